@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace perch::app {
+
+/// What a deck key holds, and the alternative of Value that it becomes.
+enum class KeyKind {
+  integer,  ///< std::int64_t within [min, max].
+  choice,   ///< std::string, spelt as in `choices`.
+  text,     ///< std::string.
+  array,    ///< ArrayPtr. A bare number is an array of shape [].
+  bytes,    ///< ArrayPtr: as `array`, but a bare path is read as raw bytes whatever its ending.
+  lists     ///< NumberLists: a list of short lists of numbers.
+};
+
+/// Other spellings: {"shared", "scratch"}.
+using Aliases = std::vector<std::pair<std::string, std::string>>;
+
+/// One definition serves validation, `perch list` and the JSON Schema.
+struct Key {
+  std::string name;
+  KeyKind kind = KeyKind::integer;
+  std::string help;
+  std::vector<std::string> choices = {};
+  Aliases aliases = {};
+  std::int64_t min = 0;
+  std::int64_t max = std::numeric_limits<std::int64_t>::max();
+};
+
+/// A key that changes speed, never the result. Values are listed simplest first.
+struct Axis {
+  std::string name;
+  std::string help;
+  std::vector<std::string> values;
+  Aliases aliases = {};
+};
+
+}  // namespace perch::app

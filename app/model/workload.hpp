@@ -1,0 +1,140 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/array.hpp"
+#include "model/case.hpp"
+#include "model/device.hpp"
+#include "model/key.hpp"
+#include "model/result.hpp"
+
+namespace perch::app {
+
+/// The elements of each input and of the output that a span of units touches.
+struct Slice {
+  std::vector<Span> inputs;
+  Span output;
+};
+
+/// A span of units in memory, on the host or the device. Each pointer is the start of the Slice's span.
+struct Batch {
+  Span units;
+  std::vector<const void*> inputs;
+  void* output = nullptr;
+};
+
+/// A comparison with the reference.
+struct Mismatch {
+  double error = 0;  ///< The worst error, in the workload's measure.
+  bool passed = true;
+  std::string detail;  ///< Where, and what was found and expected.
+};
+
+struct Support {
+  enum class Kind { distinct, same_as, skipped };
+  Kind kind = Kind::distinct;
+  std::string reason;
+  Options canonical = {};  ///< For same_as: the variant that it amounts to. Both can be bound.
+};
+
+enum class Purpose {
+  compute,
+  twin,    ///< The same kernel with arithmetic in place of its lookups. Its output is meaningless.
+  inspect  ///< As few plain launches as show the variant's kernels.
+};
+
+/// The side of a problem that sees Kokkos. It keeps the problem's tables on the device while it lives.
+class Kernels {
+ public:
+  virtual ~Kernels() = default;
+
+  /// The best known value of an axis that the deck leaves out, given the placement.
+  virtual std::string preferred(const std::string& axis, const std::string& placement) const = 0;
+
+  virtual Support support(const Options& variant) const = 0;
+
+  /// Readies a variant for one batch, whose inputs are already on their way through `queue`. On a CPU the two batches
+  /// may be the same memory. Returns an empty function for a twin where no table is read. The Kernels must outlive it.
+  virtual Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Batch& host,
+                      const Batch& device) = 0;
+};
+
+/// What the runners need to know of a problem, whatever its workload.
+struct Layout {
+  /// The work is this many units, and any span of them can be computed on its own: chunks and ranks take spans.
+  std::int64_t units = 0;
+
+  /// The arrays that are cut along with the units. Tables are not among them.
+  std::vector<ArrayPtr> inputs;
+
+  DType output_dtype = DType::uint8;
+  Shape output_shape;
+
+  /// The kernel updates Batch::output, which must start as a copy of input 0; it never reads device inputs[0].
+  bool in_place = false;
+
+  /// Neighbouring spans may share an output element, of type int64; its value is then the sum of theirs.
+  bool sums_overlap = false;
+
+  std::int64_t table_bytes = 0;  ///< The tables, counted once.
+  std::int64_t items = 0;        ///< See CaseResult.
+  std::string item_name;
+  std::int64_t launches = 1;  ///< Kernel launches in one pass.
+
+  /// The host reference takes about a tenth of a second, on one core, for this many units.
+  std::int64_t cheap_units = 1;
+};
+
+/// A case that its workload has accepted. Its const functions are safe to call from several threads, kernels() aside.
+class Problem {
+ public:
+  virtual ~Problem() = default;
+
+  virtual const Layout& layout() const = 0;
+
+  /// What the case is, for reports and the tuning cache: order, precision, table size.
+  virtual Parameters parameters() const = 0;
+
+  virtual Slice slice(Span units) const = 0;
+
+  /// Throws InputError for bad data in a host batch's inputs: an index out of range, a NaN shift.
+  virtual void check_inputs(const Batch& /*host*/) const {}
+
+  /// Throws InputError if good inputs gave an output that the type cannot hold. Called before verify.
+  virtual void check_output(const Batch& /*host*/) const {}
+
+  /// Compares the output for `sample`, a span within host.units, with a reference that shares no code with the
+  /// kernels. For an in-place problem, inputs[0] must still hold the values from before the kernel.
+  virtual Mismatch verify(const Batch& host, Span sample) const = 0;
+
+  /// The floating-point operations of one pass over all units, and whether they are in double precision.
+  struct Arithmetic {
+    double flops = 0;
+    bool in_double = false;
+  };
+  virtual Arithmetic arithmetic(const Options& /*variant*/) const { return {}; }
+
+  /// Uploads the tables. Needs an initialised Kokkos.
+  virtual std::unique_ptr<Kernels> kernels() const = 0;
+};
+
+class Workload {
+ public:
+  virtual ~Workload() = default;
+  virtual std::string name() const = 0;
+  virtual std::string summary() const = 0;
+  virtual std::vector<Key> keys() const = 0;
+
+  /// `placement` comes first.
+  virtual std::vector<Axis> axes() const = 0;
+
+  /// Checks that the keys and the arrays' shapes and types agree, and throws InputError if not. Reads only tables.
+  virtual std::unique_ptr<Problem> prepare(const Case& deck_case) const = 0;
+};
+
+using Workloads = std::vector<const Workload*>;
+
+}  // namespace perch::app

@@ -1,0 +1,31 @@
+# Finds Kokkos, unless the calling project already has it, and Kokkos Kernels where it belongs to that Kokkos.
+
+# Debian's Trilinos binaries hold a Serial-only Kokkos whose target names a missing folder.
+file(GLOB debian_trilinos /usr/lib/*/cmake/Kokkos /usr/lib/*/cmake/KokkosKernels /lib/*/cmake/Kokkos
+     /lib/*/cmake/KokkosKernels)
+if(EXISTS /usr/include/trilinos/Kokkos_Core.hpp)
+  list(APPEND CMAKE_IGNORE_PATH ${debian_trilinos})
+endif()
+
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos QUIET)
+  if(NOT Kokkos_FOUND)
+    message(FATAL_ERROR "Perch needs Kokkos 3.4 or later. Name yours with -DKokkos_ROOT=<prefix>, or run "
+                        "scripts/build, which provides one with OpenMP.")
+  endif()
+  message(STATUS "Perch: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}) in ${Kokkos_DIR}")
+endif()
+
+if(NOT TARGET Kokkos::kokkoskernels AND PROJECT_IS_TOP_LEVEL)
+  # Only where the user points or beside Kokkos: one found elsewhere would have been built for another Kokkos.
+  find_package(KokkosKernels QUIET HINTS ${Kokkos_DIR}/.. NO_SYSTEM_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH
+               NO_CMAKE_PACKAGE_REGISTRY)
+  if(NOT KokkosKernels_FOUND)
+    message(STATUS "Perch: no Kokkos Kernels, so the gemm and axpy variants will be skipped")
+  endif()
+endif()
+
+if(PERCH_REQUIRE_BACKEND AND NOT PERCH_REQUIRE_BACKEND IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "This preset needs a Kokkos with ${PERCH_REQUIRE_BACKEND}, but the one in ${Kokkos_DIR} has "
+                      "${Kokkos_DEVICES}. Name another with -DKokkos_ROOT=<prefix> in a fresh build folder.")
+endif()

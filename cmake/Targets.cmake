@@ -1,0 +1,22 @@
+# Flags for Perch's own targets. They are private, so none reaches a project that uses the library.
+function(perch_own_target target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  if(NOT PROJECT_IS_TOP_LEVEL OR NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    return()
+  endif()
+  # -Wno-psabi: vector types stay within inline functions, so the note on how they are passed does not apply.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-psabi)
+  if(PERCH_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+  if(PERCH_NATIVE)
+    target_compile_options(${target} PRIVATE -march=native)
+  endif()
+endfunction()
+
+# Sets `out` to the sources under the given folders of the current directory.
+function(perch_sources out)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
