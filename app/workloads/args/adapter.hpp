@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "model/workload.hpp"
+
+namespace perch::app {
+
+/// In place on float32. A unit is one element.
+struct ArgsConfig {
+  std::vector<std::vector<float>> constants;  ///< Two or more lists of 1 to 3 numbers; c0 has 3 and c1 at least 2.
+  std::int64_t launches = 1;
+  int steps = 1;
+};
+
+std::unique_ptr<Kernels> args_kernels(const ArgsConfig& config);
+
+}  // namespace perch::app

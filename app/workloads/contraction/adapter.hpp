@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include <perch/kernels/fmm/operator.hpp>
+
+#include "model/workload.hpp"
+
+namespace perch::app {
+
+/// Inputs: the coefficients; the shifts, unless `shared_shift`; the length units, if `units_per_row`. Shifts and units
+/// have the coefficients' precision. A unit is one expansion.
+struct ContractionConfig {
+  fmm::Operator op = fmm::Operator::m2m;
+  fmm::Symmetry symmetry = fmm::Symmetry::none;
+  int order = 0;
+  bool in_double = true;
+  ArrayPtr shared_shift;  ///< [3], or null.
+  bool units_per_row = false;
+  double length_unit = 1;  ///< Unless `units_per_row`.
+  bool few_shifts = false;  ///< The whole batch has at most max_gemm_shifts different shifts.
+};
+
+/// An octree has 316 for M2L.
+inline constexpr int max_gemm_shifts = 512;
+
+std::unique_ptr<Kernels> contraction_kernels(const ContractionConfig& config);
+
+}  // namespace perch::app

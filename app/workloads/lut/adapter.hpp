@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include <perch/kernels/lut/options.hpp>
+
+#include "model/workload.hpp"
+
+namespace perch::app {
+
+/// Input: the indices. A unit is one index for a table [K], and a row of G indices for a table [G, K].
+struct LutConfig {
+  ArrayPtr table;
+  DType index_dtype = DType::uint8;  ///< An integer type.
+  Bounds bounds = Bounds::error;     ///< The kernels trust Problem::check_inputs to enforce `error`.
+  int rounds = 1;
+};
+
+std::unique_ptr<Kernels> lut_kernels(const LutConfig& config);
+
+}  // namespace perch::app
