@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "model/case.hpp"
+#include "model/workload.hpp"
+
+namespace perch::app {
+
+/// The cases of a deck, with sweeps multiplied out and `overrides` (each `key=value`, as given to --set) applied.
+/// Opens the arrays but prepares no problem. Throws InputError with file, line, key and cause.
+std::vector<Case> load_deck(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+                            const Workloads& workloads);
+
+}  // namespace perch::app
