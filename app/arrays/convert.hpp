@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/array.hpp"
+
+namespace perch::app {
+
+/// The array as another type, converted as it is read. A read throws InputError, with the position and the value, for
+/// a value that an integer type does not hold exactly or that overflows a float type. Complex never becomes real.
+ArrayPtr convert(ArrayPtr array, DType dtype);
+
+/// The same elements in another shape. Throws InputError if the counts differ.
+ArrayPtr reshape(ArrayPtr array, Shape shape);
+
+}  // namespace perch::app

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/array.hpp"
+#include "model/device.hpp"
+
+namespace perch::app {
+
+ArrayPtr array_from_bytes(DType dtype, Shape shape, std::vector<std::byte> bytes, std::string origin);
+
+template <class T>
+ArrayPtr make_array(DType dtype, Shape shape, const std::vector<T>& values, std::string origin) {
+  const auto* first = reinterpret_cast<const std::byte*>(values.data());
+  return array_from_bytes(dtype, std::move(shape), {first, first + values.size() * sizeof(T)}, std::move(origin));
+}
+
+/// Uninitialised, aligned memory. Throws SystemError with the bytes needed and free.
+Buffer allocate_host(std::int64_t bytes, const std::string& what);
+
+/// What this process can still use: the least of MemAvailable, its cgroups' limits and its address-space limit.
+std::int64_t free_host_bytes();
+
+/// Array::read, split over all threads.
+void read_parallel(const Array& array, Span elements, void* out);
+
+}  // namespace perch::app
