@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +47,16 @@ class Ranks {
   /// Every rank's text, in rank order, on every rank.
   std::vector<std::string> gather(const std::string& text) const;
 
+  /// The same for plain data.
+  template <class T>
+  std::vector<T> gather_values(const T& value) const {
+    std::vector<T> values;
+    for (const std::string& bytes : gather({reinterpret_cast<const char*>(&value), sizeof(T)})) {
+      std::memcpy(&values.emplace_back(), bytes.data(), sizeof(T));
+    }
+    return values;
+  }
+
   struct Outcome {
     int code = 0;         ///< The exit code.
     std::string message;  ///< The error, if any.
@@ -55,8 +66,10 @@ class Ranks {
   Outcome finish(const Outcome& mine) const;
 
  private:
-  void check_in(const Outcome& mine) const;
+  /// Exchanges each rank's code and text, and notes the first failure.
+  std::vector<std::string> check_in(int code, const std::string& text) const;
 
+  bool started_ = false;
   int rank_ = 0;
   int size_ = 1;
   int local_rank_ = 0;

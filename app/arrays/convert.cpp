@@ -1,0 +1,99 @@
+#include "arrays/convert.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "arrays/elements.hpp"
+#include "arrays/shape.hpp"
+#include "model/error.hpp"
+
+namespace perch::app {
+namespace {
+
+class ConvertedArray : public Array {
+ public:
+  ConvertedArray(ArrayPtr source, DType dtype)
+      : Array(dtype, source->shape(), source->origin()), source_(std::move(source)) {}
+
+  void read(Span elements, void* out) const override {
+    visit_part_type(source_->dtype(), [&](auto zero) { read_from<decltype(zero)>(elements, out); });
+  }
+
+  ArrayPtr as_indices_below(std::int64_t limit) const override {
+    const ArrayPtr limited = source_->as_indices_below(limit);
+    return limited ? convert(limited, dtype()) : nullptr;
+  }
+
+ private:
+  // Going through a widened type takes 3 loops per type instead of one per pair of types.
+  template <class From>
+  void read_from(Span elements, void* out) const {
+    const std::int64_t block = std::min<std::int64_t>(elements.count, 1 << 16);
+    const int parts = parts_of(source_->dtype());
+    std::vector<From> stored(block * parts);
+    std::vector<Widened<From>> wide(stored.size());
+    for (std::int64_t done = 0; done < elements.count; done += block) {
+      const Span piece{elements.first + done, std::min(block, elements.count - done)};
+      source_->read(piece, stored.data());
+      for (std::size_t i = 0; i < stored.size(); ++i) wide[i] = static_cast<Widened<From>>(stored[i]);
+      store(wide.data(), piece, static_cast<std::byte*>(out) + done * size_of(dtype()));
+    }
+  }
+
+  template <class Wide>
+  void store(const Wide* wide, Span piece, void* out) const {
+    const int parts = parts_of(source_->dtype());
+    const int step = parts_of(dtype()) / parts;  // 2 from real to complex
+    const bool to_bool = dtype() == DType::boolean;
+    visit_part_type(dtype(), [&](auto zero) {
+      auto* values = static_cast<decltype(zero)*>(out);
+      if (step > 1) std::fill_n(values, piece.count * step, zero);
+      for (std::int64_t i = 0; i < piece.count * parts; ++i) {
+        if (!narrow_to(wide[i], values[i * step]) || (to_bool && wide[i] > 1)) {
+          throw InputError(fmt::format("{}: element {} is {}, which {} cannot hold", origin(), piece.first + i / parts,
+                                       wide[i], info(dtype()).name));
+        }
+      }
+    });
+  }
+
+  ArrayPtr source_;
+};
+
+class ReshapedArray : public Array {
+ public:
+  ReshapedArray(ArrayPtr source, Shape shape)
+      : Array(source->dtype(), std::move(shape), source->origin()), source_(std::move(source)) {}
+
+  void read(Span elements, void* out) const override { source_->read(elements, out); }
+
+  ArrayPtr as_indices_below(std::int64_t limit) const override {
+    const ArrayPtr limited = source_->as_indices_below(limit);
+    return limited ? reshape(limited, shape()) : nullptr;
+  }
+
+ private:
+  ArrayPtr source_;
+};
+
+}  // namespace
+
+ArrayPtr convert(ArrayPtr array, DType dtype) {
+  if (array->dtype() == dtype) return array;
+  if (parts_of(array->dtype()) > parts_of(dtype)) {
+    throw InputError(fmt::format("{}: holds complex numbers, which {} cannot hold", array->origin(), info(dtype).name));
+  }
+  return std::make_shared<ConvertedArray>(std::move(array), dtype);
+}
+
+ArrayPtr reshape(ArrayPtr array, Shape shape) {
+  if (array->shape() == shape) return array;
+  if (checked_bytes(array->dtype(), shape, array->origin()) != array->bytes()) {
+    throw InputError(fmt::format("{}: has {} elements, but the shape {} needs {}", array->origin(), array->size(),
+                                 shape_text(shape), element_count(shape)));
+  }
+  return std::make_shared<ReshapedArray>(std::move(array), std::move(shape));
+}
+
+}  // namespace perch::app

@@ -1,0 +1,125 @@
+#include "arrays/fortran_order.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace perch::app {
+namespace {
+
+/// Collects columns (runs along the first axis, which are contiguous in the file) and transposes them in batches.
+template <int Bytes>
+class ColumnGather {
+ public:
+  using Element = std::array<std::byte, Bytes>;
+  static constexpr std::int64_t max_rows = (16 << 10) / Bytes;
+
+  ColumnGather(const InputFile& file, std::int64_t offset, std::int64_t rows, std::int64_t row_stride)
+      : file_(file), offset_(offset), rows_(rows), row_stride_(row_stride) {}
+
+  /// Columns must come in the file's order.
+  void add(std::int64_t from, Element* to) {
+    if (filled() + pending_.count > capacity || columns_.size() == max_columns) flush();
+    if (pending_.count == 0 || from - pending_.end() > max_gap) {
+      read_pending();
+      pending_.first = from;
+    }
+    columns_.push_back({filled() + from - pending_.first, to});
+    pending_.count = from + rows_ - pending_.first;
+  }
+
+  void flush() {
+    read_pending();
+    constexpr std::size_t tile = 64;  // Few enough columns that a cache line of each stays in the first-level cache.
+    for (std::size_t first = 0; first < columns_.size(); first += tile) {
+      const std::size_t end = std::min(first + tile, columns_.size());
+      for (std::int64_t row = 0; row < rows_; ++row) {
+        for (std::size_t c = first; c < end; ++c) columns_[c].to[row * row_stride_] = buffer_[columns_[c].at + row];
+      }
+    }
+    columns_.clear();
+    buffer_.clear();
+  }
+
+ private:
+  static constexpr std::int64_t capacity = (1 << 20) / Bytes;
+  static constexpr std::int64_t max_gap = 2048 / Bytes;  // Reading across such a gap costs less than a system call.
+  static constexpr std::size_t max_columns = 8192;
+
+  struct Column {
+    std::int64_t at;
+    Element* to;
+  };
+
+  std::int64_t filled() const { return static_cast<std::int64_t>(buffer_.size()); }
+
+  void read_pending() {
+    const std::int64_t at = filled();
+    buffer_.resize(at + pending_.count);
+    file_.read(offset_ + pending_.first * Bytes, buffer_.data() + at, pending_.count * Bytes);
+    pending_ = {};
+  }
+
+  const InputFile& file_;
+  std::int64_t offset_, rows_, row_stride_;
+  Span pending_;
+  std::vector<Element> buffer_;
+  std::vector<Column> columns_;
+};
+
+/// Reads the box of `extents` whose first element is `corner` in the file.
+template <int Bytes>
+void read_box(const InputFile& file, const Storage& storage, std::int64_t corner, const Shape& extents,
+              const Shape& file_strides, const Shape& out_strides, void* out) {
+  using Gather = ColumnGather<Bytes>;
+  for (std::int64_t row = 0; row < extents[0]; row += Gather::max_rows) {
+    Gather gather(file, storage.offset, std::min(Gather::max_rows, extents[0] - row), out_strides[0]);
+    Shape index(extents.size());
+    std::int64_t from = corner + row;
+    std::int64_t to = row * out_strides[0];
+    for (std::size_t axis = 0; axis < extents.size();) {
+      gather.add(from, static_cast<typename Gather::Element*>(out) + to);
+      for (axis = 1; axis < extents.size(); ++axis) {
+        const std::int64_t step = index[axis] + 1 < extents[axis] ? 1 : -index[axis];
+        index[axis] += step;
+        from += step * file_strides[axis];
+        to += step * out_strides[axis];
+        if (step == 1) break;
+      }
+    }
+    gather.flush();
+  }
+}
+
+}  // namespace
+
+void read_fortran_order(const InputFile& file, const Storage& storage, Span elements, void* out) {
+  const Shape& shape = storage.shape;
+  const std::size_t rank = shape.size();
+  Shape file_strides(rank, 1);
+  Shape out_strides(rank, 1);
+  for (std::size_t axis = 1; axis < rank; ++axis) {
+    file_strides[axis] = file_strides[axis - 1] * shape[axis - 1];
+    out_strides[rank - 1 - axis] = out_strides[rank - axis] * shape[rank - axis];
+  }
+  const int size = size_of(storage.dtype);
+  constexpr std::array readers{read_box<1>, read_box<2>, read_box<4>, read_box<8>, read_box<16>};
+
+  // A span is a few boxes: the rest of a row, whole rows, the start of a row, and likewise for further axes.
+  for (std::int64_t at = elements.first; at < elements.end();) {
+    const std::int64_t left = elements.end() - at;
+    Shape extents = shape;
+    std::int64_t corner = 0;
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      const std::int64_t index = at / out_strides[axis] % shape[axis];
+      corner += index * file_strides[axis];
+      const bool whole_steps = at % out_strides[axis] == 0 && left >= out_strides[axis];
+      extents[axis] = whole_steps ? std::min(left / out_strides[axis], shape[axis] - index) : 1;
+      if (whole_steps) break;
+    }
+    readers[__builtin_ctz(size)](file, storage, corner, extents, file_strides, out_strides,
+                                 static_cast<std::byte*>(out) + (at - elements.first) * size);
+    at += element_count(extents);
+  }
+}
+
+}  // namespace perch::app

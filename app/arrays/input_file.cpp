@@ -1,0 +1,61 @@
+#include "arrays/input_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <map>
+#include <mutex>
+#include <system_error>
+
+#include "model/error.hpp"
+
+namespace perch::app {
+namespace {
+
+/// One descriptor per file, however many cases read it: a process may hold only about a thousand.
+std::shared_ptr<const Descriptor> share_descriptor(Descriptor opened, const struct stat& status) {
+  static std::mutex mutex;
+  static std::map<std::pair<dev_t, ino_t>, std::weak_ptr<const Descriptor>> known;
+  const std::lock_guard lock(mutex);
+  auto& entry = known[{status.st_dev, status.st_ino}];
+  auto shared = entry.lock();
+  if (!shared) entry = shared = std::make_shared<const Descriptor>(std::move(opened));
+  return shared;
+}
+
+}  // namespace
+
+InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
+  Descriptor opened(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // A FIFO would block here.
+  struct stat status {};
+  if (!opened || fstat(opened.get(), &status) != 0) {
+    const std::string cause = std::generic_category().message(errno);
+    throw InputError(name_ + ": cannot open: " + cause);
+  }
+  if (S_ISDIR(status.st_mode)) throw InputError(name_ + ": is a folder, not a file");
+  if (!S_ISREG(status.st_mode)) throw InputError(name_ + ": is a pipe or a device; save its content to a file first");
+  size_ = status.st_size;
+  descriptor_ = share_descriptor(std::move(opened), status);
+}
+
+void InputFile::read(std::int64_t offset, void* out, std::int64_t bytes) const {
+  for (std::int64_t done = 0; done < bytes;) {
+    const ssize_t got = pread(descriptor_->get(), static_cast<char*>(out) + done, bytes - done, offset + done);
+    if (got < 0 && errno == EINTR) continue;
+    if (got <= 0) {
+      const std::string cause = got == 0 ? "it has shrunk since it was opened" : std::generic_category().message(errno);
+      throw SystemError(name_ + ": cannot read: " + cause);
+    }
+    done += got;
+  }
+}
+
+std::string InputFile::start(std::int64_t most) const {
+  std::string bytes(std::min(most, size_), '\0');
+  read(0, bytes.data(), static_cast<std::int64_t>(bytes.size()));
+  return bytes;
+}
+
+}  // namespace perch::app

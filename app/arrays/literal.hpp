@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace perch::app {
+
+/// A number as C, Python, Fortran, YAML or a spreadsheet writes it, with a point as its decimal mark.
+struct Literal {
+  enum class Kind { integer, huge_integer, real, complex };
+  Kind kind = Kind::integer;
+  bool negative = false;
+  std::uint64_t magnitude = 0;  ///< Of an integer.
+  double real = 0;              ///< Whatever the kind.
+  double imaginary = 0;
+  char suffix = '\0';  ///< C's `u` or `f`.
+};
+
+struct LiteralRules {
+  bool octal = false;   ///< A leading zero makes an integer octal.
+  bool single = false;  ///< Round to float at once: by way of double, a few values would round twice.
+};
+
+/// Nothing if the text is not a number, or beyond a double's range.
+std::optional<Literal> parse_literal(std::string_view text, LiteralRules rules = {});
+
+}  // namespace perch::app

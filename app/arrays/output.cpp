@@ -1,0 +1,93 @@
+#include "arrays/output.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+
+#include "arrays/atomic_file.hpp"
+#include "arrays/elements.hpp"
+#include "arrays/ending.hpp"
+#include "arrays/npy.hpp"
+
+namespace perch::app {
+namespace {
+
+/// The shortest text that reads back as the same value, and as a float if it is one.
+template <class T>
+std::string value_text(T value) {
+  if constexpr (std::is_same_v<T, Half>) {
+    return value_text(static_cast<float>(static_cast<double>(value)));
+  } else {
+    const std::string text = fmt::format("{}", +value);
+    return std::is_floating_point_v<T> && text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+  }
+}
+
+/// Rows along the last axis; one value a line for rank 1.
+std::string rows_text(DType dtype, const Shape& shape, std::string_view separator, Span elements, const void* data) {
+  const std::int64_t columns = shape.size() > 1 ? shape.back() : 1;
+  // "1,5" would read as a decimal comma too.
+  if (separator == "," && columns == 2 && parts_of(dtype) == 1 && info(dtype).kind != 'f') separator = ", ";
+  std::string text;
+  visit_part_type(dtype, [&](auto zero) {
+    const auto* part = static_cast<const decltype(zero)*>(data);
+    for (std::int64_t i = elements.first; i < elements.end(); ++i) {
+      text += value_text(*part++);
+      if (parts_of(dtype) == 2) {
+        const std::string imaginary = value_text(*part++);
+        text.append(imaginary.front() == '-' ? "" : "+").append(imaginary).append("j");
+      }
+      text += (i + 1) % columns == 0 ? "\n" : separator;
+    }
+  });
+  return text;
+}
+
+constexpr std::int64_t output_block = 1 << 18;
+
+void write_blocks(const std::filesystem::path& path, DType dtype, const Shape& shape,
+                  const std::function<const void*(Span)>& fetch) {
+  const OutputFormat format = output_format(path);
+  const char* separator = has_ending(path, {".csv"}) ? "," : has_ending(path, {".tsv"}) ? "\t" : " ";
+  AtomicFile file(path);
+  std::int64_t offset = 0;
+  const auto append = [&](std::string_view bytes) {
+    file.write_at(offset, bytes.data(), static_cast<std::int64_t>(bytes.size()));
+    offset += static_cast<std::int64_t>(bytes.size());
+  };
+  if (format == OutputFormat::npy) append(npy_header(dtype, shape));
+  const std::int64_t count = element_count(shape);
+  for (std::int64_t first = 0; first < count; first += output_block) {
+    const Span block{first, std::min(output_block, count - first)};
+    if (format == OutputFormat::text) {
+      append(rows_text(dtype, shape, separator, block, fetch(block)));
+    } else {
+      append({static_cast<const char*>(fetch(block)), static_cast<std::size_t>(block.count * size_of(dtype))});
+    }
+  }
+  file.commit();
+}
+
+}  // namespace
+
+OutputFormat output_format(const std::filesystem::path& path) {
+  if (has_ending(path, {".bin", ".raw"})) return OutputFormat::raw;
+  return has_ending(path, {".csv", ".tsv", ".txt"}) ? OutputFormat::text : OutputFormat::npy;
+}
+
+void write_array(const std::filesystem::path& path, DType dtype, const Shape& shape, const void* data) {
+  write_blocks(path, dtype, shape,
+               [&](Span block) { return static_cast<const std::byte*>(data) + block.first * size_of(dtype); });
+}
+
+void write_array(const std::filesystem::path& path, const Array& array) {
+  std::vector<std::byte> buffer(std::min(output_block, array.size()) * size_of(array.dtype()));
+  write_blocks(path, array.dtype(), array.shape(), [&](Span block) {
+    array.read(block, buffer.data());
+    return buffer.data();
+  });
+}
+
+}  // namespace perch::app
