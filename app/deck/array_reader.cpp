@@ -1,0 +1,133 @@
+#include "deck/array_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "arrays/convert.hpp"
+#include "arrays/generate.hpp"
+#include "arrays/open.hpp"
+#include "arrays/text.hpp"
+
+namespace perch::app {
+namespace {
+
+/// Puts the deck's file, line and key in front of what the array code finds wrong.
+template <class Make>
+ArrayPtr with_place(const Node& place, const std::string& key, const Make& make) {
+  try {
+    return make();
+  } catch (const InputError& error) {
+    throw place.error(key, error.what());
+  }
+}
+
+/// Each key gets its own stream of numbers, so that a table and its indices are unrelated.
+std::uint64_t seed_for_key(std::uint64_t case_seed, const std::string& key) {
+  std::uint64_t seed = case_seed;
+  for (const char letter : key) seed = random_bits(seed, static_cast<unsigned char>(letter));
+  return seed;
+}
+
+/// The extents that the first elements of a nested list imply.
+Shape nested_shape(const Node& list) {
+  Shape shape;
+  for (const Node* level = &list; level->is(Node::Kind::list); level = level->items.front().get()) {
+    shape.push_back(static_cast<std::int64_t>(level->items.size()));
+    if (level->items.empty()) break;
+  }
+  return shape;
+}
+
+void collect_numbers(const FieldValue& value, const Node& node, const Shape& shape, std::size_t level,
+                     std::vector<std::string>& numbers) {
+  if (level == shape.size()) {
+    numbers.push_back(value.number(node).plain_text());
+    return;
+  }
+  if (!node.is(Node::Kind::list) || static_cast<std::int64_t>(node.items.size()) != shape[level]) {
+    const std::string found = node.is(Node::Kind::list) ? std::to_string(node.items.size()) : describe(node);
+    throw node.error(value.key(), fmt::format("expected a row of {} like the first, found {}", shape[level], found));
+  }
+  for (const auto& item : node.items) collect_numbers(value, *item, shape, level + 1, numbers);
+}
+
+void set_generator_option(GeneratorSpec& spec, const FieldValue& option) {
+  const std::string& name = option.field().name;
+  if (name == "low") spec.low = option.real();
+  if (name == "high") spec.high = option.real();
+  if (name == "distinct") spec.distinct = option.integer();
+  if (name == "stride") spec.stride = option.integer();
+  if (name == "exponent") spec.exponent = option.real();
+  if (name == "seed") spec.seed = static_cast<std::uint64_t>(option.integer());
+}
+
+DType default_dtype(const Field& field, Pattern pattern) {
+  if (field.form == Field::Form::bytes) return DType::uint8;
+  return pattern == Pattern::random ? DType::float32 : DType::uint32;
+}
+
+}  // namespace
+
+std::string array_source_key(const Node& node) {
+  const bool is_path = node.is(Node::Kind::scalar) && (node.quoted || !parse_deck_number(node.text));
+  return is_path ? "file" : "values";
+}
+
+ArrayPtr ArrayReader::read(const FieldValue& value, std::uint64_t case_seed) {
+  const Node& node = value.node();
+  if (node.is(Node::Kind::null)) throw value.mismatch();
+  if (!node.is(Node::Kind::map)) {
+    return array_source_key(node) == "file" ? read_file(value, value, {}) : read_inline(value, node, {});
+  }
+
+  Form form;
+  std::vector<FieldValue> sources;
+  std::vector<FieldValue> generator_options;
+  for (const FieldValue& member : value.members()) {
+    const std::string& name = member.field().name;
+    if (name == "dtype") {
+      form.dtype = dtypes.at(member.choice_index()).dtype;
+    } else if (name == "shape") {
+      form.shape = member.shape();
+    } else {
+      (name == "file" || name == "values" || name == "generate" ? sources : generator_options).push_back(member);
+    }
+  }
+  if (sources.size() != 1) throw value.error("an array takes exactly one of file, values and generate");
+  const FieldValue& source = sources.front();
+  if (source.field().name != "generate") {
+    if (!generator_options.empty()) throw generator_options.front().error("only a generated array takes this key");
+    return source.field().name == "file" ? read_file(value, source, form) : read_inline(value, source.node(), form);
+  }
+
+  GeneratorSpec spec;
+  spec.pattern = static_cast<Pattern>(source.choice_index());
+  if (!form.shape) throw value.error("a generated array needs a shape");
+  spec.shape = *form.shape;
+  spec.dtype = form.dtype.value_or(default_dtype(value.field(), spec.pattern));
+  spec.seed = seed_for_key(case_seed, value.key());
+  for (const FieldValue& option : generator_options) set_generator_option(spec, option);
+  return with_place(node, value.key(), [&] { return generate(spec); });
+}
+
+ArrayPtr ArrayReader::read_file(const FieldValue& value, const FieldValue& file, const Form& form) {
+  const FileSpec spec{file.path(), form.dtype, form.shape, value.field().form == Field::Form::bytes};
+  ArrayPtr& array = files_[{spec.path.string(), spec.raw, spec.dtype, spec.shape}];
+  if (!array) array = with_place(file.node(), value.key(), [&] { return open_array(spec); });
+  return array;
+}
+
+ArrayPtr ArrayReader::read_inline(const FieldValue& value, const Node& list, const Form& form) {
+  ArrayPtr& array = lists_[{&list, form.dtype, form.shape}];
+  if (array) return array;
+  expansion_.add(list.bytes, list);
+  const Shape shape = nested_shape(list);
+  std::vector<std::string> numbers;
+  collect_numbers(value, list, shape, 0, numbers);
+  array = with_place(list, value.key(), [&] {
+    ArrayPtr as_written = array_from_tokens(numbers, shape, form.dtype, "the inline list");
+    return form.shape ? reshape(as_written, *form.shape) : as_written;
+  });
+  return array;
+}
+
+}  // namespace perch::app

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "deck/values.hpp"
+
+namespace perch::app {
+
+/// Makes the arrays of one deck. A file or inline list that several cases use is read once.
+class ArrayReader {
+ public:
+  explicit ArrayReader(Expansion& expansion) : expansion_(expansion) {}
+
+  /// The value's inline lists must outlive the reader.
+  ArrayPtr read(const FieldValue& value, std::uint64_t case_seed);
+
+ private:
+  struct Form {
+    std::optional<DType> dtype;
+    std::optional<Shape> shape;
+  };
+
+  ArrayPtr read_file(const FieldValue& value, const FieldValue& file, const Form& form);
+  ArrayPtr read_inline(const FieldValue& value, const Node& list, const Form& form);
+
+  Expansion& expansion_;
+  std::map<std::tuple<std::string, bool, std::optional<DType>, std::optional<Shape>>, ArrayPtr> files_;
+  std::map<std::tuple<const Node*, std::optional<DType>, std::optional<Shape>>, ArrayPtr> lists_;
+};
+
+/// The key under which an array that is not a map would stand in one: "file" for a path, else "values".
+std::string array_source_key(const Node& node);
+
+}  // namespace perch::app

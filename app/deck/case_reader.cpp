@@ -1,0 +1,201 @@
+#include "deck/case_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <perch/core/names.hpp>
+
+namespace perch::app {
+namespace {
+
+/// One of a binding's values.
+struct Pick {
+  const Binding& binding;
+  NodePtr node;
+  std::size_t position;  ///< In the sweep's list.
+
+  FieldValue value() const {
+    return {binding.member != nullptr ? *binding.member : *binding.field, *node, binding.key};
+  }
+};
+
+std::vector<Pick> pick_values(const CaseFamily& family, std::size_t index) {
+  std::vector<Pick> picks;
+  std::size_t stride = family.count;
+  for (const Binding& binding : family.bindings) {
+    if (!binding.swept) {
+      picks.push_back({binding, binding.value, 0});
+      continue;
+    }
+    const auto& items = binding.value->items;
+    stride /= items.size();
+    const std::size_t position = index / stride % items.size();
+    picks.push_back({binding, items[position], position});
+  }
+  return picks;
+}
+
+/// `whole`, which may be null, with one of its keys replaced. A path or a list first becomes the map that it stands
+/// for.
+NodePtr with_member(const NodePtr& whole, const Pick& pick) {
+  const auto key_node = [&](const std::string& name) {
+    return std::make_shared<const Node>(node_at(*pick.binding.key_node, Node::Kind::scalar, name));
+  };
+  Node map = node_at(whole ? *whole : *pick.binding.key_node, Node::Kind::map);
+  if (whole && whole->is(Node::Kind::map)) {
+    map.entries = whole->entries;
+  } else if (whole) {
+    const Field& field = *pick.binding.field;
+    if (field.form == Field::Form::measure) throw FieldValue(field, *whole, field.name).mismatch();
+    map.entries.push_back({key_node(array_source_key(*whole)), whole});
+  }
+  const std::string& name = pick.binding.member->name;
+  const auto is_member = [&](const Node::Entry& entry) { return detail::same_name(entry.key->text, name); };
+  map.entries.erase(std::remove_if(map.entries.begin(), map.entries.end(), is_member), map.entries.end());
+  if (!pick.node->removes_key()) map.entries.push_back({key_node(name), pick.node});
+  return std::make_shared<const Node>(std::move(map));
+}
+
+/// Each key's value, with the dotted keys put in. The fields are in one vector, so the map keeps their order.
+std::map<const Field*, NodePtr> assemble(const std::vector<Pick>& picks) {
+  std::map<const Field*, NodePtr> values;
+  for (const Pick& pick : picks) {
+    if (pick.binding.member == nullptr && !pick.node->removes_key()) values[pick.binding.field] = pick.node;
+  }
+  for (const Pick& pick : picks) {
+    const Field* field = pick.binding.field;
+    if (pick.binding.member == nullptr || (pick.node->removes_key() && values.count(field) == 0)) continue;
+    values[field] = with_member(values[field], pick);
+  }
+  return values;
+}
+
+/// How a value shows in names and reports: names in their proper spelling, numbers as numbers.
+Scalar label_of(const Pick& pick) {
+  constexpr std::size_t longest_spelt_out = 64;
+  const FieldValue value = pick.value();
+  const Node& node = *pick.node;
+  if (!node.is(Node::Kind::scalar)) {
+    return node.bytes <= longest_spelt_out ? flow_text(node) : fmt::format("#{}", pick.position + 1);
+  }
+  const Field::Form form = value.field().form;
+  if (form == Field::Form::text) return node.text;
+  if (const auto number = parse_deck_number(node.text); number && std::isfinite(number->value)) {
+    const auto integer = number->integer();
+    return integer ? Scalar(*integer) : Scalar(number->value);
+  }
+  if (form == Field::Form::choice) return value.choice();
+  if (form != Field::Form::axis) return node.text;
+  const AxisRequest request = value.axis();
+  if (request.mode == AxisRequest::Mode::listed) return request.values.front();
+  return std::string(request.mode == AxisRequest::Mode::all ? "all" : "auto");
+}
+
+std::string label_text(const Scalar& label) {
+  return std::visit([](const auto& value) { return fmt::format("{}", value); }, label);
+}
+
+MeasureSettings read_measure(const FieldValue& value) {
+  MeasureSettings measure;
+  std::optional<int> fewest;
+  std::optional<int> most;
+  for (const FieldValue& member : value.members()) {
+    const std::string& name = member.field().name;
+    if (name == "precision") measure.precision = member.real();
+    if (name == "budget") measure.budget = member.real();
+    if (name == "min_samples") fewest = static_cast<int>(member.integer());
+    if (name == "max_samples") most = static_cast<int>(member.integer());
+    if (name == "cache") measure.cold = member.choice() == "cold";
+  }
+  // A default gives way to the bound that the deck states.
+  measure.min_samples = fewest.value_or(std::min(measure.min_samples, most.value_or(measure.min_samples)));
+  measure.max_samples = most.value_or(std::max(measure.max_samples, measure.min_samples));
+  if (measure.min_samples > measure.max_samples) {
+    throw value.error(
+        fmt::format("min_samples, {}, is more than max_samples, {}", measure.min_samples, measure.max_samples));
+  }
+  return measure;
+}
+
+/// Any key that the case is given will do, so that a placeholder outlives a --set that ends its sweep.
+std::string placeholder_text(const FieldValue& output, const std::string& key, const Case& deck_case,
+                             const std::vector<Pick>& picks) {
+  if (detail::same_name(key, "name")) return deck_case.name;
+  if (detail::same_name(key, "workload")) return deck_case.workload->name();
+  std::vector<std::string> choices{"name", "workload"};
+  for (const Pick& pick : picks) {
+    if (detail::same_name(pick.binding.key, key)) return label_text(label_of(pick));
+    if (pick.binding.swept) choices.push_back(pick.binding.key);
+  }
+  throw output.error(detail::unknown_name("placeholder", key, choices));
+}
+
+std::filesystem::path output_path(const FieldValue& output, const Case& deck_case, const std::vector<Pick>& picks,
+                                  Expansion& expansion) {
+  const std::string& pattern = output.text();
+  std::string path;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] != '{') {
+      path += pattern[at];
+      continue;
+    }
+    const std::size_t close = pattern.find('}', at);
+    if (close == std::string::npos) throw output.error("a placeholder's { is never closed");
+    const std::string text = placeholder_text(output, pattern.substr(at + 1, close - at - 1), deck_case, picks);
+    expansion.add(text.size(), output.node());
+    for (const char letter : text) path += letter == '/' || letter == ' ' ? '_' : letter;
+    at = close;
+  }
+  return output.node().source->folder / path;
+}
+
+}  // namespace
+
+Case CaseReader::read(const CaseFamily& family, std::size_t index, const std::string& group) {
+  const std::vector<Pick> picks = pick_values(family, index);
+  Case deck_case;
+  deck_case.workload = family.workload;
+  deck_case.where = family.entry->where();
+  deck_case.name = deck_case.group = group;
+  if (family.workload_swept) deck_case.swept.emplace_back("workload", family.workload->name());
+  for (const Pick& pick : picks) {
+    if (pick.binding.swept) deck_case.swept.emplace_back(pick.binding.key, label_of(pick));
+  }
+  for (const auto& [key, label] : deck_case.swept) deck_case.name += " " + key + "=" + label_text(label);
+  expansion_.add(deck_case.name.size(), *family.entry);
+
+  // The common keys come first, so the seed is known before any array is generated.
+  for (const auto& [field, node] : assemble(picks)) {
+    const FieldValue value(*field, *node, field->name);
+    if (field->name == "seed") {
+      deck_case.seed = static_cast<std::uint64_t>(value.integer());
+    } else if (field->name == "measure") {
+      deck_case.measure = read_measure(value);
+    } else if (field->name == "output") {
+      deck_case.output = output_path(value, deck_case, picks, expansion_);
+      deck_case.output_where = node->where();
+    } else if (field->name != "name") {
+      read_setting(value, deck_case);
+    }
+  }
+  return deck_case;
+}
+
+void CaseReader::read_setting(const FieldValue& value, Case& deck_case) {
+  using Form = Field::Form;
+  const auto set = [&](Value setting) { deck_case.settings[value.key()] = {std::move(setting), value.node().where()}; };
+  const Form form = value.field().form;
+  if (form == Form::array || form == Form::bytes) {
+    set(arrays_.read(value, deck_case.seed));
+    return;
+  }
+  expansion_.add(value.node().bytes, value.node());
+  if (form == Form::axis) deck_case.axes[value.key()] = value.axis();
+  if (form == Form::integer) set(value.integer());
+  if (form == Form::choice) set(value.choice());
+  if (form == Form::text) set(value.text());
+  if (form == Form::lists) set(value.lists());
+}
+
+}  // namespace perch::app

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "deck/array_reader.hpp"
+#include "deck/plan.hpp"
+#include "model/case.hpp"
+
+namespace perch::app {
+
+/// Reads the values of a deck's cases.
+class CaseReader {
+ public:
+  /// Case `index` of a family, counting with the sweep's last key fastest.
+  Case read(const CaseFamily& family, std::size_t index, const std::string& group);
+
+ private:
+  void read_setting(const FieldValue& value, Case& deck_case);
+
+  Expansion expansion_;
+  ArrayReader arrays_{expansion_};
+};
+
+}  // namespace perch::app

@@ -1,0 +1,171 @@
+#include "deck/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <perch/core/names.hpp>
+
+#include "deck/layer.hpp"
+#include "deck/limits.hpp"
+#include "deck/values.hpp"
+
+namespace perch::app {
+namespace {
+
+using FieldsByWorkload = std::map<const Workload*, Fields>;
+
+/// The layers that a case sees, weakest first.
+using Layers = std::vector<const Layer*>;
+
+bool names_workload(const Assignment& assignment) { return detail::same_name(assignment.name, "workload"); }
+
+/// Throws for the first key of a layer that none of these workloads has.
+void check_keys(const Layer& layer, const Workloads& workloads, const FieldsByWorkload& fields) {
+  for (const Assignment& assignment : layer) {
+    const auto has_key = [&](const Workload* each) { return find_field(fields.at(each), assignment.name) != nullptr; };
+    if (std::any_of(workloads.begin(), workloads.end(), has_key)) continue;
+    std::vector<std::string> choices;
+    for (const Workload* workload : workloads) {
+      for (const Field& field : fields.at(workload)) {
+        if (std::count(choices.begin(), choices.end(), field.name) == 0) choices.push_back(field.name);
+      }
+    }
+    if (!assignment.swept) choices.push_back(sweep_field().name);
+    if (!assignment.swept && assignment.key->source->is_file) choices.push_back(cases_field().name);
+    const char* hint = assignment.value->anchored ? ". To hold anchors, use a top-level key that starts with x-" : "";
+    throw assignment.key->error("", detail::unknown_name("key", assignment.name, choices) + hint);
+  }
+}
+
+/// The strongest assignment of `workload`, or null.
+const Assignment* workload_assignment(const Layers& layers) {
+  const Assignment* found = nullptr;
+  for (const Layer* layer : layers) {
+    for (const Assignment& assignment : *layer) {
+      if (names_workload(assignment) && assignment.member.empty()) found = &assignment;
+    }
+  }
+  return found;
+}
+
+Binding bind_key(const Assignment& assignment, const Field& field) {
+  Binding binding{field.name, &field, nullptr, assignment.key, assignment.value, assignment.swept};
+  if (assignment.swept && field.name == "name") throw assignment.key->error(field.name, "this key cannot be swept");
+  if (assignment.member.empty()) return binding;
+  const Fields& nested = nested_fields(field.form);
+  if (nested.empty()) {
+    throw assignment.key->error(field.name, "takes " + expectation(field) + ", so has no key " + assignment.member);
+  }
+  binding.member = find_field(nested, assignment.member);
+  if (binding.member == nullptr) {
+    throw assignment.key->error(field.name, detail::unknown_name("key", assignment.member, field_names(nested)));
+  }
+  binding.key += "." + binding.member->name;
+  return binding;
+}
+
+/// Whether a binding from a stronger layer does away with an earlier one. A case that gives a whole array keeps the
+/// deck's sweep over one of that array's keys; --set ends it.
+bool replaces(const Binding& later, const Binding& earlier) {
+  if (later.field != earlier.field) return false;
+  if (later.member == earlier.member) return true;
+  return later.member == nullptr && (!earlier.swept || !later.key_node->source->is_file);
+}
+
+void apply_layer(const Layer& layer, const Fields& fields, std::vector<Binding>& bindings) {
+  const auto erase_if = [](std::vector<Binding>& from, const auto& condition) {
+    from.erase(std::remove_if(from.begin(), from.end(), condition), from.end());
+  };
+  std::vector<Binding> added;
+  for (const Assignment& assignment : layer) {
+    const Field* field = find_field(fields, assignment.name);
+    if (field == nullptr) continue;
+    const Binding binding = bind_key(assignment, *field);
+    if (names_workload(assignment)) continue;
+    for (const Binding& other : added) {
+      if (other.key != binding.key || other.swept != binding.swept) continue;
+      throw binding.key_node->error(binding.key, "duplicate key; it is also at " + to_string(other.key_node->where()));
+    }
+    erase_if(bindings, [&](const Binding& earlier) { return replaces(binding, earlier); });
+    erase_if(added, [&](const Binding& unswept) { return unswept.key == binding.key; });
+    added.push_back(binding);
+  }
+  bindings.insert(bindings.end(), added.begin(), added.end());
+}
+
+InputError too_many_cases(const Node& place, const std::string& key) {
+  return place.error(key, fmt::format("the deck makes more than the limit of {} cases", deck_limits::cases));
+}
+
+std::size_t count_cases(const std::vector<Binding>& bindings) {
+  std::size_t count = 1;
+  for (const Binding& binding : bindings) {
+    if (binding.swept) count *= binding.value->items.size();
+    if (count > deck_limits::cases) throw too_many_cases(*binding.value, binding.key);
+  }
+  return count;
+}
+
+/// The maps that are the deck's cases: those under `cases`, or else the deck itself.
+std::vector<NodePtr> case_entries(const NodePtr& root) {
+  if (!root->is(Node::Kind::map)) {
+    throw root->error("", "expected a deck, with keys such as \"workload: NAME\", found " + describe(*root));
+  }
+  const Field& field = cases_field();
+  const Node* cases = root->find(field.name);
+  if (cases == nullptr) return {root};
+  if (cases->items.empty()) throw FieldValue(field, *cases, field.name).mismatch();
+  for (const auto& entry : cases->items) {
+    if (!entry->is(Node::Kind::map)) throw FieldValue(field, *entry, field.name).mismatch();
+  }
+  return cases->items;
+}
+
+}  // namespace
+
+DeckPlan::DeckPlan(const NodePtr& root, const std::vector<std::string>& overrides, const Workloads& workloads) {
+  const Fields common = common_fields(workloads);
+  const Field& workload_field = *find_field(common, "workload");
+  for (const Workload* workload : workloads) {
+    Fields& fields = fields_[workload] = common;
+    for (Field& field : workload_fields(*workload)) fields.push_back(std::move(field));
+  }
+
+  const std::vector<NodePtr> entries = case_entries(root);
+  const Layer defaults = layer_of_map(*root, true);
+  std::vector<Layer> set_layers;
+  set_layers.reserve(overrides.size());
+  for (const auto& text : overrides) set_layers.push_back(layer_of_override(text));
+
+  Workloads in_deck;
+  std::size_t total = 0;
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    const NodePtr& entry = entries[index];
+    const Layer own = entry == root ? Layer() : layer_of_map(*entry, false);
+    Layers layers{&defaults, &own};
+    for (const Layer& layer : set_layers) layers.push_back(&layer);
+
+    const Assignment* named = workload_assignment(layers);
+    if (named == nullptr) {
+      for (const Layer* layer : layers) check_keys(*layer, workloads, fields_);
+      throw entry->error(workload_field.name, "this key is missing; it takes " + expectation(workload_field));
+    }
+    Workloads in_entry;
+    for (const NodePtr& name : named->swept ? named->value->items : std::vector{named->value}) {
+      const Workload* workload = workloads[FieldValue(workload_field, *name, workload_field.name).choice_index()];
+      CaseFamily family{workload, entry, index, named->swept, {}};
+      for (const Layer* layer : layers) apply_layer(*layer, fields_[workload], family.bindings);
+      family.count = count_cases(family.bindings);
+      total += family.count;
+      if (total > deck_limits::cases) throw too_many_cases(*entry, "");
+      families_.push_back(std::move(family));
+      in_entry.push_back(workload);
+      if (std::count(in_deck.begin(), in_deck.end(), workload) == 0) in_deck.push_back(workload);
+    }
+    check_keys(own, in_entry, fields_);
+  }
+  check_keys(defaults, in_deck, fields_);
+  for (const Layer& layer : set_layers) check_keys(layer, in_deck, fields_);
+}
+
+}  // namespace perch::app

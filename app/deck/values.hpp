@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "deck/fields.hpp"
+#include "deck/node.hpp"
+#include "deck/number.hpp"
+#include "model/case.hpp"
+
+namespace perch::app {
+
+/// A key's value in a deck. Each reading throws InputError, with the value's place and the key, if it does not fit.
+class FieldValue {
+ public:
+  /// `key` is the name for messages: "table.shape".
+  FieldValue(const Field& field, const Node& node, std::string key)
+      : field_(field), node_(node), key_(std::move(key)) {}
+
+  const Field& field() const { return field_; }
+  const Node& node() const { return node_; }
+  const std::string& key() const { return key_; }
+
+  std::int64_t integer() const;
+  double real() const;
+  const std::string& text() const;
+  std::filesystem::path path() const;  ///< Resolved against the deck's folder.
+  const std::string& choice() const;
+  std::size_t choice_index() const;
+  Shape shape() const;
+  NumberLists lists() const;
+  AxisRequest axis() const;
+
+  /// The number that `item`, an element of this value, holds.
+  DeckNumber number(const Node& item) const;
+
+  /// The values of a map's keys, all of which must be among the field's nested ones.
+  std::vector<FieldValue> members() const;
+
+  InputError error(const std::string& cause) const { return node_.error(key_, cause); }
+  InputError mismatch() const;
+
+ private:
+  const Field& field_;
+  const Node& node_;
+  std::string key_;
+};
+
+/// Counts what a deck's cases come to when written out in full, and refuses it past the limit.
+class Expansion {
+ public:
+  void add(std::size_t bytes, const Node& place);
+
+ private:
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace perch::app

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "deck/node.hpp"
+
+namespace perch::app {
+
+/// One YAML document. Throws InputError for bad syntax, duplicate keys and anything past the limits.
+NodePtr parse_yaml(std::string text, DeckSource source);
+
+NodePtr read_yaml(const std::filesystem::path& path);
+
+}  // namespace perch::app
