@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <iosfwd>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,6 +55,47 @@ bool reject_trial(Tuner& tuner, const Trial& trial);
 
 }  // namespace detail
 
-class Tuner {};
+/// The environment overrides these: PERCH_PLACEMENT names a placement, and PERCH_CACHE is `off` or a path.
+struct TunerOptions {
+  bool use_cache = true;   ///< Whether choices are kept between runs.
+  std::string cache_file;  ///< Empty means perch/tuning.txt under XDG_CACHE_HOME or ~/.cache.
+  std::string placement;   ///< If set, this placement is used and nothing is measured.
+
+  /// Takes warnings about the cache. If empty, they go to stderr. It must not use the tuner.
+  std::function<void(const std::string& message)> warn;
+};
+
+struct TunedChoice {
+  std::string placement;
+  TeamShape shape;
+};
+
+/// Finds the fastest placement on a program's own launches, for each label, table shape and size class. Every call
+/// runs its kernel exactly once. Safe to use from several threads.
+class Tuner {
+ public:
+  Tuner();
+  explicit Tuner(TunerOptions options);
+  Tuner(Tuner&& other) noexcept;
+  Tuner& operator=(Tuner&& other) noexcept;
+  ~Tuner();
+
+  /// Whether the label has been launched, and its latest table shape and size class are no longer being measured.
+  bool settled(std::string_view label) const { return chosen(label).has_value(); }
+
+  /// The choice for the label's latest launch, if it is settled.
+  std::optional<TunedChoice> chosen(std::string_view label) const;
+
+  /// Prints what was chosen for each label, and why.
+  void report(std::ostream& out) const;
+
+ private:
+  friend detail::Trial detail::begin_trial(Tuner&, const detail::TuningKey&, const detail::CandidateSource&);
+  friend void detail::finish_trial(Tuner&, const detail::Trial&, double);
+  friend bool detail::reject_trial(Tuner&, const detail::Trial&);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace perch

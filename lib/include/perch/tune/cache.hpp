@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace perch::detail {
+
+struct CacheKey {
+  std::string problem;
+  std::string device;
+  std::string build;
+};
+
+/// The file of tuned choices. Nothing that goes wrong with it is an error: it costs one warning for each object.
+/// Safe across processes and objects; one object is for one thread at a time.
+class TuningCache {
+ public:
+  using Warn = std::function<void(const std::string& message)>;
+
+  /// An empty path turns the cache off. Without `warn`, each distinct warning goes to stderr once in a process.
+  explicit TuningCache(std::string path, Warn warn = {});
+
+  const std::string& path() const { return path_; }
+
+  /// The position of the stored choice among `choices`.
+  std::optional<int> find(const CacheKey& key, const std::vector<std::string>& choices);
+
+  void store(const CacheKey& key, const std::string& choice);
+
+ private:
+  void warn(const std::string& problem);
+
+  std::string path_;
+  Warn warn_;
+  bool warned_ = false;
+};
+
+}  // namespace perch::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <perch/tune/cache.hpp>
+#include <perch/tune/search.hpp>
+#include <perch/tune/tuner.hpp>
+
+namespace perch::detail {
+
+/// One label's launches of one kernel, table shape and size class, and how far their tuning has come.
+struct TuningProblem {
+  enum class Source { measured, cached, forced };
+
+  TuningProblem(const TuningKey& key, std::vector<Candidate> listed);
+
+  /// For a key with this problem's label.
+  bool matches(const TuningKey& key, std::int64_t key_class) const {
+    return key_class == items_class && key.tables == tables && key.kernel == kernel && key.device == device &&
+           key.build == build;
+  }
+
+  CacheKey cache_key() const;
+
+  /// What was chosen and why, in lines for people.
+  std::string explain() const;
+
+  std::string label, kernel, device, build, tables;
+  std::int64_t items_class;
+  std::vector<Candidate> candidates;
+  std::vector<std::string> names;  ///< Of the candidates, in the cache and in reports.
+  Search search;                   ///< Its times are per item.
+  Source source = Source::measured;
+};
+
+}  // namespace perch::detail
