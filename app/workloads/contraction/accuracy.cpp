@@ -1,0 +1,113 @@
+#include "workloads/contraction/accuracy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+namespace perch::app {
+namespace {
+
+using greengard::Expansion;
+using greengard::PerDegree;
+using greengard::Wide;
+
+struct PrecisionLimits {
+  Wide tolerance;
+  Wide epsilon;
+  Wide floor;      ///< Added to a magnitude: below it, sums lose digits to underflow whatever the kernel.
+  Wide safe_high;  ///< Kernels scale by factorials on the way, so only half the range of exponents is safe.
+};
+
+template <class Real>
+PrecisionLimits limits_for(Wide tolerance) {
+  using Limits = std::numeric_limits<Real>;
+  return {tolerance, Limits::epsilon(), Limits::min() / Limits::epsilon(), std::sqrt(Limits::max())};
+}
+
+PrecisionLimits precision_limits(bool in_double) {
+  return in_double ? limits_for<double>(1e-12) : limits_for<float>(2e-5);
+}
+
+Wide largest_of(const PerDegree& values) { return *std::max_element(values.begin(), values.end()); }
+
+/// The slot of a degree's largest or NaN entry.
+int largest_slot(const Expansion& expansion, int degree) {
+  int largest = greengard::slot(degree, 0);
+  for (int i = greengard::slot(degree, -degree); i <= greengard::slot(degree, degree); ++i) {
+    if (std::isnan(std::norm(expansion[i]))) return i;
+    if (std::norm(expansion[i]) > std::norm(expansion[largest])) largest = i;
+  }
+  return largest;
+}
+
+std::string complex_text(greengard::Complex value) {
+  return fmt::format("{:.9g}{:+.9g}i", static_cast<double>(value.real()), static_cast<double>(value.imag()));
+}
+
+}  // namespace
+
+Mismatch Translation::compare(const Expansion& found) const {
+  const PrecisionLimits limits = precision_limits(in_double);
+  const Expansion expected = greengard::translate(op, in, shift);
+  Expansion difference(found.size());
+  std::transform(found.begin(), found.end(), expected.begin(), difference.begin(), std::minus<>());
+  const PerDegree errors = greengard::norms(difference);
+  const PerDegree sizes = greengard::norms(in);
+  const PerDegree magnitudes = greengard::magnitudes(op, sizes, greengard::length(shift));
+  // `factored` moves along z and across it in turn, so its terms grow with that longer path before they cancel. One
+  // rounding of those passes the tolerance only in high degrees of sources that huddle at the centre.
+  const PerDegree detour = op == fmm::Operator::m2l
+                               ? magnitudes
+                               : greengard::magnitudes(op, sizes, std::abs(shift[2]) + std::hypot(shift[0], shift[1]));
+
+  Mismatch worst;
+  for (int j = 0; j < static_cast<int>(errors.size()); ++j) {
+    const Wide scale = magnitudes[j] + limits.floor;
+    const auto error = static_cast<double>(errors[j] / scale);
+    worst.error = std::max(worst.error, error);
+    if (errors[j] <= std::max(limits.tolerance * scale, limits.epsilon * detour[j])) continue;
+    const int i = largest_slot(difference, j);
+    const bool near_underflow = magnitudes[j] > 0 && magnitudes[j] < 1 / limits.safe_high && std::isfinite(error);
+    return {error, false,
+            fmt::format("degree {}, m = {} is {}, not {}{}", j, i - greengard::slot(j, 0), complex_text(found[i]),
+                        complex_text(expected[i]), near_underflow ? "; so near underflow, set `length_unit`" : "")};
+  }
+  return worst;
+}
+
+bool Translation::may_overflow() const {
+  const PerDegree sizes = greengard::norms(in);
+  const Wide distance = greengard::length(shift);
+  const Wide largest = std::max({largest_of(sizes), largest_of(greengard::magnitudes(op, sizes, distance)),
+                                 largest_of(greengard::magnitudes(op, PerDegree(sizes.size(), 1), distance))});
+  return !(largest <= precision_limits(in_double).safe_high);
+}
+
+// Judged by its effect on the result, because a degree that vanishes by symmetry holds nothing but rounding noise.
+std::optional<int> Translation::asymmetric_slot() const {
+  const PrecisionLimits limits = precision_limits(in_double);
+  const PerDegree sizes = greengard::norms(in);
+  const int order = static_cast<int>(sizes.size()) - 1;
+  Expansion departure(in.size());
+  for (int n = 0; n <= order; ++n) {
+    for (int m = 0; m <= n; ++m) {
+      departure[greengard::slot(n, -m)] = in[greengard::slot(n, -m)] - std::conj(in[greengard::slot(n, m)]);
+    }
+  }
+  const PerDegree departures = greengard::norms(departure);
+  const PerDegree effects = greengard::magnitudes(op, departures, greengard::length(shift));
+  const PerDegree magnitudes = greengard::magnitudes(op, sizes, greengard::length(shift));
+  bool shows = false;
+  int worst = 0;
+  for (int n = 0; n <= order; ++n) {
+    // A quarter, to leave the rest of the tolerance to the kernel.
+    shows = shows || effects[n] > limits.tolerance / 4 * (magnitudes[n] + limits.floor);
+    if (departures[n] / (sizes[n] + limits.floor) > departures[worst] / (sizes[worst] + limits.floor)) worst = n;
+  }
+  return shows ? std::optional(largest_slot(departure, worst)) : std::nullopt;
+}
+
+}  // namespace perch::app

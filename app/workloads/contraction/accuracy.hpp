@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "model/workload.hpp"
+#include "workloads/contraction/reference.hpp"
+
+namespace perch::app {
+
+/// One translation, and what its precision allows the result to be.
+struct Translation {
+  fmm::Operator op = fmm::Operator::m2m;
+  bool in_double = true;
+  greengard::Expansion in;
+  greengard::Vector shift{};  ///< In length units.
+
+  /// The error is the worst degree's: the norm of its difference from the reference, over its magnitude.
+  Mismatch compare(const greengard::Expansion& found) const;
+
+  /// Whether the result, or a factor on the way to it, is so large that a correct kernel may overflow.
+  bool may_overflow() const;
+
+  /// The slot that departs most from C(n, -m) = conj C(n, m), if the departures would show in the result.
+  std::optional<int> asymmetric_slot() const;
+};
+
+}  // namespace perch::app

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "model/case.hpp"
+#include "model/key.hpp"
+#include "workloads/contraction/adapter.hpp"
+#include "workloads/operand.hpp"
+
+namespace perch::app {
+
+/// A contraction's keys, reconciled: what the deck gave, and generated arrays for the rest.
+struct ContractionInputs {
+  ContractionConfig config;  ///< All but `few_shifts`, which takes a pass over the shifts.
+  std::int64_t count = 0;
+  Operand coefficients;
+  Operand shifts;  ///< In the coefficients' precision, like the units.
+  Operand units;
+};
+
+std::vector<Key> contraction_keys();
+
+ContractionInputs contraction_inputs(const Case& deck_case);
+
+/// Whether at most max_gemm_shifts pairs of shift and length unit occur. Stops reading at the first one too many.
+bool has_few_shifts(const ContractionInputs& inputs);
+
+}  // namespace perch::app

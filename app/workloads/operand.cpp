@@ -1,0 +1,89 @@
+#include "workloads/operand.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "arrays/convert.hpp"
+#include "arrays/generate.hpp"
+#include "arrays/shape.hpp"
+
+namespace perch::app {
+namespace {
+
+/// A conversion fails only when the value is read, far from the deck; this puts the key and line back in the message.
+class LocatedArray : public Array {
+ public:
+  LocatedArray(ArrayPtr source, Operand owner)
+      : Array(source->dtype(), source->shape(), owner.array()->origin()),
+        source_(std::move(source)),
+        owner_(std::move(owner)) {}
+
+  void read(Span elements, void* out) const override {
+    try {
+      source_->read(elements, out);
+    } catch (const InputError& error) {
+      throw owner_.error(error.what());
+    }
+  }
+
+ private:
+  ArrayPtr source_;
+  Operand owner_;
+};
+
+}  // namespace
+
+Operand::Operand(const Case& deck_case, std::string key, ArrayPtr array)
+    : where_(deck_case.where), key_(std::move(key)), array_(std::move(array)) {
+  if (const auto entry = deck_case.settings.find(key_); entry != deck_case.settings.end()) where_ = entry->second.where;
+}
+
+std::string Operand::description() const {
+  return fmt::format("{} is {} {}", array_->origin(), info(dtype()).name, shape_text(shape()));
+}
+
+InputError Operand::error_at(std::int64_t element, const std::string& value, const std::string& rule) const {
+  const std::string position = shape().empty() ? "" : " at " + position_in(shape(), element);
+  return error(fmt::format("{} has {}{}; {}", array_->origin(), value, position, rule));
+}
+
+Operand Operand::as(DType target) const {
+  if (target == dtype()) return *this;
+  if (info(dtype()).kind == 'c' && info(target).kind != 'c') throw error(description() + ", but must be real");
+  Operand converted = *this;
+  converted.array_ = std::make_shared<LocatedArray>(convert(array_, target), *this);
+  return converted;
+}
+
+Operand given_or_random(const Case& deck_case, const std::string& key, DType dtype, const Shape& shape) {
+  if (const auto* given = deck_case.find<ArrayPtr>(key)) return {deck_case, key, *given};
+  GeneratorSpec spec;
+  spec.dtype = dtype;
+  spec.shape = shape;
+  spec.seed = seed_of(deck_case, key);
+  return {deck_case, key, generate(spec)};
+}
+
+std::uint64_t seed_of(const Case& deck_case, const std::string& key) {
+  std::uint64_t seed = deck_case.seed;
+  for (const char letter : key) seed = random_bits(seed, static_cast<unsigned char>(letter));
+  return seed;
+}
+
+void refuse_both(const Case& deck_case, const std::string& key, const std::string& other) {
+  if (deck_case.settings.count(key) != 0 && deck_case.settings.count(other) != 0) {
+    throw deck_case.error(key, fmt::format("conflicts with `{}`; give only one of them", other));
+  }
+}
+
+std::string position_in(const Shape& shape, std::int64_t element) {
+  Shape position(shape.size());
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    position[axis] = element % shape[axis];
+    element /= shape[axis];
+  }
+  return shape_text(position);
+}
+
+}  // namespace perch::app

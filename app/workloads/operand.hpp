@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "model/case.hpp"
+#include "model/key.hpp"
+
+namespace perch::app {
+
+/// An array with the deck key that it belongs to, so that errors in its data can name the key and its line.
+class Operand {
+ public:
+  /// `array` is the key's value, or what was generated in its absence.
+  Operand(const Case& deck_case, std::string key, ArrayPtr array);
+
+  const ArrayPtr& array() const { return array_; }
+  DType dtype() const { return array_->dtype(); }
+  const Shape& shape() const { return array_->shape(); }
+  std::int64_t size() const { return array_->size(); }
+
+  /// `x.npy is float32 [3, 4]`.
+  std::string description() const;
+
+  InputError error(const std::string& cause) const { return {where_, key_, cause}; }
+
+  /// `x.npy has VALUE at [2, 1]; RULE`, for an element counted in C order.
+  InputError error_at(std::int64_t element, const std::string& value, const std::string& rule) const;
+
+  /// The same values in another type, converted as they are read. Complex numbers cannot become real.
+  Operand as(DType dtype) const;
+
+ private:
+  Location where_;
+  std::string key_;
+  ArrayPtr array_;
+};
+
+/// The key's array or, if the deck leaves it out, random values from the case's seed.
+Operand given_or_random(const Case& deck_case, const std::string& key, DType dtype, const Shape& shape);
+
+/// A seed of the key's own, so that the arrays of one case are unrelated.
+std::uint64_t seed_of(const Case& deck_case, const std::string& key);
+
+inline Key integer_key(std::string name, std::string help, std::int64_t min, std::int64_t max) {
+  return {std::move(name), KeyKind::integer, std::move(help), {}, {}, min, max};
+}
+
+/// Throws if the deck gives both keys.
+void refuse_both(const Case& deck_case, const std::string& key, const std::string& other);
+
+/// The position of an element counted in C order: `[2, 1]`.
+std::string position_in(const Shape& shape, std::int64_t element);
+
+}  // namespace perch::app

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+namespace perch::app {
+
+/// The lowest i in [0, count) for which `is_bad(i)`, on all threads. It is built for gigabytes in which nothing is
+/// bad: a block is swept without a branch, so that it vectorises, and searched only after a hit.
+template <class Predicate>
+std::optional<std::int64_t> find_first(std::int64_t count, const Predicate& is_bad) {
+  constexpr std::int64_t block = 4096;
+  std::int64_t first = count;
+#pragma omp parallel for reduction(min : first) if (count > block)
+  for (std::int64_t begin = 0; begin < count; begin += block) {
+    if (first < begin) continue;
+    const std::int64_t end = std::min(count, begin + block);
+    int hits = 0;
+    for (std::int64_t i = begin; i < end; ++i) hits += is_bad(i) ? 1 : 0;
+    if (hits == 0) continue;
+    std::int64_t i = begin;
+    while (!is_bad(i)) ++i;
+    first = std::min(first, i);
+  }
+  return first < count ? std::optional(first) : std::nullopt;
+}
+
+template <class Real>
+std::optional<std::int64_t> first_not_finite(const Real* values, std::int64_t count) {
+  return find_first(count, [values](std::int64_t i) { return !std::isfinite(values[i]); });
+}
+
+}  // namespace perch::app
