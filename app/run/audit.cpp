@@ -1,0 +1,131 @@
+#include "run/audit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "run/in_parallel.hpp"
+#include "run/verify.hpp"
+
+namespace perch::app {
+namespace {
+
+constexpr std::int64_t piece_bytes = 1 << 19;
+constexpr std::size_t pieces_per_view = 64;
+
+struct Digest {
+  std::uint64_t checksum = 0;
+  bool holds_poison = false;  ///< Some number has all its bits set.
+};
+
+Digest digest(const void* data, std::int64_t bytes, DType dtype) {
+  const int lane_bits = 8 * size_of(dtype) / (info(dtype).kind == 'c' ? 2 : 1);
+  const std::uint64_t lowest_bits = ~std::uint64_t{0} / (~std::uint64_t{0} >> (64 - lane_bits));
+  std::uint64_t sum = 0;
+  std::uint64_t poison = 0;
+  const auto add = [&](std::int64_t offset, std::size_t size) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, static_cast<const std::byte*>(data) + offset, size);
+    // Each step is invertible, so one wrong word always changes the sum; the offset makes order matter.
+    const std::uint64_t mixed = (word + static_cast<std::uint64_t>(offset) * 0x9E3779B97F4A7C15) * 0xD6E8FEB86659FD93;
+    sum += mixed ^ (mixed >> 32);
+    poison |= (~word - lowest_bits) & word;  // Subtracting borrows through a lane of ~word only if it is zero.
+  };
+  const std::int64_t whole = bytes / 8 * 8;
+  for (std::int64_t offset = 0; offset < whole; offset += 8) add(offset, 8);
+  if (whole < bytes) add(whole, static_cast<std::size_t>(bytes - whole));
+  return {sum, (poison & (lowest_bits << (lane_bits - 1))) != 0};
+}
+
+Mismatch fault_in(const Problem& problem, Span units, const char* fault) {
+  const Span elements = problem.slice(units).output;
+  return {std::numeric_limits<double>::infinity(), false,
+          fmt::format("some of the output's elements {} to {} {}", elements.first, elements.end() - 1, fault)};
+}
+
+}  // namespace
+
+Audit::Audit(const Problem& problem, LoadedBatch& batch) : problem_(problem), batch_(batch) {
+  const Span units = batch.host().units;
+  const std::int64_t step = units.count / (footprint(problem, units).output / piece_bytes + 1) + 1;
+  for (std::int64_t first = units.first; first < units.end(); first += step) {
+    pieces_.push_back({first, std::min(step, units.end() - first)});
+  }
+}
+
+Audit::Scan Audit::scan_output() {
+  std::vector<Digest> digests(pieces_.size());
+  Scan scan;
+  for (std::size_t first = 0; first < pieces_.size(); first += pieces_per_view) {
+    const std::size_t count = std::min(pieces_per_view, pieces_.size() - first);
+    const Batch view = batch_.view({pieces_[first].first, pieces_[first + count - 1].end() - pieces_[first].first});
+    try {
+      in_parallel(count, [&](std::size_t i) {
+        const Batch piece = part_of(problem_, view, pieces_[first + i]);
+        digests[first + i] =
+            digest(piece.output, footprint(problem_, piece.units).output, problem_.layout().output_dtype);
+        problem_.check_output(piece);
+      });
+    } catch (const InputError&) {
+      if (!scan.objection) scan.objection = std::current_exception();
+    }
+  }
+  for (const Digest& piece : digests) {
+    scan.checksums.push_back(piece.checksum);
+    scan.holds_poison = scan.holds_poison || piece.holds_poison;
+  }
+  return scan;
+}
+
+Mismatch Audit::verify(const std::vector<Span>& spans) {
+  batch_.fetch_output(spans);
+  return verify_spans(problem_, batch_.host(), spans);
+}
+
+/// The poison may be the right answer. If it was written, another poison changes nothing.
+Mismatch Audit::find_unwritten(const Launch& launch, const Scan& poisoned) {
+  if (!poisoned.holds_poison || problem_.layout().in_place) return {};
+  batch_.reset_output(0);
+  launch();
+  const Scan zeroed = scan_output();
+  for (std::size_t i = 0; i < pieces_.size(); ++i) {
+    if (zeroed.checksums[i] != poisoned.checksums[i]) return fault_in(problem_, pieces_[i], "were never written");
+  }
+  return {};
+}
+
+Mismatch Audit::cross_check(const Scan& scan) {
+  const char kind = info(problem_.layout().output_dtype).kind;
+  if (kind == 'f' || kind == 'c') return {};  // Variants may round differently.
+  Mismatch earlier;
+  for (std::size_t i = 0; i < agreed_.size(); ++i) {
+    if (scan.checksums[i] == agreed_[i]) continue;
+    if (Mismatch mine = verify({pieces_[i]}); !mine.passed) return mine;
+    if (earlier.passed) earlier = fault_in(problem_, pieces_[i], "differ from the reference");
+  }
+  for (Mismatch& finding : findings_) {
+    if (finding.passed && !earlier.passed) finding = earlier;
+  }
+  agreed_ = scan.checksums;
+  return {};
+}
+
+void Audit::examine(const Launch& launch) {
+  batch_.reset_output();
+  launch();
+  const Scan scan = scan_output();
+  Mismatch finding = find_unwritten(launch, scan);
+  if (finding.passed) {
+    // Only now: the poison is a NaN, which check_output would blame on the inputs.
+    if (scan.objection) std::rethrow_exception(scan.objection);
+    finding = verify(spread_sample(batch_.host().units, problem_.layout().cheap_units));
+  }
+  if (finding.passed) {
+    if (const Mismatch beyond = cross_check(scan); !beyond.passed) finding = beyond;
+  }
+  findings_.push_back(finding);
+}
+
+}  // namespace perch::app

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/workload.hpp"
+#include "run/ranks.hpp"
+
+namespace perch::app {
+
+/// Ordered runs that hold all of `units` if there are no more than `most`, and else about that many, with both ends.
+std::vector<Span> spread_sample(Span units, std::int64_t most);
+
+/// The worse error and the earlier failure. An error of NaN never passes.
+Mismatch worse_of(Mismatch earlier, const Mismatch& later);
+
+/// The same over all ranks. Collective.
+Mismatch worst_over_ranks(const Mismatch& mine, const Ranks& ranks);
+
+/// Compares the spans with the reference, over all threads.
+Mismatch verify_spans(const Problem& problem, const Batch& host, const std::vector<Span>& spans);
+
+/// Verifies a spread sample of `most` units; 0 means Layout::cheap_units.
+Mismatch verify_spread(const Problem& problem, const Batch& host, std::int64_t most = 0);
+
+}  // namespace perch::app

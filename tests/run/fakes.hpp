@@ -1,0 +1,208 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <map>
+#include <memory>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "model/workload.hpp"
+
+namespace perch::test {
+
+/// Runs everything at once, on a clock that only the toy kernels advance.
+struct FakeQueue : app::Queue {
+  double clock = 0;
+  std::int64_t downloaded = 0;
+  int flushes = 0;
+
+  void upload(void* device, const void* host, std::int64_t bytes) override { copy(device, host, bytes); }
+  void download(void* host, const void* device, std::int64_t bytes) override {
+    downloaded += bytes;
+    copy(host, device, bytes);
+  }
+  void fill(void* device, std::uint8_t value, std::int64_t bytes) override {
+    std::fill_n(static_cast<std::uint8_t*>(device), bytes, value);
+  }
+  void fence() override {}
+  double time(const app::Launch& launch, int repeats) override {
+    const double start = clock;
+    for (int i = 0; i < repeats; ++i) launch();
+    return clock - start;
+  }
+  void flush_cache() override { ++flushes; }
+  std::vector<app::KernelInfo> kernels_of(const app::Launch&) override { return {}; }
+
+ private:
+  static void copy(void* to, const void* from, std::int64_t bytes) {
+    if (bytes > 0) std::memcpy(to, from, static_cast<std::size_t>(bytes));
+  }
+};
+
+/// With `host` false it acts as a GPU: its memory is the host's, but must be reached through transfers.
+struct FakeDevice : app::Device {
+  bool host = true;
+  std::int64_t free = std::int64_t{1} << 32;
+  std::int64_t allocated = 0;
+  std::map<int, FakeQueue> queues;
+
+  app::Machine describe() const override {
+    app::Machine machine;
+    machine.backend = "Fake";
+    machine.device = "toy";
+    machine.cache_bytes = 1024;
+    return machine;
+  }
+  void measure_ceilings(app::Machine& machine) override {
+    machine.copy_gbs = 1;
+    machine.float_gflops = 20;
+    machine.double_gflops = 10;
+    machine.launch_seconds = 1e-6;
+  }
+  app::Parameters limits() const override { return {}; }
+  bool is_host() const override { return host; }
+  std::int64_t free_bytes() const override { return free; }
+  app::Buffer allocate(const std::string&, std::int64_t bytes) override {
+    allocated += bytes;
+    constexpr std::align_val_t alignment{64};
+    return {static_cast<std::byte*>(::operator new(static_cast<std::size_t>(bytes), alignment)),
+            [](std::byte* memory) { ::operator delete (memory, std::align_val_t{64}); }};
+  }
+  app::Buffer allocate_pinned(const std::string& label, std::int64_t bytes) override { return allocate(label, bytes); }
+  app::Queue& queue(int index) override { return queues[index]; }
+};
+
+/// What the toy workload is and does. It computes out[i] = 2 in[i] + 1, with in[i] = i % 1000 - 1.
+template <class T>
+struct Toy {
+  std::int64_t units = 1000;
+  std::int64_t cheap_units = 1 << 20;
+  std::int64_t launches = 1;
+  std::int64_t table_bytes = 256;
+  bool in_place = false;
+  double flops = 0;
+
+  /// Seconds for one pass. A twin's placement is "twin".
+  std::function<double(const app::Options&)> seconds = [](const app::Options&) { return 1e-3; };
+
+  /// Whether a variant leaves a unit unwritten, and what it makes of a right value.
+  std::function<bool(const app::Options&, std::int64_t unit)> omits;
+  std::function<T(const app::Options&, std::int64_t unit, T right)> spoil;
+
+  static constexpr app::DType dtype = std::is_integral_v<T> ? app::DType::int32 : app::DType::float32;
+  static T input(std::int64_t unit) { return static_cast<T>(unit % 1000 - 1); }
+  static T output(std::int64_t unit) { return 2 * input(unit) + 1; }
+};
+
+template <class T>
+struct ToyInput : app::Array {
+  explicit ToyInput(std::int64_t count) : Array(Toy<T>::dtype, {count}, "the toy input") {}
+  void read(app::Span elements, void* out) const override {
+    for (std::int64_t i = 0; i < elements.count; ++i) static_cast<T*>(out)[i] = Toy<T>::input(elements.first + i);
+  }
+};
+
+/// `texture` amounts to `global`, and so does `constant` at width 4; `registers` cannot hold the table.
+template <class T>
+struct ToyKernels : app::Kernels {
+  Toy<T> toy;
+  explicit ToyKernels(Toy<T> definition) : toy(std::move(definition)) {}
+
+  std::string preferred(const std::string&, const std::string&) const override { return "16"; }
+
+  app::Support support(const app::Options& variant) const override {
+    const std::string placement = app::option(variant, "placement");
+    if (placement == "registers") return {app::Support::Kind::skipped, "the table has 64 entries; the limit is 16"};
+    if (placement == "texture" || (placement == "constant" && app::option(variant, "width") == "4")) {
+      return {app::Support::Kind::same_as, "a toy has no such memory",
+              app::with_option(variant, "placement", "global")};
+    }
+    return {};
+  }
+
+  app::Launch bind(const app::Options& variant, app::Purpose purpose, app::Queue& queue, const app::Batch&,
+                   const app::Batch& device) override {
+    const bool twin = purpose == app::Purpose::twin;
+    if (twin && toy.table_bytes == 0) return {};
+    return [this, twin, variant, device, &queue] {
+      static_cast<FakeQueue&>(queue).clock += toy.seconds(twin ? with_twin(variant) : variant);
+      auto* out = static_cast<T*>(device.output);
+      const T* in = toy.in_place ? out : static_cast<const T*>(device.inputs[0]);
+      for (std::int64_t i = 0; i < device.units.count; ++i) {
+        const std::int64_t unit = device.units.first + i;
+        if (toy.omits && toy.omits(variant, unit)) continue;
+        // Repeated in place, an integer would overflow.
+        const T right = twin || in[i] > 1000000 || in[i] < -1000000 ? T{} : 2 * in[i] + 1;
+        out[i] = toy.spoil ? toy.spoil(variant, unit, right) : right;
+      }
+    };
+  }
+
+  static app::Options with_twin(const app::Options& variant) { return app::with_option(variant, "placement", "twin"); }
+};
+
+/// T is std::int32_t or float.
+template <class T>
+struct ToyProblem : app::Problem {
+  Toy<T> toy;
+  app::Layout shape;
+
+  explicit ToyProblem(Toy<T> definition = {}) : toy(std::move(definition)) {
+    shape.units = shape.items = toy.units;
+    shape.inputs = {std::make_shared<ToyInput<T>>(toy.units)};
+    shape.output_dtype = Toy<T>::dtype;
+    shape.output_shape = {toy.units};
+    shape.in_place = toy.in_place;
+    shape.table_bytes = toy.table_bytes;
+    shape.item_name = "lookup";
+    shape.launches = toy.launches;
+    shape.cheap_units = toy.cheap_units;
+  }
+
+  const app::Layout& layout() const override { return shape; }
+  app::Parameters parameters() const override { return {{"count", toy.units}, {"table_bytes", toy.table_bytes}}; }
+  app::Slice slice(app::Span units) const override { return {{units}, units}; }
+  Arithmetic arithmetic(const app::Options&) const override { return {toy.flops, false}; }
+  std::unique_ptr<app::Kernels> kernels() const override { return std::make_unique<ToyKernels<T>>(toy); }
+
+  app::Mismatch verify(const app::Batch& host, app::Span sample) const override {
+    for (std::int64_t unit = sample.first; unit < sample.end(); ++unit) {
+      const std::int64_t i = unit - host.units.first;
+      const double expected = 2.0 * static_cast<const T*>(host.inputs[0])[i] + 1;
+      const double error = std::abs(static_cast<const T*>(host.output)[i] - expected);
+      if (error != 0) return {error, false, "element " + std::to_string(unit) + " is wrong"};
+    }
+    return {};
+  }
+};
+
+struct ToyWorkload : app::Workload {
+  std::string name() const override { return "toy"; }
+  std::string summary() const override { return "Doubles numbers and adds one."; }
+  std::vector<app::Key> keys() const override { return {{"count", app::KeyKind::integer, "Elements."}}; }
+  std::vector<app::Axis> axes() const override {
+    return {{"placement", "Where the table lives.", {"global", "scratch", "constant", "texture", "registers"}},
+            {"width", "Bytes per access.", {"4", "16"}}};
+  }
+  std::unique_ptr<app::Problem> prepare(const app::Case& deck_case) const override {
+    Toy<std::int32_t> toy;
+    toy.units = deck_case.value_or<std::int64_t>("count", toy.units);
+    return std::make_unique<ToyProblem<std::int32_t>>(toy);
+  }
+};
+
+/// A case of the toy workload that leaves out every axis.
+inline app::Case toy_case() {
+  static const ToyWorkload workload;
+  app::Case deck_case;
+  deck_case.name = deck_case.group = "toy";
+  deck_case.workload = &workload;
+  deck_case.where = {"toy.yaml", 1, 1};
+  return deck_case;
+}
+
+}  // namespace perch::test
