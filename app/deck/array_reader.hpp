@@ -13,7 +13,7 @@ namespace perch::app {
 /// Makes the arrays of one deck. A file or inline list that several cases use is read once.
 class ArrayReader {
  public:
-  explicit ArrayReader(Expansion& expansion) : expansion_(expansion) {}
+  explicit ArrayReader(ExpansionBudget& expansion) : expansion_(expansion) {}
 
   /// The value's inline lists must outlive the reader.
   ArrayPtr read(const FieldValue& value, std::uint64_t case_seed);
@@ -27,7 +27,7 @@ class ArrayReader {
   ArrayPtr read_file(const FieldValue& value, const FieldValue& file, const Form& form);
   ArrayPtr read_inline(const FieldValue& value, const Node& list, const Form& form);
 
-  Expansion& expansion_;
+  ExpansionBudget& expansion_;
   std::map<std::tuple<std::string, bool, std::optional<DType>, std::optional<Shape>>, ArrayPtr> files_;
   std::map<std::tuple<const Node*, std::optional<DType>, std::optional<Shape>>, ArrayPtr> lists_;
 };

@@ -132,7 +132,7 @@ std::string placeholder_text(const FieldValue& output, const std::string& key, c
 }
 
 std::filesystem::path output_path(const FieldValue& output, const Case& deck_case, const std::vector<Pick>& picks,
-                                  Expansion& expansion) {
+                                  ExpansionBudget& expansion) {
   const std::string& pattern = output.text();
   std::string path;
   for (std::size_t at = 0; at < pattern.size(); ++at) {

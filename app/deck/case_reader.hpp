@@ -17,7 +17,7 @@ class CaseReader {
  private:
   void read_setting(const FieldValue& value, Case& deck_case);
 
-  Expansion expansion_;
+  ExpansionBudget expansion_;
   ArrayReader arrays_{expansion_};
 };
 

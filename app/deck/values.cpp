@@ -103,7 +103,7 @@ std::vector<FieldValue> FieldValue::members() const {
   return members;
 }
 
-void Expansion::add(std::size_t bytes, const Node& place) {
+void ExpansionBudget::add(std::size_t bytes, const Node& place) {
   bytes_ += bytes;
   if (bytes_ <= deck_limits::expanded_bytes) return;
   throw place.error("", fmt::format("defaults and sweeps expand past the limit of {} MiB; split the deck",

@@ -47,7 +47,7 @@ class FieldValue {
 };
 
 /// Counts what a deck's cases come to when written out in full, and refuses it past the limit.
-class Expansion {
+class ExpansionBudget {
  public:
   void add(std::size_t bytes, const Node& place);
 

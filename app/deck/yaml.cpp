@@ -27,6 +27,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   NodePtr root() const { return root_; }
+  const Node* innermost() const { return open_.empty() ? nullptr : &open_.back().node; }
 
   Node start(const YAML::Mark& mark, Node::Kind kind) const {
     Node node;
@@ -179,6 +180,16 @@ bool has_utf16_mark(std::string_view text) {
   return text.substr(0, 2) == "\xFF\xFE" || text.substr(0, 2) == "\xFE\xFF";
 }
 
+/// Editors leave tabs on blank lines and before comments. YAML allows them there, but yaml-cpp does not.
+void blank_idle_tabs(std::string& text) {
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t first = std::min(text.find_first_not_of(" \t", start), text.size());
+    const bool idle = first == text.size() || text[first] == '\r' || text[first] == '\n' || text[first] == '#';
+    if (idle) text.replace(start, first - start, first - start, ' ');
+    start = std::min(text.find('\n', first), text.size()) + 1;
+  }
+}
+
 /// yaml-cpp's own messages seldom name the commonest causes.
 InputError syntax_error(const TreeBuilder& builder, const std::string& text, const YAML::Exception& error) {
   YAML::Mark mark = error.mark;
@@ -190,6 +201,11 @@ InputError syntax_error(const TreeBuilder& builder, const std::string& text, con
     return builder.error(mark, "this line is indented with a tab; YAML needs spaces");
   }
   if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return builder.error(mark, "a quotation mark is never closed");
+  const bool unended = error.msg == YAML::ErrorMsg::END_OF_SEQ_FLOW || error.msg == YAML::ErrorMsg::END_OF_MAP_FLOW;
+  if (const Node* bracket = builder.innermost(); unended && bracket != nullptr) {
+    return bracket->error("",
+                          "not valid YAML: this bracket is never closed, or a comma or quotation marks are missing");
+  }
   const auto brace = line.find('{');
   const bool placeholder = brace != std::string::npos && line.find("}.", brace) != std::string::npos;
   return builder.error(mark, "not valid YAML: " + error.msg +
@@ -203,6 +219,7 @@ NodePtr parse_yaml(std::string text, DeckSource source) {
     if (text.find('\0') != std::string::npos) throw InputError(source.name + ": not a text file, so not a deck");
     // yaml-cpp misses an unclosed quotation mark if a line break ends the text.
     text.erase(text.find_last_not_of(" \t\r\n") + 1);
+    blank_idle_tabs(text);
   }
   TreeBuilder builder(std::move(source));
   try {

@@ -43,6 +43,7 @@ class Array {
 
   /// For messages: the file's path, "the inline list" or "the generated array".
   const std::string& origin() const { return origin_; }
+  bool is_generated() const { return origin_ == "the generated array"; }
 
   /// Copies elements, counted in C order, to `out` in native byte order. Safe to call from several threads at once.
   virtual void read(Span elements, void* out) const = 0;

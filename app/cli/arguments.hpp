@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace perch::app {
+
+enum class Command { run, check, inspect, compare, report, list, info, schema, print };
+
+/// The files of --json, --csv and --html; empty where there is none.
+struct ReportPaths {
+  std::string json;
+  std::string csv;
+  std::string html;
+};
+
+struct Arguments {
+  Command command = Command::run;
+  std::string text;  ///< For Command::print: the help or the version.
+
+  std::string deck;
+  std::vector<std::string> overrides;
+  bool once = false;
+  bool quiet = false;
+  bool sass = false;
+  std::int64_t memory_limit = 0;  ///< Bytes; 0 means what is free.
+  ReportPaths reports;
+
+  std::string result;      ///< What `report` reads, and the newer file of `compare`.
+  std::string old_result;  ///< The older one.
+  double threshold = 0;    ///< As a share.
+};
+
+/// Throws InputError for bad usage.
+Arguments parse_arguments(std::vector<std::string> words);
+
+}  // namespace perch::app

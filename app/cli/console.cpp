@@ -1,0 +1,46 @@
+#include "cli/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+namespace perch::app {
+namespace {
+
+/// A line that wraps could not be overwritten.
+constexpr int progress_columns = 79;
+constexpr std::chrono::milliseconds progress_interval{100};
+
+}  // namespace
+
+Console::Console(std::ostream& out, std::ostream& err, bool audible)
+    : out_(out), err_(err), audible_(audible), on_terminal_(&err == &std::cerr && isatty(STDERR_FILENO) != 0) {}
+
+void Console::print(const std::string& text) {
+  clear_progress();
+  if (audible_ && !quiet_) out_ << text << std::flush;
+}
+
+void Console::message(const std::string& text) {
+  clear_progress();
+  if (audible_) err_ << text + '\n' << std::flush;
+}
+
+void Console::progress(const std::string& what, double fraction) {
+  if (!audible_ || quiet_ || !on_terminal_) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (progress_shown_ && now - last_progress_ < progress_interval) return;
+  const std::string line = fmt::format("{:3.0f}% {}", 100 * std::clamp(fraction, 0.0, 1.0), what);
+  err_ << fmt::format("\r{:<{}}", line.substr(0, progress_columns), progress_columns) << std::flush;
+  progress_shown_ = true;
+  last_progress_ = now;
+}
+
+void Console::clear_progress() {
+  if (progress_shown_) err_ << '\r' + std::string(progress_columns, ' ') + '\r' << std::flush;
+  progress_shown_ = false;
+}
+
+}  // namespace perch::app

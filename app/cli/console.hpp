@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <ostream>
+#include <string>
+
+namespace perch::app {
+
+/// Results go to one stream; messages, and progress if it is a terminal, to the other.
+class Console {
+ public:
+  /// A console that is not `audible` prints nothing at all: that of every rank but the first.
+  Console(std::ostream& out, std::ostream& err, bool audible);
+
+  /// From now on, only messages are printed.
+  void be_quiet() { quiet_ = true; }
+
+  void print(const std::string& text);
+  void message(const std::string& text);
+
+  /// Shows one line, which the next call or any other output replaces.
+  void progress(const std::string& what, double fraction);
+  void clear_progress();
+
+  /// Whether results were lost, as on a full disk.
+  bool failed() const { return out_.fail(); }
+
+ private:
+  std::ostream& out_;
+  std::ostream& err_;
+  bool audible_;
+  bool on_terminal_;
+  bool quiet_ = false;
+  bool progress_shown_ = false;
+  std::chrono::steady_clock::time_point last_progress_;
+};
+
+}  // namespace perch::app

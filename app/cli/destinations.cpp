@@ -1,0 +1,94 @@
+#include "cli/destinations.hpp"
+
+#include <exception>
+#include <map>
+
+#include "arrays/atomic_file.hpp"
+#include "deck/paths.hpp"
+#include "report/csv.hpp"
+#include "report/html.hpp"
+#include "report/json.hpp"
+
+namespace perch::app {
+namespace {
+
+struct Report {
+  std::string flag;
+  std::string path;
+  std::string (*render)(const Results&);
+};
+
+std::vector<Report> requested_reports(const ReportPaths& paths) {
+  std::vector<Report> reports;
+  if (!paths.json.empty()) reports.push_back({"--json", paths.json, results_json});
+  if (!paths.csv.empty()) reports.push_back({"--csv", paths.csv, results_csv});
+  if (!paths.html.empty()) reports.push_back({"--html", paths.html, results_html});
+  return reports;
+}
+
+/// The files that a command uses, each with its role in words.
+class FileRoles {
+ public:
+  void protect(const std::filesystem::path& path, const std::string& role) {
+    roles_.emplace(resolved_path(path), role);
+  }
+
+  /// `place` starts any message.
+  void claim(const std::filesystem::path& path, const std::string& role, const std::string& place) {
+    const auto [taken, is_new] = roles_.emplace(resolved_path(path), role);
+    if (!is_new) throw InputError(place + ": " + path.string() + " is also " + taken->second);
+    try {
+      check_writable(path);
+    } catch (const InputError& error) {
+      throw InputError(place + ": " + error.what());
+    }
+  }
+
+  void claim(const ReportPaths& reports) {
+    for (const Report& report : requested_reports(reports))
+      claim(report.path, "the file of " + report.flag, report.flag);
+  }
+
+ private:
+  std::map<std::filesystem::path, std::string> roles_;
+};
+
+}  // namespace
+
+void check_destinations(const std::string& deck, const std::vector<Case>& cases, const ReportPaths& reports) {
+  FileRoles roles;
+  roles.protect(deck, "the deck");
+  for (const Case& deck_case : cases) {
+    if (deck_case.output.empty()) continue;
+    roles.claim(deck_case.output, "the output of \"" + deck_case.name + '"',
+                to_string(deck_case.output_where) + ": output");
+  }
+  for (const Case& deck_case : cases) {
+    for (const auto& [key, setting] : deck_case.settings) {
+      const auto* array = std::get_if<ArrayPtr>(&setting.value);
+      if (array == nullptr || (*array)->is_generated()) continue;
+      roles.protect((*array)->origin(), "the " + key + " of \"" + deck_case.name + '"');
+    }
+  }
+  roles.claim(reports);
+}
+
+void check_destinations(const std::string& result_file, const ReportPaths& reports) {
+  FileRoles roles;
+  roles.protect(result_file, "the result file");
+  roles.claim(reports);
+}
+
+void write_reports(const Results& results, const ReportPaths& reports) {
+  std::exception_ptr first_failure;
+  for (const Report& report : requested_reports(reports)) {
+    try {
+      write_file_atomically(report.path, report.render(results));
+    } catch (const Failure&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  if (first_failure) std::rethrow_exception(first_failure);
+}
+
+}  // namespace perch::app

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "model/result.hpp"
+
+namespace perch::app {
+
+/// Throws InputError unless every output and report can be written, and none would replace another or the deck.
+/// An output may replace an input; a report may not.
+void check_destinations(const std::string& deck, const std::vector<Case>& cases, const ReportPaths& reports);
+
+/// The same for reports made from a result file.
+void check_destinations(const std::string& result_file, const ReportPaths& reports);
+
+/// Writes each report atomically. One that fails does not cost the others; its error is thrown after them.
+void write_reports(const Results& results, const ReportPaths& reports);
+
+}  // namespace perch::app

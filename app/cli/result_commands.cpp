@@ -1,0 +1,31 @@
+// The commands that read result files.
+
+#include "cli/commands.hpp"
+#include "cli/destinations.hpp"
+#include "report/compare.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
+
+namespace perch::app {
+
+void compare_command(const Invocation& call) {
+  const Results before = read_results(call.arguments.old_result);
+  const Results after = read_results(call.arguments.result);
+  const Comparison comparison = compare(before, after, call.arguments.threshold);
+  for (const auto& warning : comparison.warnings) call.console.message("warning: " + warning);
+  call.console.print(comparison.text);
+  if (comparison.regression) {
+    throw Failure(ExitCode::wrong_result, call.arguments.result + ": a regression from " + call.arguments.old_result);
+  }
+}
+
+void report_command(const Invocation& call) {
+  if (call.ranks.rank() != 0) return;
+  const Results results = read_results(call.arguments.result);
+  const ReportPaths& reports = call.arguments.reports;
+  if (reports.csv.empty() && reports.html.empty()) call.console.print(results_text(results));
+  check_destinations(call.arguments.result, reports);
+  write_reports(results, reports);
+}
+
+}  // namespace perch::app

@@ -1,0 +1,137 @@
+#include "cli/fixture.hpp"
+#include "report/json.hpp"
+
+namespace perch::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr const char* small_lookup = "workload: lut\ntable: [10, 20, 30]\nindices: [2, 0, 1, 1]\n";
+
+TEST_F(Program, ListNamesWorkloadsKeysAndPlacements) {
+  const std::string text = output_of({"list"});
+  for (const char* name : {"contraction", "lut", "args", "accumulate", "byte_stream", "bounds", "random_access"}) {
+    EXPECT_THAT(text, HasSubstr(name));
+  }
+}
+
+TEST_F(Program, TheCommittedSchemaIsCurrent) {
+  EXPECT_EQ(output_of({"schema"}), read_file(source_path("docs/deck.schema.json")))
+      << "run: perch schema > docs/deck.schema.json";
+}
+
+TEST_F(Program, InfoShowsTheMachine) {
+  EXPECT_THAT(output_of({"info"}), AllOf(HasSubstr(PERCH_VERSION), HasSubstr("GB/s"), HasSubstr("Limits")));
+}
+
+TEST_F(Program, CheckListsCasesAndWritesNothing) {
+  dir.write("deck.yaml", std::string(small_lookup) + "output: out-{bounds}.npy\nsweep: {bounds: [clip, wrap]}");
+  EXPECT_THAT(output_of({"check", "deck.yaml", "--kokkos-device-id=0"}),
+              AllOf(HasSubstr("lut bounds=clip"), HasSubstr("out-wrap.npy"), HasSubstr("2 cases")));
+  EXPECT_THAT(files(), ElementsAre("deck.yaml"));
+}
+
+TEST_F(Program, InspectNamesEachVariantAndWritesNothing) {
+  dir.write("deck.yaml", std::string(small_lookup) + "output: out.npy\nplacement: [global, scratch]");
+  EXPECT_THAT(output_of({"inspect", "deck.yaml", "--sass"}), AllOf(HasSubstr("global"), HasSubstr("scratch")));
+  EXPECT_THAT(files(), ElementsAre("deck.yaml"));
+}
+
+TEST_F(Program, ResultsCanBePrintedAgainConvertedAndCompared) {
+  dir.write("deck.yaml", std::string(small_lookup) + briefly);
+  const std::string printed = output_of({"deck.yaml", "--json", "r.json", "--csv", "r.csv", "--html", "r.html"});
+  const app::Results results = app::read_results(dir / "r.json");
+  EXPECT_GT(results.machine.copy_gbs, 0);
+  EXPECT_THAT(printed, HasSubstr(results.cases.at(0).best));
+
+  EXPECT_EQ(output_of({"report", "r.json"}), printed);
+  EXPECT_EQ(output_of({"report", "r.json", "--csv", "again.csv", "--html", "again.html"}), "");
+  EXPECT_EQ(read_file(dir / "again.csv"), read_file(dir / "r.csv"));
+  EXPECT_EQ(read_file(dir / "again.html"), read_file(dir / "r.html"));
+  EXPECT_THAT(output_of({"compare", "r.json", "r.json"}), HasSubstr("same"));
+}
+
+TEST_F(Program, BadDecksNameFileLineAndCause) {
+  dir.write("deck.yaml", std::string(small_lookup) + "placement: scrach\n");
+  dir.write("shapes.yaml", "workload: accumulate\narray: [[1.0, 2.0]]\naddend: [1.0, 2.0, 3.0]\n");
+  for (const char* name : {"run", "check", "inspect"}) {
+    EXPECT_THAT(refusal_of({name, "deck.yaml"}),
+                StartsWith("deck.yaml:4:12: placement: unknown value \"scrach\"; did you mean \"scratch\"?"));
+    EXPECT_THAT(refusal_of({name, "shapes.yaml"}), StartsWith("shapes.yaml:3:9: addend: "));
+  }
+}
+
+TEST_F(Program, BadDataInALaterCaseStopsTheFirstAndTouchesNothing) {
+  save<std::int32_t>("bad.npy", app::DType::int32, {4}, {0, 1, 777, 2});
+  dir.write("deck.yaml", std::string(small_lookup) + "cases:\n- output: old.npy\n- indices: bad.npy\n");
+  dir.write("old.npy", "old");
+  dir.write("old.json", "old");
+  for (const Words& words : {Words{"run", "deck.yaml", "--json", "old.json"}, Words{"run", "deck.yaml", "--once"},
+                             Words{"check", "deck.yaml"}}) {
+    EXPECT_THAT(refusal_of(words), AllOf(HasSubstr("deck.yaml:6:12: indices: "), HasSubstr("777")));
+  }
+  EXPECT_EQ(read_file(dir / "old.npy"), "old");
+  EXPECT_EQ(read_file(dir / "old.json"), "old");
+  EXPECT_THAT(files(), ElementsAre("bad.npy", "deck.yaml", "old.json", "old.npy"));
+}
+
+TEST_F(Program, AGeneratedRangeThatDoesNotFitIsRefused) {
+  dir.write("deck.yaml", "workload: lut\ntable: [1, 2]\nindices: {generate: random, dtype: int, shape: 1e9, high: 3}");
+  EXPECT_THAT(refusal_of({"check", "deck.yaml"}), StartsWith("deck.yaml:3:10: indices: "));
+}
+
+TEST_F(Program, APlacementThatCannotHoldTheTableIsRefused) {
+  dir.write("deck.yaml", "workload: lut\ntable: {generate: random, shape: 1000}\nindices: [0]\nplacement: registers");
+  EXPECT_THAT(refusal_of({"deck.yaml"}), AllOf(StartsWith("deck.yaml:4:12: "), HasSubstr("registers")));
+}
+
+TEST_F(Program, AReportCannotReplaceAnInput) {
+  dir.write("gamma.csv", "1\n2\n3\n");
+  dir.write("deck.yaml", "workload: lut\ntable: gamma.csv\nindices: [0]");
+  EXPECT_THAT(refusal_of({"deck.yaml", "--csv", "./gamma.csv"}), HasSubstr("is also the table of \"lut\""));
+}
+
+TEST_F(Program, TooLittleMemoryIsExit3) {
+  dir.write("deck.yaml", "workload: lut\nindices: {generate: random, dtype: uint8, shape: 2^46}\nplacement: global");
+  const Finished finished = perch({"deck.yaml"});
+  EXPECT_EQ(finished.code, 3);
+  EXPECT_THAT(finished.err, HasSubstr("free"));
+}
+
+/// Runs until it is stopped, in its second case.
+class StoppedProgram : public Program {
+ protected:
+  Finished stop_with(int signal) const {
+    dir.write("deck.yaml", std::string(small_lookup) + briefly +
+                               "placement: global\noutput: '{name}.npy'\ncases:\n- name: quick\n- name: endless\n"
+                               "  measure: {precision: 0, budget: 600, min_samples: 1e6, max_samples: 1e6}\n");
+    dir.write("endless.npy", "old");
+    dir.write("r.json", "old");
+    Process process(dir.path(), command({"deck.yaml", "--json", "r.json"}));
+    EXPECT_TRUE(process.prints("quick"));
+    process.signal(signal);
+    Finished finished = process.wait();
+    EXPECT_EQ(read_file(dir / "endless.npy"), "old");
+    EXPECT_THAT(files(), ElementsAre("deck.yaml", "endless.npy", "quick.npy", "r.json"));
+    return finished;
+  }
+};
+
+TEST_F(StoppedProgram, CtrlCReportsTheFinishedCases) {
+  EXPECT_EQ(stop_with(SIGINT).code, 130);
+  const app::Results results = app::read_results(dir / "r.json");
+  EXPECT_TRUE(results.interrupted);
+  ASSERT_EQ(results.cases.size(), 1U);
+  EXPECT_EQ(results.cases[0].name, "quick");
+}
+
+TEST_F(StoppedProgram, AKillLeavesOldFilesWhole) {
+  EXPECT_EQ(stop_with(SIGKILL).code, -SIGKILL);
+  EXPECT_EQ(read_file(dir / "r.json"), "old");
+}
+
+}  // namespace
+}  // namespace perch::test
