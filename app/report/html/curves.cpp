@@ -15,6 +15,7 @@ namespace {
 constexpr double plot_left = 58, plot_right = 356, plot_top = 12, plot_bottom = 258;
 constexpr double label_height = 14;
 constexpr std::size_t most_labels = 17;
+constexpr std::size_t longest_label = 19;  // Longer names are squeezed to fit.
 
 /// Maps [low, high] to [from, to].
 struct ChartScale {
@@ -52,11 +53,10 @@ Curves curves_of(const CaseGroup& facet, const SweepAxis& axis) {
   return curves;
 }
 
-/// One scale for all of a group's charts, so that they can be compared.
-ChartScale time_scale(const CaseGroup& group, const SweepAxis& axis) {
+ChartScale time_scale(const Curves& curves) {
   double low = std::numeric_limits<double>::max();
   double high = 0;
-  for (const auto& curve : curves_of(group, axis)) {
+  for (const auto& curve : curves) {
     for (const auto& point : curve.second) {
       low = std::min(low, point.seconds.median);
       high = std::max(high, point.seconds.median);
@@ -143,9 +143,11 @@ std::string curves_svg(const Curves& curves, const ChartScale& x, const ChartSca
     if (const auto height = heights.find(name); height != heights.end()) {
       const CurvePoint& last = curve->second.back();
       svg += fmt::format(R"(<path class="leader" d="M{:.1f} {:.1f}H{}L{} {:.1f}"/>)"
-                         R"(<text x="{}" y="{:.1f}"><tspan>{}</tspan> {}</text>)",
+                         R"(<text x="{}" y="{:.1f}"{}><tspan>{}</tspan> {}</text>)",
                          x(last.x), y(last.seconds.median), plot_right, plot_right + 14, height->second,
-                         plot_right + 17, height->second + 4, legend.letter(name), escaped(name));
+                         plot_right + 17, height->second + 4,
+                         name.size() > longest_label ? R"( textLength="126" lengthAdjust="spacingAndGlyphs")" : "",
+                         legend.letter(name), escaped(name));
     }
     svg += "</g>\n";
   }
@@ -163,12 +165,12 @@ std::string curves_html(const CaseGroup& group, const std::vector<SweepAxis>& ax
   // Values that grow by factors have their middle one far below the middle of their range.
   const bool logarithmic = first > 0 && axis.values[(axis.values.size() - 1) / 2] < first + (last - first) / 4;
   const ChartScale x{first, last, logarithmic, plot_left + 8, plot_right - 4};
-  const ChartScale y = time_scale(group, axis);
 
   std::string html;
   for (const auto& facet : facets(group, {axis.name})) {
     const Curves curves = curves_of(facet, axis);
     if (curves.empty()) continue;
+    const ChartScale y = time_scale(curves);
     const std::string title = escaped("Time per " + item_label(*facet.cases.front().result) +
                                       (facet.name.empty() ? "" : ", at " + facet.name));
     html +=

@@ -33,6 +33,8 @@ h2 { margin: 36px 0 12px; font-size: 20px; letter-spacing: -.01em }
 h3, figcaption { margin: 0 0 6px; font-size: 15px; font-weight: 650 }
 p { margin: 6px 0 }
 small, .note { color: var(--soft); font-size: 13px; font-weight: 400 }
+p.note { margin: 2px 0 }
+.scroll + .note { margin: 8px 0 }
 .brand { margin: 0; color: var(--accent); font-size: 13px; font-weight: 700; letter-spacing: .14em }
 header { display: flex; flex-wrap: wrap; gap: 16px 40px; justify-content: space-between; align-items: end }
 dl { display: flex; flex-wrap: wrap; gap: 8px 24px; margin: 0 0 6px }
@@ -74,8 +76,11 @@ table { width: 100%; font-size: 14px; font-variant-numeric: tabular-nums; overfl
 .map { border-spacing: 3px }
 .map th { color: var(--soft); font-size: 13px; font-weight: 500 }
 .map tr > th:first-child { width: 1%; padding-right: 8px; text-align: right; white-space: nowrap }
-.map a { display: block; padding: 6px 8px; font-size: 13px; white-space: nowrap }
+.map a { display: block; padding: 6px; font-size: 12px; overflow-wrap: anywhere }
+.map b { font-weight: 600 }
+.map .badge { margin-right: 4px }
 .map small { display: block; color: var(--ink); font-size: 12px; opacity: .8 }
+.map td.won { min-width: 96px }
 .won { border-radius: 6px; background: color-mix(in srgb, var(--c) 22%, var(--card)) }
 
 .curves { display: block; width: 100%; max-width: 680px; margin: auto; font-size: 11px; fill: var(--soft) }
@@ -84,7 +89,7 @@ table { width: 100%; font-size: 14px; font-variant-numeric: tabular-nums; overfl
 .curve { stroke: var(--c); fill: var(--c) }
 .curve polyline { fill: none; stroke-width: 1.8; stroke-dasharray: var(--dash); stroke-linejoin: round }
 .curve:hover polyline { stroke-width: 3.5 }
-.curve .leader { fill: none; stroke-width: .6; opacity: .6 }
+.curve .leader { fill: none; stroke: var(--soft); stroke-width: .5; opacity: .45 }
 .curve text { stroke: none; fill: var(--ink) }
 .curve tspan { fill: var(--c); font-weight: 700 }
 )css";
