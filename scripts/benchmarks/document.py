@@ -1,0 +1,61 @@
+"""A machine's result file as the sections of docs/performance.md."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from . import scaling, store, tables, trust
+from .markdown import figure, fill_regions
+from .perch import BenchError, Json
+
+STUDIES: dict[str, tuple[str, Callable[[Json], str]]] = {
+    "auto": ("`auto` against the best variant", trust.auto_table),
+    "repeat": ("Repeated runs", trust.repeat_table),
+    "threads": ("Threads", scaling.threads_table),
+    "size": (f"{scaling.GROWTH} times the size", scaling.size_table),
+    "once": ("`--once`, file to file", scaling.once_table),
+}
+
+
+def sections(stored: Json) -> dict[str, tuple[str, str]]:
+    """Title and text, by the name that a marker uses: a deck's, `peers`, or a study's."""
+    decks = tables.grouped(stored["cases"], lambda case: str(case.get("deck", "cases")))
+    found = {deck: (f"`{deck}`", tables.deck_tables(cases)) for deck, cases in decks.items()}
+    if stored["peers"]:
+        found["peers"] = ("Peers", tables.peer_table(stored))
+    for name, (title, render) in STUDIES.items():
+        if name in stored["studies"]:
+            found[name] = (title, render(stored["studies"][name]))
+    return found
+
+
+def render(stored: Json) -> str:
+    machine = stored["machine"]
+    parts = [machine["device"], machine["backend"], f"Kokkos {machine['kokkos']}"]
+    if machine.get("threads"):
+        parts.append(f"{machine['threads']} threads")
+    if machine.get("copy_gbs"):
+        parts.append(f"copy ceiling {figure(machine['copy_gbs'])} GB/s")
+    return "\n\n".join(
+        [", ".join(parts) + ".", *(f"### {title}\n\n{text}" for title, text in sections(stored).values())]
+    )
+
+
+def update(page: Path, name: str, stored: Json) -> None:
+    """Rewrites the regions of `page` that are marked with this machine's name."""
+    filled = []
+
+    def content(machine: str, section: str | None) -> str | None:
+        if machine != name:
+            return None
+        filled.append(section)
+        if section is None:
+            return render(stored)
+        available = sections(stored)
+        if section not in available:
+            raise BenchError(f"{page}: {name} has no section {section}; it has {', '.join(available)}")
+        return available[section][1]
+
+    text = fill_regions(page.read_text(encoding="utf-8"), content)
+    if not filled:
+        raise BenchError(f"{page} has no region between <!-- bench:{name} --> and <!-- /bench -->")
+    store.replace_file(page, text)

@@ -1,0 +1,130 @@
+"""Tests of scripts/bench. From the root: PYTHONPATH=scripts python3 -m unittest discover -s tests/bench
+
+PERCH names the binary for the tests that run one; the default is the OpenMP build.
+"""
+
+import contextlib
+import copy
+import io
+import os
+import subprocess
+import tempfile
+import unittest
+from importlib.util import find_spec
+from pathlib import Path
+
+from benchmarks import cli, document, markdown, peers, store, tables, trust
+from benchmarks.peers.host import numpy_peers
+from benchmarks.peers.work import Peer, work_of
+from benchmarks.perch import BenchError, Json
+
+PERCH = Path(os.environ.get("PERCH", cli.ROOT / "build/openmp/bin/perch"))
+SAMPLE = store.load(cli.ROOT / "tests/samples/results-v1.json")
+
+
+def stored_sample() -> Json:
+    stored = store.empty(SAMPLE["machine"])
+    store.merge_cases(stored, "demo", SAMPLE, whole=True)
+    return stored
+
+
+def renamed(name: str, **parameters: object) -> Json:
+    return {**copy.deepcopy(SAMPLE["cases"][0]), "name": name, "parameters": parameters, "swept": list(parameters)}
+
+
+class WithFolder(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+
+class Store(WithFolder):
+    def test_a_partial_rerun_merges_and_a_whole_one_replaces(self) -> None:
+        stored = stored_sample()
+        store.merge_peers(stored, [{"case": "demo/gamma entries=256", "name": "NumPy"}])
+        rerun = {**SAMPLE, "cases": [renamed("other")]}
+        store.merge_cases(stored, "demo", rerun, whole=False)
+        self.assertEqual([case["name"] for case in stored["cases"]], ["demo/gamma entries=256", "demo/other"])
+        self.assertEqual(len(stored["peers"]), 1)
+        store.merge_cases(stored, "demo", rerun, whole=True)
+        self.assertEqual([case["name"] for case in stored["cases"]], ["demo/other"])
+        self.assertEqual(stored["peers"], [])
+
+    def test_saving_keeps_the_tables(self) -> None:
+        store.save(self.folder / "m.json", stored_sample())
+        self.assertEqual(document.render(store.load(self.folder / "m.json")), document.render(stored_sample()))
+
+    def test_other_files_are_refused(self) -> None:
+        for text in ("{", "[]", '{"format": 2, "machine": {}, "cases": []}'):
+            (self.folder / "m.json").write_text(text)
+            self.assertRaises(BenchError, store.load, self.folder / "m.json")
+
+
+class Tables(WithFolder):
+    def test_a_case_is_a_row(self) -> None:
+        row = "| gamma entries=256 | random_access | 0.712 ps / lookup | 2,809 | 94% | 0.700 ps | memory |"
+        self.assertIn(row, document.render(stored_sample()))
+
+    def test_a_sweep_is_pivoted_on_its_longest_key(self) -> None:
+        cases = [renamed("x", precision=kind, order=order) for kind in ("float", "double") for order in range(4)]
+        cases[-1]["best"] = "global"
+        text = tables.deck_tables(cases)
+        self.assertIn("The bottleneck is always `memory`.\n\n| order | float | double |", text)
+        self.assertIn("| 3 | 0.712 ps, 94%, random_access | 1.00 ps, 67%, global |", text)
+
+    def test_a_name_stays_in_its_cell(self) -> None:
+        self.assertTrue(markdown.table(["a|<b>\nc"], []).startswith(r"| a\|\<b> c |"))
+
+    def test_update_rewrites_only_this_machine(self) -> None:
+        page = self.folder / "page.md"
+        other = "<!-- bench:other -->kept<!-- /bench -->\n"
+        page.write_text(f"{other}<!-- bench:m -->old<!-- /bench -->\n<!-- bench:m:demo -->old<!-- /bench -->")
+        document.update(page, "m", stored_sample())
+        text = page.read_text(encoding="utf-8")
+        self.assertEqual((text.count(other), text.count("old"), text.count("###"), text.count("2,809")), (1, 0, 1, 2))
+        self.assertRaises(BenchError, document.update, page, "absent", stored_sample())
+
+    def test_loss_is_against_the_fastest(self) -> None:
+        case = SAMPLE["cases"][0]
+        self.assertAlmostEqual(trust.loss(case, case["variants"][0]), 1 / 0.71 - 1)
+
+
+@unittest.skipIf(find_spec("numpy") is None, "NumPy is not installed")
+class Peers(unittest.TestCase):
+    def test_numpy_passes_the_check_and_a_wrong_peer_does_not(self) -> None:
+        lut = {"entries": 8, "value_type": "uint32", "index_type": "uint16", "count": 600_000, "rounds": 1}
+        stream = {"bytes": 600_000, "min_weight": 0}
+        for workload, parameters in [
+            *(("lut", {**lut, "tables": rows}) for rows in (1, 100)),
+            *(("accumulate", {"precision": "float", "count": 600_000, "addend": kind}) for kind in ("[4]", "full")),
+            *(
+                ("byte_stream", {**stream, "fragment": size, "max_weight": w})
+                for size in (100, 600_000)
+                for w in (1, 9)
+            ),
+        ]:
+            with self.subTest(parameters):
+                work = work_of({"workload": workload, "parameters": parameters})
+                assert work is not None
+                peer = numpy_peers(2)[0]
+                self.assertEqual((peers.run_peer(peer, work, work.expected()) or {})["status"], "ok")
+                off_by_one = {position: value + 1 for position, value in work.expected().items()}
+                with contextlib.redirect_stderr(io.StringIO()):
+                    self.assertEqual((peers.run_peer(peer, work, off_by_one) or {})["reason"], "wrong result")
+                self.assertIsNone(peers.run_peer(Peer("idle", "", lambda _: None), work, {}))
+
+
+@unittest.skipUnless(PERCH.is_file(), f"{PERCH} is not built")
+class EndToEnd(WithFolder):
+    def test_the_parts_leave_a_file_that_perch_opens(self) -> None:
+        deck = self.folder / "tiny.yaml"
+        deck.write_text("workload: lut\nindices: {generate: random, dtype: uint8, shape: [65536]}\n")
+        options = ["--perch", str(PERCH), "--results", str(self.folder), "--machine", "m", "--runs", "2", "--size", "2"]
+        options += ["--parts", "speed,peers,auto,repeat,once", "--peers", "numpy", "--set", "measure.budget=0.05"]
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            self.assertEqual(cli.main([*options, str(deck)]), 0)
+        for title in ("`tiny`", *(document.STUDIES[name][0] for name in ("auto", "repeat", "once"))):
+            self.assertIn(f"### {title}", printed.getvalue())
+        report = subprocess.run([PERCH, "report", self.folder / "m.json"], capture_output=True, text=True, check=True)
+        self.assertIn("== tiny/", report.stdout)
