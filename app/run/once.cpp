@@ -1,0 +1,72 @@
+#include "run/once.hpp"
+
+#include "run/choose.hpp"
+#include "run/interrupt.hpp"
+#include "run/once_pipeline.hpp"
+#include "run/run_case.hpp"
+#include "run/variants.hpp"
+
+namespace perch::app {
+namespace {
+
+Mismatch combine_over_ranks(const Mismatch& mine, const Ranks& ranks) {
+  const auto errors = ranks.gather_values(mine.error);
+  const auto passed = ranks.gather_values(static_cast<char>(mine.passed));
+  const auto details = ranks.gather(mine.detail);
+  Mismatch all;
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    all = combine_checks(all, {errors[rank], passed[rank] != 0, details[rank]});
+  }
+  return all;
+}
+
+Mismatch stream_case(const Case& deck_case, const Problem& problem, Kernels& kernels, const Options& variant,
+                     RunContext& context) {
+  const Ranks& ranks = context.ranks;
+  const ChunkPlan plan = plan_chunks(problem, context);
+  ChunkedOutput output(deck_case.output, problem.layout(), ranks);
+  Pipeline pipeline(problem, plan, kernels, variant, context.device, output);
+
+  // The ranks meet after each step, so that an error on one stops the others at once.
+  const double steps = ranks.max(static_cast<double>(pipeline.steps()));
+  for (std::int64_t step = 0; step < static_cast<std::int64_t>(steps); ++step) {
+    context.progress(deck_case.name, static_cast<double>(step) / steps);
+    pipeline.step(step);
+    throw_if_interrupted();
+    if (ranks.max(pipeline.checked().passed ? 0 : 1) > 0) break;
+  }
+  Mismatch checked = combine_over_ranks(pipeline.checked(), ranks);
+  if (checked.passed) output.commit();
+  return checked;
+}
+
+}  // namespace
+
+CaseResult run_once(const Case& deck_case, const Problem& problem, RunContext& context) {
+  const std::unique_ptr<Kernels> kernels = problem.kernels();
+  const Options variant = choose_variant(deck_case, problem, *kernels, context);
+  const Mismatch checked = stream_case(deck_case, problem, *kernels, variant, context);
+
+  CaseResult result = describe_case(deck_case, problem);
+  VariantResult& ran = result.variants.emplace_back();
+  for (const PlannedVariant& planned : plan_variants(deck_case, *kernels, true)) {
+    if (planned.options != variant) continue;
+    ran.name = planned.name;
+    ran.reason = planned.support.reason;
+  }
+  ran.options = variant;
+  ran.error = checked.error;
+  ran.bytes = bytes_moved(problem);
+  if (checked.passed) {
+    result.best = ran.name;
+    result.output = deck_case.output.string();
+    result.verdict = "Ran " + ran.name + " once, without timing it. The sampled check passed.";
+  } else {
+    ran.status = Status::failed;
+    ran.reason = "wrong result: " + checked.detail;
+    result.verdict = ran.name + " gave a wrong result. Nothing was written.";
+  }
+  return result;
+}
+
+}  // namespace perch::app

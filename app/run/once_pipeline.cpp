@@ -1,0 +1,135 @@
+#include "run/once_pipeline.hpp"
+
+#include <cmath>
+
+#include "arrays/memory.hpp"
+#include "run/verify.hpp"
+
+namespace perch::app {
+namespace {
+
+Batch batch_in(const std::vector<Buffer>& buffers, Span units) {
+  Batch batch{units, {}, buffers.back().get()};
+  for (std::size_t i = 0; i + 1 < buffers.size(); ++i) batch.inputs.push_back(buffers[i].get());
+  return batch;
+}
+
+template <class Task>
+auto in_background(Task task) {
+  try {
+    return std::async(std::launch::async, std::move(task));
+  } catch (const std::system_error& error) {
+    throw SystemError(std::string("cannot start a thread: ") + error.what());
+  }
+}
+
+}  // namespace
+
+Mismatch combine_checks(Mismatch earlier, const Mismatch& later) {
+  if (std::isnan(later.error) || later.error > earlier.error) earlier.error = later.error;
+  return earlier.passed ? Mismatch{earlier.error, later.passed, later.detail} : earlier;
+}
+
+Pipeline::Pipeline(const Problem& problem, const ChunkPlan& plan, Kernels& kernels, Options variant, Device& device,
+                   ChunkedOutput& output)
+    : problem_(problem),
+      plan_(plan),
+      kernels_(kernels),
+      variant_(std::move(variant)),
+      device_(device),
+      output_(output),
+      device_buffers_(device.is_host() ? 0 : plan.queues()),
+      slots_(plan.slots()) {
+  const std::string label = "a chunk";
+  for (int i = 0; i < plan.slots(); ++i) {
+    // No later chunk is larger than the first that uses these buffers.
+    for (const std::int64_t bytes : buffer_bytes(problem, plan.chunk(i).count)) {
+      slots_[i].buffers.push_back(device.is_host() ? device.allocate(label, bytes)
+                                                   : device.allocate_pinned(label, bytes));
+      if (!device.is_host() && i < plan.queues()) device_buffers_[i].push_back(device.allocate(label, bytes));
+    }
+  }
+}
+
+Pipeline::~Pipeline() {
+  // After an error, transfers and threads may still be using the buffers.
+  for (const Slot& slot : slots_) {
+    if (slot.written.valid()) slot.written.wait();
+  }
+  try {
+    for (int i = 0; i < plan_.queues(); ++i) device_.queue(i).fence();
+  } catch (const std::exception&) {
+    return;  // The device has failed, and the first sign of that is already on its way up.
+  }
+}
+
+void Pipeline::step(std::int64_t number) {
+  const auto exists = [&](std::int64_t chunk) { return chunk >= 0 && chunk < plan_.chunks(); };
+  const int lag = plan_.slots() > 2 ? 1 : 0;
+  const std::int64_t done = number - plan_.slots();
+  if (exists(done)) checked_ = slot_of(done).written.get();
+  if (exists(number)) start_reading(number);
+  if (exists(number - lag)) enqueue(number - lag);
+  if (exists(number - 2 * lag)) start_writing(number - 2 * lag);
+}
+
+void Pipeline::start_reading(std::int64_t chunk) {
+  Slot& slot = slot_of(chunk);
+  slot.host = batch_in(slot.buffers, plan_.chunk(chunk));
+  slot.read = in_background([this, &slot] {
+    const Slice slice = problem_.slice(slot.host.units);
+    for (std::size_t i = 0; i < slice.inputs.size(); ++i) {
+      read_parallel(*problem_.layout().inputs[i], slice.inputs[i], slot.buffers[i].get());
+    }
+    problem_.check_inputs(slot.host);
+  });
+}
+
+void Pipeline::enqueue(std::int64_t chunk) {
+  Slot& slot = slot_of(chunk);
+  slot.read.get();
+  const Layout& layout = problem_.layout();
+  const Slice slice = problem_.slice(slot.host.units);
+  const std::int64_t output_bytes = slice.output.count * size_of(layout.output_dtype);
+  const Buffers& buffers = device_.is_host() ? slot.buffers : device_buffers_[chunk % plan_.queues()];
+  const Batch on_device = batch_in(buffers, slot.host.units);
+  Queue& queue = queue_of(chunk);
+
+  for (std::size_t i = layout.in_place ? 1 : 0; i < slice.inputs.size() && !device_.is_host(); ++i) {
+    queue.upload(buffers[i].get(), slot.host.inputs[i], slice.inputs[i].count * size_of(layout.inputs[i]->dtype()));
+  }
+  if (layout.in_place) {
+    queue.upload(on_device.output, slot.host.inputs[0], output_bytes);
+  } else {
+    queue.fill(on_device.output, 0xFF, output_bytes);  // Else an earlier chunk's values could pass for this one's.
+  }
+  slot.launch = kernels_.bind(variant_, Purpose::compute, queue, slot.host, on_device);
+  slot.launch();
+  if (!device_.is_host()) queue.download(slot.host.output, on_device.output, output_bytes);
+}
+
+void Pipeline::start_writing(std::int64_t chunk) {
+  queue_of(chunk).fence();
+  Slot& slot = slot_of(chunk);
+  slot.launch = nullptr;
+  auto previous = chunk > 0 ? slot_of(chunk - 1).written : std::shared_future<Mismatch>();
+  slot.written = in_background([this, &slot, previous = std::move(previous)]() mutable {
+    // Let go of it, or each chunk would keep all before it alive.
+    return check_and_write(slot.host, std::exchange(previous, {}));
+  });
+}
+
+Mismatch Pipeline::check_and_write(const Batch& host, const std::shared_future<Mismatch>& previous) const {
+  problem_.check_output(host);
+  // The chunks share one cheap sample, but each has at least its ends checked. Checking one unit of a sum takes all
+  // of that sum's units.
+  const Span output = problem_.slice(host.units).output;
+  const std::int64_t cost = problem_.layout().sums_overlap ? (host.units.count + output.count - 1) / output.count : 1;
+  const std::int64_t sample = std::max<std::int64_t>(2, problem_.layout().cheap_units / plan_.chunks() / cost);
+  Mismatch checked = verify_spread(problem_, host, sample);
+  if (previous.valid()) checked = combine_checks(previous.get(), checked);
+  if (checked.passed) output_.write(output, host.output);
+  return checked;
+}
+
+}  // namespace perch::app

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <future>
+#include <vector>
+
+#include "run/once_output.hpp"
+#include "run/once_plan.hpp"
+
+namespace perch::app {
+
+/// Moves chunks from the inputs through the device to the output. Reading and writing have threads of their own;
+/// only the calling thread touches the device.
+class Pipeline {
+ public:
+  Pipeline(const Problem& problem, const ChunkPlan& plan, Kernels& kernels, Options variant, Device& device,
+           ChunkedOutput& output);
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  ~Pipeline();
+
+  /// The calls of step() that finish all chunks.
+  std::int64_t steps() const { return plan_.chunks() + plan_.slots(); }
+
+  /// Moves every chunk under way one stage on. Throws what any stage threw.
+  void step(std::int64_t number);
+
+  /// The worst error and the first failure among the finished chunks.
+  const Mismatch& checked() const { return checked_; }
+
+ private:
+  /// A buffer for each input, then one for the output.
+  using Buffers = std::vector<Buffer>;
+
+  /// A chunk under way. The futures come last, so that they wait for their threads before the buffers go.
+  struct Slot {
+    Buffers buffers;
+    Batch host;
+    Launch launch;
+    std::future<void> read;
+    std::shared_future<Mismatch> written;
+  };
+
+  Slot& slot_of(std::int64_t chunk) { return slots_[chunk % plan_.slots()]; }
+  Queue& queue_of(std::int64_t chunk) { return device_.queue(static_cast<int>(chunk % plan_.queues())); }
+
+  void start_reading(std::int64_t chunk);
+  void enqueue(std::int64_t chunk);
+  void start_writing(std::int64_t chunk);
+  Mismatch check_and_write(const Batch& host, const std::shared_future<Mismatch>& previous) const;
+
+  const Problem& problem_;
+  ChunkPlan plan_;
+  Kernels& kernels_;
+  Options variant_;
+  Device& device_;
+  ChunkedOutput& output_;
+  Mismatch checked_;
+  std::vector<Buffers> device_buffers_;  ///< For each queue; none on a CPU.
+  std::vector<Slot> slots_;
+};
+
+/// Adds a later check to an earlier one: the worse error, and the first failure.
+Mismatch combine_checks(Mismatch earlier, const Mismatch& later);
+
+}  // namespace perch::app
