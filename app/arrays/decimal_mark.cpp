@@ -30,16 +30,19 @@ char proven_mark(std::string_view text) {
 
 }  // namespace
 
-void use_decimal_points(std::vector<Cell>& cells, const std::string& origin) {
-  const auto with_comma = std::find_if(cells.begin(), cells.end(),
-                                       [](const Cell& cell) { return cell.text.find(',') != std::string::npos; });
+void use_decimal_points(std::vector<Cell>& cells, bool doubt_points, const std::string& origin) {
   const auto proof =
       std::find_if(cells.begin(), cells.end(), [](const Cell& cell) { return proven_mark(cell.text) != '\0'; });
   if (proof == cells.end()) {
-    if (with_comma == cells.end() || !is_grouped(with_comma->text, ',')) return;
-    throw error_at(origin, with_comma->line,
-                   fmt::format("the comma in {} may mark decimals or thousands; write a decimal point, or no separator",
-                               excerpt(with_comma->text)));
+    for (const Cell& cell : cells) {
+      const bool comma = is_grouped(cell.text, ',');
+      if (!comma && !(doubt_points && is_grouped(cell.text, '.'))) continue;
+      throw error_at(
+          origin, cell.line,
+          fmt::format("the {} in {} may mark decimals or thousands; remove it, or add a 0 if it marks decimals",
+                      comma ? "comma" : "point", excerpt(cell.text)));
+    }
+    return;
   }
   const Cell witness = *proof;
   const char decimal = proven_mark(witness.text);

@@ -27,7 +27,9 @@ Lines filled_lines(std::string_view text) {
   Lines lines;
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));
-    if (!trim(line).empty() && line.find_first_not_of(any_separator) != absent) lines.push_back({line, number});
+    const bool empty_cell = line == R"("")" && !lines.empty();  // As CSV writers mark one in a single column.
+    if (empty_cell || (!trim(line).empty() && line.find_first_not_of(any_separator) != absent))
+      lines.push_back({line, number});
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   return lines;
@@ -81,6 +83,7 @@ bool is_heading(std::string_view line) {
     words += parts.size();
     values += count;
   }
+  if (words == 0) return false;
   return 2 * values < words || (2 * values == words && !is_value(words_of(line, any_separator).front()));
 }
 
@@ -89,6 +92,7 @@ char find_separator(const Lines& rows) {
   std::string seen;
   for (const Line& row : rows) {
     const std::string_view text = trim(row.text);
+    const bool has_comma = text.find(',') != absent;
     bool quoted = false;
     for (std::size_t at = 0; at < text.size(); ++at) {
       const char c = text[at];
@@ -98,7 +102,8 @@ char find_separator(const Lines& rows) {
       if (c == ' ' || c == '\t') {
         const std::size_t end = text.find_first_not_of(" \t", at);
         found = text.substr(at, end - at).find('\t') != absent ? '\t' : ' ';
-        if (text[at - 1] == ',' || text[end] == ',') found = ',';
+        const bool stray = found == ' ' && !is_digit(text[at - 1]) && text[at - 1] != '"' && has_comma;
+        if (text[at - 1] == ',' || text[end] == ',' || stray) found = ',';
         at = end - 1;
       }
       if (seen.find(found) == absent) seen += found;
@@ -141,7 +146,7 @@ bool is_decimal_column(const Lines& rows, const Lines& headings, const TextSpec&
 }
 
 /// The columns from the first to the last that hold anything: spreadsheets export empty ones around a table.
-Span filled_columns(const Lines& rows, char separator) {
+Span filled_columns(const Lines& rows, const Lines& headings, char separator) {
   std::int64_t first = max_text_bytes;
   std::int64_t end = 0;
   for (const Line& row : rows) {
@@ -152,7 +157,22 @@ Span filled_columns(const Lines& rows, char separator) {
       end = std::max(end, column + 1);
     }
   }
-  return {first, end - first};
+  if (!headings.empty()) {  // A column with a name is part of the table, even without values.
+    const Fields names = fields_of(headings.back().text, separator);
+    if (names.size() == fields_of(rows.front().text, separator).size() && !names.back().empty()) {
+      end = std::max(end, static_cast<std::int64_t>(names.size()));
+    }
+  }
+  first = std::min(first, std::max<std::int64_t>(end - 1, 0));
+  return {first, std::max<std::int64_t>(end - first, 1)};
+}
+
+/// Right above a single column, "about 0.5" may be its first value as well as its title.
+void refuse_annotated_value(const Line& heading, const std::string& origin) {
+  const Fields words = words_of(heading.text, " \t\"");
+  if (words.size() != 2 || !is_value(words.back())) return;
+  throw error_at(origin, heading.number,
+                 excerpt(trim(heading.text)) + " may be a title or a value; start it with #, or leave only the number");
 }
 
 /// pandas and R write the rows' numbers as a first column without a name.
@@ -179,7 +199,8 @@ Cells parse_delimited(std::string_view text, const TextSpec& spec) {
 
   char separator = find_separator(rows);
   if (separator == ',' && is_decimal_column(rows, headings, spec)) separator = ';';
-  Span columns = filled_columns(rows, separator);
+  Span columns = filled_columns(rows, headings, separator);
+  if (columns.count == 1 && !headings.empty()) refuse_annotated_value(headings.back(), spec.origin);
   if (columns.count > 1 && has_row_numbers(rows, headings, separator)) columns = {1, columns.count - 1};
 
   Cells cells{{}, {static_cast<std::int64_t>(rows.size()), columns.count}};
@@ -195,7 +216,8 @@ Cells parse_delimited(std::string_view text, const TextSpec& spec) {
       cells.values.push_back({std::string(fields[column]), row.number});
     }
   }
-  use_decimal_points(cells.values, spec.origin);
+  // Spreadsheets write semicolons in the countries where a point marks thousands.
+  use_decimal_points(cells.values, separator == ';', spec.origin);
   return cells;
 }
 

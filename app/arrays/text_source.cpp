@@ -32,6 +32,13 @@ std::string to_utf8(std::string_view bytes, const std::string& origin) {
   return text;
 }
 
+/// The ASCII character behind the full-width one that starts the text, as East Asian keyboards type it; else 0.
+char from_full_width(std::string_view text) {
+  if (text.size() < 3 || text[0] != '\xef' || (text[1] != '\xbc' && text[1] != '\xbd')) return 0;
+  const int code = ' ' + ((text[1] & 1) << 6 | (text[2] & 63));
+  return code <= '~' ? static_cast<char>(code) : '\0';
+}
+
 std::string with_plain_characters(std::string_view text) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 10> replacements{{
       {"\r\n", "\n"},
@@ -47,6 +54,11 @@ std::string with_plain_characters(std::string_view text) {
   }};
   std::string plain;
   while (!text.empty()) {
+    if (const char ascii = from_full_width(text)) {
+      plain += ascii;
+      text.remove_prefix(3);
+      continue;
+    }
     const bool ordinary = text.front() >= ' ' && text.front() <= '~';
     const auto* found = ordinary ? replacements.end()
                                  : std::find_if(replacements.begin(), replacements.end(),
@@ -74,7 +86,7 @@ std::string without_comments(std::string_view text, const std::string& origin) {
     const bool directive = braces > 0 && (starts_with(text, "#if") || starts_with(text, "#include"));
     const bool within_word = !kept.empty() && (is_digit(kept.back()) || kept.back() == '.');  // 1.#INF
     std::size_t length = 1;
-    if ((c == '#' && !directive && !within_word && !is_hash_value(text)) || (c == '%' && line_start) ||
+    if ((c == '#' && !directive && !within_word && !is_hash_value(text)) || ((c == '%' || c == '`') && line_start) ||
         (c == '/' && starts_with(text, "//"))) {
       length = std::min(text.find('\n'), text.size());
     } else if (c == '/' && starts_with(text, "/*")) {

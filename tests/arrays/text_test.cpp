@@ -50,7 +50,7 @@ TEST(Text, ReadsATableAsPeopleSaveIt) {
 }
 
 TEST(Text, ARowOrAColumnHasRankOne) {
-  for (const char* text : {"1,2,3", "value\n1\n2\n3\n", "{1, 2, 3}", "1 2 3\n"}) {
+  for (const char* text : {"1,2,3", "value\n1\n2\n3\n", "{1, 2, 3}", "```\n1 2 3\n```", "\xef\xbc\x91\n2\n3"}) {
     EXPECT_EQ(parse_text(text)->shape(), Shape{3}) << text;
   }
   EXPECT_THAT(doubles_of(array_from_text("0x1, 0x2,\n0x3,\n", {"t.inc", {}, {}, true})), ElementsAre(1, 2, 3));
@@ -101,6 +101,11 @@ TEST(Text, RefusesWithTheLineAndTheCause) {
       {"1,5;2\n3.5;4\n", "t.csv:2: \"3.5\" is not a number if \",\" marks decimals"},
       {"-1 18446744073709551615", "uint64 cannot hold \"-1\""},
       {"1 18446744073709551616", "int64 cannot hold"},
+      {"1;6.000\n", "t.csv:1: the point in \"6.000\" may mark decimals or thousands"},
+      {"x\nabout 0.5\n1.5\n", "t.csv:2: \"about 0.5\" may be a title or a value"},
+      {"1,2,3\n4,about 5,6\n", "t.csv:2: \"about 5\" is not a number"},
+      {"x\n\"\"\n1\n", "has no value in column 1"},
+      {"a,b,c\n1,2,\n", "has no value in column 3"},
       {"1e999", "is not a number"},
       {"{1, 2,\n ...}", "t.csv:2: \"...\" is not a number"},
       {"{1 -2}", "expected a comma"},
