@@ -1,0 +1,12 @@
+# M2L where expansions share shifts: one, or the 316 of an octree's interaction list. 512 MiB in and as much out.
+name: m2l shared
+workload: contraction
+operator: m2l
+order: 10
+size: 512MiB
+algorithm: [rotation, gemm]
+placement: global
+measure: {budget: 0.2, min_samples: 5}
+sweep:
+  symmetry: [none, real]
+  shift_count: [1, 316]
