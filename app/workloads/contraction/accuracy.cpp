@@ -58,7 +58,7 @@ Mismatch Translation::compare(const Expansion& found) const {
   const PerDegree sizes = greengard::norms(in);
   const PerDegree magnitudes = greengard::magnitudes(op, sizes, greengard::length(shift));
   // `factored` moves along z and across it in turn, so its terms grow with that longer path before they cancel. One
-  // rounding of those passes the tolerance only in high degrees of sources that huddle at the centre.
+  // rounding of those passes the tolerance only at high orders, as for a charge at the very centre.
   const PerDegree detour = op == fmm::Operator::m2l
                                ? magnitudes
                                : greengard::magnitudes(op, sizes, std::abs(shift[2]) + std::hypot(shift[0], shift[1]));
