@@ -20,7 +20,7 @@ std::string environment_value(const char* name) {
 
 /// Empty if there is none.
 std::filesystem::path find_cuobjdump() {
-  if (const std::string named = environment_value("PERCH_CUOBJDUMP"); !named.empty()) return named;
+  if (std::string named = environment_value("PERCH_CUOBJDUMP"); !named.empty()) return named;
   std::vector<std::filesystem::path> folders;
   std::istringstream search_path(environment_value("PATH"));
   for (std::string folder; std::getline(search_path, folder, ':');) {

@@ -87,6 +87,7 @@ std::string scalar_text(const Scalar& value) {
 
 std::string parameters_text(const Parameters& parameters) {
   std::vector<std::string> parts;
+  parts.reserve(parameters.size());
   for (const auto& [name, value] : parameters) parts.push_back(name + "=" + scalar_text(value));
   return joined(parts);
 }
