@@ -6,15 +6,18 @@
 namespace perch::app {
 namespace {
 
-/// Collects columns (runs along the first axis, which are contiguous in the file) and transposes them in batches.
+/// Collects columns (runs along one axis, whose elements lie close together in the file) and transposes them in
+/// batches.
 template <int Bytes>
 class ColumnGather {
  public:
   using Element = std::array<std::byte, Bytes>;
-  static constexpr std::int64_t max_rows = (16 << 10) / Bytes;
+  static constexpr std::int64_t max_length = (16 << 10) / Bytes;
+  static constexpr std::int64_t max_gap = 2048 / Bytes;  // Reading across such a gap costs less than a system call.
 
-  ColumnGather(const InputFile& file, std::int64_t offset, std::int64_t rows, std::int64_t row_stride)
-      : file_(file), offset_(offset), rows_(rows), row_stride_(row_stride) {}
+  ColumnGather(const InputFile& file, std::int64_t offset, std::int64_t rows, std::int64_t file_stride,
+               std::int64_t out_stride)
+      : file_(file), offset_(offset), rows_(rows), file_stride_(file_stride), out_stride_(out_stride) {}
 
   /// Columns must come in the file's order.
   void add(std::int64_t from, Element* to) {
@@ -24,16 +27,21 @@ class ColumnGather {
       pending_.first = from;
     }
     columns_.push_back({filled() + from - pending_.first, to});
-    pending_.count = from + rows_ - pending_.first;
+    pending_.count = from + (rows_ - 1) * file_stride_ + 1 - pending_.first;
   }
 
   void flush() {
     read_pending();
-    constexpr std::size_t tile = 64;  // Few enough columns that a cache line of each stays in the first-level cache.
-    for (std::size_t first = 0; first < columns_.size(); first += tile) {
-      const std::size_t end = std::min(first + tile, columns_.size());
-      for (std::int64_t row = 0; row < rows_; ++row) {
-        for (std::size_t c = first; c < end; ++c) columns_[c].to[row * row_stride_] = buffer_[columns_[c].at + row];
+    // Copies, which the stores cannot alias.
+    const std::int64_t file_stride = file_stride_;
+    const std::int64_t out_stride = out_stride_;
+    // Few enough rows that their lines of the output stay in the cache, even if all fall in the same set.
+    const std::int64_t tile = out_stride * Bytes < 256 ? 256 : 8;
+    for (std::int64_t first = 0; first < rows_; first += tile) {
+      const std::int64_t end = std::min(first + tile, rows_);
+      for (const Column column : columns_) {
+        const Element* from = buffer_.data() + column.at;
+        for (std::int64_t row = first; row < end; ++row) column.to[row * out_stride] = from[row * file_stride];
       }
     }
     columns_.clear();
@@ -42,7 +50,6 @@ class ColumnGather {
 
  private:
   static constexpr std::int64_t capacity = (1 << 20) / Bytes;
-  static constexpr std::int64_t max_gap = 2048 / Bytes;  // Reading across such a gap costs less than a system call.
   static constexpr std::size_t max_columns = 8192;
 
   struct Column {
@@ -60,7 +67,7 @@ class ColumnGather {
   }
 
   const InputFile& file_;
-  std::int64_t offset_, rows_, row_stride_;
+  std::int64_t offset_, rows_, file_stride_, out_stride_;
   Span pending_;
   std::vector<Element> buffer_;
   std::vector<Column> columns_;
@@ -71,14 +78,18 @@ template <int Bytes>
 void read_box(const InputFile& file, const Storage& storage, std::int64_t corner, const Shape& extents,
               const Shape& file_strides, const Shape& out_strides, void* out) {
   using Gather = ColumnGather<Bytes>;
-  for (std::int64_t row = 0; row < extents[0]; row += Gather::max_rows) {
-    Gather gather(file, storage.offset, std::min(Gather::max_rows, extents[0] - row), out_strides[0]);
+  std::size_t along = 0;
+  while (along + 1 < extents.size() && extents[along] == 1 && file_strides[along + 1] <= Gather::max_gap) ++along;
+  const std::int64_t max_rows = Gather::max_length / file_strides[along];
+  for (std::int64_t row = 0; row < extents[along]; row += max_rows) {
+    Gather gather(file, storage.offset, std::min(max_rows, extents[along] - row), file_strides[along],
+                  out_strides[along]);
     Shape index(extents.size());
-    std::int64_t from = corner + row;
-    std::int64_t to = row * out_strides[0];
+    std::int64_t from = corner + row * file_strides[along];
+    std::int64_t to = row * out_strides[along];
     for (std::size_t axis = 0; axis < extents.size();) {
       gather.add(from, static_cast<typename Gather::Element*>(out) + to);
-      for (axis = 1; axis < extents.size(); ++axis) {
+      for (axis = along + 1; axis < extents.size(); ++axis) {
         const std::int64_t step = index[axis] + 1 < extents[axis] ? 1 : -index[axis];
         index[axis] += step;
         from += step * file_strides[axis];

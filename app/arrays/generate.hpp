@@ -19,7 +19,7 @@ struct GeneratorSpec {
   DType dtype = DType::float32;  ///< An integer type, for any pattern but `random`.
   Shape shape;
   std::uint64_t seed = 1;
-  std::optional<double> low, high;  ///< Values lie in [low, high).
+  std::optional<double> low = {}, high = {};  ///< Values lie in [low, high).
   std::int64_t distinct = 4, stride = 32;
   double exponent = 1;
 };

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <limits>
 #include <optional>
+#include <thread>
 
 #include "arrays/shape.hpp"
 #include "model/error.hpp"
@@ -105,7 +106,8 @@ Buffer allocate_host(std::int64_t bytes, const std::string& what) {
 void read_parallel(const Array& array, Span elements, void* out) {
   const int size = size_of(array.dtype());
   // Large pieces, since a file in Fortran order takes a system call per column of each.
-  const std::int64_t piece = std::max<std::int64_t>((1 << 20) / size, elements.count / 256);
+  static const std::int64_t threads = std::max(1U, std::thread::hardware_concurrency());
+  const std::int64_t piece = std::max<std::int64_t>((1 << 20) / size, (elements.count + threads - 1) / threads);
   const std::int64_t pieces = (elements.count + piece - 1) / piece;
   std::vector<std::exception_ptr> errors(pieces);
 #pragma omp parallel for schedule(static) if (pieces > 1)
