@@ -5,20 +5,10 @@
 #include "run/once_pipeline.hpp"
 #include "run/run_case.hpp"
 #include "run/variants.hpp"
+#include "run/verify.hpp"
 
 namespace perch::app {
 namespace {
-
-Mismatch combine_over_ranks(const Mismatch& mine, const Ranks& ranks) {
-  const auto errors = ranks.gather_values(mine.error);
-  const auto passed = ranks.gather_values(static_cast<char>(mine.passed));
-  const auto details = ranks.gather(mine.detail);
-  Mismatch all;
-  for (int rank = 0; rank < ranks.size(); ++rank) {
-    all = combine_checks(all, {errors[rank], passed[rank] != 0, details[rank]});
-  }
-  return all;
-}
 
 Mismatch stream_case(const Case& deck_case, const Problem& problem, Kernels& kernels, const Options& variant,
                      RunContext& context) {
@@ -35,7 +25,7 @@ Mismatch stream_case(const Case& deck_case, const Problem& problem, Kernels& ker
     throw_if_interrupted();
     if (ranks.max(pipeline.checked().passed ? 0 : 1) > 0) break;
   }
-  Mismatch checked = combine_over_ranks(pipeline.checked(), ranks);
+  Mismatch checked = worst_over_ranks(pipeline.checked(), ranks);
   if (checked.passed) output.commit();
   return checked;
 }

@@ -1,6 +1,7 @@
 #include "run/once_pipeline.hpp"
 
-#include <cmath>
+#include <algorithm>
+#include <utility>
 
 #include "arrays/memory.hpp"
 #include "run/verify.hpp"
@@ -24,11 +25,6 @@ auto in_background(Task task) {
 }
 
 }  // namespace
-
-Mismatch combine_checks(Mismatch earlier, const Mismatch& later) {
-  if (std::isnan(later.error) || later.error > earlier.error) earlier.error = later.error;
-  return earlier.passed ? Mismatch{earlier.error, later.passed, later.detail} : earlier;
-}
 
 Pipeline::Pipeline(const Problem& problem, const ChunkPlan& plan, Kernels& kernels, Options variant, Device& device,
                    ChunkedOutput& output)
@@ -127,7 +123,7 @@ Mismatch Pipeline::check_and_write(const Batch& host, const std::shared_future<M
   const std::int64_t cost = problem_.layout().sums_overlap ? (host.units.count + output.count - 1) / output.count : 1;
   const std::int64_t sample = std::max<std::int64_t>(2, problem_.layout().cheap_units / plan_.chunks() / cost);
   Mismatch checked = verify_spread(problem_, host, sample);
-  if (previous.valid()) checked = combine_checks(previous.get(), checked);
+  if (previous.valid()) checked = worse_of(previous.get(), checked);
   if (checked.passed) output_.write(output, host.output);
   return checked;
 }

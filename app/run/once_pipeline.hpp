@@ -59,7 +59,4 @@ class Pipeline {
   std::vector<Slot> slots_;
 };
 
-/// Adds a later check to an earlier one: the worse error, and the first failure.
-Mismatch combine_checks(Mismatch earlier, const Mismatch& later);
-
 }  // namespace perch::app
