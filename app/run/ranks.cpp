@@ -13,12 +13,16 @@
 namespace perch::app {
 namespace {
 
-/// Whether a launcher started this process as one of several. PMIx does not say how many, so there it may be alone.
+/// Whether an MPI launcher started this process as one of several. PMIx does not say how many, so there it may be
+/// alone.
 bool launched_with_others() {
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (!is_set("OMPI_COMM_WORLD_SIZE") && !is_set("PMI_SIZE") && !is_set("PMI_RANK") && !is_set("PMIX_RANK"))
+    return false;
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (const char* size = std::getenv(name)) return std::strtol(size, nullptr, 10) > 1;
   }
-  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr;
+  return true;
 }
 
 /// The one exchange that all collectives are built on. They are rare and small, so its speed does not matter.
