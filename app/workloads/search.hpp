@@ -10,16 +10,16 @@ namespace perch::app {
 /// The lowest i in [0, count) for which `is_bad(i)`, on all threads. It is built for gigabytes in which nothing is
 /// bad: a block is swept without a branch, so that it vectorises, and searched only after a hit.
 template <class Predicate>
-std::optional<std::int64_t> find_first(std::int64_t count, const Predicate& is_bad) {
+std::optional<std::int64_t> find_first(std::int64_t count, Predicate is_bad) {
   constexpr std::int64_t block = 4096;
   std::int64_t first = count;
-#pragma omp parallel for reduction(min : first) if (count > block)
+#pragma omp parallel for firstprivate(is_bad) reduction(min : first) if (count > block)
   for (std::int64_t begin = 0; begin < count; begin += block) {
     if (first < begin) continue;
     const std::int64_t end = std::min(count, begin + block);
-    int hits = 0;
-    for (std::int64_t i = begin; i < end; ++i) hits += is_bad(i) ? 1 : 0;
-    if (hits == 0) continue;
+    std::uint8_t hit = 0;
+    for (std::int64_t i = begin; i < end; ++i) hit |= static_cast<std::uint8_t>(is_bad(i));
+    if (hit == 0) continue;
     std::int64_t i = begin;
     while (!is_bad(i)) ++i;
     first = std::min(first, i);
