@@ -30,7 +30,9 @@ def sections(stored: Json) -> dict[str, tuple[str, str]]:
 
 def render(stored: Json) -> str:
     machine = stored["machine"]
-    parts = [machine["device"], machine["backend"], f"Kokkos {machine['kokkos']}"]
+    parts = [machine["device"], machine["backend"]]
+    if machine.get("kokkos"):
+        parts.append(f"Kokkos {machine['kokkos']}")
     if machine.get("threads"):
         parts.append(f"{machine['threads']} threads")
     if machine.get("copy_gbs"):

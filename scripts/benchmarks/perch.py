@@ -62,7 +62,9 @@ class Perch:
             old, new = Path(folder, "old.json"), Path(folder, "new.json")
             old.write_text(json.dumps(before), encoding="utf-8")
             new.write_text(json.dumps(after), encoding="utf-8")
-            done = subprocess.run([self.binary, "compare", old, new], capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                [self.binary.absolute(), "compare", old, new], capture_output=True, text=True, check=False
+            )
         if done.returncode not in (0, 1):
             raise BenchError(f"perch compare failed: {done.stderr.strip()}")
         return done.returncode == 1

@@ -119,7 +119,7 @@ class Peers(unittest.TestCase):
 class EndToEnd(WithFolder):
     def test_the_parts_leave_a_file_that_perch_opens(self) -> None:
         deck = self.folder / "tiny.yaml"
-        deck.write_text("workload: lut\nindices: {generate: random, dtype: uint8, shape: [65536]}\n")
+        deck.write_text("workload: lut\nindices: {generate: random, dtype: uint8, shape: [4096]}\n")
         options = ["--perch", str(PERCH), "--results", str(self.folder), "--machine", "m", "--runs", "2", "--size", "2"]
         options += ["--parts", "speed,peers,auto,repeat,once", "--peers", "numpy", "--set", "measure.budget=0.05"]
         with contextlib.redirect_stdout(io.StringIO()) as printed:

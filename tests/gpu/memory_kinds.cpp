@@ -52,7 +52,7 @@ struct Usage {
   int indexed(Access kind) const { return indexed_count_of(accesses, kind); }
   int device_loads() const { return (*this)(Access::global_load) + (*this)(Access::read_only_load); }
 
-  /// Indices arrive in 128-bit vectors, or as 16-bit values in a tail, so 32-bit loads read the table.
+  /// Loads as wide as an entry of the table.
   int words(Access kind) const {
     return count_where(accesses, [kind](const AccessCount& entry) { return entry.kind == kind && entry.bits == 32; });
   }
