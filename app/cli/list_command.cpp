@@ -8,16 +8,24 @@
 namespace perch::app {
 namespace {
 
-constexpr std::size_t key_column = 16;
+constexpr std::size_t help_column = 22;
+
+std::string entry_text(const std::string& name, const std::string& help) {
+  return fmt::format("  {:<{}} ", name, help_column - 3) + wrapped(help, help_column).substr(help_column);
+}
 
 std::string field_text(const Field& field) {
-  std::string text = field.help;
-  if (!text.empty() && text.back() != '.') text += '.';
   // What an array takes has a section of its own.
   const bool is_array = field.form == Field::Form::array || field.form == Field::Form::bytes;
-  text += " Takes " + (is_array ? "an array" : expectation(field)) + ".";
-  const std::string name = fmt::format("  {:<{}} ", field.name, key_column - 3);
-  return name + wrapped(text, key_column).substr(key_column);
+  return entry_text(field.name, field.help + ". Takes " + (is_array ? "an array" : expectation(field)) + ".");
+}
+
+std::string placements_text(const Axis& placement) {
+  std::string text = "Placements\n";
+  for (std::size_t i = 0; i < placement.summaries.size(); ++i) {
+    text += entry_text(placement.values[i], placement.summaries[i]);
+  }
+  return text;
 }
 
 std::string section_text(const std::string& title, const Fields& fields) {
@@ -32,12 +40,14 @@ void list_command(const Invocation& call) {
   Fields common = common_fields(call.workloads);
   common.push_back(sweep_field());
   common.push_back(cases_field());
+  common.push_back(format_field());
   const Field array{"", Field::Form::array, ""};
 
   std::vector<std::string> sections;
   for (const Workload* workload : call.workloads) {
     sections.push_back(section_text(workload->name() + ": " + workload->summary(), workload_fields(*workload)));
   }
+  sections.push_back(placements_text(call.workloads.front()->axes().front()));
   sections.push_back(section_text("Keys of every deck", common));
   sections.push_back(section_text("Keys of measure", nested_fields(Field::Form::measure)));
   sections.push_back(section_text("An array is " + expectation(array) + ". Its keys:", nested_fields(array.form)));

@@ -65,10 +65,15 @@ Fields array_fields() {
           {"seed", Form::integer, "Replaces the seed that comes from the case's seed and the key's name"}};
 }
 
+std::string bound_text(std::int64_t bound) {
+  const bool large_power = bound >= 1 << 20 && (bound & (bound - 1)) == 0;
+  return large_power ? fmt::format("2^{}", __builtin_ctzll(bound)) : std::to_string(bound);
+}
+
 std::string range_in_words(const Field& field) {
-  if (field.has_min() && field.has_max()) return fmt::format(" from {} to {}", field.min, field.max);
+  if (field.has_min() && field.has_max()) return fmt::format(" from {} to {}", field.min, bound_text(field.max));
   if (field.has_min()) return fmt::format(", {} or more", field.min);
-  return field.has_max() ? fmt::format(", {} or less", field.max) : "";
+  return field.has_max() ? fmt::format(", {} or less", bound_text(field.max)) : "";
 }
 
 std::string comma_list(const std::vector<std::string>& names) {
@@ -96,6 +101,11 @@ const Field& sweep_field() {
 
 const Field& cases_field() {
   static const Field field{"cases", Form::cases, "Several cases, for which the top-level keys are defaults"};
+  return field;
+}
+
+const Field& format_field() {
+  static const Field field{"format", Form::integer, "The version of the deck format", {}, {}, 1, 1};
   return field;
 }
 
@@ -134,7 +144,7 @@ std::vector<std::string> field_names(const Fields& fields) {
 std::string expectation(const Field& field) {
   switch (field.form) {
     case Form::integer:
-      return "a whole number" + range_in_words(field);
+      return field.min == field.max ? std::to_string(field.min) : "a whole number" + range_in_words(field);
     case Form::real:
       return "a number" + range_in_words(field);
     case Form::choice:

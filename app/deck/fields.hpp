@@ -35,6 +35,9 @@ Fields common_fields(const Workloads& workloads);
 const Field& sweep_field();
 const Field& cases_field();
 
+/// The version of the deck format; its `max` is the newest that this program reads.
+const Field& format_field();
+
 /// A workload's keys, then its axes.
 Fields workload_fields(const Workload& workload);
 

@@ -51,7 +51,8 @@ Layer layer_of_map(const Node& map, bool top_level) {
   for (const auto& [key, value] : map.entries) {
     const bool is_cases = detail::same_name(key->text, cases_field().name);
     if (is_cases && !top_level) throw key->error(key->text, "a case cannot hold further cases");
-    if (is_cases || (top_level && key->text.rfind("x-", 0) == 0)) continue;
+    const bool is_format = detail::same_name(key->text, format_field().name);
+    if (top_level && (is_cases || is_format || key->text.rfind("x-", 0) == 0)) continue;
     add_key(layer, key, value);
   }
   std::stable_partition(layer.begin(), layer.end(), [](const Assignment& each) { return !each.swept; });

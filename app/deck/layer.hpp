@@ -19,7 +19,7 @@ struct Assignment {
 /// The assignments of a deck's top level, of one case, or of one --set. Swept ones come last.
 using Layer = std::vector<Assignment>;
 
-/// Takes `measure` apart into dotted keys, so that layers merge. At the top level, leaves out `cases` and `x-` keys.
+/// Takes `measure` apart into dotted keys, so that layers merge. Leaves out `cases`, `format` and `x-` keys.
 Layer layer_of_map(const Node& map, bool top_level);
 
 /// From `key=value`.

@@ -8,7 +8,7 @@ namespace perch::app::deck_limits {
 inline constexpr std::size_t file_bytes = std::size_t{256} << 10;
 
 /// The deck written out in full: first its aliases, then its defaults and sweeps.
-inline constexpr std::size_t expanded_bytes = std::size_t{4} << 20;
+inline constexpr std::size_t expanded_bytes = std::size_t{2} << 20;
 
 inline constexpr std::size_t text_bytes = 4096;
 inline constexpr std::size_t keys_per_map = 64;

@@ -111,6 +111,12 @@ std::vector<NodePtr> case_entries(const NodePtr& root) {
   if (!root->is(Node::Kind::map)) {
     throw root->error("", "expected a deck, with keys such as \"workload: NAME\", found " + describe(*root));
   }
+  if (const Node* format = root->find(format_field().name)) {
+    const FieldValue version(format_field(), *format, format_field().name);
+    if (version.number(*format).value != static_cast<double>(format_field().max)) {
+      throw version.error(fmt::format("this Perch reads decks of format {}, not {}", format_field().max, format->text));
+    }
+  }
   const Field& field = cases_field();
   const Node* cases = root->find(field.name);
   if (cases == nullptr) return {root};

@@ -38,31 +38,30 @@ Schema axis_schema(const Field& field) {
 }
 
 Schema value_schema(const Field& field) {
-  using Form = Field::Form;
   switch (field.form) {
-    case Form::integer:
-    case Form::real:
+    case Field::Form::integer:
+    case Field::Form::real:
       return number_schema(field);
-    case Form::choice:
+    case Field::Form::choice:
       return choice_schema(field);
-    case Form::axis:
+    case Field::Form::axis:
       return axis_schema(field);
-    case Form::shape:
+    case Field::Form::shape:
       return any_of_schemas({reference_to("number"), list_schema(reference_to("number"))});
-    case Form::numbers:
+    case Field::Form::numbers:
       return reference_to("numbers");
-    case Form::array:
-    case Form::bytes:
+    case Field::Form::array:
+    case Field::Form::bytes:
       return reference_to("array");
-    case Form::lists:
+    case Field::Form::lists:
       return list_schema(list_schema(reference_to("number")));
-    case Form::measure:
+    case Field::Form::measure:
       return reference_to("measure");
-    case Form::sweep:
+    case Field::Form::sweep:
       return reference_to("sweep");
-    case Form::cases:
+    case Field::Form::cases:
       return list_schema(reference_to("case"));
-    case Form::text:
+    case Field::Form::text:
       break;
   }
   return {{"type", Schema::array({"string", "number"})}};
@@ -121,7 +120,7 @@ std::string deck_schema(const Workloads& workloads) {
 
   Schema schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "A Perch deck"}};
   schema.update(map_schema(references_to_keys(keys)));
-  schema["properties"].update(properties_of({cases_field()}));
+  schema["properties"].update(properties_of({cases_field(), format_field()}));
   schema["patternProperties"] = dotted;
   schema["patternProperties"]["^x-"] = true;
 

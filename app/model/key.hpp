@@ -38,6 +38,7 @@ struct Axis {
   std::string help;
   std::vector<std::string> values;
   Aliases aliases = {};
+  std::vector<std::string> summaries = {};  ///< For `perch list`: a line on each placement.
 };
 
 }  // namespace perch::app

@@ -34,6 +34,11 @@ TEST_F(Program, CheckListsCasesAndWritesNothing) {
   EXPECT_THAT(files(), ElementsAre("deck.yaml"));
 }
 
+TEST_F(Program, TheSampleOfDeckFormat1StillLoads) {
+  EXPECT_THAT(output_of({"check", source_path("tests/samples/deck-1.yaml"), "--set", "output="}),
+              AllOf(HasSubstr("moves order=4 precision=double"), HasSubstr("9 cases")));
+}
+
 TEST_F(Program, InspectNamesEachVariantAndWritesNothing) {
   dir.write("deck.yaml", std::string(small_lookup) + "output: out.npy\nplacement: [global, scratch]");
   EXPECT_THAT(output_of({"inspect", "deck.yaml", "--sass"}), AllOf(HasSubstr("global"), HasSubstr("scratch")));

@@ -65,10 +65,10 @@ TEST_F(Program, PathsMayHoldSpacesAndAccents) {
 TEST_F(Program, ALocaleWithADecimalCommaChangesNothing) {
   // Where the locale cannot be built, the run still shows that a missing one does no harm.
   Process(dir.path(), {"localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./de_DE"}).wait();
-  dir.write("deck.yaml", "workload: accumulate\narray: [1.25, 1000.5]\noutput: sum.txt\nsweep: {addend: [0.5]}");
+  dir.write("deck.yaml", "workload: accumulate\narray: [1.25, 1000.75]\noutput: sum.txt\nsweep: {addend: [0.5]}");
   EXPECT_THAT(output_of({"deck.yaml", "--once"}, {"LOCPATH=" + dir.path().string(), "LC_ALL=de_DE"}),
               HasSubstr("addend=0.5"));
-  EXPECT_EQ(read_file(dir / "sum.txt"), "1.75\n1001\n");
+  EXPECT_EQ(read_file(dir / "sum.txt"), "1.75\n1001.25\n");
 }
 
 TEST_F(Program, OnceStreamsAFileTenTimesTheMemoryLimit) {

@@ -81,6 +81,11 @@ TEST_F(DeckTest, FilesThatAreNoDecks) {
   }
 }
 
+TEST_F(DeckTest, ANewerFormatIsRefused) {
+  EXPECT_THAT(names("format: 1\nworkload: sum"), ElementsAre("sum"));
+  EXPECT_EQ(error("format: 2\nnovelty: 1"), "deck.yaml:1:9: format: this Perch reads decks of format 1, not 2");
+}
+
 TEST_F(DeckTest, TheLargestSweepLoads) {
   EXPECT_EQ(load("workload: sum\nsweep: {count: " + numbers_up_to(64) + ", seed: " + numbers_up_to(64) + "}").size(),
             deck_limits::cases);
@@ -101,14 +106,14 @@ TEST_F(DeckTest, DecksPastALimitAreRefusedCheaply) {
 
   const std::vector<std::pair<std::string, std::string>> decks{
       {repeated("# padding\n", 30'000), "limit of 256 KiB"},
-      {laughs, "aliases expand past the limit of 4 MiB"},
+      {laughs, "aliases expand past the limit of 2 MiB"},
       {tower, "limit of 16 levels"},
       {"order: " + std::string(deck_limits::file_bytes - 100, '['), "limit of 16 levels"},
       {wide, "limit of 64 keys"},
       {"name: " + std::string(5000, 'a'), "the limit is 4096"},
       {"sweep: {count: " + many + ", seed: " + many + "}", "limit of 4096 cases"},
       {"sweep: {count: " + many + "}\ncases: [{}, {}]", "limit of 4096 cases"},
-      {"sweep: {count: " + many + "}\nconstants: [" + many + "]", "sweeps expand past the limit of 4 MiB"}};
+      {"sweep: {count: " + many + "}\nconstants: [" + many + "]", "sweeps expand past the limit of 2 MiB"}};
   for (const auto& [text, cause] : decks) {
     [[maybe_unused]] const std::clock_t start = std::clock();
     EXPECT_THAT(error("workload: sum\n" + text), AllOf(StartsWith("deck.yaml:"), HasSubstr(cause)));
