@@ -14,6 +14,15 @@ function(perch_own_target target)
   endif()
 endfunction()
 
+# For code without kernels. Its small files spend most of their time on the same headers, so they compile as one.
+function(perch_host_target target)
+  perch_own_target(${target})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+  endif()
+endfunction()
+
 # Sets `out` to the sources under the given folders of the current directory.
 function(perch_sources out)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)

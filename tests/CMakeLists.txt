@@ -10,7 +10,8 @@ function(perch_test folder)
   endif()
   set(target perch_test_${folder})
   add_executable(${target} ${sources})
-  perch_own_target(${target})
+  perch_host_target(${target})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>) # Tests take longer to optimise than to run.
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE PERCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${target} PRIVATE ${ARGN} GTest::gmock GTest::gtest)
@@ -26,3 +27,19 @@ include(once/mpi.cmake)
 include(run/mpi.cmake)
 perch_test(inspect perch_inspect GTest::gtest_main)
 perch_test(report perch_report perch_inspect GTest::gtest_main)
+
+perch_test(cli perch_cli GTest::gtest_main)
+add_dependencies(perch_test_cli perch_app)
+target_compile_definitions(perch_test_cli PRIVATE PERCH_BINARY="$<TARGET_FILE:perch_app>"
+                                                  $<$<BOOL:${PERCH_MPI}>:PERCH_MPIEXEC="${MPIEXEC_EXECUTABLE}">)
+
+add_library(perch_device_main OBJECT device_main.cpp)
+perch_own_target(perch_device_main)
+target_link_libraries(perch_device_main PUBLIC perch_workloads GTest::gtest)
+
+perch_test(workloads perch_device_main perch_deck perch_run rapidcheck)
+perch_test(library perch_device_main perch_with_blas)
+if(CUDA IN_LIST Kokkos_DEVICES)
+  perch_test(gpu perch_device_main perch_deck perch_inspect perch::perch)
+  set_target_properties(perch_test_gpu PROPERTIES UNITY_BUILD OFF) # One test is about separate translation units.
+endif()

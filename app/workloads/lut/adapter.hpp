@@ -16,6 +16,10 @@ struct LutConfig {
   int rounds = 1;
 };
 
+/// The kernels for tables whose values have T's width.
+template <class T>
+std::unique_ptr<Kernels> typed_lut_kernels(const LutConfig& config);
+
 std::unique_ptr<Kernels> lut_kernels(const LutConfig& config);
 
 }  // namespace perch::app

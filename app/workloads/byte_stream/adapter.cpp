@@ -1,0 +1,70 @@
+#include "workloads/byte_stream/adapter.hpp"
+
+#include <algorithm>
+
+#include <perch/kernels/byte_stream/sum_fragments.hpp>
+
+#include "workloads/adapter_support.hpp"
+
+namespace perch::app {
+namespace {
+
+template <class Weight>
+class ByteStreamKernels : public Kernels {
+ public:
+  explicit ByteStreamKernels(const ByteStreamConfig& config)
+      : weights_("weights", std::vector<Weight>(config.weights.begin(), config.weights.end())),
+        fragment_(config.fragment) {}
+
+  std::string preferred(const std::string& axis, const std::string& /*placement*/) const override {
+    return axis == "read" ? "global" : "16";
+  }
+
+  Support support(const Options& variant) const override {
+    SupportBuilder builder(variant);
+    builder.placement(detail::with_fragment_kernel(Space(), stream_of(variant, nullptr, 0), {0, 1, nullptr},
+                                                   {fragment_}, ask_support(weights_, variant)));
+    if (!detail::is_cuda<Space>) builder.same("read", "global", "this backend has one path to memory");
+    if (on_cpu) builder.same("width", "16", cpu_width_reason);
+    return builder.result();
+  }
+
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Batch& /*host*/,
+              const Batch& device) override {
+    const std::int64_t skip = device.units.first % fragment_;
+    const DeviceSpan<std::int64_t*> sums(static_cast<std::int64_t*>(device.output),
+                                         fragment_count(device.units.count, fragment_, skip));
+    return placed(variant, purpose,
+                  [this, sums, skip, space = space_of(queue),
+                   stream = stream_of(variant, device.inputs[0], device.units.count)](const auto& where) {
+                    sum_fragments(space, stream, weights_, fragment_, sums, where, skip);
+                  });
+  }
+
+ private:
+  static ByteStream<> stream_of(const Options& variant, const void* bytes, std::int64_t count) {
+    const std::string read = option(variant, "read");
+    const StreamRead path = read == "texture"         ? StreamRead::texture
+                            : read == "random_access" ? StreamRead::random_access
+                                                      : StreamRead::global;
+    return ByteStream<>(DeviceSpan<const std::uint8_t*>(static_cast<const std::uint8_t*>(bytes), count), path,
+                        std::stoi(option(variant, "width")));
+  }
+
+  Table<Weight> weights_;
+  std::int64_t fragment_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernels> byte_stream_kernels(const ByteStreamConfig& config) {
+  // A CPU permutes bytes, 64 at a time. A GPU gains nothing from them: a bank holds a word either way.
+  using Narrowest = std::conditional_t<on_cpu, std::uint8_t, std::int32_t>;
+  const auto fits = [](std::int64_t weight) { return weight == static_cast<Narrowest>(weight); };
+  if (std::all_of(config.weights.begin(), config.weights.end(), fits)) {
+    return std::make_unique<ByteStreamKernels<Narrowest>>(config);
+  }
+  return std::make_unique<ByteStreamKernels<std::int32_t>>(config);
+}
+
+}  // namespace perch::app

@@ -1,0 +1,101 @@
+#include "workloads/contraction/adapter.hpp"
+
+#ifdef PERCH_HAS_KOKKOS_KERNELS
+#include <perch/kernels/fmm/gemm.hpp>
+#endif
+
+#include "workloads/adapter_support.hpp"
+#include "workloads/contraction/adapter_instances.hpp"
+
+namespace perch::app {
+namespace {
+
+template <class T>
+class ContractionKernels : public Kernels {
+ public:
+  explicit ContractionKernels(const ContractionConfig& config)
+      : config_(config), translator_(Space(), config.op, config.order, config.symmetry) {
+    if (config.shared_shift) shared_shift_ = detail::upload(Space(), "perch::app::shift", read_all<T>(*config.shared_shift));
+  }
+
+  std::string preferred(const std::string& /*axis*/, const std::string& /*placement*/) const override {
+    return fast_algorithm();
+  }
+
+  Support support(const Options& variant) const override {
+    SupportBuilder builder(variant);
+    const std::string algorithm = option(variant, "algorithm");
+    if (algorithm == "direct") {
+      detail::Job<T> job;
+      job.slots = fmm::coefficient_count(config_.order);
+      builder.placement(
+          detail::with_direct_kernel(Space(), translator_, job, ask_support(translator_.tables().a, variant)));
+      return builder.result();
+    }
+    builder.same("placement", "global", "only algorithm direct reads A in its loops");
+    if (algorithm == "gemm") {
+      builder.skip(gemm_obstacle());
+    } else if (algorithm != fast_algorithm()) {
+      builder.skip(algorithm == "rotation" ? "rotation is for m2l; use factored" : "m2l does not factor; use rotation");
+    }
+    return builder.result();
+  }
+
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Batch& /*host*/,
+              const Batch& device) override {
+    const Space& space = space_of(queue);
+    const fmm::Batch<T> batch = batch_of(device);
+    const std::string algorithm = option(variant, "algorithm");
+    if (algorithm == "direct") {
+      return placed(variant, purpose, [this, space, batch](const auto& where) {
+        fmm::translate_direct(space, translator_, batch, where);
+      });
+    }
+    if (purpose == Purpose::twin) return {};
+#ifdef PERCH_HAS_KOKKOS_KERNELS
+    if (algorithm == "gemm") {
+      return [space, batch, plan = fmm::GemmPlan<T>(space, translator_, batch)] { plan.translate(space, batch); };
+    }
+#endif
+    return [this, space, batch] { fmm::translate(space, translator_, batch); };
+  }
+
+ private:
+  std::string fast_algorithm() const { return config_.op == fmm::Operator::m2l ? "rotation" : "factored"; }
+
+  std::string gemm_obstacle() const {
+#ifdef PERCH_HAS_KOKKOS_KERNELS
+    return config_.few_shifts ? "" : "gemm needs at most " + std::to_string(max_gemm_shifts) + " different shifts";
+#else
+    return "Perch was built without Kokkos Kernels";
+#endif
+  }
+
+  fmm::Batch<T> batch_of(const Batch& device) const {
+    const std::int64_t count = device.units.count;
+    const int slots = fmm::coefficient_count(config_.order);
+    const bool shared = config_.shared_shift != nullptr;
+    using Number = Kokkos::complex<T>;
+    fmm::Batch<T> batch{
+        DeviceSpan<const Number**>(static_cast<const Number*>(device.inputs[0]), count, slots),
+        DeviceSpan<const T* [3]>(shared ? shared_shift_.data() : static_cast<const T*>(device.inputs[1]), shared ? 1 : count),
+        DeviceSpan<Number**>(static_cast<Number*>(device.output), count, slots)};
+    batch.in_unit = static_cast<T>(config_.length_unit);
+    if (config_.units_per_row) batch.in_unit = DeviceSpan<const T*>(static_cast<const T*>(device.inputs.back()), count);
+    batch.out_unit = batch.in_unit;
+    return batch;
+  }
+
+  ContractionConfig config_;
+  fmm::Translator<T> translator_;
+  Kokkos::View<const T*, Space::memory_space> shared_shift_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernels> contraction_kernels(const ContractionConfig& config) {
+  if (config.in_double) return std::make_unique<ContractionKernels<double>>(config);
+  return std::make_unique<ContractionKernels<float>>(config);
+}
+
+}  // namespace perch::app

@@ -1,0 +1,160 @@
+#pragma once
+
+// CUDA's constant memory, shared between tables, streams and host threads.
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include <perch/backend/device.hpp>
+
+/// The constant memory that Perch takes in each translation unit that uses the `constant` placement. Kokkos takes 32 of
+/// the 64 KiB; lower this to make room for constants of your own.
+#ifndef PERCH_CONSTANT_BYTES
+#define PERCH_CONSTANT_BYTES (30 * 1024)
+#endif
+
+namespace perch::detail {
+
+/// A table that a launch needs in constant memory.
+struct ConstantRequest {
+  std::uint64_t table = 0;
+  std::uint64_t version = 0;
+  const void* device_data = nullptr;
+  int bytes = 0;   ///< A multiple of 16.
+  int offset = 0;  ///< Where the table is, once resident.
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+/// Tracks which tables one `__constant__` symbol holds. Tables stay until they change or their room is needed, and
+/// streams are ordered by events, so the host never waits.
+class ConstantArena {
+ public:
+  using Upload = cudaError_t (*)(const ConstantRequest&, cudaStream_t);
+
+  /// Keeps tables in place from acquire until the launch that reads them has been enqueued.
+  class Lease {
+   public:
+    Lease() = default;
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+
+    ~Lease() {
+      if (done_ != nullptr) cudaEventRecord(done_->get(), stream_);
+    }
+
+    bool held() const { return lock_.owns_lock(); }
+
+   private:
+    friend ConstantArena;
+    std::unique_lock<std::mutex> lock_;
+    Event* done_ = nullptr;
+    cudaStream_t stream_ = nullptr;
+  };
+
+  ConstantArena(int capacity, Upload upload) : capacity_(capacity), upload_(upload) {}
+
+  /// Makes all the tables of one launch resident, and fills in their offsets.
+  void acquire(Lease& lease, cudaStream_t stream, ConstantRequest* requests, int count) {
+    lease.lock_ = std::unique_lock(mutex_);
+    // Other streams' handles may be reused once they are destroyed, so only the default one is remembered.
+    if (stream != default_stream_ || !default_has_waited_) uploaded_.hold_back(stream);
+    if (stream == default_stream_) default_has_waited_ = true;
+
+    int missing = 0;
+    for (int i = 0; i < count; ++i) missing += find(requests[i]) == nullptr ? requests[i].bytes : 0;
+    if (top_ + missing > capacity_) {
+      wait_for_readers(stream);
+      residents_.clear();
+      top_ = 0;
+    }
+    for (int i = 0; i < count; ++i) place(requests[i], stream);
+
+    if (stream == default_stream_) {
+      default_has_read_ = true;  // Its event is recorded only if another stream ever needs it.
+    } else {
+      lease.done_ = &readers_[stream];
+      lease.stream_ = stream;
+    }
+  }
+
+ private:
+  ConstantRequest* find(const ConstantRequest& request) {
+    const auto resident = std::find_if(residents_.begin(), residents_.end(),
+                                       [&](const ConstantRequest& other) { return other.table == request.table; });
+    return resident == residents_.end() ? nullptr : &*resident;
+  }
+
+  void place(ConstantRequest& request, cudaStream_t stream) {
+    if (ConstantRequest* resident = find(request)) {
+      request.offset = resident->offset;
+      if (resident->version == request.version) return;
+      wait_for_readers(stream);
+      resident->version = request.version;
+    } else {
+      request.offset = top_;
+      top_ += request.bytes;
+      residents_.push_back(request);
+    }
+    check_cuda(upload_(request, stream), "copying a table to constant memory");
+    uploaded_.record(stream);
+    default_has_waited_ = stream == default_stream_;
+  }
+
+  /// Later uploads wait for the one that follows this call, so the readers can be forgotten.
+  void wait_for_readers(cudaStream_t stream) {
+    if (default_has_read_ && stream != default_stream_) readers_[default_stream_].record(default_stream_);
+    for (auto& reader : readers_) reader.second.hold_back(stream);
+    readers_.clear();
+    default_has_read_ = false;
+  }
+
+  const int capacity_;
+  const Upload upload_;
+  const cudaStream_t default_stream_ = Kokkos::Cuda().cuda_stream();
+  std::mutex mutex_;
+  std::vector<ConstantRequest> residents_;
+  int top_ = 0;
+  Event uploaded_;
+  std::map<cudaStream_t, Event> readers_;
+  bool default_has_waited_ = true;
+  bool default_has_read_ = false;
+};
+
+// The symbol exists once per translation unit. The unnamed namespace gives every kernel that reads it, and the code
+// that fills it, internal linkage too, so the linker cannot pair one unit's upload with another's kernel. Templates
+// keep it out of units that never use the placement.
+namespace {
+
+template <class Unused>
+__constant__ uint4 constant_symbol[PERCH_CONSTANT_BYTES / sizeof(uint4)];
+
+template <class Unused>
+struct ConstantBank {
+  PERCH_INLINE static const char* data() {
+#ifdef __CUDA_ARCH__
+    return reinterpret_cast<const char*>(constant_symbol<Unused>);
+#else
+    return nullptr;
+#endif
+  }
+
+  static cudaError_t upload(const ConstantRequest& request, cudaStream_t stream) {
+    return cudaMemcpyToSymbolAsync(constant_symbol<Unused>, request.device_data, request.bytes, request.offset,
+                                   cudaMemcpyDeviceToDevice, stream);
+  }
+
+  static ConstantArena& arena() {
+    // Never destroyed: at exit the CUDA runtime may be gone first.
+    static auto* const instance = new ConstantArena(PERCH_CONSTANT_BYTES, upload);
+    return *instance;
+  }
+};
+
+}  // namespace
+#endif
+
+}  // namespace perch::detail

@@ -1,0 +1,177 @@
+#pragma once
+
+// Loads and stores that say how data will be used, and team scratch that the compiler knows to be scratch.
+
+#include <cstdint>
+#include <cstring>
+
+#include <perch/core/compat.hpp>
+#include <perch/core/pack.hpp>
+
+#if defined(__SSE2__) && !defined(__CUDACC__)
+#define PERCH_X86
+#include <immintrin.h>
+#endif
+
+namespace perch::detail {
+
+inline constexpr int warp_size = 32;
+inline constexpr int cache_line = 64;
+
+#ifdef KOKKOS_ENABLE_CUDA
+/// The type that CUDA's intrinsics take for an access of this many bytes.
+template <std::size_t Bytes>
+using Word = std::conditional_t<
+    Bytes == 1, unsigned char,
+    std::conditional_t<Bytes == 2, unsigned short,
+                       std::conditional_t<Bytes == 4, unsigned, std::conditional_t<Bytes == 8, uint2, uint4>>>>;
+
+/// A T as the fewest words that its alignment allows.
+template <class T>
+struct Words {
+  using Type = Word<access_alignment(alignof(T))>;
+  static constexpr int count = sizeof(T) / sizeof(Type);
+  Type words[count];
+};
+#endif
+
+/// A load through the read-only data path, which is all that Kokkos's RandomAccess trait means. Kokkos drops the trait
+/// for most types, and from version 5 on for all.
+template <class T>
+PERCH_INLINE T load_read_only(const T* from) {
+#ifdef __CUDA_ARCH__
+  Words<T> value;
+  PERCH_UNROLL
+  for (int i = 0; i < value.count; ++i) value.words[i] = __ldg(reinterpret_cast<const typename Words<T>::Type*>(from) + i);
+  return bit_cast<T>(value);
+#else
+  return *from;
+#endif
+}
+
+/// N values in one access. On a GPU, `from` must have the pack's alignment.
+template <int N, class T>
+PERCH_INLINE Pack<T, N> load_pack(const T* from) {
+#ifdef __CUDA_ARCH__
+  return bit_cast<Pack<T, N>>(*reinterpret_cast<const Words<Pack<T, N>>*>(from));
+#else
+  Pack<T, N> pack;
+  memcpy(static_cast<void*>(&pack), from, sizeof(pack));
+  return pack;
+#endif
+}
+
+template <int N, class T>
+PERCH_INLINE void store_pack(T* to, const Pack<T, N>& pack) {
+#ifdef __CUDA_ARCH__
+  *reinterpret_cast<Words<Pack<T, N>>*>(to) = bit_cast<Words<Pack<T, N>>>(pack);
+#else
+  memcpy(static_cast<void*>(to), &pack, sizeof(pack));
+#endif
+}
+
+/// As load_pack, for data that is read once: on a GPU it leaves the L1 cache to the table.
+template <int N, class T>
+PERCH_INLINE Pack<T, N> load_once(const T* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  if constexpr (sizeof(T) * N == 16) {
+    uint4 v;
+    asm volatile("ld.global.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+                 : "l"(from));
+    return bit_cast<Pack<T, N>>(v);
+  } else if constexpr (sizeof(T) * N == 8) {
+    uint2 v;
+    asm volatile("ld.global.L1::no_allocate.v2.u32 {%0, %1}, [%2];" : "=r"(v.x), "=r"(v.y) : "l"(from));
+    return bit_cast<Pack<T, N>>(v);
+  } else {
+    return load_pack<N>(from);
+  }
+#else
+  return load_pack<N>(from);
+#endif
+}
+
+/// Outputs at least this large would leave a CPU's caches before anyone read them.
+inline constexpr std::int64_t streaming_bytes = std::int64_t{16} << 20;
+
+/// Copies whole cache lines to an address aligned to one, without a CPU first reading them. End with finish_streaming.
+PERCH_INLINE void stream_lines(void* to, const void* from, std::size_t bytes) {
+#if defined(PERCH_X86) && defined(__AVX512F__)
+  for (std::size_t i = 0; i < bytes / 64; ++i) {
+    _mm512_stream_si512(static_cast<__m512i*>(to) + i, _mm512_loadu_si512(static_cast<const __m512i*>(from) + i));
+  }
+#elif defined(PERCH_X86) && defined(__AVX__)
+  for (std::size_t i = 0; i < bytes / 32; ++i) {
+    _mm256_stream_si256(static_cast<__m256i*>(to) + i, _mm256_loadu_si256(static_cast<const __m256i*>(from) + i));
+  }
+#elif defined(PERCH_X86)
+  for (std::size_t i = 0; i < bytes / 16; ++i) {
+    _mm_stream_si128(static_cast<__m128i*>(to) + i, _mm_loadu_si128(static_cast<const __m128i*>(from) + i));
+  }
+#else
+  memcpy(to, from, bytes);
+#endif
+}
+
+/// As stream_lines, for any address and length.
+PERCH_INLINE void stream_bytes(void* to, const void* from, std::size_t bytes) {
+  const std::size_t head = min(bytes, (0 - reinterpret_cast<std::uintptr_t>(to)) % cache_line);
+  const std::size_t tail = bytes - (bytes - head) % cache_line;
+  memcpy(to, from, head);
+  stream_lines(static_cast<char*>(to) + head, static_cast<const char*>(from) + head, tail - head);
+  memcpy(static_cast<char*>(to) + tail, static_cast<const char*>(from) + tail, bytes - tail);
+}
+
+PERCH_INLINE void finish_streaming() {
+#ifdef PERCH_X86
+  _mm_sfence();
+#endif
+}
+
+/// As store_pack, for data that this kernel does not read again. A CPU streams it if `large`.
+template <int N, class T>
+PERCH_INLINE void store_once(T* to, const Pack<T, N>& pack, [[maybe_unused]] bool large) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  if constexpr (sizeof(pack) == 16) {
+    const auto v = bit_cast<uint4>(pack);
+    asm volatile("st.global.L1::no_allocate.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w)
+                 : "memory");
+  } else {
+    store_pack(to, pack);
+  }
+#else
+  if (sizeof(pack) % cache_line == 0 && large && is_aligned(to, cache_line)) {
+    stream_lines(to, &pack, sizeof(pack));
+  } else {
+    store_pack(to, pack);
+  }
+#endif
+}
+
+/// Asks a CPU for the lines that hold [from + offset, from + offset + bytes), which need not be valid memory.
+PERCH_INLINE void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] std::int64_t offset,
+                           [[maybe_unused]] int bytes) {
+#ifdef PERCH_X86
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(from) + offset;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array.
+  for (int i = 0; i < bytes; i += cache_line) __builtin_prefetch(reinterpret_cast<const void*>(address + i), 0, 2);
+#endif
+}
+
+/// The alignment of team_memory. Ask the policy for this much more than you take.
+template <class Space>
+inline constexpr int scratch_alignment = is_host<Space> ? cache_line : 16;
+
+/// Takes team scratch. Kokkos's pointer has been through a select, after which nvcc would emit generic loads.
+template <class Member>
+PERCH_INLINE char* team_memory(const Member& team, int bytes, int level = 0) {
+  using Space = typename Member::execution_space;
+  void* memory = team.team_scratch(level).get_shmem_aligned(bytes, scratch_alignment<Space>);
+#ifdef __CUDA_ARCH__
+  if (level == 0) memory = __cvta_shared_to_generic(__cvta_generic_to_shared(memory));
+#endif
+  return static_cast<char*>(memory);
+}
+
+}  // namespace perch::detail

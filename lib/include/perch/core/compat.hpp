@@ -1,0 +1,114 @@
+#pragma once
+
+// What differs between compilers and between Kokkos versions.
+
+#include <Kokkos_Core.hpp>
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#define PERCH_PRAGMA(text) _Pragma(#text)
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define PERCH_UNROLL PERCH_PRAGMA(unroll)
+#elif defined(__GNUC__) && !defined(__CUDACC__) && !defined(__SANITIZE_ADDRESS__)
+#define PERCH_UNROLL PERCH_PRAGMA(GCC unroll 32)
+#else
+#define PERCH_UNROLL
+#endif
+
+// PERCH_EACH is for loops over the elements of a pack: a GPU must unroll them to keep the pack in registers, while a
+// CPU compiler vectorises them better as loops. PERCH_NO_UNROLL saves a GPU's registers.
+#ifdef __CUDA_ARCH__
+#define PERCH_EACH PERCH_UNROLL
+#define PERCH_NO_UNROLL PERCH_PRAGMA(unroll 1)
+#else
+#define PERCH_EACH
+#define PERCH_NO_UNROLL
+#endif
+
+// KOKKOS_FORCEINLINE_FUNCTION forces nothing on the host before Kokkos 4.
+#if defined(__GNUC__) && !defined(__CUDACC__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define PERCH_INLINE KOKKOS_FUNCTION inline __attribute__((always_inline))
+#elif defined(__CUDACC__)
+#define PERCH_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#else
+#define PERCH_INLINE KOKKOS_INLINE_FUNCTION
+#endif
+
+namespace perch::detail {
+
+template <class Space>
+inline constexpr bool is_host = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <class Space>
+inline constexpr bool is_cuda = std::is_same_v<Space, Kokkos::Cuda>;
+#else
+template <class Space>
+inline constexpr bool is_cuda = false;
+#endif
+
+template <class Space>
+void fence(const Space& space, [[maybe_unused]] const std::string& label) {
+#if KOKKOS_VERSION >= 30500
+  space.fence(label);
+#else
+  space.fence();
+#endif
+}
+
+/// An uninitialised View, allocated through an instance.
+template <class View, class Space, class... Extents>
+View allocate(const Space& space, const std::string& label, Extents... extents) {
+  return View(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label), static_cast<std::size_t>(extents)...);
+}
+
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+template <class Space>
+using Range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
+
+/// A profiling region for Kokkos Tools.
+class Region {
+ public:
+  explicit Region(const std::string& label) { Kokkos::Profiling::pushRegion(label); }
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+  ~Region() { Kokkos::Profiling::popRegion(); }
+};
+
+// Kokkos has these only from 3.7 on.
+template <class T>
+PERCH_INLINE constexpr T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+PERCH_INLINE constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+PERCH_INLINE constexpr T abs(T a) {
+  return a < 0 ? -a : a;
+}
+
+template <class T>
+PERCH_INLINE T sqrt(T a) {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::sqrt(a);
+#else
+  return Kokkos::Experimental::sqrt(a);
+#endif
+}
+
+PERCH_INLINE constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+PERCH_INLINE constexpr std::int64_t round_up(std::int64_t a, std::int64_t b) { return divide_up(a, b) * b; }
+PERCH_INLINE constexpr bool is_power_of_two(std::int64_t a) { return a > 0 && (a & (a - 1)) == 0; }
+
+}  // namespace perch::detail
+#include <cstdlib>  // KNOB
+#define PERCH_KNOB(name, value) (std::getenv("K_" name) ? std::atoi(std::getenv("K_" name)) : (value))  // KNOB

@@ -1,0 +1,216 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <perch/core/compat.hpp>
+#include <perch/core/error.hpp>
+#include <perch/core/host.hpp>
+
+namespace perch {
+
+/// The kinds of Table: one for all work items, or a row for each. Any other type in their place is a generator.
+struct Shared {};
+struct PerItem {};
+
+namespace detail {
+
+/// What copies of a Table share. The values are kept on the host too: `by_value` and host launches read them there.
+template <class T, class Kind>
+struct TableState {
+  using Memory = Kokkos::DefaultExecutionSpace::memory_space;
+
+  std::string label;
+  Kind kind;
+  std::int64_t rows = 1;
+  std::int64_t columns = 0;
+  Kokkos::View<char*, Memory> device;  ///< Padded to 16 bytes, so that it can be copied in whole words.
+  Kokkos::View<char*, Kokkos::HostSpace> host;
+  std::uint64_t identity = unique_number();
+  std::uint64_t version = 0;
+  std::once_flag texture_once;
+  std::shared_ptr<void> texture;  ///< Bound on first use, and released before the memory.
+
+  explicit TableState(const Kind& table_kind) : kind(table_kind) {}
+
+  std::int64_t size() const { return rows * columns; }
+
+  template <class Space>
+  T* data() const {
+    return reinterpret_cast<T*>(is_host<Space> ? host.data() : device.data());
+  }
+};
+
+template <class T, class Generator>
+PERCH_INLINE T generated_entry(const Generator& generator, int entry, int columns) {
+  if constexpr (std::is_invocable_v<const Generator&, int, int>) {
+    return generator(entry / columns, entry % columns);
+  } else {
+    return generator(entry);
+  }
+}
+
+template <class T, class Generator>
+struct GenerateEntries {
+  T* entries;
+  Generator generator;
+  int columns;
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    entries[i] = generated_entry<T>(generator, static_cast<int>(i), columns);
+  }
+};
+
+struct TableAccess {
+  template <class Table>
+  static auto& state(const Table& table) {
+    return *table.state_;
+  }
+};
+
+}  // namespace detail
+
+/// A small read-only array that a launch can put in any placement. Like a View, it is a handle: copies share the
+/// values, and all must be gone before Kokkos::finalize.
+///
+/// The forms that take an instance order their work on it. The others fence, so that any instance may follow.
+template <class T, class Kind = Shared>
+class Table {
+  static_assert(std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T> &&
+                    std::is_default_constructible_v<T> && !std::is_const_v<T> && alignof(T) <= 16,
+                "perch::Table holds plain values: trivially copyable, default-constructible, not const, and aligned "
+                "to at most 16 bytes");
+
+ public:
+  using value_type = T;
+  using execution_space = Kokkos::DefaultExecutionSpace;
+  static constexpr bool per_item = std::is_same_v<Kind, PerItem>;
+  static constexpr bool computed = !per_item && !std::is_same_v<Kind, Shared>;
+
+  /// From a std::vector, or a View of rank 1 or 2 in any layout and memory space.
+  template <class Values>
+  Table(const execution_space& space, const std::string& label, const Values& values) {
+    static_assert(!computed, "a perch::Table with a generator is made from its rows, its columns and the generator");
+    const auto view = as_view(values);
+    constexpr bool has_rows = decltype(view)::rank == 2;
+    static_assert(has_rows || !per_item, "a per-item perch::Table needs a View of rank 2, with a row for each item");
+    create(space, label, has_rows ? view.extent(0) : 1, view.extent(has_rows ? 1 : 0), Kind{});
+    update(space, view);
+  }
+
+  template <class Values>
+  Table(const std::string& label, const Values& values) : Table(execution_space(), label, values) {
+    detail::fence(execution_space(), "perch::Table::create");
+  }
+
+  /// From `generator(row, column)` or `generator(entry)`, a functor that can run on the device.
+  Table(const execution_space& space, const std::string& label, int rows, int columns, const Kind& generator) {
+    static_assert(computed, "name the generator's type: perch::Table<T, Generator>");
+    create(space, label, rows, columns, generator);
+    // On the device, so that `scratch_computed` gets the same bits as the other placements.
+    Kokkos::parallel_for("perch::Table::generate::" + label, detail::Range<execution_space>(space, 0, size()),
+                         detail::GenerateEntries<T, Kind>{state_->template data<execution_space>(), generator, columns});
+    Kokkos::deep_copy(space, state_->host, state_->device);
+    detail::fence(space, "perch::Table::generate");
+  }
+
+  Table(const std::string& label, int rows, int columns, const Kind& generator)
+      : Table(execution_space(), label, rows, columns, generator) {}
+
+  /// Replaces the values with as many others. Launches enqueued on `space` before still see the old ones.
+  template <class Values>
+  void update(const execution_space& space, const Values& values) {
+    static_assert(!computed, "a perch::Table with a generator cannot be updated");
+    const auto view = as_view(values);
+    constexpr bool has_rows = decltype(view)::rank == 2;
+    const auto count = static_cast<std::int64_t>(view.size());
+    if (count != size() || (has_rows && static_cast<std::int64_t>(view.extent(0)) != rows())) {
+      throw Error("table \"" + label() + "\" has " + std::to_string(rows()) + " x " + std::to_string(columns()) +
+                  " entries, but its update has " + (has_rows ? std::to_string(view.extent(0)) + " x " : "") +
+                  std::to_string(view.extent(has_rows ? 1 : 0)));
+    }
+    const auto on_host = readable_on_host(space, view);
+    T* entries = state_->template data<Kokkos::DefaultHostExecutionSpace>();
+    if constexpr (has_rows) {
+      for (std::int64_t row = 0; row < rows(); ++row) {
+        for (std::int64_t column = 0; column < columns(); ++column) *entries++ = on_host(row, column);
+      }
+    } else {
+      for (std::int64_t i = 0; i < count; ++i) entries[i] = on_host(i);
+    }
+    if constexpr (!detail::is_host<execution_space>) Kokkos::deep_copy(space, state_->device, state_->host);
+    ++state_->version;
+  }
+
+  template <class Values>
+  void update(const Values& values) {
+    Kokkos::fence();
+    update(execution_space(), values);
+    detail::fence(execution_space(), "perch::Table::update");
+  }
+
+  const std::string& label() const { return state_->label; }
+  std::int64_t rows() const { return state_->rows; }  ///< 1 for rank 1.
+  std::int64_t columns() const { return state_->columns; }
+  std::int64_t size() const { return state_->size(); }
+
+  /// The values in host memory, row after row.
+  const T* host_data() const { return state_->template data<Kokkos::DefaultHostExecutionSpace>(); }
+
+ private:
+  friend detail::TableAccess;
+  using State = detail::TableState<T, Kind>;
+
+  template <class Values>
+  static auto as_view(const Values& values) {
+    if constexpr (Kokkos::is_view<Values>::value) {
+      static_assert(std::is_same_v<typename Values::non_const_value_type, T> && (Values::rank == 1 || Values::rank == 2),
+                    "a perch::Table<T> takes a View of T, of rank 1 or 2");
+      return values;
+    } else {
+      static_assert(std::is_same_v<typename Values::value_type, T>,
+                    "a perch::Table<T> takes a std::vector<T> or a View of T");
+      return detail::HostSpan<const T>(values.data(), values.size());
+    }
+  }
+
+  template <class View>
+  static auto readable_on_host([[maybe_unused]] const execution_space& space, const View& view) {
+    if constexpr (detail::is_host<View>) {
+      return view;
+    } else {
+      const auto mirror = Kokkos::create_mirror(Kokkos::HostSpace(), view);
+      Kokkos::deep_copy(space, mirror, view);
+      detail::fence(space, "perch::Table::read");
+      return mirror;
+    }
+  }
+
+  void create(const execution_space& space, const std::string& label, std::int64_t rows, std::int64_t columns,
+              const Kind& kind) {
+    if (rows < 0 || columns < 0 || (per_item ? columns : rows * columns) > std::numeric_limits<int>::max()) {
+      throw Error("table \"" + label + "\" cannot have " + std::to_string(rows) + " x " + std::to_string(columns) +
+                  " entries: a work item can read from 0 to 2^31 - 1");
+    }
+    state_ = std::make_shared<State>(kind);
+    state_->label = label;
+    state_->rows = rows;
+    state_->columns = columns;
+    const std::int64_t bytes = detail::round_up(detail::max<std::int64_t>(size(), 1) * sizeof(T), 16);
+    state_->device = detail::allocate<decltype(state_->device)>(space, "perch::Table::" + label, bytes);
+    if constexpr (detail::is_host<execution_space>) {
+      state_->host = Kokkos::create_mirror_view(Kokkos::HostSpace(), state_->device);
+    } else {
+      state_->host = decltype(state_->host)(
+          Kokkos::view_alloc(Kokkos::WithoutInitializing, "perch::Table::host::" + label), bytes);
+    }
+  }
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace perch

@@ -1,0 +1,30 @@
+#pragma once
+
+// Preconditions on the Views that the shipped kernels take.
+
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#include <perch/core/compat.hpp>
+#include <perch/core/error.hpp>
+
+namespace perch::detail {
+
+inline void require(bool condition, const char* function, const std::string& message) {
+  if (!condition) throw Error(std::string(function) + ": " + message);
+}
+
+/// The elements of a View that a kernel reads as one run, in C order.
+template <class Space, class View>
+std::int64_t flat_size(const char* function, const View& view) {
+  static_assert(Kokkos::is_view<View>::value, "Perch's kernels take Kokkos Views");
+  static_assert(Kokkos::SpaceAccessibility<Space, typename View::memory_space>::accessible,
+                "the execution space cannot access this View's memory");
+  static_assert(View::rank <= 1 || std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>,
+                "a View of rank 2 or more must have Kokkos::LayoutRight");
+  if (view.size() > 0 && !view.span_is_contiguous()) throw Error(std::string(function) + ": a View is not contiguous");
+  return static_cast<std::int64_t>(view.size());
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+// How the translation kernels share a batch out. A group is as many translations as a Lanes has; a tile is the groups
+// that a team holds in scratch at once.
+
+#include <cstdint>
+
+#include <perch/backend/device.hpp>
+#include <perch/backend/lanes.hpp>
+
+namespace perch::detail {
+
+/// A CPU's level 0 is sized for its L1 cache, which a tile of whole vectors outgrows.
+template <class Space>
+inline constexpr int tile_level = is_host<Space> ? 1 : 0;
+
+template <class Space>
+struct Tiling {
+  int group_bits = 0;  ///< A tile has 2^group_bits groups.
+  int bytes = 0;
+  int tiles_per_team = 1;
+
+  Tiling() = default;
+
+  /// As many groups as fit the budget, up to 2^most_bits. A CPU's tile is one group, and its team takes many in turn.
+  Tiling(const Space& space, std::int64_t groups, int group_bytes, std::int64_t budget, int most_bits) {
+    while (!is_host<Space> && group_bits < most_bits && (group_bytes << (group_bits + 1)) <= budget) ++group_bits;
+    bytes = group_bytes << group_bits;
+    if (is_host<Space>) {
+      tiles_per_team = static_cast<int>(min<std::int64_t>(1 << 24, max<std::int64_t>(1, divide_up(groups, space.concurrency()))));
+    }
+  }
+
+  PERCH_INLINE int bits() const { return is_host<Space> ? 0 : group_bits; }
+  PERCH_INLINE int groups() const { return 1 << bits(); }
+
+  template <class Policy>
+  Policy policy(const Space& space, std::int64_t group_count, int team_size) const {
+    const auto teams = static_cast<int>(divide_up(group_count, std::int64_t{groups()} * tiles_per_team));
+    return Policy(space, teams, is_host<Space> ? 1 : team_size)
+        .set_scratch_size(tile_level<Space>, Kokkos::PerTeam(bytes + scratch_alignment<Space>));
+  }
+
+  /// Calls `work(first)` with the first translation of each of the team's tiles.
+  template <class Member, class Work>
+  PERCH_INLINE void for_each_tile(const Member& team, int lanes, std::int64_t count, const Work& work) const {
+    const int tiles = is_host<Space> ? tiles_per_team : 1;
+    std::int64_t first = std::int64_t{team.league_rank()} * tiles * groups() * lanes;
+    for (int tile = 0; tile < tiles && first < count; ++tile, first += groups() * lanes) work(first);
+  }
+};
+
+/// Memory that a CPU will need next, fetched a part at a time so that the requests hide behind arithmetic.
+struct Lookahead {
+  const void* data = nullptr;
+  int bytes = 0;
+
+  PERCH_INLINE void fetch(int part, int parts) const {
+    const int size = (bytes / cache_line / parts + 1) * cache_line;
+    if (part * size < bytes) prefetch(data, part * size, size);
+  }
+};
+
+/// Shares `count` tasks among the team, and waits for all of them.
+template <class Member, class Task>
+PERCH_INLINE void share_tasks(const Member& team, int count, const Task& task) {
+  constexpr bool alone = is_host<typename Member::execution_space>;
+  PERCH_NO_UNROLL
+  for (int i = alone ? 0 : team.team_rank(); i < count; i += alone ? 1 : team.team_size()) task(i);
+  if (!alone) team.team_barrier();
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+
+#include <perch/kernels/fmm/factored.hpp>
+#include <perch/kernels/fmm/rotation.hpp>
+
+namespace perch {
+
+namespace detail {
+
+/// The kernels keep a line of the lattice in registers, so the usual orders get a version that needs fewer.
+inline constexpr int usual_longest_line = 21;
+
+template <int Longest, class T, class Space>
+void run_sized(const Space& space, const fmm::Translator<T, Space>& translator, const Job<T>& job) {
+  static const std::string rotation = "perch::fmm::rotation";
+  static const std::string factored = "perch::fmm::factored";
+  if (translator.op() == fmm::Operator::m2l) {
+    const auto& tables = translator.tables();
+    run_lattice(rotation, space, translator, job, Rotation<Space, T, Longest>{tables.matrices.data(), tables.runs.data()});
+  } else {
+    run_lattice(factored, space, translator, job, Factored<Space, T, Longest>{translator.op() == fmm::Operator::l2l});
+  }
+}
+
+template <class T, class Space>
+void run_translation(const Space& space, const fmm::Translator<T, Space>& translator, const Job<T>& job) {
+  if (job.count == 0) return;
+  if constexpr (!is_host<Space>) {
+    if (translator.order() < usual_longest_line) return run_sized<usual_longest_line>(space, translator, job);
+  }
+  run_sized<fmm::max_order + 1>(space, translator, job);
+}
+
+}  // namespace detail
+
+namespace fmm {
+
+/// Translates a batch in O(P^3) for each expansion: M2M and L2L factored, M2L by rotation. It trusts the index lists
+/// and the shifts; see check_batch.
+template <class T, class Space>
+void translate(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch) {
+  detail::run_translation(space, translator, detail::make_job(batch, translator.order()));
+}
+
+}  // namespace fmm
+}  // namespace perch

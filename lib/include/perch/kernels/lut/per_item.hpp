@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+
+#include <perch/kernels/lut/indices.hpp>
+
+namespace perch::detail {
+
+/// out[line, g] = table[g, indices[line, g]], where each of many columns g has a table of its own.
+///
+/// A work item holds the tables of some adjacent columns and walks down a band of lines. Items are ordered by stripe
+/// of columns, then band, then column: memory is swept in long runs while the stripe's tables stay in the L2 cache.
+template <class Space, class T, int N>
+struct PerItemLookup {
+  static constexpr int in_flight = is_host<Space> ? 1 : 4;
+  static constexpr int rows_per_item = is_host<Space> ? 512 : N;
+  static constexpr int item_bytes = 4096;
+  static constexpr int widest_index = is_host<Space> ? 8 : 16 / N;
+
+  LookupStreams<T> streams;
+  std::int64_t lines;
+  std::int64_t columns;
+  int band_lines;
+  std::uint32_t bands;
+  int stripe_bits;  ///< A stripe is 2^stripe_bits work items wide.
+
+  PerItemLookup(const LookupStreams<T>& io, std::int64_t line_count, std::int64_t column_count)
+      : streams(io), lines(line_count), columns(column_count) {
+    band_lines = static_cast<int>(max<std::int64_t>(is_host<Space> ? 128 : PERCH_KNOB("BAND", 16), lines >> 24));
+    bands = static_cast<std::uint32_t>(divide_up(lines, band_lines));
+    const std::int64_t across = divide_up(columns, rows_per_item);
+    // Wide stripes, unless the last one would be mostly empty.
+    stripe_bits = is_host<Space> ? 0 : PERCH_KNOB("STRIPE", 14);
+    while (stripe_bits > 0 && round_up(across, std::int64_t{1} << stripe_bits) > across + across / 16 + warp_size) {
+      --stripe_bits;
+    }
+  }
+
+  std::int64_t items() const {
+    return round_up(divide_up(columns, rows_per_item), std::int64_t{1} << stripe_bits) * bands;
+  }
+
+  PERCH_INLINE std::int64_t first_column(std::int64_t item) const {
+    const std::int64_t stripe = static_cast<std::uint32_t>(item >> stripe_bits) / bands;
+    return ((stripe << stripe_bits) + (item & ((1 << stripe_bits) - 1))) * rows_per_item;
+  }
+
+  PERCH_INLINE std::int64_t table_row(std::int64_t item) const { return min(first_column(item), columns - 1); }
+
+  template <class Table>
+  PERCH_INLINE void operator()(std::int64_t item, const Table& table) const {
+    const LookupStreams<T> io = streams;  // A copy, which stores to `out` cannot alias.
+    const std::int64_t column = first_column(item);
+    if (column >= columns) return;
+    const std::int64_t top = std::int64_t{static_cast<std::uint32_t>(item >> stripe_bits) % bands} * band_lines;
+    const auto height = static_cast<int>(min<std::int64_t>(band_lines, lines - top));
+    PERCH_NO_UNROLL
+    for (int line = 0; line < height; line += in_flight) {
+      for (int row = 0; row < rows_per_item && row < table.rows(); row += N) {
+        const int width = min(N, table.rows() - row);
+        Extent extents[in_flight];
+        PERCH_UNROLL
+        for (int b = 0; b < in_flight; ++b) {
+          extents[b] = {(top + line + b) * columns + column + row, line + b < height ? width : 0};
+        }
+        prefetch(io.indices, (extents[0].first + 2 * columns) * io.index_bytes, N * io.index_bytes);
+        look_up(io, extents, table, row, width);
+      }
+    }
+    finish_streaming();
+  }
+
+  template <class Table>
+  PERCH_INLINE static void look_up(const LookupStreams<T>& io, const Extent (&extents)[in_flight], const Table& table,
+                                   int row, int width) {
+    Slots<N> slots[in_flight];
+    Pack<T, N> values[in_flight];
+    io.template read<widest_index>(extents, slots);
+    io.chain(slots, values, [&](int /*b*/, const Slots<N>& pack) {
+      Pack<T, N> found;
+      if (is_host<Space> && width == N) {
+        for (int i = 0; i < N; ++i) found[i] = table(row + i, pack[i]);
+      } else {
+        PERCH_EACH
+        for (int i = 0; i < N; ++i) found[i] = i < width ? table(row + i, pack[i]) : T{};
+      }
+      return found;
+    });
+    PERCH_UNROLL
+    for (int b = 0; b < in_flight; ++b) io.write(extents[b], values[b]);
+  }
+};
+
+}  // namespace perch::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+
+#include <perch/kernels/lut/indices.hpp>
+
+namespace perch::detail {
+
+/// out[i] = table[indices[i]], or table[i % rows, indices[i]], N elements to a pack.
+///
+/// A GPU thread takes a pack or two, a warp's packs being adjacent. A CPU thread takes a long run of them.
+template <class Space, class T, int N>
+struct SharedLookup {
+  static constexpr bool convergent_lookups = true;  // Tails look up slot 0 and drop the result.
+  static constexpr int lanes = is_host<Space> ? 1 : warp_size;
+  static constexpr int in_flight = is_host<Space> || N > 4 ? 1 : 2;
+  static constexpr int steps = is_host<Space> ? 256 : 1;
+  static constexpr int packs_per_item = in_flight * steps;
+  static constexpr int item_bytes = 2 * packs_per_item * N * sizeof(T);
+  static constexpr int widest_index = is_host<Space> ? 8 : 16 / N;
+
+  LookupStreams<T> streams;
+  std::int64_t count;
+
+  std::int64_t items() const { return divide_up(count, std::int64_t{lanes} * packs_per_item * N) * lanes; }
+
+  template <class Table>
+  PERCH_INLINE void operator()(std::int64_t item, const Table& table) const {
+    const LookupStreams<T> io = streams;  // A copy, which stores to `out` cannot alias.
+    const auto lane = static_cast<int>(item & (lanes - 1));
+    std::int64_t first = ((item - lane) * packs_per_item + lane) * N;
+    const std::int64_t end = count;
+    PERCH_NO_UNROLL
+    for (int step = 0; step < steps && (steps == 1 || first < end); ++step) {
+      Extent extents[in_flight];
+      PERCH_UNROLL
+      for (int b = 0; b < in_flight; ++b, first += lanes * N) {
+        extents[b] = {first, static_cast<int>(min<std::int64_t>(N, end - first))};
+      }
+      prefetch(io.indices, first * io.index_bytes + 2048, N * io.index_bytes);
+      look_up(io, extents, table);
+    }
+    finish_streaming();
+  }
+
+  template <class Table>
+  PERCH_INLINE static void look_up(const LookupStreams<T>& io, const Extent (&extents)[in_flight], const Table& table) {
+    Pack<T, N> values[in_flight];
+    if (is_host<Space> && io.index_bytes == 1 && io.fold_index.mode == Folding::none && io.rounds == 1 &&
+        table.rows() == 1 && extents[0].count == N) {
+      // Bytes that need no widening.
+      values[0] = table(load_once<N>(static_cast<const std::uint8_t*>(io.indices) + extents[0].first));
+    } else {
+      Slots<N> slots[in_flight];
+      io.template read<widest_index>(extents, slots);
+      if (table.rows() == 1) {
+        io.chain(slots, values, [&](int /*b*/, const Slots<N>& pack) { return table(pack); });
+      } else {
+        int first_row[in_flight];
+        PERCH_UNROLL
+        for (int b = 0; b < in_flight; ++b) first_row[b] = static_cast<int>(extents[b].first % table.rows());
+        io.chain(slots, values, [&](int b, const Slots<N>& pack) { return table(in_rows(pack, first_row[b], table)); });
+      }
+    }
+    PERCH_UNROLL
+    for (int b = 0; b < in_flight; ++b) io.write(extents[b], values[b]);
+  }
+
+  /// Moves each slot to its element's row.
+  template <class Table>
+  PERCH_INLINE static Slots<N> in_rows(Slots<N> slots, int row, const Table& table) {
+    int start = row * table.columns();
+    PERCH_EACH
+    for (int i = 0; i < N; ++i) {
+      slots[i] += start;
+      start += table.columns();
+      start = start == table.size() ? 0 : start;
+    }
+    return slots;
+  }
+};
+
+}  // namespace perch::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <perch/core/error.hpp>
+#include <perch/core/names.hpp>
+#include <perch/core/shape.hpp>
+#include <perch/placement/list.hpp>
+
+namespace perch {
+
+/// A placement named at run time. The name is looked up once, here.
+class Choice {
+ public:
+  /// Ignores letter case, hyphens and underscores. Throws Error for an unknown name.
+  explicit Choice(std::string_view name, TeamShape shape = {}) : shape_(shape) {
+    for (const PlacementInfo& known : AllPlacements::info) {
+      if (detail::same_name(name, known.name) || (!name.empty() && detail::same_name(name, known.alias))) return;
+      ++index_;
+    }
+    std::vector<std::string> names;
+    names.reserve(AllPlacements::info.size());
+    for (const PlacementInfo& known : AllPlacements::info) names.emplace_back(known.name);
+    throw Error(detail::unknown_name("placement", name, names));
+  }
+
+  std::string_view name() const { return AllPlacements::info[index_].name; }
+  TeamShape shape() const { return shape_; }
+
+  /// The position in AllPlacements, which may differ between releases.
+  int index() const { return index_; }
+
+ private:
+  int index_ = 0;
+  TeamShape shape_;
+};
+
+/// Whether a launch can use a placement.
+struct Support {
+  enum class Status {
+    ok,
+    same_as,  ///< It runs, as the placement named in `same_as`.
+    skipped   ///< A launch would throw Error, with `reason`.
+  };
+  Status status = Status::ok;
+  std::string_view same_as = {};
+  std::string reason = {};
+
+  explicit operator bool() const { return status != Status::skipped; }
+};
+
+}  // namespace perch

@@ -1,0 +1,176 @@
+#pragma once
+
+// The two forms of a launch, over a range and over teams. Each turns bound tables into a Kokkos policy and functor,
+// which an emitter then runs.
+
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include <perch/backend/device.hpp>
+#include <perch/core/shape.hpp>
+#include <perch/launch/functors.hpp>
+
+namespace perch::detail {
+
+struct EmitFor {
+  template <template <class...> class Functor, class... Parts>
+  using Apply = Functor<Parts...>;
+  static constexpr int scratch_bytes = 0;
+
+  template <class Policy, class Functor>
+  void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
+    Kokkos::parallel_for(label, policy, functor);
+  }
+};
+
+template <class Result, bool = Kokkos::is_view<Result>::value || Kokkos::is_reducer<Result>::value>
+struct Reduced {
+  using Type = Result;
+};
+template <class Result>
+struct Reduced<Result, true> {
+  using Type = std::remove_const_t<typename Result::value_type>;
+};
+
+template <class Result>
+struct EmitReduce {
+  using Sum = typename Reduced<std::remove_const_t<Result>>::Type;
+  template <template <class...> class Functor, class... Parts>
+  using Apply = Functor<Parts..., Sum>;
+  static constexpr int scratch_bytes = 1024;  // What Kokkos needs to combine a team's sums.
+  Result& result;
+
+  template <class Policy, class Functor>
+  void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
+    Kokkos::parallel_reduce(label, policy, functor, result);
+  }
+};
+
+/// Without the hint, Kokkos sends a functor of 512 bytes or more through a constant buffer and waits for the last one.
+using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+
+template <class UserPolicy, class KernelType, class Emitter>
+struct RangeForm {
+  using Space = typename UserPolicy::execution_space;
+  using Kernel = KernelType;
+  using Emit = Emitter;
+  static constexpr bool has_shape = !is_host<Space>;
+  static constexpr bool allows_per_item = true;
+  static constexpr int default_team_size = 256;
+
+  const std::string& label;
+  UserPolicy policy;
+  const Kernel& kernel;
+  Emit emit;
+
+  using FirstArgument = std::int64_t;
+
+  std::int64_t items() const { return static_cast<std::int64_t>(policy.end() - policy.begin()); }
+  std::int64_t own_scratch() const { return 0; }
+
+  int team_size(const TeamShape& shape) const {
+    if (is_host<Space>) return 1;
+    return shape.team_size > 0 ? shape.team_size : default_team_size;
+  }
+
+  template <class Tables, class... Table>
+  void run(Grants<Space>& grants, const TeamShape& shape, const Table&... tables) const {
+    if constexpr (Tables::any_setup) {
+      using Policy = Kokkos::TeamPolicy<Space, typename UserPolicy::launch_bounds, LightWeight>;
+      using Functor = typename Emit::template Apply<TileFunctor, Kernel, Tables, typename Policy::member_type>;
+      const Resources& resources = grants.resources;
+      const std::int64_t tile = tile_items(resources, shape);
+      const auto scratch = static_cast<int>(resources.scratch_bytes);
+      Policy teams(policy.space(), static_cast<int>(divide_up(items(), tile)), resources.team_size);
+      if (Tables::uses_scratch) teams.set_scratch_size(0, Kokkos::PerTeam(scratch + scratch_alignment<Space>));
+      const auto begin = static_cast<std::int64_t>(policy.begin());
+      emit(label, teams, Functor{kernel, Tables(grants, tables...), begin, begin + items(), tile, scratch});
+    } else {
+      using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, typename UserPolicy::schedule_type,
+                                         typename UserPolicy::launch_bounds, LightWeight>;
+      using Functor = typename Emit::template Apply<ItemFunctor, Kernel, Tables>;
+      emit(label, Policy(policy.space(), policy.begin(), policy.end()), Functor{kernel, Tables(grants, tables...)});
+    }
+  }
+
+  /// The work items of one team.
+  std::int64_t tile_items(const Resources& resources, const TeamShape& shape) const {
+    const std::int64_t threads = policy.space().concurrency();
+    if (is_host<Space>) return max<std::int64_t>(1, divide_up(items(), threads));
+    std::int64_t per_thread = shape.items_per_thread;
+    if (per_thread <= 0) {
+      // Enough work to hide the set-up, but not so much that the device runs short of teams.
+      const std::int64_t traffic = max<std::int64_t>(8192, 8 * resources.setup_bytes);
+      per_thread = min(divide_up(traffic, std::int64_t{resources.team_size} * item_bytes<Kernel>), items() / threads);
+    }
+    const std::int64_t fewest = items() / resources.team_size / std::numeric_limits<int>::max() + 1;
+    return resources.team_size * max(per_thread, fewest);
+  }
+};
+
+template <class UserPolicy, class KernelType, class Emitter>
+struct TeamForm {
+  using Space = typename UserPolicy::execution_space;
+  using Kernel = KernelType;
+  using Emit = Emitter;
+  static constexpr bool has_shape = false;
+  static constexpr bool allows_per_item = false;
+
+  const std::string& label;
+  const UserPolicy& policy;
+  const Kernel& kernel;
+  Emit emit;
+
+  using FirstArgument = typename UserPolicy::member_type;
+
+  std::int64_t items() const { return policy.league_size(); }
+
+  std::int64_t own_scratch() const { return policy.scratch_size(0, max(1, policy.team_size())); }
+
+  /// With its vector lanes. Kokkos::AUTO gives whole warps, and shrinks the team until the scratch fits.
+  int team_size(const TeamShape& /*shape*/) const {
+    return policy.team_size() > 0 ? policy.team_size() * max(1, policy.impl_vector_length()) : warp_size;
+  }
+
+  template <class Tables, class... Table>
+  void run(Grants<Space>& grants, const TeamShape& /*shape*/, const Table&... tables) const {
+    using Functor = typename Emit::template Apply<TeamFunctor, Kernel, Tables, typename UserPolicy::member_type>;
+    auto teams = Kokkos::Experimental::require(policy, LightWeight());
+    const auto scratch = static_cast<int>(grants.resources.scratch_bytes - own_scratch());
+    if (Tables::uses_scratch) {
+      teams.set_scratch_size(0, Kokkos::PerTeam(policy.scratch_size(0, 0) + scratch + scratch_alignment<Space>));
+    }
+    emit(label, teams, Functor{kernel, Tables(grants, tables...), scratch});
+  }
+};
+
+template <class Work>
+inline constexpr bool is_range_policy = false;
+template <class... Traits>
+inline constexpr bool is_range_policy<Kokkos::RangePolicy<Traits...>> = true;
+
+template <class Work>
+inline constexpr bool is_team_policy = false;
+template <class... Traits>
+inline constexpr bool is_team_policy<Kokkos::TeamPolicy<Traits...>> = true;
+
+/// Calls `action` with the form that `work` asks for.
+template <class Work, class Kernel, class Emit, class Action>
+decltype(auto) with_form(const std::string& label, const Work& work, const Kernel& kernel, const Emit& emit,
+                         const Action& action) {
+  static_assert(std::is_integral_v<Work> || is_range_policy<Work> || is_team_policy<Work>,
+                "the second argument of a Perch launch must be a count, a Kokkos::RangePolicy or a Kokkos::TeamPolicy");
+  if constexpr (std::is_integral_v<Work>) {
+    using Policy = Range<Kokkos::DefaultExecutionSpace>;
+    const auto count = static_cast<std::int64_t>(work);
+    if (count < 0) throw Error("\"" + label + "\" cannot run " + std::to_string(count) + " work items");
+    return action(RangeForm<Policy, Kernel, Emit>{label, Policy(0, count), kernel, emit});
+  } else if constexpr (is_range_policy<Work> || is_team_policy<Work>) {
+    static_assert(std::is_void_v<typename Work::work_tag>, "a Perch launch takes a policy without a work tag");
+    using Form = std::conditional_t<is_range_policy<Work>, RangeForm<Work, Kernel, Emit>, TeamForm<Work, Kernel, Emit>>;
+    return action(Form{label, work, kernel, emit});
+  }
+}
+
+}  // namespace perch::detail

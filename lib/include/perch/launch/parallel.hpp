@@ -1,0 +1,110 @@
+#pragma once
+
+#include <string>
+#include <type_traits>
+
+#include <perch/launch/plan.hpp>
+#include <perch/launch/tuned.hpp>
+
+namespace perch {
+
+namespace detail {
+
+template <class Where>
+inline constexpr bool is_placement = std::is_base_of_v<Placement<Where>, Where>;
+
+template <class Form, class Argument>
+using PlainAccessor =
+    Accessor<typename Argument::Table::value_type, PointerReader<typename Argument::Table::value_type>>;
+
+template <class Kernel, class... Parameters>
+struct Callable : std::is_invocable<const Kernel&, Parameters...> {};
+
+/// Adds the reduced value, if there is one, to the parameters of a call.
+template <class Form, class... Arguments>
+struct Signature {
+  template <class... Sum>
+  using With = Callable<typename Form::Kernel, const typename Form::FirstArgument&,
+                        const PlainAccessor<Form, Arguments>&..., Sum&...>;
+  template <class Unused, class... Sum>
+  struct Check : With<Sum...> {};
+  static constexpr bool matches = Form::Emit::template Apply<Check, void>::value;
+};
+
+template <class Form, class Table>
+void check_rows([[maybe_unused]] const Form& form, [[maybe_unused]] const Table& table) {
+  if constexpr (Table::per_item && !maps_rows<typename Form::Kernel>) {
+    const auto end = static_cast<std::int64_t>(form.policy.end());
+    if (form.items() > 0 && (end - 1) * rows_per_item<typename Form::Kernel> >= table.rows()) {
+      throw Error("\"" + form.label + "\" runs to work item " + std::to_string(end - 1) + ", but per-item table \"" +
+                  table.label() + "\" has only " + std::to_string(table.rows()) + " rows");
+    }
+  }
+}
+
+template <class Form, class Where, class... Arguments>
+void launch_form(const Form& form, Where& where, const Arguments&... arguments) {
+  using Tag = std::remove_const_t<Where>;
+  constexpr bool callable = Signature<Form, Arguments...>::matches;
+  constexpr bool placed = is_placement<Tag> || std::is_same_v<Tag, Choice> || std::is_same_v<Where, Tuner>;
+  constexpr bool rows_allowed = Form::allows_per_item || !(Arguments::Table::per_item || ...);
+  static_assert(callable,
+                "a Perch kernel needs `template <class Table> KOKKOS_FUNCTION void operator()(std::int64_t i, const "
+                "Table& table) const`, with a team member for i in the team form, one parameter for each table, and "
+                "a reference to the sum last in a reduction");
+  static_assert(placed,
+                "the fourth argument of a Perch launch must be a tag such as perch::placement::Scratch{}, a "
+                "perch::Choice or a non-const perch::Tuner");
+  static_assert(rows_allowed,
+                "the team form has no per-item tables; read a rank-2 table as table(team.league_rank(), column)");
+  if constexpr (callable && placed && rows_allowed) {
+    (check_rows(form, arguments.table), ...);
+    if constexpr (std::is_same_v<Tag, Choice>) {
+      run_placement(form, where.index(), where.shape(), arguments...);
+    } else if constexpr (std::is_same_v<Tag, Tuner>) {
+      run_tuned(form, where, arguments...);
+    } else {
+      Plan<Form, Tag, Arguments...>::run(form, {}, arguments...);
+    }
+  }
+}
+
+template <class Work, class Tables, class Where, class Kernel, class Emit>
+void launch(const std::string& label, const Work& work, const Tables& tables, Where& where, const Kernel& kernel,
+            const Emit& emit) {
+  with_form(label, work, kernel, emit, [&](const auto& form) {
+    with_arguments(tables, [&](const auto&... arguments) { launch_form(form, where, arguments...); });
+  });
+}
+
+}  // namespace detail
+
+/// Runs `kernel(i, table)` for each work item, or `kernel(team, table)` for each team.
+///
+/// `work` is a count, a Kokkos::RangePolicy or a Kokkos::TeamPolicy. `tables` is a Table, or perch::tables(...).
+/// `where` is a placement tag, a Choice or a Tuner. Throws Error, before anything runs, if the placement cannot hold
+/// the table.
+template <class Work, class Tables, class Where, class Kernel>
+void parallel_for(const std::string& label, const Work& work, const Tables& tables, Where&& where,
+                  const Kernel& kernel) {
+  detail::launch(label, work, tables, where, kernel, detail::EmitFor{});
+}
+
+/// As parallel_for, with `kernel(i, table, sum)`. `result` is a scalar, a rank-0 View or a Kokkos reducer.
+template <class Work, class Tables, class Where, class Kernel, class Result>
+void parallel_reduce(const std::string& label, const Work& work, const Tables& tables, Where&& where,
+                     const Kernel& kernel, Result&& result) {
+  detail::launch(label, work, tables, where, kernel, detail::EmitReduce<std::remove_reference_t<Result>>{result});
+}
+
+/// Whether parallel_for would accept these arguments, and why not. Runs nothing and compiles no kernel.
+template <class Work, class Tables, class Kernel>
+Support support(const Work& work, const Tables& tables, const Choice& choice, const Kernel& kernel) {
+  return detail::with_form("perch::support", work, kernel, detail::EmitFor{}, [&](const auto& form) {
+    return detail::with_arguments(tables, [&](const auto&... arguments) {
+      return detail::support_of(form, choice.index(), choice.shape(), arguments...);
+    });
+  });
+}
+
+}  // namespace perch

@@ -1,0 +1,52 @@
+#pragma once
+
+// The optional members through which a kernel tells Perch about itself. docs/library.md describes them.
+
+#include <cstdint>
+#include <type_traits>
+
+#include <perch/placement/list.hpp>
+
+namespace perch::detail {
+
+template <class Kernel, class = void>
+struct PlacementsOf {
+  using Type = AllPlacements;
+};
+template <class Kernel>
+struct PlacementsOf<Kernel, std::void_t<typename Kernel::placements>> {
+  using Type = typename Kernel::placements;
+};
+
+template <class Kernel, class = void>
+inline constexpr bool has_convergent_lookups = false;
+template <class Kernel>
+inline constexpr bool has_convergent_lookups<Kernel, std::void_t<decltype(Kernel::convergent_lookups)>> =
+    Kernel::convergent_lookups;
+
+template <class Kernel, class = void>
+inline constexpr int rows_per_item = 1;
+template <class Kernel>
+inline constexpr int rows_per_item<Kernel, std::void_t<decltype(Kernel::rows_per_item)>> = Kernel::rows_per_item;
+
+template <class Kernel, class = void>
+inline constexpr int item_bytes = 8;
+template <class Kernel>
+inline constexpr int item_bytes<Kernel, std::void_t<decltype(Kernel::item_bytes)>> = Kernel::item_bytes;
+
+template <class Kernel, class = void>
+inline constexpr bool maps_rows = false;
+template <class Kernel>
+inline constexpr bool maps_rows<Kernel, std::void_t<decltype(std::declval<const Kernel&>().table_row(0))>> = true;
+
+/// The first row of a per-item table that work item i reads.
+template <class Kernel>
+PERCH_INLINE std::int64_t table_row([[maybe_unused]] const Kernel& kernel, std::int64_t i) {
+  if constexpr (maps_rows<Kernel>) {
+    return kernel.table_row(i);
+  } else {
+    return i * rows_per_item<Kernel>;
+  }
+}
+
+}  // namespace perch::detail

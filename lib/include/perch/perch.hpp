@@ -1,0 +1,13 @@
+#pragma once
+
+// Everything for a kernel of your own. The shipped kernels have their own headers, under perch/kernels.
+
+#include <perch/core/error.hpp>
+#include <perch/core/pack.hpp>
+#include <perch/core/table.hpp>
+#include <perch/launch/choice.hpp>
+#include <perch/launch/parallel.hpp>
+#include <perch/launch/tables.hpp>
+#include <perch/placement/list.hpp>
+#include <perch/placement/no_lookup.hpp>
+#include <perch/tune/tuner.hpp>

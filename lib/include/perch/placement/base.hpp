@@ -1,0 +1,126 @@
+#pragma once
+
+// What a placement is made of. docs/architecture.md walks through adding one.
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+#include <perch/backend/constant.hpp>
+#include <perch/backend/memory.hpp>
+#include <perch/core/table.hpp>
+
+namespace perch::detail {
+
+/// How one launch uses one table, as far as is known at compile time.
+template <class ExecutionSpace, class TableType, int RowsPerItem, bool Convergent>
+struct Use {
+  using Space = ExecutionSpace;
+  using Table = TableType;
+  using Value = typename Table::value_type;
+  static constexpr bool per_item = Table::per_item;
+  static constexpr int rows_per_item = per_item ? RowsPerItem : 1;
+  static constexpr bool convergent = Convergent;
+  static constexpr std::int64_t value_bytes = sizeof(Value);
+
+  /// The entries that one work item can read.
+  static std::int64_t visible(const Table& table) { return per_item ? rows_per_item * table.columns() : table.size(); }
+
+  static const Value* data(const Table& table) { return TableAccess::state(table).template data<Space>(); }
+};
+
+/// What a table asks of a placement, and the most that the placement has.
+struct Demand {
+  std::int64_t amount = 0;
+  std::int64_t limit = std::numeric_limits<std::int64_t>::max();
+  const char* unit = "bytes";
+};
+
+inline constexpr int most_tables = 8;
+
+/// What the tables of one launch take together. Placements add to it before any is bound.
+struct Resources {
+  int team_size = 1;
+  std::int64_t scratch_bytes = 0;
+  std::int64_t setup_bytes = 0;  ///< What a team copies before its first work item.
+  std::int64_t constant_bytes = 0;
+  std::array<ConstantRequest, most_tables> constants;
+  int constant_count = 0;
+  bool large = false;  ///< Some table needs the larger of its placement's two compiled sizes.
+};
+
+/// Hands the resources out to the bindings, and holds them until the launch is enqueued.
+template <class Space>
+struct Grants {
+  const Space& space;
+  Resources& resources;
+  int scratch_taken = 0;
+  int constants_taken = 0;
+#ifdef KOKKOS_ENABLE_CUDA
+  ConstantArena::Lease lease = {};
+#endif
+
+  int take_scratch(std::int64_t bytes) {
+    const int offset = scratch_taken;
+    scratch_taken += static_cast<int>(bytes);
+    return offset;
+  }
+};
+
+/// A thread's place in its team.
+struct Seat {
+  char* scratch = nullptr;
+  int rank = 0;
+  int size = 1;
+  char* own = nullptr;  ///< The thread's stack memory for this table, if its binding has an `own_bytes`.
+};
+
+/// How far a placement's set-up reaches, which decides how its kernel is launched.
+enum class Setup {
+  none,    ///< A plain range launch.
+  thread,  ///< Each thread copies the table, then takes several work items.
+  warp,    ///< As `thread`, and all of a warp's lanes must look up together.
+  team     ///< The team fills scratch and meets at a barrier.
+};
+
+/// The defaults of every placement.
+///
+/// A placement adds `name`, `summary` and `Binding<Use, Large>`. The binding is built on the host from Grants and the
+/// table, and travels in the functor. It has a `setup`, and `open(seat, first, count)`, which returns a reader of
+/// `count` entries from `first` on.
+template <class Self>
+struct Placement {
+  static constexpr std::string_view alias = {};
+
+  /// Whether Binding differs with `Large`.
+  static constexpr bool has_two_sizes = false;
+
+  /// The placement that this one amounts to.
+  template <class U>
+  using Effective = Self;
+
+  /// Why no table of this type can be held, or null.
+  template <class U>
+  static constexpr const char* refusal() {
+    return nullptr;
+  }
+
+  /// Adds the table to the launch's resources.
+  template <class U>
+  static Demand demand(const typename U::Table& /*table*/, Resources& /*resources*/) {
+    return {};
+  }
+};
+
+template <class T>
+struct PointerReader {
+  const T* data;
+
+  template <class Index>
+  PERCH_INLINE T operator[](Index index) const {
+    return data[index];
+  }
+};
+
+}  // namespace perch::detail

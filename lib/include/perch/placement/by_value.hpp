@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstring>
+
+#include <perch/placement/base.hpp>
+
+namespace perch::placement {
+
+struct ByValue : detail::Placement<ByValue> {
+  static constexpr std::string_view name = "by_value";
+  static constexpr std::string_view summary = "a member of the functor, passed with the kernel's arguments";
+
+  // Every byte of the member is sent with each launch, so small tables get a small one. The large one leaves 384 of
+  // the 4 KiB of arguments to the kernel and to Kokkos.
+  static constexpr bool has_two_sizes = true;
+  static constexpr int small_bytes = 256;
+  static constexpr int large_bytes = 3712;
+
+  template <class U>
+  static detail::Demand demand(const typename U::Table& table, detail::Resources& resources) {
+    resources.large |= table.size() * U::value_bytes > small_bytes;
+    return {table.size() * U::value_bytes, large_bytes};
+  }
+
+  template <class U, bool Large>
+  struct Binding {
+    using T = typename U::Value;
+    static constexpr auto setup = detail::Setup::none;
+    alignas(alignof(T) > 4 ? alignof(T) : 4) char bytes[Large ? large_bytes : small_bytes];
+
+    Binding(detail::Grants<typename U::Space>& /*grants*/, const typename U::Table& table) {
+      std::memcpy(bytes, table.host_data(), table.size() * sizeof(T));
+    }
+
+    // Only ever loaded through, in inlined code: if the address escaped, nvcc would copy the functor to local memory.
+    PERCH_INLINE detail::PointerReader<T> open(const detail::Seat& /*seat*/, std::int64_t first, int /*count*/) const {
+      return {reinterpret_cast<const T*>(bytes) + static_cast<int>(first)};
+    }
+  };
+};
+
+}  // namespace perch::placement

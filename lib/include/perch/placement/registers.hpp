@@ -1,0 +1,101 @@
+#pragma once
+
+#include <perch/placement/base.hpp>
+
+namespace perch::detail {
+
+/// Rows of up to `Size` entries that are never indexed by a run-time column, which would move them to memory.
+template <class T, int Size, int Rows>
+class SelectTree {
+ public:
+  /// Reads `count` entries, in rows of `columns`.
+  PERCH_INLINE SelectTree(const T* data, int count, int columns) {
+    if (columns == Size && count == Size * Rows && is_aligned(data, alignof(Pack<T, Size>))) {
+      PERCH_EACH
+      for (int row = 0; row < Rows; ++row) set(row, load_pack<Size>(data + row * Size));
+    } else {
+      PERCH_EACH
+      for (int row = 0; row < Rows; ++row) {
+        set(row, load_first<Size>(data + min(row * columns, count), min(columns, count - row * columns)));
+      }
+    }
+  }
+
+  template <class Index>
+  PERCH_INLINE T operator[](Index index) const {
+    static_assert(Rows == 1, "a kernel with rows_per_item > 1 must read table(row, column)");
+    return select<0, Size>(0, static_cast<unsigned>(index));
+  }
+
+  template <int R = Rows, std::enable_if_t<(R > 1), int> = 0>
+  PERCH_INLINE T at(int row, int column) const {
+    return select<0, Size>(row, column);
+  }
+
+ private:
+  PERCH_INLINE void set(int row, const Pack<T, Size>& entries) {
+    PERCH_UNROLL
+    for (int i = 0; i < Size; ++i) entries_[i][row] = entries[i];
+  }
+
+  template <int First, int Count>
+  PERCH_INLINE T select(int row, unsigned index) const {
+    if constexpr (Count == 1) {
+      return entries_[First][row];
+    } else {
+      const T low = select<First, Count / 2>(row, index);
+      const T high = select<First + Count / 2, Count / 2>(row, index);
+      return (index & (Count / 2)) != 0 ? T(high) : T(low);  // Values: a choice between references would be a load.
+    }
+  }
+
+  T entries_[Size][Rows];  // Rows last, so that a CPU blends vectors of neighbouring rows.
+};
+
+}  // namespace perch::detail
+
+namespace perch::placement {
+
+struct Registers : detail::Placement<Registers> {
+  static constexpr std::string_view name = "registers";
+  static constexpr std::string_view summary = "a tree of selects over registers, with no indexing";
+
+  static constexpr bool has_two_sizes = true;
+  static constexpr int small_size = 8;
+  static constexpr int large_size = 16;
+
+  template <class U>
+  static constexpr const char* refusal() {
+    return U::value_bytes <= 16 ? nullptr : "its entries must have at most 16 bytes";
+  }
+
+  template <class U>
+  static std::int64_t row_size(const typename U::Table& table) {
+    return U::per_item ? table.columns() : table.size();
+  }
+
+  template <class U>
+  static detail::Demand demand(const typename U::Table& table, detail::Resources& resources) {
+    resources.large |= row_size<U>(table) > small_size;
+    if (!U::per_item) resources.setup_bytes += table.size() * U::value_bytes * detail::warp_size;
+    return {row_size<U>(table), large_size, "entries"};
+  }
+
+  template <class U, bool Large>
+  struct Binding {
+    using T = typename U::Value;
+    static constexpr auto setup = U::per_item ? detail::Setup::none : detail::Setup::thread;
+    const T* data;
+    int columns;
+
+    Binding(detail::Grants<typename U::Space>& /*grants*/, const typename U::Table& table)
+        : data(U::data(table)), columns(static_cast<int>(row_size<U>(table))) {}
+
+    PERCH_INLINE detail::SelectTree<T, Large ? large_size : small_size, U::rows_per_item> open(
+        const detail::Seat& /*seat*/, std::int64_t first, int count) const {
+      return {data + first, count, columns};
+    }
+  };
+};
+
+}  // namespace perch::placement

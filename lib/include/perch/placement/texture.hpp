@@ -1,0 +1,41 @@
+#pragma once
+
+#include <perch/backend/texture.hpp>
+#include <perch/placement/global.hpp>
+
+namespace perch::placement {
+
+struct Texture : detail::Placement<Texture> {
+  static constexpr std::string_view name = "texture";
+  static constexpr std::string_view summary = "fetches from a texture object";
+
+  template <class U>
+  using Effective = std::conditional_t<detail::is_cuda<typename U::Space>, Texture, Global>;
+
+#ifdef KOKKOS_ENABLE_CUDA
+  template <class U>
+  static detail::Demand demand(const typename U::Table& table, detail::Resources& /*resources*/) {
+    return {table.size() * detail::Words<typename U::Value>::count, detail::texture_limit(), "texels"};
+  }
+
+  template <class U, bool Large>
+  struct Binding {
+    using T = typename U::Value;
+    static constexpr auto setup = detail::Setup::none;
+    detail::TextureHandle<T> handle;
+
+    Binding(detail::Grants<Kokkos::Cuda>& /*grants*/, const typename U::Table& table) {
+      auto& state = detail::TableAccess::state(table);
+      std::call_once(state.texture_once,
+                     [&] { state.texture = std::make_shared<detail::BoundTexture<T>>(U::data(table), table.size()); });
+      handle = static_cast<detail::BoundTexture<T>*>(state.texture.get())->handle();
+    }
+
+    PERCH_INLINE detail::TextureHandle<T> open(const detail::Seat& /*seat*/, std::int64_t first, int /*count*/) const {
+      return {handle.object, handle.first_texel + static_cast<int>(first) * detail::Words<T>::count};
+    }
+  };
+#endif
+};
+
+}  // namespace perch::placement

@@ -1,0 +1,59 @@
+#include <thread>
+
+#include "gpu/constant_kernel.hpp"
+
+namespace perch::test {
+namespace {
+
+constexpr int items = 4096;
+
+void sum_here(const Space& space, const Table<int>& table, const SlowSum& kernel) {
+  parallel_for("sum", detail::Range<Space>(space, 0, kernel.out.size()), table, placement::Constant{}, kernel);
+}
+
+SlowSum fresh_kernel() {
+  SlowSum kernel{Kokkos::View<int*>("out", items)};
+  Kokkos::fence();
+  return kernel;
+}
+
+TEST(Constant, TwoTranslationUnitsKeepTheirTables) {
+  const Table<int> ones("ones", std::vector<int>(100, 1));
+  const Table<int> twos("twos", std::vector<int>(100, 2));
+  const SlowSum a = fresh_kernel();
+  const SlowSum b = fresh_kernel();
+  for (int round = 0; round < 10; ++round) {
+    sum_here(Space(), ones, a);
+    sum_in_other_unit(Space(), twos, b);
+    sum_in_other_unit(Space(), ones, a);
+    sum_here(Space(), twos, b);
+  }
+  EXPECT_THAT(to_host(a.out), testing::Each(2000));
+  EXPECT_THAT(to_host(b.out), testing::Each(4000));
+}
+
+// The large tables do not fit together, so each launch evicts one that another stream is reading.
+TEST(Constant, StreamsAndThreadsKeepTheirTables) {
+  for (const int size : {1000, 5000}) {
+    auto spaces = Kokkos::Experimental::partition_space(Space(), 1, 1, 1);
+    spaces[0] = Space();
+    std::vector<Table<int>> tables;
+    std::vector<SlowSum> kernels;
+    for (int s = 0; s < 3; ++s) {
+      tables.emplace_back("values", std::vector<int>(size, s + 1));
+      kernels.push_back(fresh_kernel());
+    }
+    std::vector<std::thread> threads;
+    for (int s = 0; s < 3; ++s) {
+      threads.emplace_back([&, s] {
+        for (int round = 0; round < 50; ++round) sum_here(spaces[s], tables[s], kernels[s]);
+      });
+    }
+    for (std::thread& thread : threads) thread.join();
+    Kokkos::fence();
+    for (int s = 0; s < 3; ++s) EXPECT_THAT(to_host(kernels[s].out), testing::Each(50 * size * (s + 1))) << size;
+  }
+}
+
+}  // namespace
+}  // namespace perch::test

@@ -1,0 +1,57 @@
+// The shipped kernels as library functions. tests/workloads covers their results in depth.
+
+#include <perch/kernels/accumulate/accumulate.hpp>
+#include <perch/kernels/byte_stream/sum_fragments.hpp>
+#include <perch/kernels/lut/lookup.hpp>
+
+#include "library/support.hpp"
+
+namespace perch::test {
+namespace {
+
+template <class View>
+auto from(const View& view, std::size_t first) {
+  return Kokkos::subview(view, std::make_pair(first, view.size()));
+}
+
+TEST(Lookup, TakesViewsAtAnyAlignmentAndChecksBounds) {
+  const Table<double> table("table", std::vector<double>{0.5, 1.5, 2.5});
+  const auto indices = to_device(tabulate<std::int16_t>(200, [](std::int64_t i) { return i == 0 ? 3 : i % 6 - 3; }));
+  const Kokkos::View<double*> out("out", 200);
+  lookup(Space(), table, from(indices, 1), from(out, 1), placement::Global{});
+  EXPECT_EQ(to_host(out), tabulate<double>(200, [](std::int64_t i) { return i == 0 ? 0 : 0.5 + (i % 3); }));
+  EXPECT_THAT(message_of<Error>([&] { lookup(Space(), table, indices, out, placement::Global{}); }),
+              HasSubstr("index 3 at position 0"));
+  EXPECT_THROW(lookup(Space(), table, indices, from(out, 1), placement::Global{}), Error);
+}
+
+TEST(Accumulate, TakesAnyAlignmentAndLeavesItsNeighbours) {
+  const Table<float> row("row", std::vector<float>{1, 2, 3});
+  for (const std::size_t first : {0, 1, 2, 3}) {
+    const Kokkos::View<float*> all("all", first + 3003 + 5);
+    const auto array = Kokkos::subview(all, std::make_pair(first, first + 3003));
+    accumulate(Space(), array, row, placement::Global{});
+    accumulate(Space(), array, to_device(std::vector<float>(3003, 10)));
+    EXPECT_EQ(to_host(all), tabulate<float>(all.size(), [&](std::size_t i) {
+                return i < first || i >= first + 3003 ? 0 : 11 + (i - first) % 3;
+              }));
+  }
+}
+
+TEST(SumFragments, TakesAnyAlignmentOnEveryPath) {
+  const auto bytes = tabulate<std::uint8_t>(5000, [](std::int64_t i) { return i * i >> 3; });
+  const auto on_device = to_device(bytes);
+  const Table<int> weights("weights", tabulate<int>(256, [](std::int64_t i) { return i - 100; }));
+  std::vector<std::int64_t> expected(5);
+  for (int i = 7; i < 5000; ++i) expected[(i - 7) / 1001] += bytes[i] - 100;
+  for (const StreamRead read : {StreamRead::global, StreamRead::random_access, StreamRead::texture}) {
+    for (const int width : {1, 4, 16}) {
+      const Kokkos::View<std::int64_t*> sums("sums", 5);
+      sum_fragments(Space(), ByteStream<>(from(on_device, 7), read, width), weights, 1001, sums, placement::Scratch{});
+      EXPECT_EQ(to_host(sums), expected) << width;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace perch::test
