@@ -1,11 +1,6 @@
 # Finds Kokkos, unless the calling project already has it, and Kokkos Kernels where it belongs to that Kokkos.
 
-# Debian's Trilinos binaries hold a Serial-only Kokkos whose target names a missing folder.
-file(GLOB debian_trilinos /usr/lib/*/cmake/Kokkos /usr/lib/*/cmake/KokkosKernels /lib/*/cmake/Kokkos
-     /lib/*/cmake/KokkosKernels)
-if(EXISTS /usr/include/trilinos/Kokkos_Core.hpp)
-  list(APPEND CMAKE_IGNORE_PATH ${debian_trilinos})
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/IgnoreDebianKokkos.cmake)
 
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos QUIET)

@@ -43,3 +43,9 @@ if(CUDA IN_LIST Kokkos_DEVICES)
   perch_test(gpu perch_device_main perch_deck perch_inspect perch::perch)
   set_target_properties(perch_test_gpu PROPERTIES UNITY_BUILD OFF) # One test is about separate translation units.
 endif()
+
+find_package(Python3 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME bench.Scripts COMMAND Python3::Interpreter -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/bench)
+  set_tests_properties(bench.Scripts PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)
+endif()

@@ -75,7 +75,7 @@ Usage usage_of(const CaseInspection& inspection, const std::string& placement) {
 /// Where a kernel reads its table from, other than global memory and registers: more than one if a lookup strays.
 std::string table_memories(const Usage& usage) {
   std::string found;
-  for (const auto& [name, loads] : {std::pair{"scratch", usage(Access::scratch_load)},
+  for (const auto& [name, loads] : {std::pair{"scratch", usage.words(Access::scratch_load)},  // Kokkos keeps a 64-bit index there.
                                     {"arguments", usage.indexed(Access::argument_load)},
                                     {"constant", usage.indexed(Access::constant_load)},
                                     {"texture", usage(Access::texture)},

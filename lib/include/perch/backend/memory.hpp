@@ -53,7 +53,9 @@ PERCH_INLINE T load_read_only(const T* from) {
 template <int N, class T>
 PERCH_INLINE Pack<T, N> load_pack(const T* from) {
 #ifdef __CUDA_ARCH__
-  return bit_cast<Pack<T, N>>(*reinterpret_cast<const Words<Pack<T, N>>*>(from));
+  // Through a local: cast straight from memory, the load would be split into elements.
+  const auto words = *reinterpret_cast<const Words<Pack<T, N>>*>(from);
+  return bit_cast<Pack<T, N>>(words);
 #else
   Pack<T, N> pack;
   memcpy(static_cast<void*>(&pack), from, sizeof(pack));

@@ -44,7 +44,7 @@ PERCH_INLINE bool is_aligned(const void* address, std::size_t alignment) {
 
 /// The first `count` values at any alignment; the rest of the pack is zero.
 template <int N, class T>
-PERCH_INLINE Pack<T, N> load_first(const T* from, std::int64_t count) {
+PERCH_INLINE Pack<T, N> load_first(const T* from, int count) {
   Pack<T, N> pack;
   PERCH_EACH
   for (int i = 0; i < N; ++i) pack[i] = i < count ? from[i] : T{};
@@ -52,7 +52,7 @@ PERCH_INLINE Pack<T, N> load_first(const T* from, std::int64_t count) {
 }
 
 template <int N, class T>
-PERCH_INLINE void store_first(T* to, const Pack<T, N>& pack, std::int64_t count) {
+PERCH_INLINE void store_first(T* to, const Pack<T, N>& pack, int count) {
   PERCH_EACH
   for (int i = 0; i < N; ++i) {
     if (i < count) to[i] = pack[i];

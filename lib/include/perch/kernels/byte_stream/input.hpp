@@ -15,27 +15,28 @@ enum class StreamRead { global, random_access, texture };
 
 namespace detail {
 
+/// N bytes as words: nvcc gives each element of a pack a register of its own.
+template <int N>
+using StreamPack = std::conditional_t<N == 1, Pack<std::uint8_t, 1>, Pack<std::uint32_t, (N + 3) / 4>>;
+
 /// Reads pack `i` of a window, counted from the aligned address at or before its start.
 template <StreamRead Read, int N>
 struct StreamReader {
   const std::uint8_t* origin;
 
-  PERCH_INLINE Pack<std::uint8_t, N> operator[](std::int64_t i) const {
-    if constexpr (Read == StreamRead::random_access) {
-      return load_read_only(reinterpret_cast<const Pack<std::uint8_t, N>*>(origin) + i);
-    } else {
-      prefetch(origin, i * N + 2048, N);
-      return load_pack<N>(origin + i * N);
-    }
+  PERCH_INLINE StreamPack<N> operator[](std::int64_t i) const {
+    const auto* pack = reinterpret_cast<const StreamPack<N>*>(origin) + i;
+    prefetch(pack, 2048, N);
+    return Read == StreamRead::random_access ? load_read_only(pack) : load_pack<(N + 3) / 4>(pack->values);
   }
 };
 
 #ifdef KOKKOS_ENABLE_CUDA
 template <int N>
 struct StreamReader<StreamRead::texture, N> {
-  TextureHandle<Pack<std::uint8_t, N>> texture;
+  TextureHandle<StreamPack<N>> texture;
 
-  PERCH_INLINE Pack<std::uint8_t, N> operator[](std::int64_t i) const { return texture[static_cast<int>(i)]; }
+  PERCH_INLINE StreamPack<N> operator[](std::int64_t i) const { return texture[static_cast<int>(i)]; }
 };
 #endif
 
@@ -86,7 +87,7 @@ class ByteStream {
   template <int N>
   void bind_windows() {
 #ifdef KOKKOS_ENABLE_CUDA
-    using Texel = Pack<std::uint8_t, N>;
+    using Texel = detail::StreamPack<N>;
     const std::int64_t longest = (detail::texture_limit() - 1) * N;
     for (std::int64_t first = 0; first < size_; first += longest) {
       const std::int64_t count = detail::min(longest, size_ - first);

@@ -83,15 +83,15 @@ struct SumFragments {
     std::int64_t sum = 0;
     PERCH_NO_UNROLL
     for (int i = lane; i < packs; i += in_flight * lanes) {
-      Bytes bytes[in_flight] = {};
+      StreamPack<N> words[in_flight] = {};
       PERCH_UNROLL
       for (int b = 0; b < in_flight; ++b) {
-        if (i + b * lanes < packs) bytes[b] = reader[first + i + b * lanes];
+        if (i + b * lanes < packs) words[b] = reader[first + i + b * lanes];
       }
       Partial partial = 0;
       PERCH_UNROLL
       for (int b = 0; b < in_flight; ++b) {
-        if (i + b * lanes < packs) partial += sum_of<Partial>(weights(bytes[b]));
+        if (i + b * lanes < packs) partial += sum_of<Partial>(weights(bit_cast<Bytes>(words[b])));
       }
       sum += partial;
     }

@@ -70,7 +70,7 @@ decltype(auto) with_fragment_kernel(const Space& space, const ByteStream<Space>&
   if constexpr (Read != StreamRead::texture) reader = {p.origin};
 #ifdef KOKKOS_ENABLE_CUDA
   if constexpr (Read == StreamRead::texture) {
-    if (window.texture) reader = {static_cast<BoundTexture<Pack<std::uint8_t, N>>*>(window.texture.get())->handle()};
+    if (window.texture) reader = {static_cast<BoundTexture<StreamPack<N>>*>(window.texture.get())->handle()};
   }
 #endif
   return action(Kokkos::TeamPolicy<Space>(space, teams, team_size, p.lanes), SumFragments<Space, Read, N>{reader, p});

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include <perch/core/views.hpp>
+#include <perch/kernels/lut/bytes.hpp>
 #include <perch/kernels/lut/options.hpp>
 #include <perch/kernels/lut/per_item.hpp>
 #include <perch/kernels/lut/shared.hpp>
@@ -60,6 +61,14 @@ decltype(auto) with_lookup_kernel(const Space& space, const Table<T, Kind>& tabl
     const PerItemLookup<Space, T, length> kernel(streams, job.count / max<std::int64_t>(1, table.rows()), table.rows());
     return action(Range<Space>(space, 0, kernel.items()), kernel);
   } else {
+    if constexpr (sizeof(T) == 1 && length == ByteLookup<Space, T>::length) {
+      if (job.index_bytes == 1 && streams.fold_index.mode == Folding::none && streams.rounds == 1 && table.rows() == 1 &&
+          aligned && PERCH_KNOB("BYTES", 1)) {
+        const ByteLookup<Space, T> kernel{static_cast<const std::uint8_t*>(job.indices), streams.out, job.count,
+                                          streams.large};
+        return action(Range<Space>(space, 0, kernel.items()), kernel);
+      }
+    }
     const SharedLookup<Space, T, length> kernel{streams, job.count};
     return action(Range<Space>(space, 0, kernel.items()), kernel);
   }

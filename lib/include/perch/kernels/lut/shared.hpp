@@ -46,21 +46,15 @@ struct SharedLookup {
   template <class Table>
   PERCH_INLINE static void look_up(const LookupStreams<T>& io, const Extent (&extents)[in_flight], const Table& table) {
     Pack<T, N> values[in_flight];
-    if (is_host<Space> && io.index_bytes == 1 && io.fold_index.mode == Folding::none && io.rounds == 1 &&
-        table.rows() == 1 && extents[0].count == N) {
-      // Bytes that need no widening.
-      values[0] = table(load_once<N>(static_cast<const std::uint8_t*>(io.indices) + extents[0].first));
+    Slots<N> slots[in_flight];
+    io.template read<widest_index>(extents, slots);
+    if (table.rows() == 1) {
+      io.chain(slots, values, [&](int /*b*/, const Slots<N>& pack) { return table(pack); });
     } else {
-      Slots<N> slots[in_flight];
-      io.template read<widest_index>(extents, slots);
-      if (table.rows() == 1) {
-        io.chain(slots, values, [&](int /*b*/, const Slots<N>& pack) { return table(pack); });
-      } else {
-        int first_row[in_flight];
-        PERCH_UNROLL
-        for (int b = 0; b < in_flight; ++b) first_row[b] = static_cast<int>(extents[b].first % table.rows());
-        io.chain(slots, values, [&](int b, const Slots<N>& pack) { return table(in_rows(pack, first_row[b], table)); });
-      }
+      int first_row[in_flight];
+      PERCH_UNROLL
+      for (int b = 0; b < in_flight; ++b) first_row[b] = static_cast<int>(extents[b].first % table.rows());
+      io.chain(slots, values, [&](int b, const Slots<N>& pack) { return table(in_rows(pack, first_row[b], table)); });
     }
     PERCH_UNROLL
     for (int b = 0; b < in_flight; ++b) io.write(extents[b], values[b]);

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include <perch/backend/memory.hpp>
+
+namespace perch::detail {
+
+/// Bytes to bytes, where every index is in range and both arrays are aligned. It is SharedLookup's commonest case, apart
+/// so that the others cost it no registers: with one pack in flight for each thread, a GPU needs all its threads.
+template <class Space, class T>
+struct ByteLookup {
+  static constexpr bool convergent_lookups = true;
+  static constexpr int length = is_host<Space> ? cache_line : 16;
+  static constexpr int packs_per_item = is_host<Space> ? 1024 : 1;
+  static constexpr int item_bytes = 2 * packs_per_item * length;
+
+  const std::uint8_t* indices;
+  T* out;
+  std::int64_t count;
+  bool large;
+
+  std::int64_t items() const { return divide_up(count, packs_per_item * length); }
+
+  template <class Table>
+  PERCH_INLINE void operator()(std::int64_t item, const Table& table) const {
+    const std::uint8_t* from = indices + item * packs_per_item * length;
+    T* to = out + item * packs_per_item * length;
+    const bool streams = large;
+    const auto bytes = static_cast<int>(min<std::int64_t>(packs_per_item * length, count - item * packs_per_item * length));
+    for (int at = 0; at < packs_per_item * length && (at == 0 || at < bytes); at += length) {
+      prefetch(from, at + 2048, length);
+      const bool whole = at + length <= bytes;
+      const Pack<T, length> values = table(whole ? load_once<length>(from + at) : load_first<length>(from + at, bytes - at));
+      if (whole) {
+        store_once(to + at, values, streams);
+      } else {
+        store_first(to + at, values, bytes - at);
+      }
+    }
+    finish_streaming();
+  }
+};
+
+}  // namespace perch::detail

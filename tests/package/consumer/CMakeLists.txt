@@ -1,0 +1,17 @@
+# A user's project, which gets Perch in the way that HOW names.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES CXX)
+
+find_package(Kokkos REQUIRED)
+if(HOW STREQUAL package)
+  find_package(perch 0.1 REQUIRED)
+elseif(HOW STREQUAL subdirectory)
+  add_subdirectory(${PERCH_SOURCE} perch)
+else()
+  include(FetchContent)
+  FetchContent_Declare(perch GIT_REPOSITORY file://${PERCH_SOURCE} GIT_TAG main)
+  FetchContent_MakeAvailable(perch)
+endif()
+
+add_executable(first first.cpp)
+target_link_libraries(first PRIVATE perch::perch)

@@ -1,0 +1,30 @@
+// Each MISUSE must stop the compiler with one static_assert. With none defined, the file compiles.
+
+#include <perch/perch.hpp>
+
+struct Kernel {
+#if MISUSE == 1
+  KOKKOS_FUNCTION void operator()(std::int64_t /*i*/) const {}
+#else
+  template <class Table>
+  KOKKOS_FUNCTION void operator()(std::int64_t i, const Table& table) const {
+#if MISUSE == 2
+    table(0.5 * i);
+#else
+    table(i);
+#endif
+  }
+#endif
+};
+
+void launch(const perch::Table<float>& table, [[maybe_unused]] const Kokkos::View<float*>& view) {
+#if MISUSE == 3
+  perch::parallel_for("launch", 1, table, "scratch", Kernel{});
+#elif MISUSE == 4
+  perch::parallel_for("launch", 1, view, perch::placement::Global{}, Kernel{});
+#elif MISUSE == 5
+  perch::parallel_for("launch", 1e6, table, perch::placement::Global{}, Kernel{});
+#else
+  perch::parallel_for("launch", 1, table, perch::placement::Global{}, Kernel{});
+#endif
+}
