@@ -20,7 +20,7 @@ function(perch_layer folder)
   perch_sources(sources ${folder})
   list(FILTER sources EXCLUDE REGEX "/workloads/.*adapter[^/]*\\.cpp$")
   add_library(perch_${folder} STATIC ${sources})
-  perch_host_target(perch_${folder})
+  perch_host_target(perch_${folder} -O2)
   target_link_libraries(perch_${folder} PUBLIC perch_model ${ARGN})
 endfunction()
 

@@ -15,11 +15,11 @@ function(perch_own_target target)
 endfunction()
 
 # For code without kernels. Its small files spend most of their time on the same headers, so they compile as one.
-function(perch_host_target target)
+function(perch_host_target target optimisation)
   perch_own_target(${target})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND optimisation)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${optimisation}>)
   endif()
 endfunction()
 

@@ -23,7 +23,8 @@ int main(int argc, char** argv) try {
   const std::int64_t n = 1 << 22;
   const Kokkos::View<std::uint8_t*> in("in", n);
   const Kokkos::View<float*> out("out", n);
-  Kokkos::parallel_for("fill", n, KOKKOS_LAMBDA(std::int64_t i) { in(i) = (i * i) >> 7; });
+  Kokkos::parallel_for(
+      "fill", n, KOKKOS_LAMBDA(std::int64_t i) { in(i) = (i * i) >> 7; });
   std::vector<float> values(256);
   for (int i = 0; i < 256; ++i) values[i] = static_cast<float>(i * i);
 
@@ -36,7 +37,7 @@ int main(int argc, char** argv) try {
 
   std::int64_t wrong = 0;
   Kokkos::parallel_reduce(
-      "check", n, KOKKOS_LAMBDA(std::int64_t i, std::int64_t & count) { count += out(i) != in(i) * in(i); }, wrong);
+      "check", n, KOKKOS_LAMBDA(std::int64_t i, std::int64_t & count) { count += out(i) != in(i)*in(i); }, wrong);
   std::cout << wrong << " wrong values\n";
   return wrong == 0 ? 0 : 1;
 } catch (const std::exception& error) {

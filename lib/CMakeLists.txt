@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 perch_sources(sources src)
 add_library(perch_core STATIC ${sources})
-perch_host_target(perch_core)
+perch_host_target(perch_core -O2)
 set_target_properties(perch_core PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME core)
 target_include_directories(perch_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

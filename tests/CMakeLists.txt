@@ -2,6 +2,11 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+# Tests take longer to optimise than to run. nvcc objects to a second -O flag.
+if(NOT CUDA IN_LIST Kokkos_DEVICES)
+  set(optimisation -O0)
+endif()
+
 # One program per folder.
 function(perch_test folder)
   perch_sources(sources ${folder})
@@ -10,8 +15,7 @@ function(perch_test folder)
   endif()
   set(target perch_test_${folder})
   add_executable(${target} ${sources})
-  perch_host_target(${target})
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>) # Tests take longer to optimise than to run.
+  perch_host_target(${target} "${optimisation}")
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE PERCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${target} PRIVATE ${ARGN} GTest::gmock GTest::gtest)
@@ -40,7 +44,7 @@ target_link_libraries(perch_device_main PUBLIC perch_workloads GTest::gtest)
 perch_test(workloads perch_device_main perch_deck perch_run rapidcheck)
 perch_test(library perch_device_main perch_with_blas)
 if(CUDA IN_LIST Kokkos_DEVICES)
-  perch_test(gpu perch_device_main perch_deck perch_inspect perch::perch)
+  perch_test(gpu perch_device_main perch_deck perch_inspect perch_report perch::perch)
   set_target_properties(perch_test_gpu PROPERTIES UNITY_BUILD OFF) # One test is about separate translation units.
 endif()
 

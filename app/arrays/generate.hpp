@@ -38,4 +38,10 @@ inline std::uint64_t random_bits(std::uint64_t seed, std::uint64_t counter) {
   return mix(mix(seed) + (counter + 1) * 0x9e3779b97f4a7c15);
 }
 
+/// A seed of the key's own, so that the arrays of one case are unrelated.
+inline std::uint64_t seed_for_key(std::uint64_t seed, std::string_view key) {
+  for (const char letter : key) seed = random_bits(seed, static_cast<unsigned char>(letter));
+  return seed;
+}
+
 }  // namespace perch::app

@@ -20,13 +20,6 @@ ArrayPtr with_place(const Node& place, const std::string& key, const Make& make)
   }
 }
 
-/// Each key gets its own stream of numbers, so that a table and its indices are unrelated.
-std::uint64_t seed_for_key(std::uint64_t case_seed, const std::string& key) {
-  std::uint64_t seed = case_seed;
-  for (const char letter : key) seed = random_bits(seed, static_cast<unsigned char>(letter));
-  return seed;
-}
-
 /// The extents that the first elements of a nested list imply.
 Shape nested_shape(const Node& list) {
   Shape shape;

@@ -83,8 +83,10 @@ double copy_gbs(Device& device, std::int64_t cache_bytes) {
     add(blocks, CopyLines<1>{from, to, false});
     copies.emplace_back([&] { queue.upload(to, from, bytes); });
   } else {
-    for (const int size : {128, 256, 512}) add(Teams(space, static_cast<int>(bytes / 16 / size), size), CopyPacks{from, to});
-    copies.emplace_back([&] { Kokkos::deep_copy(space, DeviceSpan<char*>(to, bytes), DeviceSpan<char*>(from, bytes)); });
+    for (const int size : {128, 256, 512})
+      add(Teams(space, static_cast<int>(bytes / 16 / size), size), CopyPacks{from, to});
+    copies.emplace_back(
+        [&] { Kokkos::deep_copy(space, DeviceSpan<char*>(to, bytes), DeviceSpan<char*>(from, bytes)); });
   }
   double best = 0;
   for (const Launch& copy : copies) best = std::max(best, 2e-9 * bytes / median_seconds(queue, copy, host ? 3 : 9, 1));
@@ -104,7 +106,8 @@ struct MultiplyAdd {
     typename Of::Type values[chains];
     const auto term = Of::all(factor);
     PERCH_UNROLL
-    for (int c = 0; c < chains; ++c) values[c] = Of::from([&](int lane) { return static_cast<T>(i + c + chains * lane); });
+    for (int c = 0; c < chains; ++c)
+      values[c] = Of::from([&](int lane) { return static_cast<T>(i + c + chains * lane); });
     for (int step = 0; step < length; step += 8) {
       PERCH_UNROLL
       for (int repeat = 0; repeat < 8; ++repeat) {

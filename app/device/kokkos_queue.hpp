@@ -12,7 +12,8 @@ using Space = Kokkos::DefaultExecutionSpace;
 
 /// A View of memory that the runner owns.
 template <class Data>
-using DeviceSpan = Kokkos::View<Data, Kokkos::LayoutRight, Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+using DeviceSpan =
+    Kokkos::View<Data, Kokkos::LayoutRight, Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
 class KokkosQueue : public Queue {
  public:

@@ -26,9 +26,11 @@ using PinnedSpace = Kokkos::HostSpace;
 template <class Memory>
 Buffer allocate_in(const std::string& label, std::int64_t bytes, std::int64_t available) {
   const auto shortage = [&] {
-    return SystemError("out of " + std::string(detail::is_host<Space> || !std::is_same_v<Memory, Space::memory_space> ? "host" : "device") +
-                       " memory for " + label + ": " + std::to_string(bytes) + " bytes needed, " +
-                       std::to_string(available) + " free");
+    return SystemError(
+        "out of " +
+        std::string(detail::is_host<Space> || !std::is_same_v<Memory, Space::memory_space> ? "host" : "device") +
+        " memory for " + label + ": " + std::to_string(bytes) + " bytes needed, " + std::to_string(available) +
+        " free");
   };
   if (bytes > available) throw shortage();
   try {
@@ -128,8 +130,9 @@ class KokkosDevice : public Device {
 std::unique_ptr<Device> start_device(std::vector<std::string> kokkos_flags, int local_rank, int local_ranks) {
   require_device();
   const auto names_device = [](const std::string& flag) { return flag.rfind("--kokkos-device", 0) == 0; };
-  if (const int gpu = device_for_rank(local_rank); gpu >= 0 && local_ranks > 1 && std::getenv("KOKKOS_DEVICE_ID") == nullptr &&
-                                                   std::none_of(kokkos_flags.begin(), kokkos_flags.end(), names_device)) {
+  if (const int gpu = device_for_rank(local_rank);
+      gpu >= 0 && local_ranks > 1 && std::getenv("KOKKOS_DEVICE_ID") == nullptr &&
+      std::none_of(kokkos_flags.begin(), kokkos_flags.end(), names_device)) {
     kokkos_flags.push_back("--kokkos-device-id=" + std::to_string(gpu));
   }
   // Kokkos's advice on OMP_PROC_BIND would otherwise precede every report, and in version 3 on stdout. It is too late

@@ -35,7 +35,8 @@ class SupportBuilder {
   /// What the library says of the placement.
   void placement(const perch::Support& support) {
     if (!support) skip(support.reason);
-    if (support.status == perch::Support::Status::same_as) same("placement", std::string(support.same_as), support.reason);
+    if (support.status == perch::Support::Status::same_as)
+      same("placement", std::string(support.same_as), support.reason);
   }
 
   Support result() const {

@@ -61,14 +61,8 @@ Operand given_or_random(const Case& deck_case, const std::string& key, DType dty
   GeneratorSpec spec;
   spec.dtype = dtype;
   spec.shape = shape;
-  spec.seed = seed_of(deck_case, key);
+  spec.seed = seed_for_key(deck_case.seed, key);
   return {deck_case, key, generate(spec)};
-}
-
-std::uint64_t seed_of(const Case& deck_case, const std::string& key) {
-  std::uint64_t seed = deck_case.seed;
-  for (const char letter : key) seed = random_bits(seed, static_cast<unsigned char>(letter));
-  return seed;
 }
 
 void refuse_both(const Case& deck_case, const std::string& key, const std::string& other) {

@@ -40,9 +40,6 @@ class Operand {
 /// The key's array or, if the deck leaves it out, random values from the case's seed.
 Operand given_or_random(const Case& deck_case, const std::string& key, DType dtype, const Shape& shape);
 
-/// A seed of the key's own, so that the arrays of one case are unrelated.
-std::uint64_t seed_of(const Case& deck_case, const std::string& key);
-
 inline Key integer_key(std::string name, std::string help, std::int64_t min, std::int64_t max) {
   return {std::move(name), KeyKind::integer, std::move(help), {}, {}, min, max};
 }

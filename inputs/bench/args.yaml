@@ -1,7 +1,7 @@
 # The cost of a launch with 120 bytes and with 3 KiB of arguments by value, plain and from a graph.
 name: by value
 workload: args
-launches: 8192
+launches: 65536
 placement: by_value
 passing: struct
 launch: [stream, graph]

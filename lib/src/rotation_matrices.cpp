@@ -76,12 +76,10 @@ MatrixRun add_run(RotationMatrices& matrices, int first, int step, int size) {
 void add_point(std::vector<Real>& sums, const RotationMatrices& matrices, int order, Real weight,
                const std::vector<Real>& basis, const std::vector<Real>& mirrored) {
   for (int n = 0; n <= order; ++n) {
-    for (int r = 0; r < 2 * runs_per_degree; ++r) {
-      const MatrixRun& run = matrices.runs[2 * runs_per_degree * n + r];
-      const int home = r % runs_per_degree;
-      const bool back = r >= runs_per_degree;
-      const ParityClass& from = parity_classes[back ? swapped_class(n, home) : home];
-      const ParityClass& to = parity_classes[back ? home : swapped_class(n, home)];
+    for (int c = 0; c < runs_per_degree; ++c) {
+      const MatrixRun& run = matrices.runs[2 * runs_per_degree * n + c];
+      const ParityClass& from = parity_classes[c];
+      const ParityClass& to = parity_classes[swapped_class(n, c)];
       for (int row = 0; row < run.size; ++row) {
         const Real dual = weight * (2 * n + 1) * basis[n * n + n + to.m(row)] / (to.m(row) == 0 ? 1 : 2);
         for (int column = 0; column < run.size; ++column) {
@@ -95,9 +93,13 @@ void add_point(std::vector<Real>& sums, const RotationMatrices& matrices, int or
 /// By a quadrature that is exact for these degrees, which leaves no convention of Wigner's matrices to get wrong.
 void add_swaps(RotationMatrices& matrices, int order) {
   for (int n = 0; n <= order; ++n) {
-    for (int r = 0; r < 2 * runs_per_degree; ++r) {
-      const ParityClass& home = parity_classes[r % runs_per_degree];
-      add_run(matrices, n * n + n + home.first, home.step, home.size(n));
+    const std::size_t first = matrices.runs.size();
+    for (const ParityClass& home : parity_classes) add_run(matrices, n * n + n + home.first, home.step, home.size(n));
+    // Swapping back finds each run holding the other class, and takes that one's matrix.
+    for (int c = 0; c < runs_per_degree; ++c) {
+      MatrixRun run = matrices.runs[first + c];
+      run.matrix = matrices.runs[first + swapped_class(n, c)].matrix;
+      matrices.runs.push_back(run);
     }
   }
   // The products are even in x, y and z, so one octant stands for the sphere.

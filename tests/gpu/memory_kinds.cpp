@@ -75,13 +75,14 @@ Usage usage_of(const CaseInspection& inspection, const std::string& placement) {
 /// Where a kernel reads its table from, other than global memory and registers: more than one if a lookup strays.
 std::string table_memories(const Usage& usage) {
   std::string found;
-  for (const auto& [name, loads] : {std::pair{"scratch", usage.words(Access::scratch_load)},  // Kokkos keeps a 64-bit index there.
-                                    {"arguments", usage.indexed(Access::argument_load)},
-                                    {"constant", usage.indexed(Access::constant_load)},
-                                    {"texture", usage(Access::texture)},
-                                    {"local", usage(Access::local_load)},
-                                    {"shuffle", usage(Access::shuffle)},
-                                    {"generic", usage(Access::generic_load)}}) {
+  for (const auto& [name, loads] :
+       {std::pair{"scratch", usage.words(Access::scratch_load)},  // Kokkos keeps a 64-bit index there.
+        {"arguments", usage.indexed(Access::argument_load)},
+        {"constant", usage.indexed(Access::constant_load)},
+        {"texture", usage(Access::texture)},
+        {"local", usage(Access::local_load)},
+        {"shuffle", usage(Access::shuffle)},
+        {"generic", usage(Access::generic_load)}}) {
     if (loads > 0) found.append(found.empty() ? "" : " ").append(name);
   }
   return found;

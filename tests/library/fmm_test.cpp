@@ -75,10 +75,11 @@ std::vector<T> potentials_through_tree(int order, double side, const std::vector
     return batch.out;
   };
   const auto parent = step(m2m<T, Space>, multipole<T>(order, sources, leaf, side), leaf, 1, 2);
-  const auto local = step(l2l<T, Space>, step(m2l<T, Space>, parent, scaled(far, -1), 2, 2), minus(far, far_leaf), 2, 1);
+  const auto local =
+      step(l2l<T, Space>, step(m2l<T, Space>, parent, scaled(far, -1), 2, 2), minus(far, far_leaf), 2, 1);
   const Kokkos::View<T*> potentials("potentials", targets.size());
-  const Cells<T> cells{vectors<T>({far_leaf}), list({0, static_cast<std::int64_t>(targets.size())}), vectors<T>(targets),
-                       static_cast<T>(side)};
+  const Cells<T> cells{vectors<T>({far_leaf}), list({0, static_cast<std::int64_t>(targets.size())}),
+                       vectors<T>(targets), static_cast<T>(side)};
   l2p(Space(), cells, local, potentials);
   return to_host(potentials);
 }

@@ -111,7 +111,7 @@ TEST(Launch, ReducesARank2TableInEveryPlacement) {
     for (const Choice& choice : all_choices()) {
       if (!support(count, table, choice, SumEntries{})) continue;
       std::int64_t sum = -1;
-      parallel_reduce("sum", count, table, choice, SumEntries{}, sum);
+      perch::parallel_reduce("sum", count, table, choice, SumEntries{}, sum);
       EXPECT_EQ(sum, expected) << choice.name();
     }
   }
@@ -120,10 +120,10 @@ TEST(Launch, ReducesARank2TableInEveryPlacement) {
 TEST(Launch, ReducesIntoAReducerOrAView) {
   const Table<int> table("primes", primes);
   int largest = 0;
-  parallel_reduce("largest", 9, table, placement::Scratch{}, Largest{}, Kokkos::Max<int>(largest));
+  perch::parallel_reduce("largest", 9, table, placement::Scratch{}, Largest{}, Kokkos::Max<int>(largest));
   EXPECT_EQ(largest, 23);
   const Kokkos::View<std::int64_t> sum("sum");
-  parallel_reduce("sum", 4, table, placement::Global{}, SumEntries{}, sum);
+  perch::parallel_reduce("sum", 4, table, placement::Global{}, SumEntries{}, sum);
   EXPECT_EQ(to_host(sum)[0], 2 + 3 + 5 + 7);
 }
 

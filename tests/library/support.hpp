@@ -30,7 +30,8 @@ template <class View>
 std::vector<typename View::non_const_value_type> to_host(const View& view) {
   using T = typename View::non_const_value_type;
   std::vector<T> values(view.size());
-  Kokkos::deep_copy(detail::HostSpan<T>(values.data(), values.size()), Kokkos::View<const T*>(view.data(), view.size()));
+  Kokkos::deep_copy(detail::HostSpan<T>(values.data(), values.size()),
+                    Kokkos::View<const T*>(view.data(), view.size()));
   return values;
 }
 

@@ -52,8 +52,9 @@ TEST(Table, GivesEachItemItsRowInEveryPlacement) {
       parallel_for("rows", rows, table, choice, kernel);
       EXPECT_EQ(to_host(kernel.out), expected) << choice.name() << " " << columns;
     }
-    EXPECT_THAT(message_of<Error>([&, count = rows + 1] { parallel_for("rows", count, table, Choice("global"), AddEntry{}); }),
-                HasSubstr("has only " + std::to_string(rows) + " rows"));
+    EXPECT_THAT(
+        message_of<Error>([&, count = rows + 1] { parallel_for("rows", count, table, Choice("global"), AddEntry{}); }),
+        HasSubstr("has only " + std::to_string(rows) + " rows"));
   }
 }
 

@@ -65,7 +65,10 @@ TEST(Tools, TrialsAreRegionsAndASettledTunerLeavesNone) {
   const Kernel kernel{Kokkos::View<int*>("out", 100)};
   Tuner tuner;
   const auto launch = [&] { parallel_for("mine", 100, table, tuner, kernel); };
-  EXPECT_THAT(events_of([&] { for (int i = 0; i < 100; ++i) launch(); }).regions, Contains("perch::Tuner::trial"));
+  EXPECT_THAT(events_of([&] {
+                for (int i = 0; i < 100; ++i) launch();
+              }).regions,
+              Contains("perch::Tuner::trial"));
   const Events settled = events_of(launch);
   EXPECT_THAT(settled.regions, IsEmpty());
   EXPECT_THAT(settled.fences, IsEmpty());

@@ -68,7 +68,7 @@ ArgsConfig args_config(const Case& deck_case) {
   config.constants = lists != nullptr
                          ? given_constants(deck_case, *lists)
                          : generated_constants(deck_case.value_or<std::int64_t>("argument_bytes", 120) / list_bytes,
-                                               seed_of(deck_case, "constants"));
+                                               seed_for_key(deck_case.seed, "constants"));
   config.launches = deck_case.value_or<std::int64_t>("launches", 65536);
   config.steps = static_cast<int>(deck_case.value_or<std::int64_t>("steps", 1));
   if (config.launches * config.steps > max_updates) {

@@ -34,11 +34,10 @@ class ByteStreamKernels : public Kernels {
     const std::int64_t skip = device.units.first % fragment_;
     const DeviceSpan<std::int64_t*> sums(static_cast<std::int64_t*>(device.output),
                                          fragment_count(device.units.count, fragment_, skip));
-    return placed(variant, purpose,
-                  [this, sums, skip, space = space_of(queue),
-                   stream = stream_of(variant, device.inputs[0], device.units.count)](const auto& where) {
-                    sum_fragments(space, stream, weights_, fragment_, sums, where, skip);
-                  });
+    return placed(
+        variant, purpose,
+        [this, sums, skip, space = space_of(queue), stream = stream_of(variant, device.inputs[0], device.units.count)](
+            const auto& where) { sum_fragments(space, stream, weights_, fragment_, sums, where, skip); });
   }
 
  private:

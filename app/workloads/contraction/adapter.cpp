@@ -15,7 +15,8 @@ class ContractionKernels : public Kernels {
  public:
   explicit ContractionKernels(const ContractionConfig& config)
       : config_(config), translator_(Space(), config.op, config.order, config.symmetry) {
-    if (config.shared_shift) shared_shift_ = detail::upload(Space(), "perch::app::shift", read_all<T>(*config.shared_shift));
+    if (config.shared_shift)
+      shared_shift_ = detail::upload(Space(), "perch::app::shift", read_all<T>(*config.shared_shift));
   }
 
   std::string preferred(const std::string& /*axis*/, const std::string& /*placement*/) const override {
@@ -78,7 +79,8 @@ class ContractionKernels : public Kernels {
     using Number = Kokkos::complex<T>;
     fmm::Batch<T> batch{
         DeviceSpan<const Number**>(static_cast<const Number*>(device.inputs[0]), count, slots),
-        DeviceSpan<const T* [3]>(shared ? shared_shift_.data() : static_cast<const T*>(device.inputs[1]), shared ? 1 : count),
+        DeviceSpan<const T* [3]>(shared ? shared_shift_.data() : static_cast<const T*>(device.inputs[1]),
+                                 shared ? 1 : count),
         DeviceSpan<Number**>(static_cast<Number*>(device.output), count, slots)};
     batch.in_unit = static_cast<T>(config_.length_unit);
     if (config_.units_per_row) batch.in_unit = DeviceSpan<const T*>(static_cast<const T*>(device.inputs.back()), count);

@@ -18,7 +18,7 @@ struct ContractionConfig {
   bool in_double = true;
   ArrayPtr shared_shift;  ///< [3], or null.
   bool units_per_row = false;
-  double length_unit = 1;  ///< Unless `units_per_row`.
+  double length_unit = 1;   ///< Unless `units_per_row`.
   bool few_shifts = false;  ///< The whole batch has at most max_gemm_shifts different shifts.
 };
 

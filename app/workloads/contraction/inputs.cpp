@@ -100,7 +100,7 @@ Operand contraction_shifts(const Case& deck_case, std::int64_t count, const Oper
     const std::int64_t rows = different == 1 && !config.units_per_row ? 1 : count;
     shifts = Operand(deck_case, "shifts",
                      generate_shifts(config, rows, different, config.units_per_row ? units.array() : nullptr,
-                                     seed_of(deck_case, "shifts")));
+                                     seed_for_key(deck_case.seed, "shifts")));
   }
   const bool shared = shifts->shape() == Shape{3} || shifts->shape() == Shape{1, 3};
   if (!shared && shifts->shape() != Shape{count, 3}) {
@@ -153,8 +153,8 @@ ContractionInputs contraction_inputs(const Case& deck_case) {
     config.order = static_cast<int>(deck_case.value_or<std::int64_t>("order", 10));
     config.in_double = deck_case.value_or<std::string>("precision", "double") == "double";
     count = count_to_generate(deck_case, config);
-    coefficients =
-        Operand(deck_case, "coefficients", generate_expansions(config, count, seed_of(deck_case, "coefficients")));
+    coefficients = Operand(deck_case, "coefficients",
+                           generate_expansions(config, count, seed_for_key(deck_case.seed, "coefficients")));
   }
   const Operand units = length_units(deck_case, count, config);
   const Operand shifts = contraction_shifts(deck_case, count, units, config);

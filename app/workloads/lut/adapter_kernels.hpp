@@ -23,8 +23,9 @@ class LutKernels : public Kernels {
   }
 
   std::string preferred(const std::string& /*axis*/, const std::string& placement) const override {
-    // A word at a time leaves a team room for its threads' rows.
-    return Table<T, Kind>::per_item && !on_cpu && placement.rfind("scratch", 0) == 0 ? "4" : "16";
+    if (!Table<T, Kind>::per_item || on_cpu) return "16";
+    // A thread holds a row for each element that it moves, so narrow accesses leave room for more threads.
+    return placement.rfind("scratch", 0) == 0 ? "4" : "8";
   }
 
   Support support(const Options& variant) const override {

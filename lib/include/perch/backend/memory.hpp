@@ -42,7 +42,8 @@ PERCH_INLINE T load_read_only(const T* from) {
 #ifdef __CUDA_ARCH__
   Words<T> value;
   PERCH_UNROLL
-  for (int i = 0; i < value.count; ++i) value.words[i] = __ldg(reinterpret_cast<const typename Words<T>::Type*>(from) + i);
+  for (int i = 0; i < value.count; ++i)
+    value.words[i] = __ldg(reinterpret_cast<const typename Words<T>::Type*>(from) + i);
   return bit_cast<T>(value);
 #else
   return *from;
@@ -137,7 +138,8 @@ PERCH_INLINE void store_once(T* to, const Pack<T, N>& pack, [[maybe_unused]] boo
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   if constexpr (sizeof(pack) == 16) {
     const auto v = bit_cast<uint4>(pack);
-    asm volatile("st.global.L1::no_allocate.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w)
+    asm volatile("st.global.L1::no_allocate.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
+                 "r"(v.w)
                  : "memory");
   } else {
     store_pack(to, pack);
@@ -158,6 +160,18 @@ PERCH_INLINE void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] s
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(from) + offset;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array.
   for (int i = 0; i < bytes; i += cache_line) __builtin_prefetch(reinterpret_cast<const void*>(address + i), 0, 2);
+#endif
+}
+
+/// Has a GPU team start moving a range into the L2 cache. All of it is then on its way at once, whatever few loads each
+/// thread can keep in flight.
+template <class Member>
+PERCH_INLINE void team_prefetch([[maybe_unused]] const Member& team, [[maybe_unused]] const void* from,
+                                [[maybe_unused]] int bytes) {
+#ifdef __CUDA_ARCH__
+  for (int at = 64 * team.team_rank(); at < bytes; at += 64 * team.team_size()) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char*>(from) + at));
+  }
 #endif
 }
 

@@ -110,7 +110,8 @@ class BytePermute {
       for (int s = 0; s < 8; ++s) {
         if (s >= counts_[half]) break;
         const Step& step = steps_[half][s];
-        for (int v = 0; v < 2; ++v) value[v] ^= _mm256_shuffle_epi8(step.change, _mm256_subs_epi8(index[v], step.first));
+        for (int v = 0; v < 2; ++v)
+          value[v] ^= _mm256_shuffle_epi8(step.change, _mm256_subs_epi8(index[v], step.first));
       }
       for (auto& vector : index) vector ^= _mm256_set1_epi8(-128);
     }
@@ -163,7 +164,8 @@ class VectorTable {
  public:
   static constexpr bool holds_type = sizeof(T) == 1 || sizeof(T) == 4;
 
-  VectorTable(const T* data, int count, int /*lane*/) : entries_(padded(data, count)), bytes_(&entries_), count_(count) {}
+  VectorTable(const T* data, int count, int /*lane*/)
+      : entries_(padded(data, count)), bytes_(&entries_), count_(count) {}
 
   template <class Index>
   PERCH_INLINE T operator[](Index index) const {

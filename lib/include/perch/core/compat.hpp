@@ -110,5 +110,3 @@ PERCH_INLINE constexpr std::int64_t round_up(std::int64_t a, std::int64_t b) { r
 PERCH_INLINE constexpr bool is_power_of_two(std::int64_t a) { return a > 0 && (a & (a - 1)) == 0; }
 
 }  // namespace perch::detail
-#include <cstdlib>  // KNOB
-#define PERCH_KNOB(name, value) (std::getenv("K_" name) ? std::atoi(std::getenv("K_" name)) : (value))  // KNOB

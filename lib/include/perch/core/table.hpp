@@ -112,8 +112,9 @@ class Table {
     static_assert(computed, "name the generator's type: perch::Table<T, Generator>");
     create(space, label, rows, columns, generator);
     // On the device, so that `scratch_computed` gets the same bits as the other placements.
-    Kokkos::parallel_for("perch::Table::generate::" + label, detail::Range<execution_space>(space, 0, size()),
-                         detail::GenerateEntries<T, Kind>{state_->template data<execution_space>(), generator, columns});
+    Kokkos::parallel_for(
+        "perch::Table::generate::" + label, detail::Range<execution_space>(space, 0, size()),
+        detail::GenerateEntries<T, Kind>{state_->template data<execution_space>(), generator, columns});
     Kokkos::deep_copy(space, state_->host, state_->device);
     detail::fence(space, "perch::Table::generate");
   }
@@ -168,8 +169,9 @@ class Table {
   template <class Values>
   static auto as_view(const Values& values) {
     if constexpr (Kokkos::is_view<Values>::value) {
-      static_assert(std::is_same_v<typename Values::non_const_value_type, T> && (Values::rank == 1 || Values::rank == 2),
-                    "a perch::Table<T> takes a View of T, of rank 1 or 2");
+      static_assert(
+          std::is_same_v<typename Values::non_const_value_type, T> && (Values::rank == 1 || Values::rank == 2),
+          "a perch::Table<T> takes a View of T, of rank 1 or 2");
       return values;
     } else {
       static_assert(std::is_same_v<typename Values::value_type, T>,

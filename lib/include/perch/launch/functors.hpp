@@ -32,12 +32,12 @@ struct BoundTable {
   using Access = Accessor<typename U::Value, Reader>;
   static constexpr Setup setup = Binding::setup;
 
-  Binding binding;
   std::conditional_t<U::per_item, std::int64_t, int> rows;
   int columns;
+  Binding binding;  // Last: it may be large, and each line of a GPU kernel's arguments is a cache miss.
 
   BoundTable(Grants<typename U::Space>& grants, const typename U::Table& table)
-      : binding(grants, table), rows(table.rows()), columns(static_cast<int>(table.columns())) {}
+      : rows(table.rows()), columns(static_cast<int>(table.columns())), binding(grants, table) {}
 
   /// What a thread keeps between its work items: a shared table's accessor. A per-item table is opened for each.
   /// The default argument lives to the end of the caller's statement, which is where the kernel runs.
@@ -87,7 +87,8 @@ template <class Tables, class Member>
 PERCH_INLINE Seat take_seat(const Member& team, [[maybe_unused]] int scratch_bytes) {
 #ifdef __CUDA_ARCH__
   // Vector lanes count as threads here.
-  Seat seat{nullptr, static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x), static_cast<int>(blockDim.x * blockDim.y)};
+  Seat seat{nullptr, static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x),
+            static_cast<int>(blockDim.x * blockDim.y)};
 #else
   Seat seat{nullptr, team.team_rank(), team.team_size()};
 #endif
@@ -106,7 +107,8 @@ struct ItemFunctor<Kernel, BoundTables<Bound...>, Sum...> {
 
   PERCH_INLINE void operator()(std::int64_t i, Sum&... sum) const {
     const std::int64_t row = table_row(kernel, i);
-    kernel(i, static_cast<const Bound&>(tables).for_item(static_cast<const Bound&>(tables).open(Seat{}), row)..., sum...);
+    kernel(i, static_cast<const Bound&>(tables).for_item(static_cast<const Bound&>(tables).open(Seat{}), row)...,
+           sum...);
   }
 };
 

@@ -101,7 +101,8 @@ struct NumberedPlan<Form, Tag, std::index_sequence<Position...>, Arguments...> {
       if (Tables<false>::uses_warp && resources.team_size % warp_size != 0) return {"a team must be whole warps"};
       if (has_shape() && resources.team_size > 1024) return {"a team can have at most 1,024 threads"};
       if (Tables<false>::uses_scratch && Form::Emit::scratch_bytes > 0 && !is_host<typename Form::Space> &&
-          resources.scratch_bytes + Form::Emit::scratch_bytes > scratch_limit<typename Form::Space>(resources.team_size)) {
+          resources.scratch_bytes + Form::Emit::scratch_bytes >
+              scratch_limit<typename Form::Space>(resources.team_size)) {
         return {"the tables leave no scratch for the reduction"};
       }
       return {};

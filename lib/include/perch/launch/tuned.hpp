@@ -40,9 +40,8 @@ std::vector<Candidate> list_candidates(const Form& form, std::string_view forced
     if (std::find(seen.begin(), seen.end(), Planned::first_equal()) != seen.end()) return;
     seen.push_back(Planned::first_equal());
     offer(index, TeamShape());
-    if (!Planned::has_shape()) return;
     for (const TeamShape& shape : other_shapes) {
-      if (support_of(form, index, shape, arguments...)) offer(index, shape);
+      if (Planned::has_shape() && support_of(form, index, shape, arguments...)) offer(index, shape);
     }
   });
   if (candidates.empty()) throw Error("\"" + form.label + "\" has no placement that it can use:" + reasons);
@@ -83,9 +82,9 @@ template <class Form, class... Arguments>
 void run_tuned(const Form& form, Tuner& tuner, const Arguments&... arguments) {
   const auto& space = form.policy.space();
   const TableShapes shapes(arguments.table...);
-  const TuningKey key{form.label,        typeid(void (*)(Form, Arguments...)).name(),
+  const TuningKey key{form.label,           typeid(void (*)(Form, Arguments...)).name(),
                       tuning_device(space), build_description,
-                      shapes.text(),     form.items()};
+                      shapes.text(),        form.items()};
   const auto list = [&](std::string_view forced) { return list_candidates(form, forced, arguments...); };
   for (;;) {
     const Trial trial = begin_trial(tuner, key, std::cref(list));

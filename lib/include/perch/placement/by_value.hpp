@@ -26,7 +26,7 @@ struct ByValue : detail::Placement<ByValue> {
   struct Binding {
     using T = typename U::Value;
     static constexpr auto setup = detail::Setup::none;
-    alignas(alignof(T) > 4 ? alignof(T) : 4) char bytes[Large ? large_bytes : small_bytes];
+    alignas(alignof(T) > 8 ? alignof(T) : 8) char bytes[Large ? large_bytes : small_bytes];
 
     Binding(detail::Grants<typename U::Space>& /*grants*/, const typename U::Table& table) {
       std::memcpy(bytes, table.host_data(), table.size() * sizeof(T));

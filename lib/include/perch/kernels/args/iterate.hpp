@@ -93,7 +93,8 @@ void iterate_plain(const Range<Space>& range, const Recurrence<Steps>& recurrenc
 
 /// Launches `options.launches` kernels, each applying x <- x * c0[0] + c1[1] / c0[2] + s `options.steps` times. The
 /// table holds the lists c0, c1, .. of three numbers each, and s is the sum of those after c1.
-template <class Space, class Values, class Where, std::enable_if_t<!std::is_same_v<std::decay_t<Where>, Passing>, int> = 0>
+template <class Space, class Values, class Where,
+          std::enable_if_t<!std::is_same_v<std::decay_t<Where>, Passing>, int> = 0>
 void iterate(const Space& space, const Values& x, const Table<float>& constants, Where&& where,
              const IterateOptions& options = {}) {
   static const std::string label = "perch::iterate";

@@ -16,26 +16,39 @@ struct Recurrence {
   float* x;
   int steps;
 
-  PERCH_INLINE void apply(std::int64_t i, float factor, float term) const {
-    float value = x[i];
+  /// `c(k)` is number k of all the lists together, and there are `count`.
+  template <class Constants>
+  PERCH_INLINE void apply(std::int64_t i, const Constants& c, int count) const {
+    float value = x[i];  // First, so that its latency hides behind that of the constants.
+    const float factor = c(0);
+    const float term = c(list_length + 1) / c(2) + further_sum(c, count);
     if constexpr (Steps > 0) {
       PERCH_UNROLL
       for (int step = 0; step < Steps; ++step) value = value * factor + term;
     } else {
+      PERCH_NO_UNROLL
       for (int step = 0; step < steps; ++step) value = value * factor + term;
     }
     x[i] = value;
   }
 
-  /// `c(list, k)` reads the constants. A sum per column keeps three additions in flight.
+  /// In blocks of eight lists, with several sums: one chain of loads and additions would outlast the launch.
   template <class Constants>
-  PERCH_INLINE void apply_lists(std::int64_t i, const Constants& c, int lists) const {
-    float sums[list_length] = {};
-    for (int list = 2; list < lists; ++list) {
+  PERCH_INLINE static float further_sum(const Constants& c, int count) {
+    constexpr int block = 8 * list_length;
+    float sums[4] = {};
+    int k = 2 * list_length;
+    PERCH_NO_UNROLL
+    for (; k + block <= count; k += block) {
       PERCH_UNROLL
-      for (int k = 0; k < list_length; ++k) sums[k] += c(list, k);
+      for (int j = 0; j < block; ++j) sums[j % 4] += c(k + j);
     }
-    apply(i, c(0, 0), c(1, 1) / c(0, 2) + (sums[0] + sums[1] + sums[2]));
+    PERCH_NO_UNROLL
+    for (; k < count; k += list_length) {
+      PERCH_UNROLL
+      for (int j = 0; j < list_length; ++j) sums[j] += c(k + j);
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
 };
 
@@ -43,15 +56,14 @@ struct Recurrence {
 template <int Steps>
 struct StructArguments {
   // Each trip count is a kernel of its own, so only the placements that arguments usually have get them.
-  using placements =
-      std::conditional_t<Steps == 0, AllPlacements, Placements<placement::Global, placement::ByValue, placement::Constant>>;
+  using placements = std::conditional_t<Steps == 0, AllPlacements,
+                                        Placements<placement::Global, placement::ByValue, placement::Constant>>;
   static constexpr bool convergent_lookups = true;
   Recurrence<Steps> recurrence;
 
   template <class Table>
   PERCH_INLINE void operator()(std::int64_t i, const Table& constants) const {
-    recurrence.apply_lists(
-        i, [&](int list, int k) { return constants(list * list_length + k); }, constants.size() / list_length);
+    recurrence.apply(i, constants, constants.size());
   }
 };
 
@@ -63,20 +75,20 @@ struct PointerArguments {
   const float* pointers[Capacity];
 
   PERCH_INLINE void operator()(std::int64_t i) const {
-    recurrence.apply_lists(
-        i, [&](int list, int k) { return pointers[list][k]; }, lists);
+    recurrence.apply(
+        i, [&](int k) { return pointers[k / list_length][k % list_length]; }, lists * list_length);
   }
 };
 
-/// Every number as a member of a plain Kokkos functor, read at a fixed offset as a named scalar would be.
+/// Every number as a member of a plain Kokkos functor, and their number known at compile time.
 template <int Steps, int Capacity>
 struct ScalarArguments {
   Recurrence<Steps> recurrence;
-  float scalars[Capacity][list_length];
+  float scalars[Capacity * list_length];
 
   PERCH_INLINE void operator()(std::int64_t i) const {
-    recurrence.apply_lists(
-        i, [&](int list, int k) { return scalars[list][k]; }, Capacity);
+    recurrence.apply(
+        i, [&](int k) { return scalars[k]; }, Capacity * list_length);
   }
 };
 

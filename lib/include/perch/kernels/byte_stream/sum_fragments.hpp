@@ -26,7 +26,7 @@ struct FragmentJob {
 
 template <class Space>
 std::int64_t longest_piece() {
-  return is_host<Space> ? 256 * 1024 : PERCH_KNOB("PIECE", 8) * 1024;
+  return is_host<Space> ? 256 * 1024 : 16 * 1024;
 }
 
 template <class Space>
@@ -56,13 +56,13 @@ decltype(auto) with_fragment_kernel(const Space& space, const ByteStream<Space>&
   p.shares_sums = shares_sums(stream, job);
   p.small_weights = job.small_weights;
 
-  // A lane gets about eight packs of a piece, and a team enough pieces to pay for setting its table up.
+  // A lane gets about 16 packs of a piece, and a team enough pieces to pay for setting its table up.
   p.lanes = 1;
-  while (!is_host<Space> && p.lanes < warp_size && 2 * p.lanes * PERCH_KNOB("PACKS", 8) * N <= p.piece + p.piece / 4) p.lanes *= 2;
-  const int team_size = is_host<Space> ? 1 : PERCH_KNOB("BTEAM", 256) / p.lanes;
+  while (!is_host<Space> && p.lanes < warp_size && 2 * p.lanes * 16 * N <= p.piece + p.piece / 4) p.lanes *= 2;
+  const int team_size = is_host<Space> ? 1 : 256 / p.lanes;
   const std::int64_t threads = max(1, space.concurrency() / p.lanes);
   const std::int64_t enough = is_host<Space> ? divide_up(p.piece_count, threads)
-                                             : min(divide_up(PERCH_KNOB("BBYTES", 128) * 1024, team_size * p.piece), p.piece_count / threads);
+                                             : min(divide_up(128 * 1024, team_size * p.piece), p.piece_count / threads);
   p.per_thread = static_cast<int>(std::clamp<std::int64_t>(enough, 1, 1 << 30));
   const auto teams = static_cast<int>(divide_up(p.piece_count, std::int64_t{team_size} * p.per_thread));
 
@@ -90,7 +90,8 @@ decltype(auto) with_fragment_kernel(const Space& space, const ByteStream<Space>&
       return with_fragment_kernel<read, 16>(space, stream, window, job, action);
     };
     if constexpr (is_cuda<Space>) {
-      if (stream.read() == StreamRead::texture) return by_width(std::integral_constant<StreamRead, StreamRead::texture>());
+      if (stream.read() == StreamRead::texture)
+        return by_width(std::integral_constant<StreamRead, StreamRead::texture>());
       if (stream.read() == StreamRead::random_access) {
         return by_width(std::integral_constant<StreamRead, StreamRead::random_access>());
       }

@@ -62,7 +62,8 @@ struct Units {
   Units() = default;
 
   template <class Space>
-  explicit Units(const fmm::LengthUnit<T, Space>& unit) : rows(unit.rows ? unit.rows->data() : nullptr), value(unit.value) {}
+  explicit Units(const fmm::LengthUnit<T, Space>& unit)
+      : rows(unit.rows ? unit.rows->data() : nullptr), value(unit.value) {}
 
   PERCH_INLINE T operator[](std::int64_t row) const { return rows != nullptr ? rows[row] : value; }
 };
@@ -133,7 +134,8 @@ Job<T> make_job(const fmm::Batch<T, Space>& batch, int order) {
   check((batch.targets ? batch.targets->extent(0) : batch.out.extent(0)) == count,
         "targets, or else `out`, needs a row for each translation");
   check(!batch.in_unit.rows || batch.in_unit.rows->extent(0) == batch.in.extent(0), "in_unit needs one for each row");
-  check(!batch.out_unit.rows || batch.out_unit.rows->extent(0) == batch.out.extent(0), "out_unit needs one for each row");
+  check(!batch.out_unit.rows || batch.out_unit.rows->extent(0) == batch.out.extent(0),
+        "out_unit needs one for each row");
   check(batch.in_unit.value > 0 && batch.out_unit.value > 0, "a length unit must be positive");
   flat_size<Space>("perch::fmm", batch.in);
   flat_size<Space>("perch::fmm", batch.out);

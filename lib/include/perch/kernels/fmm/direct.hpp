@@ -30,6 +30,7 @@ struct Direct {
   Tiling<Space> tiling;
   std::int16_t order;
   bool real;
+  bool plain;  ///< Rows go in order and keep their unit, so their addresses and factors are cheap.
 
   PERCH_INLINE int degree() const { return Op == fmm::Operator::m2l ? 2 * order : order; }
 
@@ -42,15 +43,20 @@ struct Direct {
     const int stride = group_stride();
     const int bits = tiling.bits();
     const int mask = tiling.groups() - 1;
+    const SmallDivisor slots(job.slots);
     const int outputs = half_slot_of(order + 1, 0);
     tiling.for_each_tile(team, lanes, job.count, [&](std::int64_t first) {
       const int loads = job.slots << bits;
+      if (job.sources == nullptr) {
+        const auto rows = static_cast<int>(min<std::int64_t>(lanes << bits, job.count - first));
+        team_prefetch(team, job.in + first * job.slots, rows * job.slots * sizeof(*job.in));
+      }
       share_tasks(team, loads + ((degree() + 1) << bits), [&](int task) {
         const int columns = (degree() + 1) << bits;
         if (task < columns) {
           stage_harmonics(memory + (task & mask) * stride + job.slots, first + (task & mask) * lanes, task >> bits);
         } else {
-          const int group = (task - columns) / job.slots;
+          const int group = is_host<Space> ? 0 : slots.into(task - columns);
           const int slot = task - columns - group * job.slots;
           memory[group * stride + slot] = coefficient(first + group * lanes, slot);
         }
@@ -92,7 +98,9 @@ struct Direct {
       }
     };
     if constexpr (Op == fmm::Operator::m2m) {
+      PERCH_NO_UNROLL
       for (int n = 0; n <= j; ++n) {
+        PERCH_NO_UNROLL
         for (int m = max(-n, k - (j - n)); m <= min(n, k + (j - n)); ++m) {
           add(times_power_of_i(k - abs(m) - abs(k - m), a(n, m) * a(j - n, k - m)), {n, -m}, {j - n, k - m});
         }
@@ -100,7 +108,8 @@ struct Direct {
     } else if constexpr (Op == fmm::Operator::m2l) {
       for (int n = 0; n <= order; ++n) {
         for (int m = -n; m <= n; ++m) {
-          add(times_power_of_i(abs(k - m) - k - abs(m) + 2 * n, a(n, m) * over_a(j + n, m - k)), {j + n, m - k}, {n, m});
+          add(times_power_of_i(abs(k - m) - k - abs(m) + 2 * n, a(n, m) * over_a(j + n, m - k)), {j + n, m - k},
+              {n, m});
         }
       }
     } else {
@@ -115,13 +124,18 @@ struct Direct {
     PERCH_EACH
     for (int lane = 0; lane < lanes; ++lane) {
       if (row + lane >= job.count) break;
-      const T unit = job.rescales() ? unit_factor(row + lane, j) : 1;
-      const Complex<T> value{plus.re[lane] * outer * unit, plus.im[lane] * outer * unit};
-      job.put(row + lane, slot_of(j, k), value);
-      if (k == 0) continue;
-      job.put(row + lane, slot_of(j, -k),
-              Both ? Complex<T>{minus.re[lane] * outer * unit, minus.im[lane] * outer * unit}
-                   : Complex<T>{value.re, -value.im});
+      const Complex<T> upper{plus.re[lane] * outer, plus.im[lane] * outer};
+      const Complex<T> lower =
+          Both ? Complex<T>{minus.re[lane] * outer, minus.im[lane] * outer} : Complex<T>{upper.re, -upper.im};
+      if (plain) {
+        Complex<T>* middle = job.out + (row + lane) * job.slots + slot_of(j, 0);
+        middle[-k] = lower;
+        middle[k] = upper;
+      } else {
+        const T unit = unit_factor(row + lane, j);
+        job.put(row + lane, slot_of(j, k), {upper.re * unit, upper.im * unit});
+        if (k > 0) job.put(row + lane, slot_of(j, -k), {lower.re * unit, lower.im * unit});
+      }
     }
   }
 
@@ -135,28 +149,26 @@ struct Direct {
 
   PERCH_INLINE Value coefficient(std::int64_t row, int slot) const {
     const int m = real ? term_at(slot).m : 0;
-    Value value{};
-    PERCH_EACH
+    Complex<T> values[lanes];
+    PERCH_UNROLL
     for (int lane = 0; lane < lanes; ++lane) {
-      const Complex<T> c = job.in[job.source(min(row + lane, job.count - 1)) * job.slots + (m < 0 ? slot - 2 * m : slot)];
-      value.re[lane] = c.re;
-      value.im[lane] = m < 0 ? -c.im : c.im;
+      values[lane] = job.in[job.source(min(row + lane, job.count - 1)) * job.slots + (m < 0 ? slot - 2 * m : slot)];
+      if (m < 0) values[lane].im = -values[lane].im;
     }
-    return value;
+    return Of::zip(values);
   }
 
   /// Column m of rho^n Y_n^m(d), or for M2L of Y_n^m(d) / rho^(n+1).
   PERCH_INLINE void stage_harmonics(Value* harmonics, std::int64_t row, int m) const {
-    HarmonicPoint<Lanes> point{};
+    HarmonicPoint<T> d[lanes];
     PERCH_EACH
     for (int lane = 0; lane < lanes; ++lane) {
-      HarmonicPoint<T> d = job.shift(min(row + lane, job.count - 1));
-      if (Op == fmm::Operator::m2l) d = inverted(d);
-      point.x[lane] = d.x;
-      point.y[lane] = d.y;
-      point.z[lane] = d.z;
-      point.scale[lane] = d.scale;
+      d[lane] = job.shift(min(row + lane, job.count - 1));
+      if (Op == fmm::Operator::m2l) d[lane] = inverted(d[lane]);
     }
+    const HarmonicPoint<Lanes> point{
+        Of::from([&](int lane) { return d[lane].x; }), Of::from([&](int lane) { return d[lane].y; }),
+        Of::from([&](int lane) { return d[lane].z; }), Of::from([&](int lane) { return d[lane].scale; })};
     harmonic_column(
         point, m, degree(), [&](int n, int column) { return steps[half_slot_of(n, column)]; },
         [&](int n, const Value& value) { harmonics[half_slot_of(n, m)] = value; });
@@ -168,13 +180,18 @@ template <fmm::Operator Op, class T, class Space, class Action>
 decltype(auto) with_direct_kernel(const Space& space, const fmm::Translator<T, Space>& translator, const Job<T>& job,
                                   const Action& action) {
   using Kernel = Direct<Space, T, Op>;
-  Kernel kernel{job, translator.tables().steps.data(), {}, static_cast<std::int16_t>(translator.order()),
-                translator.symmetry() == fmm::Symmetry::real};
+  Kernel kernel{job,
+                translator.tables().steps.data(),
+                {},
+                static_cast<std::int16_t>(translator.order()),
+                translator.symmetry() == fmm::Symmetry::real,
+                job.is_plain() && !job.rescales()};
   const std::int64_t groups = divide_up(job.count, Kernel::lanes);
-  const std::int64_t budget = min<std::int64_t>(PERCH_KNOB("DTILE", 48) * 1024, scratch_limit<Space>(Kernel::team_size) - translator.tables().a.size() * sizeof(T) - 64);
+  const std::int64_t budget =
+      scratch_limit<Space>(Kernel::team_size) - translator.tables().a.size() * std::int64_t{sizeof(T)} - 64;
   kernel.tiling = {space, groups, kernel.group_stride() * static_cast<int>(sizeof(typename Kernel::Value)), budget, 5};
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Kernel::team_size, 4>>;
-  return action(kernel.tiling.template policy<Policy>(space, groups, PERCH_KNOB("DTEAM", Kernel::team_size)), kernel);
+  return action(kernel.tiling.template policy<Policy>(space, groups, Kernel::team_size), kernel);
 }
 
 template <class T, class Space, class Action>

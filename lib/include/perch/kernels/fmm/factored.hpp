@@ -3,6 +3,8 @@
 // M2M and L2L in O(P^3). In the solid-harmonic form they are convolutions with a product of three exponentials, and so
 // three one-dimensional Taylor shifts along the lines of the (n, m) lattice.
 
+#include <utility>
+
 #include <perch/kernels/fmm/lattice.hpp>
 
 namespace perch::detail {
@@ -16,24 +18,38 @@ inline constexpr T pascal_scale = static_cast<T>(scaled_factorial(I));
 template <class T, int I>
 inline constexpr T pascal_unscale = static_cast<T>(1 / scaled_factorial(I));
 
-/// Entries I and later of out[i] = sum over l of s^l / l! in[i - l], in place. With entry i scaled by i! this is
-/// Pascal's triangle, of which `edge` is the latest diagonal. It is unrolled by recursion, since `edge` must stay in
-/// registers and nvcc may decline a pragma.
+/// Entry I of out[i] = sum over l of s^l / l! in[i - l]. With entry i scaled by i! this is Pascal's triangle, of which
+/// `edge` is the latest diagonal.
 template <class T, int I, int Longest, class Lanes>
-PERCH_INLINE void taylor_shift(Lanes* line, int step, int length, const Lanes& s, Lanes (&edge)[Longest]) {
-  if constexpr (I < Longest) {
-    if (I >= 2 && I >= length) return;
-    Lanes& entry = line[I * step + I * (I - 1)];  // Each step along a line is two slots longer than the last.
-    Lanes value = entry * pascal_scale<T, I>;
-    PERCH_UNROLL
-    for (int r = 0; r < I; ++r) {
-      const Lanes earlier = edge[r];
-      edge[r] = value;
-      value = s * earlier + value;
-    }
-    edge[I] = value;
-    if (I > 0) entry = value * pascal_unscale<T, I>;
-    taylor_shift<T, I + 1>(line, step, length, s, edge);
+PERCH_INLINE Lanes next_diagonal(const Lanes& in, const Lanes& s, Lanes (&edge)[Longest]) {
+  Lanes value = in * pascal_scale<T, I>;
+  PERCH_UNROLL
+  for (int r = 0; r < I; ++r) {
+    const Lanes earlier = edge[r];
+    edge[r] = value;
+    value = s * earlier + value;
+  }
+  edge[I] = value;
+  return value * pascal_unscale<T, I>;
+}
+
+/// Shifts a line in place from entry `First` on. A diagonal is one long chain, so a GPU thread takes several between
+/// branches and overlaps them. It is unrolled by recursion: `edge` must stay in registers, and nvcc may decline a
+/// pragma.
+template <class T, int First, int Longest, class Lanes, int... J>
+PERCH_INLINE void taylor_shift(Lanes* line, int step, int length, const Lanes& s, Lanes (&edge)[Longest],
+                               std::integer_sequence<int, J...> together) {
+  // Each step along a line is two slots longer than the last.
+  const auto entry = [&](int i) -> Lanes& { return line[i * step + i * (i - 1)]; };
+  const Lanes in[] = {(J == 0 || First + J < length ? entry(First + J) : Lanes{})...};
+  const Lanes out[] = {next_diagonal<T, First + J>(in[J], s, edge)...};
+  PERCH_UNROLL
+  for (int j = First == 0 ? 1 : 0; j < static_cast<int>(sizeof...(J)); ++j) {
+    if (j == 0 || First + j < length) entry(First + j) = out[j];
+  }
+  constexpr int next = First + sizeof...(J);
+  if constexpr (next < Longest) {
+    if (next < length) taylor_shift<T, next>(line, step, length, s, edge, together);
   }
 }
 
@@ -42,10 +58,17 @@ template <class Space, class T, int Longest>
 struct Factored {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
+  static constexpr int together = is_host<Space> ? 1 : sizeof(T) == 4 ? 2 : 3;
   static constexpr bool scales_input = false;
   static constexpr bool mirror_alternates = true;
   static constexpr int teams_per_multiprocessor = Longest <= 21 ? 4 : 2;
+  static constexpr bool needs_cache = false;
   static constexpr int frame_arrays(bool rescales) { return rescales ? 3 : 2; }
+
+  /// About eight tiles to a multiprocessor, so that some load while others compute. At orders 8, 12 and 16 such a tile
+  /// leaves its last round of loads mostly idle, and on an H100 one twice as large, with twice the threads, is faster.
+  static constexpr int tile_budget(int order) { return order % 4 == 0 ? largest_tile : sizeof(T) == 4 ? 31000 : 29000; }
+  static constexpr int team_size(int tile_bytes) { return tile_bytes > 36 * 1024 ? 256 : 128; }
 
   bool downward;  ///< L2L: the transpose of M2M, which walks each line from its far end.
 
@@ -61,15 +84,18 @@ struct Factored {
     const int lines = max(0, 2 * order - 1);  // Those of two entries or more, longest first.
     PERCH_NO_UNROLL
     for (int slope = -1; slope <= 1; ++slope) {
-      tile.share(team, lines, [&](Lanes* lattice, const Frame<Lanes>& frame, int line) {
-        next.fetch((slope + 1) * lines + line, 3 * lines);
-        const int n = (line + 1) / 2;
-        const int m = slope != 0 ? slope * (n - line) : line % 2 == 1 ? n : -n;
+      tile.share_lattices(team, lines, [&](Lanes* lattice, const Frame<Lanes>& frame, const auto& each_line) {
         const Lanes s = slope == 0 ? frame.z() : frame.across() * ((slope > 0) == downward ? T{0.5} : T{-0.5});
-        const int start = downward ? slot_of(order, m + slope * (order - n)) : slot_of(n, m);
-        const int step = downward ? -2 * order - slope : 2 * n + 2 + slope;
-        Lanes edge[Longest];
-        taylor_shift<T, 0>(lattice + start, step, order + 1 - n, s, edge);
+        each_line([&](int line) {
+          next.fetch((slope + 1) * lines + line, 3 * lines);
+          const int n = (line + 1) >> 1;
+          const int m = slope != 0 ? slope * (n - line) : (line & 1) != 0 ? n : -n;
+          const int start = downward ? slot_of(order, m + slope * (order - n)) : slot_of(n, m);
+          const int step = downward ? -2 * order - slope : 2 * n + 2 + slope;
+          Lanes edge[round_up(Longest, together)];
+          taylor_shift<T, 0>(lattice + start, step, order + 1 - n, s, edge,
+                             std::make_integer_sequence<int, together>());
+        });
       });
     }
   }

@@ -14,7 +14,8 @@ namespace perch {
 namespace detail {
 
 template <class T, class Space>
-void translate_checked(const Space& space, fmm::Operator op, const fmm::Batch<T, Space>& batch, fmm::Symmetry symmetry) {
+void translate_checked(const Space& space, fmm::Operator op, const fmm::Batch<T, Space>& batch,
+                       fmm::Symmetry symmetry) {
   const int order = static_cast<int>(std::lround(std::sqrt(batch.in.extent(1)))) - 1;
   const fmm::Translator<T, Space> translator(space, op, order, symmetry);
   fmm::check_batch(space, translator, batch);

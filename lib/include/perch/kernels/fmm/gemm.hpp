@@ -104,8 +104,9 @@ class GemmPlan {
     const detail::Region region("perch::fmm::GemmPlan");
     const std::vector<Key> keys = sort_by_shift(space, batch);
     // Small enough to stay in the last-level cache between being filled, multiplied and drained.
-    chunk_ = std::clamp<std::int64_t>((PERCH_KNOB("GEMM", 16) << 20) / (row_size() * sizeof(T)), 1, std::max<std::int64_t>(1, count_));
-    buffers_ = detail::allocate<Numbers>(space, "perch::fmm::gemm::rows", 2 * detail::round_up(chunk_ * row_size(), 64));
+    chunk_ = std::clamp<std::int64_t>((16 << 20) / (row_size() * sizeof(T)), 1, std::max<std::int64_t>(1, count_));
+    buffers_ =
+        detail::allocate<Numbers>(space, "perch::fmm::gemm::rows", 2 * detail::round_up(chunk_ * row_size(), 64));
     matrices_ = detail::allocate<Numbers>(space, "perch::fmm::gemm::matrices", keys.size() * slots_ * row_size());
     fill_matrices(space, translator, keys);
   }

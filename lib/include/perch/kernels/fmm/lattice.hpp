@@ -64,6 +64,9 @@ struct Polar {
   }
 };
 
+/// What a GPU team's 48 KiB of scratch leave for a tile.
+inline constexpr int largest_tile = 46720;
+
 /// A tile in scratch.
 template <class Lanes>
 struct LatticeTile {
@@ -78,14 +81,37 @@ struct LatticeTile {
   PERCH_INLINE Lanes* lattice(int index) const { return lattices + index * lattice_stride; }
   PERCH_INLINE Frame<Lanes> frame(int group) const { return {frames + group * frame_stride, order + 1}; }
 
-  /// Calls `task(lattice, frame, job)` for each lattice and each job below `jobs`. Neighbouring threads get the same
-  /// job on different lattices, so that they run in step and on different banks.
+  /// Calls `work(lattice, frame, each_job)` for each of a thread's lattices, where `each_job(task)` calls `task(job)`
+  /// for its share of the jobs. Neighbouring threads get the same jobs on different lattices, so that they run in step
+  /// and on different banks. Jobs come longest first, and every other round deals them in reverse to even the warps
+  /// out.
+  template <class Member, class Work>
+  PERCH_INLINE void share_lattices(const Member& team, int jobs, const Work& work) const {
+    constexpr bool alone = is_host<typename Member::execution_space>;
+    const int seats = alone ? 1 : team.team_size() >> lattice_bits;
+    const int own = alone ? 0 : team.team_rank() & ((1 << lattice_bits) - 1);
+    for (int index = own; index < (alone ? 1 << lattice_bits : own + 1); ++index) {
+      work(lattice(index), frame(index >> part_bits), [&](const auto& task) {
+        int seat = alone ? 0 : team.team_rank() >> lattice_bits;
+        PERCH_NO_UNROLL
+        for (int round = 0; round + seat < jobs; round += seats, seat = seats - 1 - seat) task(round + seat);
+      });
+    }
+    if (!alone) team.team_barrier();
+  }
+
+  /// The same, calling `task(lattice, frame, job)`. It keeps less in registers between jobs.
   template <class Member, class Task>
   PERCH_INLINE void share(const Member& team, int jobs, const Task& task) const {
-    share_tasks(team, jobs << lattice_bits, [&](int i) {
-      const int index = i & ((1 << lattice_bits) - 1);
-      task(lattice(index), frame(index >> part_bits), i >> lattice_bits);
-    });
+    constexpr bool alone = is_host<typename Member::execution_space>;
+    const int threads = alone ? 1 : team.team_size();
+    int seat = alone ? 0 : team.team_rank();
+    PERCH_NO_UNROLL
+    for (int round = 0; round + seat < jobs << lattice_bits; round += threads, seat = threads - 1 - seat) {
+      const int index = (round + seat) & ((1 << lattice_bits) - 1);
+      task(lattice(index), frame(index >> part_bits), (round + seat) >> lattice_bits);
+    }
+    if (!alone) team.team_barrier();
   }
 };
 
@@ -113,28 +139,39 @@ struct LatticeKernel {
     auto* memory = reinterpret_cast<Lanes*>(team_memory(team, tiling.bytes, tile_level<Space>));
     const int part_bits = real ? 0 : 1;
     const int lattice_bits = tiling.bits() + part_bits;
-    const Tile tile{memory,       memory + (lattice_stride << lattice_bits), order, lattice_stride, frame_stride,
-                    lattice_bits, part_bits};
+    const Tile tile{
+        memory,   memory + (lattice_stride << lattice_bits), order, lattice_stride, frame_stride, lattice_bits,
+        part_bits};
     const int tile_slots = tiling.groups() * lanes * job.slots;
     tiling.for_each_tile(team, lanes, job.count, [&](std::int64_t first) {
-      share_tasks(team, tiling.groups(), [&](int group) { set_frame(tile.frame(group), first + group * lanes); });
       // The usual tile is whole and contiguous, and its addresses are cheap.
       const bool plain = job.is_plain() && first + tiling.groups() * lanes <= job.count && tiling.groups() >= in_flight;
       const int slots = job.slots;
       const Complex<T>* in = job.in + (plain ? first * slots : 0);
+      share_tasks(team, frame_stride == 0 ? 1 : tiling.groups(),
+                  [&](int group) { set_frame(tile.frame(group), first + group * lanes); });
       if (plain) {
-        load<in_flight>(team, tile, [=](int row, int slot) { return in[row * slots + slot]; });
-      } else {
-        load<1>(team, tile, [&](int row, int slot) {
-          return job.in[job.source(min(first + row, job.count - 1)) * slots + slot];
+        load<in_flight>(team, tile, [=](int row, int slot) {
+          const Complex<T>* from = in + (row * slots + slot);
+          return Core::needs_cache ? load_once<1>(from)[0] : *from;
         });
+      } else {
+        load<1>(team, tile,
+                [&](int row, int slot) { return job.in[job.source(min(first + row, job.count - 1)) * slots + slot]; });
       }
       // A CPU fetches its next tile while it computes this one, and sends this one out in whole cache lines.
       core(team, tile, plain ? Lookahead{in + tile_slots, tile_slots * static_cast<int>(sizeof(*in))} : Lookahead{});
       if (plain) {
         Complex<T>* out = job.out + first * slots;
         Complex<T>* staged = is_host<Space> ? reinterpret_cast<Complex<T>*>(tile.frames + frame_stride) : out;
-        store<in_flight>(team, tile, [=](int row, int slot, const Complex<T>& value) { staged[row * slots + slot] = value; });
+        store<in_flight>(team, tile, [=](int row, int slot, const Complex<T>& value) {
+          Complex<T>* to = staged + (row * slots + slot);
+          if (Core::needs_cache) {
+            store_once(to, Pack<Complex<T>, 1>{value}, false);
+          } else {
+            *to = value;
+          }
+        });
         if (is_host<Space>) send(out, staged, tile_slots);
       } else {
         store<1>(team, tile, [&](int row, int slot, const Complex<T>& value) {
@@ -181,9 +218,9 @@ struct LatticeKernel {
   template <int Groups, class Task>
   PERCH_INLINE void share_slots(const Member& team, const Task& task) const {
     const int slots = job.slots;
-    const float inverse = 1.0F / static_cast<float>(slots);
+    const SmallDivisor divisor(slots);
     share_tasks(team, slots * (tiling.groups() / Groups), [&](int i) {
-      const int bundle = is_host<Space> ? 0 : static_cast<int>((static_cast<float>(i) + 0.5F) * inverse);
+      const int bundle = is_host<Space> ? 0 : divisor.into(i);
       task(i - bundle * slots, bundle * Groups);
     });
   }
@@ -249,22 +286,27 @@ void run_lattice(const std::string& label, const Space& space, const fmm::Transl
   using Lanes = typename Kernel::Lanes;
   const bool real = translator.symmetry() == fmm::Symmetry::real;
   const int parts = real ? 1 : 2;
-  const int frame_stride = Frame<Lanes>::size(Core::frame_arrays(job.rescales()), translator.order());
+  const int frame_size = Frame<Lanes>::size(Core::frame_arrays(job.rescales()), translator.order());
+  const bool one_frame =
+      !is_host<Space> && job.shared_shift && job.in_unit.rows == nullptr && job.out_unit.rows == nullptr;
+  const int frame_stride = one_frame ? 0 : frame_size;
+  const int common_bytes = one_frame ? frame_size * sizeof(Lanes) : 0;
   const int staging = is_host<Space> ? 2 * job.slots : 0;
   const std::int64_t groups = divide_up(job.count, Kernel::lanes);
   const auto tiling_for = [&](int stride) {
-    // About seven tiles to a multiprocessor, so that some load while others compute; at most a warp of lattices.
-    return Tiling<Space>(space, groups, (parts * stride + frame_stride + staging) * sizeof(Lanes),
-                         PERCH_KNOB("TILE", 36) * 1024, PERCH_KNOB("BITS", 5) - (real ? 0 : 1));
+    const int group_bytes = (parts * stride + frame_stride + staging) * sizeof(Lanes);
+    const int budget = max(Kernel::in_flight * group_bytes, Core::tile_budget(translator.order()));
+    return Tiling<Space>(space, groups, group_bytes, min(budget, largest_tile - common_bytes), real ? 6 : 5);
   };
   // A half-warp reads 16 lattices at once, which an odd stride puts on different banks. With only 8, two neighbouring
   // lines share it, and the lattices take every other bank.
   int stride = job.slots | 1;
   if (!is_host<Space> && tiling_for(stride).groups() * parts < 16) stride = (job.slots + 1) / 4 * 4 + 2;
-  const Tiling<Space> tiling = tiling_for(stride);
+  Tiling<Space> tiling = tiling_for(stride);
+  tiling.bytes += common_bytes;
 
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<256, Core::teams_per_multiprocessor>>;
-  Kokkos::parallel_for(label, tiling.template policy<Policy>(space, groups, PERCH_KNOB("TEAM", 128)),
+  Kokkos::parallel_for(label, tiling.template policy<Policy>(space, groups, Core::team_size(tiling.bytes)),
                        Kernel{job, core, translator.tables().weights.data(), tiling, translator.order(), stride,
                               frame_stride, real, job.rescales()});
 }

@@ -84,8 +84,12 @@ struct FormMultipoles {
     for (std::int64_t point = job.offsets[cell]; point < job.offsets[cell + 1]; ++point) {
       harmonic_column(
           job.offset(cell, point, charges[point]), m, job.order,
-          [&](int n, int k) { return n == k ? HarmonicStep<T>{diagonal[n], 0} : column[n]; },
-          [&](int n, const Complex<T>& h) { sums[n] = {sums[n].re + h.re, sums[n].im + h.im}; });
+          [&](int n, int k) {
+            return n == k ? HarmonicStep<T>{diagonal[n], 0} : column[n];
+          },
+          [&](int n, const Complex<T>& h) {
+            sums[n] = {sums[n].re + h.re, sums[n].im + h.im};
+          });
     }
     Kokkos::complex<T>* row = out + cell * slot_of(job.order + 1, -job.order - 1);
     for (int n = m; n <= job.order; ++n) {

@@ -21,8 +21,9 @@ PERCH_INLINE void apply_matrix(Lanes* run, int step, int bend, int size, const T
     for (int i = 0; i < High; ++i) in[i] = i < High - 1 || i < size ? run[i * step + i * (i - 1) * bend] : Lanes{};
     PERCH_NO_UNROLL
     for (int row = 0; row < size; ++row, matrix += High, run += step, step += 2 * bend) {
-      Lanes even = in[0] * matrix[0];
-      Lanes odd = in[1] * matrix[1];
+      const Pack<T, 2> first = load_pack<2>(matrix);
+      Lanes even = in[0] * first[0];
+      Lanes odd = in[1] * first[1];
       PERCH_UNROLL
       for (int i = 2; i < High; i += 2) {
         const Pack<T, 2> entries = load_pack<2>(matrix + i);
@@ -42,7 +43,12 @@ struct Rotation {
   static constexpr bool scales_input = true;
   static constexpr bool mirror_alternates = false;
   static constexpr int teams_per_multiprocessor = Longest <= 21 ? 3 : 2;
+  static constexpr bool needs_cache = true;  // For the matrices, so the coefficients pass it by.
   static constexpr int frame_arrays(bool /*rescales*/) { return 6; }
+  static constexpr int tile_budget(int /*order*/) { return 36 * 1024; }
+
+  /// Fewer, larger teams take less scratch in all, which leaves the L1 cache room for the matrices.
+  static constexpr int team_size(int tile_bytes) { return tile_bytes > 27 * 1024 ? 256 : 128; }
 
   const T* matrices;
   const MatrixRun* runs;
@@ -66,35 +72,42 @@ struct Rotation {
   template <class Member>
   PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, const Lookahead& next) const {
     const int order = tile.order;
-    PERCH_NO_UNROLL
-    for (int back = 0; back < 2; ++back) {
+    const auto each_degree = [&](const auto& task) {
       tile.share(team, order, [&](Lanes* lattice, const Frame<Lanes>& frame, int job) {
-        next.fetch(back * order + job, 2 * order);
-        turn(lattice, frame, order - job, back == 1);
+        task(lattice + slot_of(order - job, 0), frame, order - job);
       });
-      if (back == 1) break;
-      tile.share(team, 2 * order + 1, [&](Lanes* lattice, const Frame<Lanes>& /*frame*/, int line) {
-        const int m = (line + 1) / 2;
-        const MatrixRun run = runs[2 * runs_per_degree * (order + 1) + m];
-        apply_matrix<2, Longest + Longest % 2>(lattice + run.first + (line % 2 == 1 ? m : -m), run.step, 1, run.size,
-                                               matrices + run.matrix);
+    };
+    // In between these two, slot m holds the cosine part and slot -m the sine part.
+    each_degree([](Lanes* middle, const Frame<Lanes>& /*frame*/, int n) { sum_and_difference(middle, n, T{0.5}); });
+    PERCH_NO_UNROLL
+    for (int swap = 0; swap < 4; ++swap) {
+      if (swap == 2) translate_along_z(team, tile);
+      if (swap % 2 == 1) {
+        const T direction = swap == 1 ? -1 : 1;
+        each_degree(
+            [&](Lanes* middle, const Frame<Lanes>& frame, int n) { turn_about_z(middle, frame, n, direction); });
+      }
+      const int jobs = runs_per_degree * order;
+      tile.share(team, jobs, [&](Lanes* lattice, const Frame<Lanes>& /*frame*/, int job) {
+        next.fetch(swap * jobs + job, 4 * jobs);
+        const MatrixRun run =
+            runs[(2 * (order - job / runs_per_degree) + swap % 2) * runs_per_degree + job % runs_per_degree];
+        if (run.size == 0) return;
+        apply_matrix<2, (Longest + 3) / 4 * 2>(lattice + run.first, run.step, 0, run.size, matrices + run.matrix);
       });
     }
+    each_degree([](Lanes* middle, const Frame<Lanes>& /*frame*/, int n) { sum_and_difference(middle, n, T{1}); });
   }
 
  private:
-  /// Turns degree n about the y axis. In between the two turns, slot m holds the cosine part and slot -m the sine part.
-  PERCH_INLINE void turn(Lanes* lattice, const Frame<Lanes>& frame, int n, bool back) const {
-    Lanes* middle = lattice + slot_of(n, 0);
-    if (!back) sum_and_difference(middle, n, T{0.5});
-    PERCH_NO_UNROLL
-    for (int r = 0; r < 2 * runs_per_degree; ++r) {
-      if (r == runs_per_degree) turn_about_z(middle, frame, n, back ? T{1} : T{-1});
-      const MatrixRun run = runs[2 * runs_per_degree * n + r];
-      if (run.size == 0) continue;
-      apply_matrix<2, (Longest + 3) / 4 * 2>(lattice + run.first, run.step, 0, run.size, matrices + run.matrix);
-    }
-    if (back) sum_and_difference(middle, n, T{1});
+  template <class Member>
+  PERCH_INLINE void translate_along_z(const Member& team, const LatticeTile<Lanes>& tile) const {
+    tile.share(team, 2 * tile.order + 1, [&](Lanes* lattice, const Frame<Lanes>& /*frame*/, int line) {
+      const int m = (line + 1) / 2;
+      const MatrixRun run = runs[2 * runs_per_degree * (tile.order + 1) + m];
+      apply_matrix<2, Longest + Longest % 2>(lattice + run.first + (line % 2 == 1 ? m : -m), run.step, 1, run.size,
+                                             matrices + run.matrix);
+    });
   }
 
   PERCH_INLINE static void sum_and_difference(Lanes* middle, int n, T factor) {

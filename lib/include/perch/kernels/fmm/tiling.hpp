@@ -27,7 +27,8 @@ struct Tiling {
     while (!is_host<Space> && group_bits < most_bits && (group_bytes << (group_bits + 1)) <= budget) ++group_bits;
     bytes = group_bytes << group_bits;
     if (is_host<Space>) {
-      tiles_per_team = static_cast<int>(min<std::int64_t>(1 << 24, max<std::int64_t>(1, divide_up(groups, space.concurrency()))));
+      tiles_per_team =
+          static_cast<int>(min<std::int64_t>(1 << 24, max<std::int64_t>(1, divide_up(groups, space.concurrency()))));
     }
   }
 
@@ -59,6 +60,14 @@ struct Lookahead {
     const int size = (bytes / cache_line / parts + 1) * cache_line;
     if (part * size < bytes) prefetch(data, part * size, size);
   }
+};
+
+/// Divides numbers below 2^20 without the cost of an integer division.
+struct SmallDivisor {
+  float inverse;
+
+  PERCH_INLINE explicit SmallDivisor(int divisor) : inverse(1.0F / static_cast<float>(divisor)) {}
+  PERCH_INLINE int into(int number) const { return static_cast<int>((static_cast<float>(number) + 0.5F) * inverse); }
 };
 
 /// Shares `count` tasks among the team, and waits for all of them.

@@ -18,7 +18,8 @@ void run_sized(const Space& space, const fmm::Translator<T, Space>& translator, 
   static const std::string factored = "perch::fmm::factored";
   if (translator.op() == fmm::Operator::m2l) {
     const auto& tables = translator.tables();
-    run_lattice(rotation, space, translator, job, Rotation<Space, T, Longest>{tables.matrices.data(), tables.runs.data()});
+    run_lattice(rotation, space, translator, job,
+                Rotation<Space, T, Longest>{tables.matrices.data(), tables.runs.data()});
   } else {
     run_lattice(factored, space, translator, job, Factored<Space, T, Longest>{translator.op() == fmm::Operator::l2l});
   }

@@ -123,7 +123,8 @@ class Translator {
  private:
   static int checked(int order) {
     if (order >= 0 && order <= max_order) return order;
-    throw Error("perch::fmm: the order is " + std::to_string(order) + ", but must be 0 to " + std::to_string(max_order));
+    throw Error("perch::fmm: the order is " + std::to_string(order) + ", but must be 0 to " +
+                std::to_string(max_order));
   }
 
   static Table<T, detail::GenerateA<T>> make_a([[maybe_unused]] const Space& space, int degree) {

@@ -6,8 +6,8 @@
 
 namespace perch::detail {
 
-/// Bytes to bytes, where every index is in range and both arrays are aligned. It is SharedLookup's commonest case, apart
-/// so that the others cost it no registers: with one pack in flight for each thread, a GPU needs all its threads.
+/// Bytes to bytes, where every index is in range and both arrays are aligned. It is SharedLookup's commonest case,
+/// apart so that the others cost it no registers: with one pack in flight for each thread, a GPU needs all its threads.
 template <class Space, class T>
 struct ByteLookup {
   static constexpr bool convergent_lookups = true;
@@ -27,11 +27,13 @@ struct ByteLookup {
     const std::uint8_t* from = indices + item * packs_per_item * length;
     T* to = out + item * packs_per_item * length;
     const bool streams = large;
-    const auto bytes = static_cast<int>(min<std::int64_t>(packs_per_item * length, count - item * packs_per_item * length));
+    const auto bytes =
+        static_cast<int>(min<std::int64_t>(packs_per_item * length, count - item * packs_per_item * length));
     for (int at = 0; at < packs_per_item * length && (at == 0 || at < bytes); at += length) {
       prefetch(from, at + 2048, length);
       const bool whole = at + length <= bytes;
-      const Pack<T, length> values = table(whole ? load_once<length>(from + at) : load_first<length>(from + at, bytes - at));
+      const Pack<T, length> values =
+          table(whole ? load_once<length>(from + at) : load_first<length>(from + at, bytes - at));
       if (whole) {
         store_once(to + at, values, streams);
       } else {

@@ -46,9 +46,9 @@ decltype(auto) with_lookup_kernel(const Space& space, const Table<T, Kind>& tabl
       return with_lookup_kernel<length / 2>(space, table, job, action);
     }
   }
-  const bool aligned = is_host<Space> || (is_aligned(job.indices, std::size_t{length} * job.index_bytes) &&
-                                          is_aligned(job.out, length * sizeof(T)) &&
-                                          (!per_item || table.rows() % length == 0));
+  const bool aligned =
+      is_host<Space> || (is_aligned(job.indices, std::size_t{length} * job.index_bytes) &&
+                         is_aligned(job.out, length * sizeof(T)) && (!per_item || table.rows() % length == 0));
   const LookupStreams<T> streams{job.indices,
                                  static_cast<T*>(job.out),
                                  {job.options.bounds, job.index_bytes, job.indices_signed, table.columns()},
@@ -62,14 +62,14 @@ decltype(auto) with_lookup_kernel(const Space& space, const Table<T, Kind>& tabl
     return action(Range<Space>(space, 0, kernel.items()), kernel);
   } else {
     if constexpr (sizeof(T) == 1 && length == ByteLookup<Space, T>::length) {
-      if (job.index_bytes == 1 && streams.fold_index.mode == Folding::none && streams.rounds == 1 && table.rows() == 1 &&
-          aligned && PERCH_KNOB("BYTES", 1)) {
+      if (job.index_bytes == 1 && streams.fold_index.mode == Folding::none && streams.rounds == 1 &&
+          table.rows() == 1 && aligned) {
         const ByteLookup<Space, T> kernel{static_cast<const std::uint8_t*>(job.indices), streams.out, job.count,
                                           streams.large};
         return action(Range<Space>(space, 0, kernel.items()), kernel);
       }
     }
-    const SharedLookup<Space, T, length> kernel{streams, job.count};
+    const SharedLookup<Space, T, length> kernel(space, streams, job.count, table.size() * sizeof(T));
     return action(Range<Space>(space, 0, kernel.items()), kernel);
   }
 }
@@ -77,8 +77,9 @@ decltype(auto) with_lookup_kernel(const Space& space, const Table<T, Kind>& tabl
 template <class Space, class TableType, class Where>
 void run_lookup(const Space& space, const TableType& table, const LookupJob& job, Where& where) {
   static const std::string label = "perch::lookup";
-  with_lookup_kernel(space, table, job,
-                     [&](const auto& policy, const auto& kernel) { parallel_for(label, policy, table, where, kernel); });
+  with_lookup_kernel(space, table, job, [&](const auto& policy, const auto& kernel) {
+    parallel_for(label, policy, table, where, kernel);
+  });
 }
 
 template <class Index>
@@ -112,18 +113,21 @@ void lookup(const Space& space, const Table<T, Kind>& table, const Indices& indi
             const LookupOptions& options = {}) {
   using Index = typename Indices::non_const_value_type;
   static_assert(std::is_integral_v<Index>, "perch::lookup takes integer indices");
-  static_assert(std::is_same_v<typename Out::value_type, T>, "perch::lookup's output must be a View of the table's type");
+  static_assert(std::is_same_v<typename Out::value_type, T>,
+                "perch::lookup's output must be a View of the table's type");
   static_assert(8 % sizeof(T) == 0, "perch::lookup takes tables whose entries have 1, 2, 4 or 8 bytes");
   const char* name = "perch::lookup";
   const std::int64_t count = detail::flat_size<Space>(name, indices);
   detail::require(detail::flat_size<Space>(name, out) == count, name, "the output and the indices differ in size");
   detail::require(options.rounds == 1 || (options.rounds > 1 && std::is_integral_v<T>), name,
                   "rounds must be 1, or more for a table of integers");
-  detail::require(detail::is_power_of_two(options.width) && options.width <= 16, name, "width must be 1, 2, 4, 8 or 16");
+  detail::require(detail::is_power_of_two(options.width) && options.width <= 16, name,
+                  "width must be 1, 2, 4, 8 or 16");
   if (count == 0) return;
   detail::require(table.size() > 0, name, "the table is empty");
   detail::require(count % table.rows() == 0, name, "the number of indices is no multiple of the table's rows");
-  if (options.bounds == Bounds::error) detail::check_indices<Space, Index>(space, indices.data(), count, table.columns());
+  if (options.bounds == Bounds::error)
+    detail::check_indices<Space, Index>(space, indices.data(), count, table.columns());
   detail::run_lookup(
       space, table,
       {indices.data(), out.data(), count, sizeof(Index), std::is_signed_v<Index>, std::is_signed_v<T>, options}, where);

@@ -26,11 +26,11 @@ struct PerItemLookup {
 
   PerItemLookup(const LookupStreams<T>& io, std::int64_t line_count, std::int64_t column_count)
       : streams(io), lines(line_count), columns(column_count) {
-    band_lines = static_cast<int>(max<std::int64_t>(is_host<Space> ? 128 : PERCH_KNOB("BAND", 16), lines >> 24));
+    band_lines = static_cast<int>(max<std::int64_t>(is_host<Space> ? 128 : 32, lines >> 24));
     bands = static_cast<std::uint32_t>(divide_up(lines, band_lines));
     const std::int64_t across = divide_up(columns, rows_per_item);
     // Wide stripes, unless the last one would be mostly empty.
-    stripe_bits = is_host<Space> ? 0 : PERCH_KNOB("STRIPE", 14);
+    stripe_bits = is_host<Space> ? 0 : 10;
     while (stripe_bits > 0 && round_up(across, std::int64_t{1} << stripe_bits) > across + across / 16 + warp_size) {
       --stripe_bits;
     }

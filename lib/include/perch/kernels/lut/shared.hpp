@@ -8,34 +8,43 @@ namespace perch::detail {
 
 /// out[i] = table[indices[i]], or table[i % rows, indices[i]], N elements to a pack.
 ///
-/// A GPU thread takes a pack or two, a warp's packs being adjacent. A CPU thread takes a long run of them.
+/// A GPU thread takes a pack or two at a time, a warp's packs being adjacent. A CPU thread takes a long run of them.
 template <class Space, class T, int N>
 struct SharedLookup {
   static constexpr bool convergent_lookups = true;  // Tails look up slot 0 and drop the result.
   static constexpr int lanes = is_host<Space> ? 1 : warp_size;
   static constexpr int in_flight = is_host<Space> || N > 4 ? 1 : 2;
-  static constexpr int steps = is_host<Space> ? 256 : 1;
-  static constexpr int packs_per_item = in_flight * steps;
-  static constexpr int item_bytes = 2 * packs_per_item * N * sizeof(T);
+  static constexpr int run = is_host<Space> ? 256 : 1;
+  static constexpr int item_bytes = 2 * in_flight * N * sizeof(T);
   static constexpr int widest_index = is_host<Space> ? 8 : 16 / N;
 
   LookupStreams<T> streams;
   std::int64_t count;
+  std::int64_t item_count;
 
-  std::int64_t items() const { return divide_up(count, std::int64_t{lanes} * packs_per_item * N) * lanes; }
+  SharedLookup(const Space& space, const LookupStreams<T>& io, std::int64_t size, std::int64_t table_bytes)
+      : streams(io), count(size), item_count(divide_up(size, std::int64_t{lanes} * in_flight * N * run) * lanes) {
+    // A table near the size of a GPU's L1 cache stays there only under long-lived teams: half a wave of them is best.
+    if (!is_host<Space> && table_bytes > 64 * 1024)
+      item_count = min(item_count, round_up(space.concurrency() / 2, lanes));
+  }
+
+  std::int64_t items() const { return item_count; }
 
   template <class Table>
   PERCH_INLINE void operator()(std::int64_t item, const Table& table) const {
     const LookupStreams<T> io = streams;  // A copy, which stores to `out` cannot alias.
     const auto lane = static_cast<int>(item & (lanes - 1));
-    std::int64_t first = ((item - lane) * packs_per_item + lane) * N;
-    const std::int64_t end = count;
+    std::int64_t first = ((item - lane) * in_flight * run + lane) * N;
+    const std::int64_t end = is_host<Space> ? min(count, first + run * N) : count;
+    const std::int64_t stride = is_host<Space> ? N : item_count * in_flight * N;
+    // By the warp's first element, so that its lanes stay together.
     PERCH_NO_UNROLL
-    for (int step = 0; step < steps && (steps == 1 || first < end); ++step) {
+    for (; first - lane * N < end; first += stride) {
       Extent extents[in_flight];
       PERCH_UNROLL
-      for (int b = 0; b < in_flight; ++b, first += lanes * N) {
-        extents[b] = {first, static_cast<int>(min<std::int64_t>(N, end - first))};
+      for (int b = 0; b < in_flight; ++b) {
+        extents[b] = {first + b * lanes * N, static_cast<int>(min<std::int64_t>(N, end - first - b * lanes * N))};
       }
       prefetch(io.indices, first * io.index_bytes + 2048, N * io.index_bytes);
       look_up(io, extents, table);
