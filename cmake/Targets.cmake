@@ -1,3 +1,11 @@
+set(PERCH_MARCH native CACHE STRING "The -march that PERCH_NATIVE uses; name another CPU to build for it")
+
+# GCC copies structs 16 bytes at a time, and a whole-vector load of such a copy then stalls: lookups lose half their speed.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12
+   AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(perch_wide_moves -mprefer-vector-width=512 -mmove-max=512 -mstore-max=512)
+endif()
+
 # Flags for Perch's own targets. They are private, so none reaches a project that uses the library.
 function(perch_own_target target)
   target_compile_features(${target} PUBLIC cxx_std_17)
@@ -10,7 +18,7 @@ function(perch_own_target target)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
   if(PERCH_NATIVE)
-    target_compile_options(${target} PRIVATE -march=native)
+    target_compile_options(${target} PRIVATE -march=${PERCH_MARCH} ${perch_wide_moves})
   endif()
 endfunction()
 

@@ -117,15 +117,6 @@ PERCH_INLINE void stream_lines(void* to, const void* from, std::size_t bytes) {
 #endif
 }
 
-/// As stream_lines, for any address and length.
-PERCH_INLINE void stream_bytes(void* to, const void* from, std::size_t bytes) {
-  const std::size_t head = min(bytes, (0 - reinterpret_cast<std::uintptr_t>(to)) % cache_line);
-  const std::size_t tail = bytes - (bytes - head) % cache_line;
-  memcpy(to, from, head);
-  stream_lines(static_cast<char*>(to) + head, static_cast<const char*>(from) + head, tail - head);
-  memcpy(static_cast<char*>(to) + tail, static_cast<const char*>(from) + tail, bytes - tail);
-}
-
 PERCH_INLINE void finish_streaming() {
 #ifdef PERCH_X86
   _mm_sfence();

@@ -81,7 +81,7 @@ template <class Space, class Action>
 decltype(auto) with_fragment_kernel(const Space& space, const ByteStream<Space>& stream, const StreamWindow& window,
                                     const FragmentJob& job, const Action& action) {
   if constexpr (is_host<Space>) {
-    return with_fragment_kernel<StreamRead::global, cache_line>(space, stream, window, job, action);
+    return with_fragment_kernel<StreamRead::global, 2 * cache_line>(space, stream, window, job, action);
   } else {
     const auto by_width = [&](auto path) {
       constexpr StreamRead read = decltype(path)::value;

@@ -79,15 +79,16 @@ struct Factored {
   }
 
   template <class Member>
-  PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, const Lookahead& next) const {
+  PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, Traffic& traffic) const {
     const int order = tile.order;
     const int lines = max(0, 2 * order - 1);  // Those of two entries or more, longest first.
+    traffic.spread_over(3 * lines << tile.lattice_bits);
     PERCH_NO_UNROLL
     for (int slope = -1; slope <= 1; ++slope) {
       tile.share_lattices(team, lines, [&](Lanes* lattice, const Frame<Lanes>& frame, const auto& each_line) {
         const Lanes s = slope == 0 ? frame.z() : frame.across() * ((slope > 0) == downward ? T{0.5} : T{-0.5});
         each_line([&](int line) {
-          next.fetch((slope + 1) * lines + line, 3 * lines);
+          traffic.step();
           const int n = (line + 1) >> 1;
           const int m = slope != 0 ? slope * (n - line) : (line & 1) != 0 ? n : -n;
           const int start = downward ? slot_of(order, m + slope * (order - n)) : slot_of(n, m);

@@ -70,8 +70,9 @@ struct Rotation {
   }
 
   template <class Member>
-  PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, const Lookahead& next) const {
+  PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, Traffic& traffic) const {
     const int order = tile.order;
+    traffic.spread_over(4 * runs_per_degree * order << tile.lattice_bits);
     const auto each_degree = [&](const auto& task) {
       tile.share(team, order, [&](Lanes* lattice, const Frame<Lanes>& frame, int job) {
         task(lattice + slot_of(order - job, 0), frame, order - job);
@@ -89,7 +90,7 @@ struct Rotation {
       }
       const int jobs = runs_per_degree * order;
       tile.share(team, jobs, [&](Lanes* lattice, const Frame<Lanes>& /*frame*/, int job) {
-        next.fetch(swap * jobs + job, 4 * jobs);
+        traffic.step();
         const MatrixRun run =
             runs[(2 * (order - job / runs_per_degree) + swap % 2) * runs_per_degree + job % runs_per_degree];
         if (run.size == 0) return;

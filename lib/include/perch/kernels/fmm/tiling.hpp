@@ -51,15 +51,55 @@ struct Tiling {
   }
 };
 
-/// Memory that a CPU will need next, fetched a part at a time so that the requests hide behind arithmetic.
-struct Lookahead {
-  const void* data = nullptr;
-  int bytes = 0;
-
-  PERCH_INLINE void fetch(int part, int parts) const {
-    const int size = (bytes / cache_line / parts + 1) * cache_line;
-    if (part * size < bytes) prefetch(data, part * size, size);
+/// The memory traffic that a CPU works off while it computes a tile: fetching the next, and streaming out the last.
+class Traffic {
+ public:
+  PERCH_INLINE void fetch(const void* from, int bytes) {
+    fetch_from_ = from;
+    fetched_ = 0;
+    fetch_bytes_ = bytes;
   }
+
+  /// `from` must stay as it is until finish.
+  PERCH_INLINE void send(void* to, const void* from, int bytes) {
+    const int head = min<int>(bytes, (0 - reinterpret_cast<std::uintptr_t>(to)) % cache_line);
+    const int tail = bytes - (bytes - head) % cache_line;
+    send_to_ = static_cast<char*>(to);
+    send_from_ = static_cast<const char*>(from);
+    memcpy(send_to_, send_from_, head);
+    memcpy(send_to_ + tail, send_from_ + tail, bytes - tail);
+    sent_ = head;
+    send_bytes_ = tail;
+  }
+
+  /// Says how many calls of step will follow.
+  PERCH_INLINE void spread_over(int steps) { stride_ = (fetch_bytes_ / cache_line / max(1, steps) + 1) * cache_line; }
+
+  PERCH_INLINE void step() {
+#ifndef __CUDA_ARCH__
+    prefetch(fetch_from_, fetched_, min(stride_, fetch_bytes_ - fetched_));
+    fetched_ += stride_;
+    send_part(stride_);
+#endif
+  }
+
+  PERCH_INLINE void finish() { send_part(send_bytes_); }
+
+ private:
+  PERCH_INLINE void send_part(int most) {
+    const int bytes = min(most, send_bytes_ - sent_);
+    if (bytes > 0) stream_lines(send_to_ + sent_, send_from_ + sent_, bytes);
+    sent_ += bytes;
+  }
+
+  const void* fetch_from_ = nullptr;
+  char* send_to_ = nullptr;
+  const char* send_from_ = nullptr;
+  int fetched_ = 0;
+  int fetch_bytes_ = 0;
+  int sent_ = 0;
+  int send_bytes_ = 0;
+  int stride_ = 0;
 };
 
 /// Divides numbers below 2^20 without the cost of an integer division.
