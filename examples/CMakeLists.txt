@@ -5,7 +5,7 @@ if(NOT TARGET perch::perch)
   find_package(perch REQUIRED)
 endif()
 
-foreach(name first gamma crc32 dequantise fir materials far_field)
+foreach(name first gamma crc32 dequantise fir materials far_field overhead)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE perch::perch)
   if(COMMAND perch_own_target)

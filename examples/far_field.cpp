@@ -36,7 +36,7 @@ double radius(const std::vector<Point>& points, const Point& centre) {
 }
 
 fmm::Vectors<double> vectors(const std::vector<Point>& points) {
-  const fmm::Vectors<double> view("points", points.size());
+  fmm::Vectors<double> view("points", points.size());
   const auto host = Kokkos::create_mirror_view(view);
   for (std::size_t i = 0; i < view.size(); ++i) host(i / 3, i % 3) = points[i / 3][i % 3];
   Kokkos::deep_copy(view, host);

@@ -36,7 +36,9 @@ def group_of(source: Path) -> str:
 def check(unit: Path, flags: list[str]) -> bool:
     command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(unit), "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    print(f"clang-tidy {unit.stem}: {'ok' if result.returncode == 0 else 'FAILED'}\n{result.stdout}", end="", flush=True)
+    print(
+        f"clang-tidy {unit.stem}: {'ok' if result.returncode == 0 else 'FAILED'}\n{result.stdout}", end="", flush=True
+    )
     return result.returncode == 0
 
 

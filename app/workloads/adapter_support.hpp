@@ -28,6 +28,7 @@ class SupportBuilder {
     if (reasons_.find(reason) == std::string::npos) reasons_ += (reasons_.empty() ? "" : "; ") + reason;
   }
 
+  /// An empty reason is none.
   void skip(const std::string& reason) {
     if (skipped_.empty()) skipped_ = reason;
   }

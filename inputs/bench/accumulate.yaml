@@ -1,6 +1,6 @@
-# An in-place add on 512 MiB, which is read and written once.
+# An in-place add on 1 GiB, which is read and written once.
 workload: accumulate
-array: {generate: random, dtype: float32, shape: [2^25, 4]}
+array: {generate: random, dtype: float32, shape: [2^26, 4]}
 measure: {budget: 0.2, min_samples: 5}
 
 cases:
@@ -9,6 +9,6 @@ cases:
     placement: [global, by_value]
 
   - name: add an array
-    addend: {generate: random, dtype: float32, shape: [2^25, 4]}
+    addend: {generate: random, dtype: float32, shape: [2^26, 4]}
     placement: global
     style: [in_place, axpy]

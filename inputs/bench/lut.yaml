@@ -1,11 +1,11 @@
-# Lookups under random indices, each case with at least 1 GiB of indices and results.
+# Lookups under random indices, each case with 1 GiB of them.
 workload: lut
 measure: {budget: 0.3, min_samples: 5}
 
 cases:
   - name: 256 bytes
     table: {generate: random, dtype: uint8, shape: [256]}
-    indices: {generate: random, dtype: uint8, shape: [2^29]}
+    indices: {generate: random, dtype: uint8, shape: [2^30]}
     placement: [global, scratch, scratch_replicated, shuffle]
 
   - name: eight words per item
@@ -15,11 +15,11 @@ cases:
 
   - name: 256 words, 16 rounds
     table: {generate: random, dtype: uint32, shape: [256]}
-    indices: {generate: random, dtype: uint16, shape: [3, 2^26]}
+    indices: {generate: random, dtype: uint16, shape: [2^29]}
     rounds: 16
     placement: [global, scratch, scratch_replicated]
 
   - name: 65536 words
     table: {generate: random, dtype: uint32, shape: [65536]}
-    indices: {generate: random, dtype: uint16, shape: [3, 2^26]}
+    indices: {generate: random, dtype: uint16, shape: [2^29]}
     placement: [global, random_access, texture]

@@ -1,9 +1,9 @@
-# M2L where expansions share shifts: one, or the 316 of an octree's interaction list. 512 MiB in and as much out.
+# M2L where expansions share shifts: one, or the 316 of an octree's interaction list. 1 GiB in and as much out.
 name: m2l shared
 workload: contraction
 operator: m2l
 order: 10
-size: 512MiB
+size: 1GiB
 algorithm: [rotation, gemm]
 placement: global
 measure: {budget: 0.2, min_samples: 5}

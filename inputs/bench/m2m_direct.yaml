@@ -1,8 +1,7 @@
-# The quad loop, with its table in each placement worth trying. It is bound by arithmetic and not by memory, so
-# 64 MiB fill a GPU.
+# The quad loop on 1 GiB, with its table in each placement worth trying.
 name: m2m direct
 workload: contraction
-size: 64MiB
+size: 1GiB
 algorithm: direct
 placement: [global, scratch, constant]
 measure: {budget: 0.2, min_samples: 3}

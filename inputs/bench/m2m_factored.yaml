@@ -1,7 +1,7 @@
-# M2M in O(P^3) at every order, a different shift for each expansion. 512 MiB in and as much out.
+# M2M in O(P^3) at every order, a different shift for each expansion. 1 GiB in and as much out.
 name: m2m factored
 workload: contraction
-size: 512MiB
+size: 1GiB
 algorithm: factored
 placement: global
 measure: {budget: 0.1, min_samples: 5}

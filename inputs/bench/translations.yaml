@@ -1,6 +1,6 @@
-# The three operators in double, a different shift for each expansion. 512 MiB in and as much out.
+# The three operators in double, a different shift for each expansion. 1 GiB in and as much out.
 workload: contraction
-size: 512MiB
+size: 1GiB
 placement: global
 measure: {budget: 0.1, min_samples: 5}
 sweep:

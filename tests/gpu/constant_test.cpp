@@ -35,8 +35,7 @@ TEST(Constant, TwoTranslationUnitsKeepTheirTables) {
 // The large tables do not fit together, so each launch evicts one that another stream is reading.
 TEST(Constant, StreamsAndThreadsKeepTheirTables) {
   for (const int size : {1000, 5000}) {
-    auto spaces = Kokkos::Experimental::partition_space(Space(), 1, 1, 1);
-    spaces[0] = Space();
+    const std::vector<Space> spaces{Space(), other_instance(), other_instance()};
     std::vector<Table<int>> tables;
     std::vector<SlowSum> kernels;
     for (int s = 0; s < 3; ++s) {
@@ -44,6 +43,7 @@ TEST(Constant, StreamsAndThreadsKeepTheirTables) {
       kernels.push_back(fresh_kernel());
     }
     std::vector<std::thread> threads;
+    threads.reserve(3);
     for (int s = 0; s < 3; ++s) {
       threads.emplace_back([&, s] {
         for (int round = 0; round < 50; ++round) sum_here(spaces[s], tables[s], kernels[s]);

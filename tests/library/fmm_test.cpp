@@ -41,7 +41,7 @@ Point minus(const Point& a, const Point& b) { return {a[0] - b[0], a[1] - b[1], 
 
 template <class T>
 Expansions<T> multipole(int order, const std::vector<Point>& points, const Point& centre, T unit = 1) {
-  const Expansions<T> out("multipole", 1, coefficient_count(order));
+  Expansions<T> out("multipole", 1, coefficient_count(order));
   const auto count = static_cast<std::int64_t>(points.size());
   p2m(Space(), Cells<T>{vectors<T>({centre}), list({0, count}), vectors<T>(points), unit},
       to_device(std::vector<T>(count, 1)), out);

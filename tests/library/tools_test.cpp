@@ -79,11 +79,7 @@ struct Nothing {
 };
 
 TEST(Tools, WorkStaysOnItsInstance) {
-#ifdef KOKKOS_ENABLE_CUDA
-  const Space space = Kokkos::Experimental::partition_space(Space(), 1)[0];
-#else
-  const Space space;
-#endif
+  const Space space = other_instance();
   const Table<float> addend(space, "addend", std::vector<float>{1, 2});
   const Kokkos::View<float*> array("array", 6);
   Kokkos::fence();

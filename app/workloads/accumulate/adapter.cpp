@@ -14,7 +14,7 @@ namespace perch::app {
 namespace {
 
 #ifdef PERCH_HAS_KOKKOS_KERNELS
-constexpr const char* axpy_obstacle = nullptr;
+constexpr const char* axpy_obstacle = "";
 
 template <class T>
 void axpy([[maybe_unused]] const Space& space, const DeviceSpan<const T*>& addend, const DeviceSpan<T*>& array) {
@@ -48,7 +48,7 @@ class AccumulateKernels : public Kernels {
     SupportBuilder builder(variant);
     if (option(variant, "style") == "axpy") {
       if (row_) builder.skip("KokkosBlas::axpy needs an addend with the array's shape");
-      if (axpy_obstacle != nullptr) builder.skip(axpy_obstacle);
+      builder.skip(axpy_obstacle);
       builder.same("width", "16", "KokkosBlas::axpy picks its own width");
     } else if (on_cpu) {
       builder.same("style", "temporary", "a CPU runs one loop for both styles");

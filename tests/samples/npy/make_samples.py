@@ -14,7 +14,7 @@ def main() -> None:
     for name in TYPES:
         np.save(FOLDER / name, counting.astype(name))
     for version in (2, 3):
-        with open(FOLDER / f"version{version}.npy", "wb") as file:
+        with (FOLDER / f"version{version}.npy").open("wb") as file:
             write_array(file, counting.astype("int32"), version=(version, 0))  # type: ignore[no-untyped-call]
     np.save(FOLDER / "fortran", np.asfortranarray(counting.astype("int16")))
     np.save(FOLDER / "big_endian", counting.astype(">f8"))

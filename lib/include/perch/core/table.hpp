@@ -185,7 +185,7 @@ class Table {
     if constexpr (detail::is_host<View>) {
       return view;
     } else {
-      const auto mirror = Kokkos::create_mirror(Kokkos::HostSpace(), view);
+      auto mirror = Kokkos::create_mirror(Kokkos::HostSpace(), view);
       Kokkos::deep_copy(space, mirror, view);
       detail::fence(space, "perch::Table::read");
       return mirror;

@@ -79,7 +79,7 @@ void multiply([[maybe_unused]] const Space& space, const void* in, const void* m
 
 template <class View, class Space>
 auto on_host(const Space& space, const View& view) {
-  const auto mirror = Kokkos::create_mirror(Kokkos::HostSpace(), view);
+  auto mirror = Kokkos::create_mirror(Kokkos::HostSpace(), view);
   Kokkos::deep_copy(space, mirror, view);
   fence(space, "perch::fmm::gemm::read");
   return mirror;
