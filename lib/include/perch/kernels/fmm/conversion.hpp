@@ -162,11 +162,11 @@ struct PairConversion : ConversionSettings<T> {
 
  private:
   template <class Visit>
-  PERCH_INLINE void for_each_pair(const Tile& tile, const SlotWeight<T>* weights, const Visit& use) const {
+  PERCH_INLINE void for_each_pair(const Tile& tile, const SlotWeight<T>* factors, const Visit& use) const {
     const auto loop = [&](auto is_real) {
       for (int n = 0, order = tile.order; n <= order; ++n) {
         for (int m = 0, up = slot_of(n, 0), down = up; m <= n; ++m, ++up, --down) {
-          use(is_real, n, m, up, down, weights[up].weight, weights[down].weight);
+          use(is_real, n, m, up, down, factors[up].weight, factors[down].weight);
         }
       }
     };
