@@ -12,6 +12,7 @@
 #include "report/format.hpp"
 #include "report/inspection.hpp"
 #include "report/text.hpp"
+#include "run/contention.hpp"
 #include "run/interrupt.hpp"
 #include "run/once.hpp"
 #include "run/run_case.hpp"
@@ -74,6 +75,14 @@ void measure_machine(const Invocation& call, RunContext& context) {
   context.device.measure_ceilings(context.machine);
 }
 
+void warn_if_busy(const Invocation& call, const ContentionWatch& contention) {
+  if (const double lost = contention.lost_share(); lost > 0) {
+    call.console.message(fmt::format(
+        "warning: the machine is busy: a thread waited for a core for {:.0f}% of this case, so its times may mislead",
+        100 * lost));
+  }
+}
+
 void throw_if_wrong(const Results& results) {
   for (const CaseResult& result : results.cases) {
     for (const VariantResult& variant : result.variants) {
@@ -129,8 +138,10 @@ void run_command(const Invocation& call) {
   call.console.print(machine_text(results.machine));
   try {
     for_each_case(call, cases, context, [&](const Case& deck_case, const Problem& problem) {
+      const ContentionWatch contention;
       results.cases.push_back((arguments.once ? run_once : run_case)(deck_case, problem, context));
       call.console.print('\n' + case_text(results.cases.back()));
+      if (!arguments.once && !arguments.quiet) warn_if_busy(call, contention);
     });
   } catch (...) {
     save_partial(call, results);

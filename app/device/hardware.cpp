@@ -1,8 +1,9 @@
 #include "device/hardware.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <map>
 #include <memory>
 
 #include <perch/backend/device.hpp>
@@ -93,12 +94,22 @@ int device_for_rank(int local_rank) { return local_rank % device_count(); }
 
 #else
 
+/// All instances together. sysconf gives one socket's on Intel, and the whole chip's on AMD even in a virtual machine.
 std::int64_t last_level_cache_bytes() {
+  for (const char* level : {"cache/index3", "cache/index2"}) {
+    std::map<std::string, std::int64_t> instances;
+    std::error_code ignored;
+    for (const auto& cpu : std::filesystem::directory_iterator("/sys/devices/system/cpu", ignored)) {
+      std::string sharers;
+      std::int64_t kibibytes = 0;
+      std::ifstream(cpu.path() / level / "shared_cpu_list") >> sharers;
+      if (std::ifstream(cpu.path() / level / "size") >> kibibytes) instances[sharers] = kibibytes << 10;
+    }
+    std::int64_t bytes = 0;
+    for (const auto& instance : instances) bytes += instance.second;
+    if (bytes > 0) return bytes;
+  }
   constexpr std::int64_t usual = std::int64_t{32} << 20;
-#ifdef _SC_LEVEL3_CACHE_SIZE
-  const std::int64_t bytes = std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE));
-  if (bytes > 0) return bytes;
-#endif
   return usual;
 }
 

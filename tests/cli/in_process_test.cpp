@@ -111,7 +111,7 @@ TEST_F(CommandLine, BadUsageIsRefusedBeforeTheDeviceStarts) {
 TEST_F(CommandLine, FlagsMayComeBeforeTheDeck) {
   const Finished finished = perch({"--set", "placement=[global, scratch]", "--set", "count=1", deck, "--json", json});
   EXPECT_EQ(finished.code, 0);
-  EXPECT_EQ(finished.err, "");
+  EXPECT_THAT(finished.err, testing::AnyOf("", testing::StartsWith("warning: the machine is busy")));
   EXPECT_EQ(app::read_results(json).cases.at(0).variants.size(), 2U);
 }
 
