@@ -38,6 +38,30 @@ TEST(Sass, ClassifiesEachFormOfAccess) {
   }
 }
 
+// The sample is five kernels of examples/first.cpp, as `cuobjdump -sass` of CUDA 13.0 printed them.
+TEST(Sass, FindsEachPlacementInARealListing) {
+  const auto kernels = parse_sass(test::read_file(test::source_path("tests/samples/first-sm90.sass")));
+  ASSERT_EQ(kernels.size(), 5U);
+  // Indexed arguments, indexed constants, read-only loads, texture fetches, and global loads: the index is one of them.
+  const std::map<std::string, std::vector<int>> expected{{"6Global7Binding", {0, 0, 0, 0, 2}},
+                                                         {"12RandomAccess7Binding", {0, 0, 1, 0, 1}},
+                                                         {"7ByValue7Binding", {1, 0, 0, 0, 1}},
+                                                         {"15ConstantBinding", {0, 1, 0, 0, 1}},
+                                                         {"7Texture7Binding", {0, 0, 0, 1, 1}}};
+  std::map<std::string, std::vector<int>> found;
+  for (const auto& [symbol, code] : kernels) {
+    EXPECT_EQ(count_of(code.accesses, Access::global_store), 1) << symbol;
+    for (const auto& entry : expected) {
+      if (symbol.find(entry.first) == std::string::npos) continue;
+      found[entry.first] = {indexed_count_of(code.accesses, Access::argument_load),
+                            indexed_count_of(code.accesses, Access::constant_load),
+                            count_of(code.accesses, Access::read_only_load), count_of(code.accesses, Access::texture),
+                            count_of(code.accesses, Access::global_load)};
+    }
+  }
+  EXPECT_EQ(found, expected);
+}
+
 TEST(Sass, IgnoresLookalikesAndPadding) {
   const MachineCode code =
       parse_sass(test::sass_listing("k", {"REDUX.SUM UR4, R4", "LDC.64 R2, c[0x4][0x8]", "@!PT LDS RZ, [RZ]", "NOP"}))
