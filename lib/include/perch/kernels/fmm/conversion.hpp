@@ -1,7 +1,8 @@
 #pragma once
 
 // Between rows of complex coefficients and a tile's real lattices: turned about z, weighted and scaled on the way in,
-// and back on the way out. `read(row, slot)` and `write(row, slot, value)` reach the tile's rows.
+// and back on the way out. `read(row, slot, further)` and `write(row, slot, further, value)` reach the tile's row
+// `row + further`, where `further` is the same in every thread.
 
 #include <perch/kernels/fmm/tile.hpp>
 #include <perch/kernels/fmm/translator.hpp>
@@ -17,7 +18,9 @@ struct ConversionSettings {
   bool scales;  ///< The frames have a factor_out.
 };
 
-/// For GPUs: a slot to a thread, in `Groups` groups at once.
+/// For GPUs: a slot to a thread, in `Groups` groups at once. Lane l of group g is row l * groups + g, and a thread's
+/// groups are evenly spread. Neighbouring threads then reach neighbouring addresses even across the end of a row, and
+/// a thread's own addresses are one fixed distance apart.
 template <class Space, class T, class Core>
 struct SlotConversion : ConversionSettings<T> {
   using Of = LanesOf<Space, T>;
@@ -28,69 +31,97 @@ struct SlotConversion : ConversionSettings<T> {
   using ConversionSettings<T>::weights;
   using ConversionSettings<T>::slots;
   using ConversionSettings<T>::groups;
-  using ConversionSettings<T>::real;
-  using ConversionSettings<T>::scales;
 
   template <int Groups, class Read>
   PERCH_INLINE void load(const Member& team, const Tile& tile, const Read& read) const {
-    share_slots<Groups>(team, [&](int slot, int first_group) {
-      const SlotWeight<T> at = weights[slot];
-      const T sign = at.m < 0 ? -1 : 1;
-      const int from = real && at.m < 0 ? slot - 2 * at.m : slot;
-      Complex<T> values[Groups * lanes];
-      PERCH_UNROLL
-      for (int row = 0; row < Groups * lanes; ++row) values[row] = read(first_group * lanes + row, from);
-      PERCH_UNROLL
-      for (int g = 0; g < Groups; ++g) {
-        const Frame<Lanes> frame = tile.frame(first_group + g);
-        Complex<Lanes> turn{frame(frame.cos_phi, abs<int>(at.m)) * at.weight,
-                            frame(frame.sin_phi, abs<int>(at.m)) * (real ? at.weight : sign * at.weight)};
-        if (Core::scales_input) turn = {turn.re * frame(frame.factor_in, at.n), turn.im * frame(frame.factor_in, at.n)};
-        const Complex<Lanes> value = Of::zip(values + g * lanes) * turn;
-        Lanes* to = tile.lattice((first_group + g) << tile.part_bits) + slot;
-        if (real) {
-          *to = value.re + value.im * sign;
-        } else {
-          to[0] = value.re;
-          to[tile.lattice_stride] = value.im;
+    const int apart = groups / Groups;
+    with_flag(this->real, [&](auto is_real) {
+      constexpr bool real = decltype(is_real)::value;
+      share_slots(team, apart, [&](int slot, int group) {
+        const SlotWeight<T> at = weights[slot];
+        const T sign = at.m < 0 ? -1 : 1;
+        const int from = real && at.m < 0 ? slot - 2 * at.m : slot;
+        Complex<T> values[Groups][lanes];
+        PERCH_UNROLL
+        for (int i = 0; i < Groups * lanes; ++i) values[i % Groups][i / Groups] = read(group, from, i * apart);
+        Frame<Lanes> frame = tile.frame(group);
+        Lanes* to = tile.lattice(group << tile.part_bits) + slot;
+        PERCH_UNROLL
+        for (int g = 0; g < Groups; ++g) {
+          Complex<Lanes> turn = turn_of(frame, at.m, at.weight, real ? at.weight : sign * at.weight);
+          if (Core::scales_input) turn = scaled(turn, frame(frame.factor_in, at.n));
+          const Complex<Lanes> value = Of::zip(values[g]) * turn;
+          if (real) {
+            *to = value.re + value.im * sign;
+          } else {
+            to[0] = value.re;
+            to[tile.lattice_stride] = value.im;
+          }
+          frame.data += apart * tile.frame_stride;
+          to += (apart << tile.part_bits) * tile.lattice_stride;
         }
-      }
+      });
     });
   }
 
   template <int Groups, class Write>
   PERCH_INLINE void store(const Member& team, const Tile& tile, const Write& write) const {
-    share_slots<Groups>(team, [&](int slot, int first_group) {
-      const SlotWeight<T> at = weights[slots + slot];
-      const T weight = real ? at.weight / 2 : at.weight;
-      const T mirror_sign = Core::mirror_alternates && (at.m & 1) != 0 ? -1 : 1;
-      PERCH_UNROLL
-      for (int g = 0; g < Groups; ++g) {
-        const Frame<Lanes> frame = tile.frame(first_group + g);
-        const Lanes* from = tile.lattice((first_group + g) << tile.part_bits) + slot;
-        Complex<Lanes> value{from[0], from[real ? -2 * at.m : tile.lattice_stride]};
-        if (real) value = {value.re + value.im * mirror_sign, value.re - value.im * mirror_sign};
-        value = value * Complex<Lanes>{frame(frame.cos_phi, abs<int>(at.m)) * weight,
-                                       frame(frame.sin_phi, abs<int>(at.m)) * (at.m < 0 ? weight : -weight)};
-        if (scales) value = {value.re * frame(frame.factor_out, at.n), value.im * frame(frame.factor_out, at.n)};
-        PERCH_UNROLL
-        for (int lane = 0; lane < lanes; ++lane) {
-          write((first_group + g) * lanes + lane, slot, Complex<T>{value.re[lane], value.im[lane]});
-        }
-      }
+    const int apart = groups / Groups;
+    with_flag(this->real, [&](auto is_real) {
+      with_flag(Core::scales_input || this->scales, [&](auto does_scale) {
+        constexpr bool real = decltype(is_real)::value;
+        constexpr bool scales = decltype(does_scale)::value;
+        share_slots(team, apart, [&](int slot, int group) {
+          const SlotWeight<T> at = weights[slots + slot];
+          const T weight = real ? at.weight / 2 : at.weight;
+          const T mirror_sign = Core::mirror_alternates && (at.m & 1) != 0 ? -1 : 1;
+          Frame<Lanes> frame = tile.frame(group);
+          const Lanes* from = tile.lattice(group << tile.part_bits) + slot;
+          PERCH_UNROLL
+          for (int g = 0; g < Groups; ++g) {
+            Complex<Lanes> value{from[0], from[real ? -2 * at.m : tile.lattice_stride]};
+            if (real) value = {value.re + value.im * mirror_sign, value.re - value.im * mirror_sign};
+            value = value * turn_of(frame, at.m, weight, at.m < 0 ? weight : -weight);
+            if (scales) value = scaled(value, frame(frame.factor_out, at.n));
+            PERCH_UNROLL
+            for (int lane = 0; lane < lanes; ++lane) {
+              write(group, slot, (lane * Groups + g) * apart, Complex<T>{value.re[lane], value.im[lane]});
+            }
+            frame.data += apart * tile.frame_stride;
+            from += (apart << tile.part_bits) * tile.lattice_stride;
+          }
+        });
+      });
     });
   }
 
  private:
-  /// Calls `task(slot, first group)` for each slot and each `Groups` groups. Neighbouring threads get neighbouring
-  /// slots, so that global accesses coalesce.
-  template <int Groups, class Task>
-  PERCH_INLINE void share_slots(const Member& team, const Task& task) const {
+  /// Calls `task(slot, group)` for each slot of the first `count` groups.
+  template <class Task>
+  PERCH_INLINE void share_slots(const Member& team, int count, const Task& task) const {
     const SmallDivisor divisor(slots);
-    share_tasks(team, slots * (groups / Groups), [&](int i) {
-      const int bundle = divisor.into(i);
-      task(i - bundle * slots, bundle * Groups);
+    share_tasks(team, slots * count, [&](int i) {
+      const int group = divisor.into(i);
+      task(i - group * slots, group);
     });
+  }
+
+  /// Takes a test out of the loops, which are bound by their instructions.
+  template <class Work>
+  PERCH_INLINE static void with_flag(bool flag, const Work& work) {
+    flag ? work(std::true_type()) : work(std::false_type());
+  }
+
+  // These two copy what they read of a frame: through a reference, nvcc loads each lane on its own.
+  PERCH_INLINE static Complex<Lanes> turn_of(const Frame<Lanes>& frame, int m, T cosine_weight, T sine_weight) {
+    const Lanes cosine = load_pack<1>(&frame(frame.cos_phi, abs(m)))[0];
+    const Lanes sine = load_pack<1>(&frame(frame.sin_phi, abs(m)))[0];
+    return {cosine * cosine_weight, sine * sine_weight};
+  }
+
+  PERCH_INLINE static Complex<Lanes> scaled(const Complex<Lanes>& value, const Lanes& in_frame) {
+    const Lanes factor = load_pack<1>(&in_frame)[0];
+    return {value.re * factor, value.im * factor};
   }
 };
 
@@ -112,7 +143,7 @@ struct PairConversion : ConversionSettings<T> {
     const auto gather = [&](int slot) {
       Complex<T> values[lanes];
       PERCH_UNROLL
-      for (int row = 0; row < lanes; ++row) values[row] = read(row, slot);
+      for (int row = 0; row < lanes; ++row) values[row] = read(0, slot, row);
       return Of::zip(values);
     };
     for_each_pair(tile, this->weights, [&](auto is_real, int n, int m, int up, int down, T up_weight, T down_weight) {
@@ -140,7 +171,7 @@ struct PairConversion : ConversionSettings<T> {
     const bool scaled = this->scales;
     const auto scatter = [&](int slot, const Complex<Lanes>& value) {
       PERCH_UNROLL
-      for (int row = 0; row < lanes; ++row) write(row, slot, Complex<T>{value.re[row], value.im[row]});
+      for (int row = 0; row < lanes; ++row) write(0, slot, row, Complex<T>{value.re[row], value.im[row]});
     };
     for_each_pair(tile, this->weights + this->slots,
                   [&](auto is_real, int n, int m, int up, int down, T up_weight, T down_weight) {

@@ -49,15 +49,15 @@ struct LatticeKernel {
       const int slots = job.slots;
       const Complex<T>* in = job.in + (plain ? first * slots : 0);
       share_tasks(team, frame_stride == 0 ? 1 : tiling.groups(),
-                  [&](int group) { set_frame(tile.frame(group), first + group * lanes); });
+                  [&](int group) { set_frame(tile.frame(group), first + group); });
       if (plain) {
-        rows.template load<in_flight>(team, tile, [=](int row, int slot) {
-          const Complex<T>* from = in + (row * slots + slot);
+        rows.template load<in_flight>(team, tile, [=](int row, int slot, int further) {
+          const Complex<T>* from = in + (row * slots + slot) + further * slots;
           return Core::needs_cache ? load_once<1>(from)[0] : *from;
         });
       } else {
-        rows.template load<1>(team, tile, [&](int row, int slot) {
-          return job.in[job.source(min(first + row, job.count - 1)) * slots + slot];
+        rows.template load<1>(team, tile, [&](int row, int slot, int further) {
+          return job.in[job.source(min(first + row + further, job.count - 1)) * slots + slot];
         });
       }
       if (is_host<Space> && plain) traffic.fetch(in + tile_slots, tile_slots * sizeof(*in));
@@ -68,8 +68,8 @@ struct LatticeKernel {
         const bool streams = is_host<Space> && job.count * slots * std::int64_t{sizeof(*in)} >= streaming_bytes;
         Complex<T>* out = job.out + first * slots;
         Complex<T>* staged = streams ? reinterpret_cast<Complex<T>*>(tile.frames + frame_stride) : out;
-        rows.template store<in_flight>(team, tile, [=](int row, int slot, const Complex<T>& value) {
-          Complex<T>* to = staged + (row * slots + slot);
+        rows.template store<in_flight>(team, tile, [=](int row, int slot, int further, const Complex<T>& value) {
+          Complex<T>* to = staged + (row * slots + slot) + further * slots;
           if (Core::needs_cache) {
             store_once(to, Pack<Complex<T>, 1>{value}, false);
           } else {
@@ -78,8 +78,8 @@ struct LatticeKernel {
         });
         if (streams) traffic.send(out, staged, tile_slots * sizeof(*in));
       } else {
-        rows.template store<1>(team, tile, [&](int row, int slot, const Complex<T>& value) {
-          if (first + row < job.count) job.put(first + row, slot, value);
+        rows.template store<1>(team, tile, [&](int row, int slot, int further, const Complex<T>& value) {
+          if (first + row + further < job.count) job.put(first + row + further, slot, value);
         });
       }
     });
@@ -95,7 +95,7 @@ struct LatticeKernel {
     Complex<Lanes> turn{};
     PERCH_EACH
     for (int lane = 0; lane < lanes; ++lane) {
-      const std::int64_t i = min(first + lane, job.count - 1);
+      const std::int64_t i = min(first + lane * tiling.groups(), job.count - 1);
       const HarmonicPoint<T> d = job.shift(i);
       const auto w = Polar<T>::of(d.x, d.y);
       z[lane] = d.z;
