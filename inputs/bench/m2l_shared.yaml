@@ -4,7 +4,7 @@ workload: contraction
 operator: m2l
 order: 10
 size: 1GiB
-algorithm: [rotation, gemm]
+algorithm: [rotation, gemm, tensor]
 placement: global
 measure: {budget: 0.2, min_samples: 5}
 sweep:

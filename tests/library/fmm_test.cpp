@@ -5,6 +5,7 @@
 #ifdef PERCH_HAS_KOKKOS_KERNELS
 #include <perch/kernels/fmm/gemm.hpp>
 #endif
+#include <perch/kernels/fmm/tensor.hpp>
 
 #include "library/support.hpp"
 #include "workloads/contraction/adapter_instances.hpp"
@@ -194,6 +195,12 @@ TEST(Fmm, EveryAlgorithmGathersChildrenIntoParents) {
     plan.translate(Space(), batch);
     expect_parents("gemm");
 #endif
+    if (const std::string obstacle = TensorPlan<>::obstacle(order, symmetry); obstacle.empty()) {
+      TensorPlan<>(Space(), translator, batch).translate(Space(), batch);
+      expect_parents("tensor");
+    } else {
+      EXPECT_THAT(message_of<Error>([&] { return TensorPlan<>(Space(), translator, batch); }), HasSubstr(obstacle));
+    }
   }
 }
 

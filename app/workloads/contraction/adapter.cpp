@@ -3,6 +3,7 @@
 #ifdef PERCH_HAS_KOKKOS_KERNELS
 #include <perch/kernels/fmm/gemm.hpp>
 #endif
+#include <perch/kernels/fmm/tensor.hpp>
 
 #include "workloads/adapter_support.hpp"
 #include "workloads/contraction/adapter_instances.hpp"
@@ -36,6 +37,8 @@ class ContractionKernels : public Kernels {
     builder.same("placement", "global", "only algorithm direct reads A in its loops");
     if (algorithm == "gemm") {
       builder.skip(gemm_obstacle());
+    } else if (algorithm == "tensor") {
+      builder.skip(tensor_obstacle());
     } else if (algorithm != fast_algorithm()) {
       builder.skip(algorithm == "rotation" ? "rotation is for m2l; use factored" : "m2l does not factor; use rotation");
     }
@@ -58,6 +61,12 @@ class ContractionKernels : public Kernels {
       return [space, batch, plan = fmm::GemmPlan<T>(space, translator_, batch)] { plan.translate(space, batch); };
     }
 #endif
+    if constexpr (std::is_same_v<T, double> && detail::has_tensor_cores<Space>) {
+      if (algorithm == "tensor") {
+        return
+            [space, batch, plan = fmm::TensorPlan<Space>(space, translator_, batch)] { plan.translate(space, batch); };
+      }
+    }
     return [this, space, batch] { fmm::translate(space, translator_, batch); };
   }
 
@@ -66,10 +75,21 @@ class ContractionKernels : public Kernels {
 
   std::string gemm_obstacle() const {
 #ifdef PERCH_HAS_KOKKOS_KERNELS
-    return config_.few_shifts ? "" : "gemm needs at most " + std::to_string(max_gemm_shifts) + " different shifts";
+    return shifts_obstacle("gemm");
 #else
     return "Perch was built without Kokkos Kernels";
 #endif
+  }
+
+  std::string tensor_obstacle() const {
+    std::string reason = fmm::TensorPlan<Space>::obstacle(config_.order, config_.symmetry);
+    if (!reason.empty()) return reason;
+    return config_.in_double ? shifts_obstacle("tensor") : "tensor needs precision double";
+  }
+
+  std::string shifts_obstacle(const std::string& algorithm) const {
+    if (config_.few_shifts) return "";
+    return algorithm + " needs at most " + std::to_string(max_gemm_shifts) + " different shifts";
   }
 
   fmm::Batch<T> batch_of(const Batch& device) const {

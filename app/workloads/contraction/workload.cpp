@@ -28,7 +28,7 @@ double quad_loop_terms(const ContractionConfig& config) {
 double translation_flops(const ContractionConfig& config, const std::string& algorithm) {
   const double side = config.order + 1;
   const double share = config.symmetry == fmm::Symmetry::real ? 0.5 : 1;
-  if (algorithm == "gemm") return 8 * std::pow(side, 4) * share * share;
+  if (algorithm == "gemm" || algorithm == "tensor") return 8 * std::pow(side, 4) * share * share;
   if (algorithm == "direct") return 8 * quad_loop_terms(config) * share;
   // factored: one real and two complex sweeps of side^3 / 3 steps. rotation: two turns of 4 side^3 / 3 real entries,
   // half of them zero, around a translation of 2 side^3 / 3.
@@ -209,8 +209,9 @@ class ContractionWorkload : public Workload {
   std::vector<Axis> axes() const override {
     return {placement_axis(),
             {"algorithm",
-             "The quad loop; its O(P^3) form for m2m and l2l; that for m2l; or a matrix for each of few shifts",
-             {"direct", "factored", "rotation", "gemm"}}};
+             "The quad loop; its O(P^3) form for m2m and l2l; that for m2l; or a matrix for each of few shifts, "
+             "through BLAS or on tensor cores",
+             {"direct", "factored", "rotation", "gemm", "tensor"}}};
   }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {

@@ -1,7 +1,7 @@
 #pragma once
 
 // Laplace expansions in three dimensions. docs/translations.md states the convention. The quad loop is in direct.hpp,
-// and GEMM in gemm.hpp.
+// and the products with a matrix in gemm.hpp and tensor.hpp.
 
 #include <cmath>
 
