@@ -2,10 +2,8 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-# Tests take longer to optimise than to run. nvcc objects to a second -O flag.
-if(NOT CUDA IN_LIST Kokkos_DEVICES)
-  set(optimisation -O0)
-endif()
+# Tests take longer to optimise than to run.
+set(optimisation -O0)
 
 # One program per folder.
 function(perch_test folder)
@@ -37,6 +35,9 @@ add_dependencies(perch_test_cli perch_app)
 target_compile_definitions(perch_test_cli PRIVATE PERCH_BINARY="$<TARGET_FILE:perch_app>"
                                                   $<$<BOOL:${PERCH_MPI}>:PERCH_MPIEXEC="${MPIEXEC_EXECUTABLE}">)
 
+if(CUDA IN_LIST Kokkos_DEVICES)
+  unset(optimisation) # nvcc compiles the rest, and objects to a second -O flag.
+endif()
 add_library(perch_device_main OBJECT device_main.cpp)
 perch_own_target(perch_device_main)
 target_link_libraries(perch_device_main PUBLIC perch_workloads GTest::gtest)

@@ -94,6 +94,7 @@ Words on_ranks(int count) {
           "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
           "OMPI_MCA_rmaps_base_oversubscribe=1",
           "OMP_NUM_THREADS=1",
+          "ASAN_OPTIONS=detect_leaks=0",  // Open MPI does not free all it allocates.
           PERCH_MPIEXEC,
           "-n",
           std::to_string(count)};
