@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <functional>
 
 #include "arrays/atomic_file.hpp"

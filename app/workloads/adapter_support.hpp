@@ -3,7 +3,6 @@
 // What the workloads' adapters share.
 
 #include <string>
-#include <vector>
 
 #include <perch/perch.hpp>
 

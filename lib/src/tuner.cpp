@@ -133,7 +133,8 @@ bool reject_trial(Tuner& tuner, const Trial& trial) {
     problem.search.settle(problem.search.best());
   } else {
     problem.source = TuningProblem::Source::measured;
-    tuner.state_->remember(problem);
+    // A candidate that is merely the last one left may fail like the others, for a reason that the key does not hold.
+    if (problem.search.time(problem.search.best()).samples > 0) tuner.state_->remember(problem);
   }
   return true;
 }

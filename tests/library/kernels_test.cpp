@@ -25,6 +25,16 @@ TEST(Lookup, TakesViewsAtAnyAlignmentAndChecksBounds) {
   EXPECT_THROW(lookup(Space(), table, indices, from(out, 1), placement::Global{}), Error);
 }
 
+TEST(Lookup, RefusesAPlanarImageAsAccumulateDoes) {
+  const Table<float> curves("curves", Kokkos::View<float**, Kokkos::HostSpace>("curves", 3, 4));
+  const Kokkos::View<std::uint8_t**, Kokkos::LayoutRight> planes("planes", 3, 10);
+  const Kokkos::View<float**, Kokkos::LayoutRight> out("out", 3, 10);
+  EXPECT_THAT(message_of<Error>([&] { lookup(Space(), curves, planes, out, placement::Global{}); }),
+              HasSubstr("last extent"));
+  const Table<float> row("row", std::vector<float>(3));
+  EXPECT_THAT(message_of<Error>([&] { accumulate(Space(), out, row, placement::Global{}); }), HasSubstr("last extent"));
+}
+
 TEST(Accumulate, TakesAnyAlignmentAndLeavesItsNeighbours) {
   const Table<float> row("row", std::vector<float>{1, 2, 3});
   for (const std::size_t first : {0, 1, 2, 3}) {

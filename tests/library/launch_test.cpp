@@ -62,10 +62,9 @@ TEST(Launch, EveryPlacementReadsEverySizeWithRaggedTails) {
   for (const int size : {1, 8, 9, 16, 33, 64, 257, 928}) {
     const auto values = tabulate<int>(size, [](std::int64_t i) { return i * i - 50; });
     const Table<int> table("values", values);
-    for (const Choice& choice : all_choices()) {
+    for (const Choice& choice : choices_for(1, table, Gather<int>{}, 7)) {
       for (const int count : {0, 1, 31, 33, 5003}) {
         const Gather<int> kernel{Kokkos::View<int*>("out", count)};
-        if (!support(count, table, choice, kernel)) continue;
         parallel_for("gather", count, table, choice, kernel);
         ASSERT_EQ(to_host(kernel.out), gathered(values, count)) << choice.name() << " " << size << " " << count;
       }
@@ -90,6 +89,13 @@ TEST(Launch, AnyTeamShapeCoversTheRangeOnce) {
   }
 }
 
+TEST(Launch, TeamsStayWithinARangesLaunchBounds) {
+  const Table<int> table("primes", primes);
+  const Gather<int> kernel{Kokkos::View<int*>("out", 10007)};
+  parallel_for("bounded", Kokkos::RangePolicy<Kokkos::LaunchBounds<64>>(0, 10007), table, placement::Scratch{}, kernel);
+  EXPECT_EQ(to_host(kernel.out), gathered(primes, 10007));
+}
+
 TEST(Launch, WorkItemsHave64Bits) {
   const std::int64_t first = (std::int64_t{1} << 32) - 2;
   const Table<int> table("primes", primes);
@@ -108,8 +114,7 @@ TEST(Launch, ReducesARank2TableInEveryPlacement) {
   for (const std::int64_t count : {0, 1, 1000003}) {
     std::int64_t expected = 0;
     for (std::int64_t i = 0; i < count; ++i) expected += 100 * (i % 3) + (i % 5) * (i % 5);
-    for (const Choice& choice : all_choices()) {
-      if (!support(count, table, choice, SumEntries{})) continue;
+    for (const Choice& choice : choices_for(count, table, SumEntries{}, 10)) {
       std::int64_t sum = -1;
       perch::parallel_reduce("sum", count, table, choice, SumEntries{}, sum);
       EXPECT_EQ(sum, expected) << choice.name();
@@ -131,9 +136,8 @@ TEST(Launch, ATeamKeepsItsOwnScratch) {
   const Table<int> table("primes", primes);
   const auto policy = Kokkos::TeamPolicy<>(5, Kokkos::AUTO).set_scratch_size(0, Kokkos::PerTeam(64));
   const auto expected = tabulate<int>(55, [](std::int64_t i) { return 1000 * primes[i % 11] - primes[10 - i % 11]; });
-  for (const Choice& choice : all_choices()) {
+  for (const Choice& choice : choices_for(policy, table, ReverseInTeam{}, 9)) {
     const ReverseInTeam kernel{Kokkos::View<int*>("out", 55)};
-    if (!support(policy, table, choice, kernel)) continue;
     parallel_for("reverse", policy, table, choice, kernel);
     EXPECT_EQ(to_host(kernel.out), expected) << choice.name();
   }
@@ -155,10 +159,9 @@ TEST(Launch, TwoTablesShareAPlacementOrArePinned) {
 
 TEST(Launch, AnUpdateReachesEveryPlacement) {
   Table<int> table("values", primes);
-  for (const Choice& choice : all_choices()) {
+  for (const Choice& choice : choices_for(40, table, Gather<int>{}, 9)) {
     const Gather<int> before{Kokkos::View<int*>("before", 40)};
     const Gather<int> after{Kokkos::View<int*>("after", 40)};
-    if (!support(40, table, choice, before)) continue;
     const std::vector<int> reversed(primes.rbegin(), primes.rend());
     table.update(primes);
     parallel_for("before", 40, table, choice, before);

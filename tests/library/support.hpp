@@ -59,6 +59,17 @@ inline std::vector<Choice> all_choices() {
   return choices;
 }
 
+/// The placements that can run a launch. At least `fewest` must, so that a loop over them tests something.
+template <class Work, class Tables, class Kernel>
+std::vector<Choice> choices_for(const Work& work, const Tables& tables, const Kernel& kernel, std::size_t fewest) {
+  std::vector<Choice> choices;
+  for (const Choice& choice : all_choices()) {
+    if (support(work, tables, choice, kernel)) choices.push_back(choice);
+  }
+  EXPECT_GE(choices.size(), fewest);
+  return choices;
+}
+
 /// out(i) = table((7 i + 3) mod size).
 template <class T, class List = AllPlacements>
 struct Gather {

@@ -29,14 +29,23 @@ TEST(Table, StoresAnyLayoutRowAfterRow) {
   EXPECT_EQ(std::vector<int>(table.host_data(), table.host_data() + 6), (std::vector<int>{0, 1, 2, 100, 101, 102}));
 }
 
+TEST(Table, TakesAStridedViewOnTheDevice) {
+  const auto numbers = to_device(tabulate<int>(6, [](std::int64_t i) { return i; }));
+  const Kokkos::View<int**, Kokkos::LayoutRight> matrix(numbers.data(), 3, 2);
+  const Table<int> table("column", Kokkos::subview(matrix, Kokkos::ALL, 1));
+  const Gather<int> kernel{Kokkos::View<int*>("out", 5)};
+  parallel_for("gather", 5, table, placement::Global{}, kernel);
+  EXPECT_EQ(to_host(kernel.out), gathered(std::vector<int>{1, 3, 5}, 5));
+  EXPECT_EQ(table.host_data()[2], 5);
+}
+
 TEST(Table, HoldsStructsInEveryPlacement) {
   const auto values = tabulate<Triple>(5, [](std::int64_t i) {
     return Triple{0.5F * static_cast<float>(i), static_cast<std::int16_t>(-i), 1e100 * static_cast<double>(i)};
   });
   const Table<Triple> table("triples", values);
-  for (const Choice& choice : all_choices()) {
+  for (const Choice& choice : choices_for(77, table, Gather<Triple>{}, 8)) {
     const Gather<Triple> kernel{Kokkos::View<Triple*>("out", 77)};
-    if (!support(77, table, choice, kernel)) continue;
     parallel_for("gather", 77, table, choice, kernel);
     EXPECT_EQ(to_host(kernel.out), gathered(values, 77)) << choice.name();
   }
@@ -46,15 +55,15 @@ TEST(Table, GivesEachItemItsRowInEveryPlacement) {
   for (const auto& [rows, columns] : {std::pair{7, 3}, {1001, 8}, {300, 13}}) {
     const Table<int, PerItem> table("rows", numbered(rows, columns));
     const auto expected = tabulate<int>(rows, [size = columns](std::int64_t i) { return 100 * i + i % size; });
-    for (const Choice& choice : all_choices()) {
+    for (const Choice& choice : choices_for(rows, table, AddEntry{}, 7)) {
       const AddEntry kernel{Kokkos::View<int*>("out", rows)};
-      if (!support(rows, table, choice, kernel)) continue;
       parallel_for("rows", rows, table, choice, kernel);
       EXPECT_EQ(to_host(kernel.out), expected) << choice.name() << " " << columns;
     }
     EXPECT_THAT(
         message_of<Error>([&, count = rows + 1] { parallel_for("rows", count, table, Choice("global"), AddEntry{}); }),
         HasSubstr("has only " + std::to_string(rows) + " rows"));
+    EXPECT_THAT(support(rows + 1, table, Choice("global"), AddEntry{}).reason, HasSubstr("has only"));
   }
 }
 

@@ -29,8 +29,11 @@ Events events_of(const Action& action) {
     seen.kernels.emplace_back(name);
     seen.instances.push_back(instance);
   });
-  tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle /*space*/, const char* name, const void* /*data*/,
-                                       std::uint64_t /*bytes*/) { seen.allocations.emplace_back(name); });
+  tools::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle /*space*/, const char* name, const void* /*data*/, std::uint64_t bytes) {
+        // Kokkos reports one of no bytes for each CUDA team launch without level-1 scratch.
+        if (bytes > 0) seen.allocations.emplace_back(name);
+      });
   tools::set_push_region_callback([](const char* name) { seen.regions.emplace_back(name); });
   tools::set_begin_fence_callback([](const char* name, std::uint32_t /*instance*/, std::uint64_t* /*id*/) {
     // Kokkos fences around its calls to a tool, and a host launch around itself.
@@ -65,10 +68,11 @@ TEST(Tools, TrialsAreRegionsAndASettledTunerLeavesNone) {
   const Kernel kernel{Kokkos::View<int*>("out", 100)};
   Tuner tuner;
   const auto launch = [&] { parallel_for("mine", 100, table, tuner, kernel); };
-  EXPECT_THAT(events_of([&] {
-                for (int i = 0; i < 100; ++i) launch();
-              }).regions,
-              Contains("perch::Tuner::trial"));
+  const Events tuning = events_of([&] {
+    for (int i = 0; i < 100; ++i) launch();
+  });
+  EXPECT_THAT(tuning.regions, Contains("perch::Tuner::trial"));
+  EXPECT_EQ(tuning.fences.empty(), !on_cpu);  // A GPU's trials wait for events.
   const Events settled = events_of(launch);
   EXPECT_THAT(settled.regions, IsEmpty());
   EXPECT_THAT(settled.fences, IsEmpty());

@@ -100,6 +100,14 @@ TEST_F(Tuning, ACachedChoiceThatIsRefusedIsTunedAgain) {
   EXPECT_THAT(test::read_file(folder / "tuning.txt"), testing::EndsWith("\tglobal\n"));
 }
 
+TEST_F(Tuning, ALaunchThatFailsInEveryPlacementIsNotStored) {
+  Tuner tuner;
+  int rejected = 0;
+  while (reject_trial(tuner, begin_trial(tuner, key_of("gamma"), four_candidates))) ++rejected;
+  EXPECT_EQ(rejected, 3);
+  EXPECT_FALSE(std::filesystem::exists(folder / "tuning.txt"));
+}
+
 TEST_F(Tuning, AnotherBuildWarnsAndTunesAgain) {
   Tuner first;
   launch_until_settled(first, key_of("gamma"));

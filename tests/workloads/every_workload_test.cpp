@@ -17,8 +17,9 @@ namespace {
 
 /// Small cases that between them allow every value of every axis, in each precision.
 std::vector<Settings> small_cases(const std::string& workload) {
-  const auto translation = [](const char* op, const char* precision) {
-    return Settings{{"operator", op}, {"precision", precision}, {"order", 2}, {"count", 37}, {"shift_count", 8}};
+  const auto translation = [](const char* op, const char* precision, const char* symmetry = "none") {
+    return Settings{{"operator", op}, {"precision", precision}, {"symmetry", symmetry}, {"order", 2},
+                    {"count", 37},    {"shift_count", 8}};
   };
   const auto lookup = [](DType value) {
     return Settings{{"table", random_bytes_as(value, {8})}, {"indices", random_array(DType::uint8, {1001})}};
@@ -29,7 +30,7 @@ std::vector<Settings> small_cases(const std::string& workload) {
   const std::map<std::string, std::vector<Settings>> cases{
       {"contraction",
        {translation("m2m", "float"), translation("m2m", "double"), translation("m2l", "float"),
-        translation("m2l", "double")}},
+        translation("m2l", "double", "real")}},
       {"lut", {lookup(DType::uint8), lookup(DType::float32), lookup(DType::float64)}},
       {"args", {{{"launches", 4}, {"input", random_array(DType::float32, {101})}}}},
       {"accumulate",

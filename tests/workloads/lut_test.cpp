@@ -131,6 +131,12 @@ TEST(LutKernels, TablesAtThePlacementsLimits) {
   }
 }
 
+TEST(LutKernels, ALargeTableWithMoreIndicesThanTheDeviceHasThreads) {
+  const Settings settings{{"table", random_bytes_as(DType::uint32, {65536})},
+                          {"indices", random_bytes_as(DType::uint16, {3'000'001}, 2)}};
+  EXPECT_TRUE(all_variants_verify("lut", settings, {{"placement", "global"}}));
+}
+
 TEST(LutKernels, RoundsWithAnyK) {
   for (const std::int64_t entries : {1, 7, 8, 16, 100, 256, 1000}) {
     for (const DType value : dtypes_where(is_integer)) {

@@ -30,8 +30,8 @@ class ContractionKernels : public Kernels {
     if (algorithm == "direct") {
       detail::Job<T> job;
       job.slots = fmm::coefficient_count(config_.order);
-      builder.placement(
-          detail::with_direct_kernel(Space(), translator_, job, ask_support(translator_.tables().a, variant)));
+      builder.placement(detail::with_direct_kernel(Space(), translator_, job,
+                                                   ask_support(detail::Internals::of(translator_).a, variant)));
       return builder.result();
     }
     builder.same("placement", "global", "only algorithm direct reads A in its loops");

@@ -1,6 +1,5 @@
 #include "workloads/contraction/reference.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 

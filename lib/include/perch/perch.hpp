@@ -10,4 +10,5 @@
 #include <perch/launch/tables.hpp>
 #include <perch/placement/list.hpp>
 #include <perch/placement/no_lookup.hpp>
+#include <perch/tune/tuned_launch.hpp>
 #include <perch/tune/tuner.hpp>

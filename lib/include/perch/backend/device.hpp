@@ -26,6 +26,15 @@ std::string device_name([[maybe_unused]] const Space& space) {
   return cpu_name();
 }
 
+/// Estimated where the backend does not say.
+template <class Space>
+int multiprocessors(const Space& space) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (is_cuda<Space>) return space.cuda_device_prop().multiProcessorCount;
+#endif
+  return max(1, space.concurrency() / 2048);
+}
+
 inline std::string kokkos_version() {
   return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
          std::to_string(KOKKOS_VERSION % 100);

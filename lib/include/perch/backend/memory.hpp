@@ -166,6 +166,25 @@ PERCH_INLINE void team_prefetch([[maybe_unused]] const Member& team, [[maybe_unu
 #endif
 }
 
+/// A thread's number in its team, where CUDA's vector lanes count as threads.
+template <class Member>
+PERCH_INLINE int thread_rank([[maybe_unused]] const Member& team) {
+#ifdef __CUDA_ARCH__
+  return static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+#else
+  return team.team_rank();
+#endif
+}
+
+template <class Member>
+PERCH_INLINE int thread_count([[maybe_unused]] const Member& team) {
+#ifdef __CUDA_ARCH__
+  return static_cast<int>(blockDim.x * blockDim.y);
+#else
+  return team.team_size();
+#endif
+}
+
 /// The alignment of team_memory. Ask the policy for this much more than you take.
 template <class Space>
 inline constexpr int scratch_alignment = is_host<Space> ? cache_line : 16;

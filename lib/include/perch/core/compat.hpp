@@ -19,13 +19,15 @@
 #endif
 
 // PERCH_EACH is for loops over the elements of a pack: a GPU must unroll them to keep the pack in registers, while a
-// CPU compiler vectorises them better as loops. PERCH_NO_UNROLL saves a GPU's registers.
+// CPU compiler vectorises them better as loops. PERCH_NO_UNROLL and PERCH_UNROLL_BY save a GPU's registers.
 #ifdef __CUDA_ARCH__
 #define PERCH_EACH PERCH_UNROLL
 #define PERCH_NO_UNROLL PERCH_PRAGMA(unroll 1)
+#define PERCH_UNROLL_BY(count) PERCH_PRAGMA(unroll count)
 #else
 #define PERCH_EACH
 #define PERCH_NO_UNROLL
+#define PERCH_UNROLL_BY(count)
 #endif
 
 // KOKKOS_FORCEINLINE_FUNCTION forces nothing on the host before Kokkos 4.
@@ -51,11 +53,22 @@ inline constexpr bool is_cuda = false;
 #endif
 
 template <class Space>
-void fence(const Space& space, [[maybe_unused]] const std::string& label) {
+void fence(const Space& space, const std::string& label) {
 #if KOKKOS_VERSION >= 30500
   space.fence(label);
 #else
+  std::uint64_t handle = 0;
+  Kokkos::Tools::beginFence(label, Kokkos::Tools::Experimental::device_id(space), &handle);
   space.fence();
+  Kokkos::Tools::endFence(handle);
+#endif
+}
+
+inline void fence_all([[maybe_unused]] const std::string& label) {
+#if KOKKOS_VERSION >= 30500
+  Kokkos::fence(label);
+#else
+  Kokkos::fence();
 #endif
 }
 

@@ -11,6 +11,7 @@
 #include <perch/core/compat.hpp>
 #include <perch/core/error.hpp>
 #include <perch/core/host.hpp>
+#include <perch/core/internals.hpp>
 
 namespace perch {
 
@@ -65,10 +66,15 @@ struct GenerateEntries {
   }
 };
 
-struct TableAccess {
-  template <class Table>
-  static auto& state(const Table& table) {
-    return *table.state_;
+/// Copies a View of rank 1 or 2, in any layout, row after row.
+template <class View>
+struct PackEntries {
+  View view;
+  typename View::non_const_value_type* entries;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    const auto columns = static_cast<std::int64_t>(view.extent(1));
+    entries[i] = view.access(i / columns, i % columns);
   }
 };
 
@@ -134,22 +140,25 @@ class Table {
                   " entries, but its update has " + (has_rows ? std::to_string(view.extent(0)) + " x " : "") +
                   std::to_string(view.extent(has_rows ? 1 : 0)));
     }
-    const auto on_host = readable_on_host(space, view);
-    T* entries = state_->template data<Kokkos::DefaultHostExecutionSpace>();
-    if constexpr (has_rows) {
-      for (std::int64_t row = 0; row < rows(); ++row) {
-        for (std::int64_t column = 0; column < columns(); ++column) *entries++ = on_host(row, column);
+    using View = std::decay_t<decltype(view)>;
+    if constexpr (detail::is_host<View>) {
+      T* entries = state_->template data<Kokkos::DefaultHostExecutionSpace>();
+      for (std::size_t row = 0; row < view.extent(0); ++row) {
+        for (std::size_t column = 0; column < view.extent(1); ++column) *entries++ = view.access(row, column);
       }
+      if constexpr (!detail::is_host<execution_space>) Kokkos::deep_copy(space, state_->device, state_->host);
     } else {
-      for (std::int64_t i = 0; i < count; ++i) entries[i] = on_host(i);
+      Kokkos::parallel_for("perch::Table::pack", detail::Range<execution_space>(space, 0, count),
+                           detail::PackEntries<View>{view, state_->template data<execution_space>()});
+      Kokkos::deep_copy(space, state_->host, state_->device);
+      detail::fence(space, "perch::Table::read");
     }
-    if constexpr (!detail::is_host<execution_space>) Kokkos::deep_copy(space, state_->device, state_->host);
     ++state_->version;
   }
 
   template <class Values>
   void update(const Values& values) {
-    Kokkos::fence();
+    detail::fence_all("perch::Table::update");
     update(execution_space(), values);
     detail::fence(execution_space(), "perch::Table::update");
   }
@@ -163,8 +172,10 @@ class Table {
   const T* host_data() const { return state_->template data<Kokkos::DefaultHostExecutionSpace>(); }
 
  private:
-  friend detail::TableAccess;
+  friend detail::Internals;
   using State = detail::TableState<T, Kind>;
+
+  State& internals() const { return *state_; }
 
   template <class Values>
   static auto as_view(const Values& values) {
@@ -177,18 +188,6 @@ class Table {
       static_assert(std::is_same_v<typename Values::value_type, T>,
                     "a perch::Table<T> takes a std::vector<T> or a View of T");
       return detail::HostSpan<const T>(values.data(), values.size());
-    }
-  }
-
-  template <class View>
-  static auto readable_on_host([[maybe_unused]] const execution_space& space, const View& view) {
-    if constexpr (detail::is_host<View>) {
-      return view;
-    } else {
-      auto mirror = Kokkos::create_mirror(Kokkos::HostSpace(), view);
-      Kokkos::deep_copy(space, mirror, view);
-      detail::fence(space, "perch::Table::read");
-      return mirror;
     }
   }
 

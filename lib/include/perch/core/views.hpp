@@ -27,4 +27,11 @@ std::int64_t flat_size(const char* function, const View& view) {
   return static_cast<std::int64_t>(view.size());
 }
 
+/// Whether a View's last axis suits a table that repeats every `period` elements. A rank-1 View is taken as flat.
+template <class View>
+bool repeats_along_last_axis(const View& view, std::int64_t period) {
+  constexpr int rank = View::rank;
+  return rank < 2 || period == 1 || static_cast<std::int64_t>(view.extent(max(0, rank - 1))) == period;
+}
+
 }  // namespace perch::detail

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <perch/core/error.hpp>
+#include <perch/core/internals.hpp>
 #include <perch/core/names.hpp>
 #include <perch/core/shape.hpp>
 #include <perch/placement/list.hpp>
@@ -29,10 +30,12 @@ class Choice {
   std::string_view name() const { return AllPlacements::info[index_].name; }
   TeamShape shape() const { return shape_; }
 
-  /// The position in AllPlacements, which may differ between releases.
-  int index() const { return index_; }
-
  private:
+  friend detail::Internals;
+
+  /// The position in AllPlacements.
+  int internals() const { return index_; }
+
   int index_ = 0;
   TeamShape shape_;
 };

@@ -57,10 +57,12 @@ struct RangeForm {
   using Emit = Emitter;
   static constexpr bool has_shape = !is_host<Space>;
   static constexpr bool allows_per_item = true;
-  static constexpr int default_team_size = 256;
+  static constexpr int most_threads =
+      UserPolicy::launch_bounds::maxTperB > 0 ? UserPolicy::launch_bounds::maxTperB : 1024;
+  static constexpr int default_team_size = min(256, most_threads);
 
   const std::string& label;
-  UserPolicy policy;
+  const UserPolicy& policy;
   const Kernel& kernel;
   Emit emit;
 
@@ -90,7 +92,9 @@ struct RangeForm {
       using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, typename UserPolicy::schedule_type,
                                          typename UserPolicy::launch_bounds, LightWeight>;
       using Functor = typename Emit::template Apply<ItemFunctor, Kernel, Tables>;
-      emit(label, Policy(policy.space(), policy.begin(), policy.end()), Functor{kernel, Tables(grants, tables...)});
+      Policy range(policy.space(), policy.begin(), policy.end());
+      if (is_host<Space>) range.set_chunk_size(policy.chunk_size());
+      emit(label, range, Functor{kernel, Tables(grants, tables...)});
     }
   }
 
@@ -116,6 +120,7 @@ struct TeamForm {
   using Emit = Emitter;
   static constexpr bool has_shape = false;
   static constexpr bool allows_per_item = false;
+  static constexpr int most_threads = 1024;
 
   const std::string& label;
   const UserPolicy& policy;

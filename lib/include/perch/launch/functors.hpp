@@ -85,13 +85,7 @@ struct BoundTables : Bound... {
 
 template <class Tables, class Member>
 PERCH_INLINE Seat take_seat(const Member& team, [[maybe_unused]] int scratch_bytes) {
-#ifdef __CUDA_ARCH__
-  // Vector lanes count as threads here.
-  Seat seat{nullptr, static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x),
-            static_cast<int>(blockDim.x * blockDim.y)};
-#else
-  Seat seat{nullptr, team.team_rank(), team.team_size()};
-#endif
+  Seat seat{nullptr, thread_rank(team), thread_count(team)};
   if constexpr (Tables::uses_scratch) seat.scratch = team_memory(team, scratch_bytes);
   return seat;
 }

@@ -4,11 +4,16 @@
 #include <type_traits>
 
 #include <perch/launch/plan.hpp>
-#include <perch/launch/tuned.hpp>
 
 namespace perch {
 
+class Tuner;
+
 namespace detail {
+
+/// In tune/tuned_launch.hpp.
+template <class Form, class... Arguments>
+void run_tuned(const Form& form, Tuner& tuner, const Arguments&... arguments);
 
 template <class Where>
 inline constexpr bool is_placement = std::is_base_of_v<Placement<Where>, Where>;
@@ -57,10 +62,14 @@ void launch_form(const Form& form, Where& where, const Arguments&... arguments) 
                 "perch::Choice or a non-const perch::Tuner");
   static_assert(rows_allowed,
                 "the team form has no per-item tables; read a rank-2 table as table(team.league_rank(), column)");
+  static_assert(!Form::Emit::template Apply<HasReducerMembers, typename Form::Kernel>::value,
+                "a Perch reduction does not call a kernel's init, join or final; pass a Kokkos reducer as the result");
+  static_assert(!sizes_own_scratch<typename Form::Kernel>,
+                "a Perch launch does not call a kernel's team_shmem_size; use the policy's set_scratch_size");
   if constexpr (callable && placed && rows_allowed) {
     (check_rows(form, arguments.table), ...);
     if constexpr (std::is_same_v<Tag, Choice>) {
-      run_placement(form, where.index(), where.shape(), arguments...);
+      run_placement(form, Internals::of(where), where.shape(), arguments...);
     } else if constexpr (std::is_same_v<Tag, Tuner>) {
       run_tuned(form, where, arguments...);
     } else {
@@ -102,7 +111,12 @@ template <class Work, class Tables, class Kernel>
 Support support(const Work& work, const Tables& tables, const Choice& choice, const Kernel& kernel) {
   return detail::with_form("perch::support", work, kernel, detail::EmitFor{}, [&](const auto& form) {
     return detail::with_arguments(tables, [&](const auto&... arguments) {
-      return detail::support_of(form, choice.index(), choice.shape(), arguments...);
+      try {
+        (detail::check_rows(form, arguments.table), ...);
+      } catch (const Error& error) {
+        return Support{Support::Status::skipped, {}, error.what()};
+      }
+      return detail::support_of(form, detail::Internals::of(choice), choice.shape(), arguments...);
     });
   });
 }

@@ -96,10 +96,13 @@ struct NumberedPlan<Form, Tag, std::index_sequence<Position...>, Arguments...> {
        ...);
       if (obstacle) return obstacle;
       if (resources.large ? !fits_arguments<true>() : !fits_arguments<false>()) {
-        return {"the kernel and its tables exceed the 4 KiB of kernel arguments"};
+        return {
+            "the kernel and its tables exceed the 4 KiB of kernel arguments: each table takes 256 bytes, or 3,712 once "
+            "any is larger"};
       }
       if (Tables<false>::uses_warp && resources.team_size % warp_size != 0) return {"a team must be whole warps"};
-      if (has_shape() && resources.team_size > 1024) return {"a team can have at most 1,024 threads"};
+      if (has_shape() && resources.team_size > Form::most_threads)
+        return {"the team is larger than 1,024 threads or the policy's LaunchBounds"};
       if (Tables<false>::uses_scratch && Form::Emit::scratch_bytes > 0 && !is_host<typename Form::Space> &&
           resources.scratch_bytes + Form::Emit::scratch_bytes >
               scratch_limit<typename Form::Space>(resources.team_size)) {
@@ -182,7 +185,9 @@ void run_placement(const Form& form, int index, const TeamShape& shape, const Ar
     if constexpr (Planned::compiled) {
       Planned::run(form, shape, arguments...);
     } else {
-      throw Refusal(form.label, tag.name, {not_compiled});
+      Resources resources;
+      const Obstacle obstacle = Planned::check(form, shape, resources, arguments...);
+      throw Refusal(form.label, tag.name, obstacle ? obstacle : Obstacle{not_compiled});
     }
   });
 }

@@ -2,6 +2,7 @@
 
 // The optional members through which a kernel tells Perch about itself. docs/library.md describes them.
 
+#include <array>
 #include <cstdint>
 #include <type_traits>
 
@@ -38,6 +39,49 @@ template <class Kernel, class = void>
 inline constexpr bool maps_rows = false;
 template <class Kernel>
 inline constexpr bool maps_rows<Kernel, std::void_t<decltype(std::declval<const Kernel&>().table_row(0))>> = true;
+
+// Members that Kokkos would call on a functor of its own, and that would go unseen inside Perch's.
+template <class Kernel, class = void>
+inline constexpr bool sizes_own_scratch = false;
+template <class Kernel>
+inline constexpr bool
+    sizes_own_scratch<Kernel, std::void_t<decltype(std::declval<const Kernel&>().team_shmem_size(1))>> = true;
+
+template <class Kernel, class Sum, class = void>
+inline constexpr bool has_init = false;
+template <class Kernel, class Sum>
+inline constexpr bool
+    has_init<Kernel, Sum, std::void_t<decltype(std::declval<const Kernel&>().init(std::declval<Sum>()))>> = true;
+
+template <class Kernel, class Sum, class = void>
+inline constexpr bool has_join = false;
+template <class Kernel, class Sum>
+inline constexpr bool has_join<
+    Kernel, Sum, std::void_t<decltype(std::declval<const Kernel&>().join(std::declval<Sum>(), std::declval<Sum>()))>> =
+    true;
+
+template <class Kernel, class Sum, class = void>
+inline constexpr bool has_final = false;
+template <class Kernel, class Sum>
+inline constexpr bool
+    has_final<Kernel, Sum, std::void_t<decltype(std::declval<const Kernel&>().final(std::declval<Sum>()))>> = true;
+
+template <class Kernel, class... Sum>
+struct HasReducerMembers
+    : std::bool_constant<((has_init<Kernel, Sum&> || has_join<Kernel, Sum&> || has_final<Kernel, Sum&>) || ...)> {};
+
+/// What a shipped kernel's `tuning_facts(items)` tells a tuner, where its type and its policy do not say it.
+struct TuningFacts {
+  std::int64_t items = 0;
+  std::array<int, 3> settings = {};  ///< Those that change its speed.
+};
+
+template <class Kernel, class = void>
+inline constexpr bool has_tuning_facts = false;
+template <class Kernel>
+inline constexpr bool has_tuning_facts<
+    Kernel, std::enable_if_t<std::is_same_v<decltype(std::declval<const Kernel&>().tuning_facts(0)), TuningFacts>>> =
+    true;
 
 /// The first row of a per-item table that work item i reads.
 template <class Kernel>

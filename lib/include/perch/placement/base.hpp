@@ -27,7 +27,7 @@ struct Use {
   /// The entries that one work item can read.
   static std::int64_t visible(const Table& table) { return per_item ? rows_per_item * table.columns() : table.size(); }
 
-  static const Value* data(const Table& table) { return TableAccess::state(table).template data<Space>(); }
+  static const Value* data(const Table& table) { return Internals::of(table).template data<Space>(); }
 };
 
 /// What a table asks of a placement, and the most that the placement has.

@@ -41,7 +41,7 @@ struct Constant : detail::Placement<Constant> {
 #ifdef KOKKOS_ENABLE_CUDA
   template <class U>
   static detail::Demand demand(const typename U::Table& table, detail::Resources& resources) {
-    const auto& state = detail::TableAccess::state(table);
+    const auto& state = detail::Internals::of(table);
     const auto bytes = static_cast<std::int64_t>(state.device.size());
     resources.constants[resources.constant_count++] = {state.identity, state.version, state.device.data(),
                                                        static_cast<int>(bytes)};

@@ -22,12 +22,12 @@ struct ScratchComputed : detail::Placement<ScratchComputed> {
   struct Binding {
     using T = typename U::Value;
     static constexpr auto setup = detail::Setup::team;
-    decltype(detail::TableAccess::state(std::declval<typename U::Table>()).kind) generator;
+    decltype(detail::Internals::of(std::declval<typename U::Table>()).kind) generator;
     int columns;
     int offset;
 
     Binding(detail::Grants<typename U::Space>& grants, const typename U::Table& table)
-        : generator(detail::TableAccess::state(table).kind),
+        : generator(detail::Internals::of(table).kind),
           columns(static_cast<int>(table.columns())),
           offset(grants.take_scratch(detail::round_up(table.size() * U::value_bytes, 16))) {}
 

@@ -25,7 +25,7 @@ struct Texture : detail::Placement<Texture> {
     detail::TextureHandle<T> handle;
 
     Binding(detail::Grants<Kokkos::Cuda>& /*grants*/, const typename U::Table& table) {
-      auto& state = detail::TableAccess::state(table);
+      auto& state = detail::Internals::of(table);
       std::call_once(state.texture_once,
                      [&] { state.texture = std::make_shared<detail::BoundTexture<T>>(U::data(table), table.size()); });
       handle = static_cast<detail::BoundTexture<T>*>(state.texture.get())->handle();

@@ -6,7 +6,7 @@
 
 #include <perch/core/views.hpp>
 #include <perch/kernels/accumulate/kernels.hpp>
-#include <perch/launch/parallel.hpp>
+#include <perch/tune/tuned_launch.hpp>
 
 namespace perch {
 
@@ -64,6 +64,9 @@ void accumulate(const Space& space, const Array& array, const Table<T>& addend, 
   if (count == 0) return;
   if (addend.size() == 0 || count % addend.size() != 0) {
     throw Error("perch::accumulate: the array's size is no multiple of the addend's");
+  }
+  if (!detail::repeats_along_last_axis(array, addend.columns())) {
+    throw Error("perch::accumulate: the array's last extent must be the addend's");
   }
   detail::with_accumulate_kernel(space, array.data(), count, options, [&](const auto& policy, const auto& kernel) {
     parallel_for(label, policy, addend, where, kernel);

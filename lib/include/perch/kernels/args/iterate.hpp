@@ -1,15 +1,13 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
-#include <utility>
 
 #include <perch/core/views.hpp>
 #include <perch/kernels/args/graph.hpp>
 #include <perch/kernels/args/kernels.hpp>
-#include <perch/launch/parallel.hpp>
+#include <perch/tune/tuned_launch.hpp>
 
 namespace perch {
 
@@ -83,7 +81,7 @@ void iterate_plain(const Range<Space>& range, const Recurrence<Steps>& recurrenc
     repeat(functor);
   } else {
     PointerArguments<Steps, capacity> functor{recurrence, lists, {}};
-    const float* data = TableAccess::state(constants).template data<Space>();
+    const float* data = Internals::of(constants).template data<Space>();
     for (int list = 0; list < lists; ++list) functor.pointers[list] = data + list * list_length;
     repeat(functor);
   }

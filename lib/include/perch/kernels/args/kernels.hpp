@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include <perch/launch/traits.hpp>
 #include <perch/placement/list.hpp>
 
 namespace perch::detail {
@@ -60,6 +61,8 @@ struct StructArguments {
                                         Placements<placement::Global, placement::ByValue, placement::Constant>>;
   static constexpr bool convergent_lookups = true;
   Recurrence<Steps> recurrence;
+
+  TuningFacts tuning_facts(std::int64_t items) const { return {items, {recurrence.steps}}; }
 
   template <class Table>
   PERCH_INLINE void operator()(std::int64_t i, const Table& constants) const {

@@ -6,6 +6,7 @@
 
 #include <perch/backend/memory.hpp>
 #include <perch/backend/texture.hpp>
+#include <perch/core/internals.hpp>
 #include <perch/core/views.hpp>
 
 namespace perch {
@@ -49,7 +50,7 @@ struct StreamWindow {
 
 }  // namespace detail
 
-/// Bytes, and how to read them. It refers to the View's memory without owning it.
+/// Bytes, and how to read them. It shares the View's memory.
 ///
 /// One texture spans a limited number of texels, so a long stream is bound in several windows.
 template <class Space = Kokkos::DefaultExecutionSpace>
@@ -58,7 +59,8 @@ class ByteStream {
   /// `width` is the bytes that a GPU thread reads per access: 1, 4 or 16.
   template <class Bytes>
   explicit ByteStream(const Bytes& bytes, StreamRead read = StreamRead::global, int width = 16)
-      : data_(reinterpret_cast<const std::uint8_t*>(bytes.data())),
+      : owner_(std::make_shared<Bytes>(bytes)),
+        data_(reinterpret_cast<const std::uint8_t*>(bytes.data())),
         size_(detail::flat_size<Space>("perch::ByteStream", bytes)),
         read_(detail::is_cuda<Space> ? read : StreamRead::global),
         width_(width) {
@@ -80,10 +82,11 @@ class ByteStream {
   StreamRead read() const { return read_; }
   int width() const { return width_; }
 
-  /// For Perch's kernels.
-  const std::vector<detail::StreamWindow>& windows() const { return windows_; }
-
  private:
+  friend detail::Internals;
+
+  const std::vector<detail::StreamWindow>& internals() const { return windows_; }
+
   template <int N>
   void bind_windows() {
 #ifdef KOKKOS_ENABLE_CUDA
@@ -98,6 +101,7 @@ class ByteStream {
 #endif
   }
 
+  std::shared_ptr<const void> owner_;
   const std::uint8_t* data_;
   std::int64_t size_;
   StreamRead read_;

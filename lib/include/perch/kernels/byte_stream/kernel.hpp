@@ -4,6 +4,7 @@
 
 #include <perch/backend/permute.hpp>
 #include <perch/kernels/byte_stream/input.hpp>
+#include <perch/launch/traits.hpp>
 
 namespace perch::detail {
 
@@ -35,6 +36,10 @@ struct SumFragments {
 
   StreamReader<Read, N> reader;
   Pieces pieces;
+
+  TuningFacts tuning_facts(std::int64_t /*teams*/) const {
+    return {pieces.end - pieces.begin, {static_cast<int>(pieces.piece), pieces.small_weights ? 4 : 8}};
+  }
 
   template <class Table>
   PERCH_INLINE void operator()(const Member& team, const Table& weights) const {

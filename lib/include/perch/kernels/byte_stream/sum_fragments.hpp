@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include <perch/kernels/byte_stream/kernel.hpp>
-#include <perch/launch/parallel.hpp>
+#include <perch/tune/tuned_launch.hpp>
 
 namespace perch {
 
@@ -31,7 +31,7 @@ std::int64_t longest_piece() {
 
 template <class Space>
 bool shares_sums(const ByteStream<Space>& stream, const FragmentJob& job) {
-  return stream.windows().size() > 1 || job.fragment > longest_piece<Space>();
+  return Internals::of(stream).size() > 1 || job.fragment > longest_piece<Space>();
 }
 
 /// Calls `action(policy, kernel)` for one window, read N bytes at a time.
@@ -120,7 +120,7 @@ void sum_fragments(const Space& space, const ByteStream<Space>& stream, const Ta
                                  [](std::int64_t weight) { return detail::abs(weight) < (1 << 24); });
   const detail::FragmentJob job{detail::min(fragment, skip + stream.size()), skip, sums.data(), small};
   if (detail::shares_sums(stream, job)) Kokkos::deep_copy(space, sums, 0);
-  for (const detail::StreamWindow& window : stream.windows()) {
+  for (const detail::StreamWindow& window : detail::Internals::of(stream)) {
     detail::with_fragment_kernel(space, stream, window, job, [&](const auto& policy, const auto& kernel) {
       parallel_for(label, policy, weights, where, kernel);
     });

@@ -8,7 +8,7 @@
 #include <perch/kernels/fmm/batch.hpp>
 #include <perch/kernels/fmm/tiling.hpp>
 #include <perch/kernels/fmm/translator.hpp>
-#include <perch/launch/parallel.hpp>
+#include <perch/tune/tuned_launch.hpp>
 
 namespace perch {
 
@@ -181,17 +181,20 @@ decltype(auto) with_direct_kernel(const Space& space, const fmm::Translator<T, S
                                   const Action& action) {
   using Kernel = Direct<Space, T, Op>;
   Kernel kernel{job,
-                translator.tables().steps.data(),
+                Internals::of(translator).steps.data(),
                 {},
                 static_cast<std::int16_t>(translator.order()),
                 translator.symmetry() == fmm::Symmetry::real,
                 job.is_plain() && !job.rescales()};
   const std::int64_t groups = divide_up(job.count, Kernel::lanes);
-  const std::int64_t budget =
-      scratch_limit<Space>(Kernel::team_size) - translator.tables().a.size() * std::int64_t{sizeof(T)} - 64;
-  kernel.tiling = {space, groups, kernel.group_stride() * static_cast<int>(sizeof(typename Kernel::Value)), budget, 5};
+  const int group_bytes = kernel.group_stride() * static_cast<int>(sizeof(typename Kernel::Value));
+  const std::int64_t room =
+      scratch_limit<Space>(Kernel::team_size) - Internals::of(translator).a.size() * std::int64_t{sizeof(T)} - 64;
+  // At low orders the sums are short beside the staging, which twice as many teams of half the size hide better.
+  const bool halved = group_bytes <= 1000;
+  kernel.tiling = {space, groups, group_bytes, room, halved ? 4 : 5};
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Kernel::team_size, 4>>;
-  return action(kernel.tiling.template policy<Policy>(space, groups, Kernel::team_size), kernel);
+  return action(kernel.tiling.template policy<Policy>(space, groups, Kernel::team_size / (halved ? 2 : 1)), kernel);
 }
 
 template <class T, class Space, class Action>
@@ -215,7 +218,7 @@ void translate_direct(const Space& space, const Translator<T, Space>& translator
   const detail::Job<T> job = detail::make_job(batch, translator.order());
   if (job.count == 0) return;
   detail::with_direct_kernel(space, translator, job, [&](const auto& policy, const auto& kernel) {
-    parallel_for(label, policy, translator.tables().a, where, kernel);
+    parallel_for(label, policy, detail::Internals::of(translator).a, where, kernel);
   });
 }
 

@@ -65,10 +65,16 @@ struct Factored {
   static constexpr bool needs_cache = false;
   static constexpr int frame_arrays(bool rescales) { return rescales ? 3 : 2; }
 
-  /// About eight tiles to a multiprocessor, so that some load while others compute. At orders 8, 12 and 16 such a tile
-  /// leaves its last round of loads mostly idle, and on an H100 one twice as large, with twice the threads, is faster.
-  static constexpr int tile_budget(int order) { return order % 4 == 0 ? largest_tile : sizeof(T) == 4 ? 31000 : 29000; }
-  static constexpr int team_size(int tile_bytes) { return tile_bytes > 36 * 1024 ? 256 : 128; }
+  /// About eight tiles to a multiprocessor, so that some load while others compute. At some orders such a tile leaves
+  /// its last round of loads mostly idle; the exceptions are what is faster there on an H100.
+  static constexpr int tile_budget(int order) {
+    if (order % 4 == 0) return largest_tile;
+    return sizeof(T) == 8 ? 29000 : order == 6 ? 16000 : 31000;
+  }
+  static constexpr int team_size(int order, int tile_bytes) {
+    if (tile_bytes > 36 * 1024) return 256;
+    return order == 14 ? 160 : order == 6 && sizeof(T) == 4 ? 96 : 128;
+  }
 
   bool downward;  ///< L2L: the transpose of M2M, which walks each line from its far end.
 

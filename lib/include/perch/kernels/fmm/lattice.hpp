@@ -137,9 +137,12 @@ void run_lattice(const std::string& label, const Space& space, const fmm::Transl
   Tiling<Space> tiling = tiling_for(stride);
   tiling.bytes += common_bytes;
 
+  // Every lattice gets as many threads.
+  const auto team_size =
+      static_cast<int>(round_up(Core::team_size(translator.order(), tiling.bytes), tiling.groups() * parts));
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<256, Core::teams_per_multiprocessor>>;
-  Kokkos::parallel_for(label, tiling.template policy<Policy>(space, groups, Core::team_size(tiling.bytes)),
-                       Kernel{job, core, translator.tables().weights.data(), tiling, translator.order(), stride,
+  Kokkos::parallel_for(label, tiling.template policy<Policy>(space, groups, team_size),
+                       Kernel{job, core, Internals::of(translator).weights.data(), tiling, translator.order(), stride,
                               frame_stride, real, job.rescales()});
 }
 

@@ -48,7 +48,7 @@ struct Rotation {
   static constexpr int tile_budget(int /*order*/) { return 36 * 1024; }
 
   /// Fewer, larger teams take less scratch in all, which leaves the L1 cache room for the matrices.
-  static constexpr int team_size(int tile_bytes) { return tile_bytes > 27 * 1024 ? 256 : 128; }
+  static constexpr int team_size(int /*order*/, int tile_bytes) { return tile_bytes > 27 * 1024 ? 256 : 128; }
 
   const T* matrices;
   const MatrixRun* runs;

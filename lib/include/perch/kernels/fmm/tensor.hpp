@@ -107,7 +107,7 @@ struct TensorKernel {
       PERCH_UNROLL
       for (int i = 0; i < rows / 2; ++i) {
         const double* from = reinterpret_cast<const double*>(row_at(odd, 2 * i)) + number;
-        values[i] = *from;
+        values[i] = load_once<1>(from)[0];
       }
     }
     double* to = tile + odd * shape.stride() + slot;
@@ -121,6 +121,7 @@ struct TensorKernel {
     const int block = 8 * shape.stride();
     double* const own_row = tile + lane / 4 * shape.stride();
     Pack<double, 2> sums[rows / 8][2] = {};
+    PERCH_UNROLL_BY(4)
     for (int k = 0; k < shape.depth; k += 4) {
       const Pack<double, 2> right = load_pack<2>(matrix + k * shape.columns + 2 * team.team_rank());
       PERCH_UNROLL
@@ -148,7 +149,7 @@ struct TensorKernel {
     const int m = term_at(slot).m;
     const double* re = tile + odd * shape.stride() + slot - m + abs(m);
     const double* im = re - 2 * abs(m);
-    PERCH_NO_UNROLL
+    PERCH_UNROLL_BY(4)
     for (int further = 0; further < rows; further += 2, re += 2 * shape.stride(), im += 2 * shape.stride()) {
       write(odd, slot, further, Complex<double>{*re, m == 0 ? 0 : m < 0 ? -*im : *im});
     }
@@ -196,7 +197,7 @@ class TensorPlan {
       const auto teams =
           static_cast<int>(shifts() > 1 ? runs_.size() : detail::divide_up(kernel.job.count, Kernel::rows));
       if (teams == 0) return;
-      Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<256, 4>> policy(space, teams, shape_.team_size());
+      Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<256, 3>> policy(space, teams, shape_.team_size());
       policy.set_scratch_size(0, Kokkos::PerTeam(kernel.bytes() + detail::scratch_alignment<Space>));
       Kokkos::parallel_for(label, policy, kernel);
     }

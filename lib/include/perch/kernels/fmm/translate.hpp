@@ -17,7 +17,7 @@ void run_sized(const Space& space, const fmm::Translator<T, Space>& translator, 
   static const std::string rotation = "perch::fmm::rotation";
   static const std::string factored = "perch::fmm::factored";
   if (translator.op() == fmm::Operator::m2l) {
-    const auto& tables = translator.tables();
+    const auto& tables = Internals::of(translator);
     run_lattice(rotation, space, translator, job,
                 Rotation<Space, T, Longest>{tables.matrices.data(), tables.runs.data()});
   } else {

@@ -117,10 +117,11 @@ class Translator {
   /// The highest degree of harmonic that the operator reaches.
   int degree() const { return op_ == Operator::m2l ? 2 * order_ : order_; }
 
-  /// For Perch's kernels.
-  const detail::TranslatorTables<T, Space>& tables() const { return tables_; }
-
  private:
+  friend detail::Internals;
+
+  const detail::TranslatorTables<T, Space>& internals() const { return tables_; }
+
   static int checked(int order) {
     if (order >= 0 && order <= max_order) return order;
     throw Error("perch::fmm: the order is " + std::to_string(order) + ", but must be 0 to " +

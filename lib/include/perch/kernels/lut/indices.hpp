@@ -8,6 +8,7 @@
 
 #include <perch/backend/memory.hpp>
 #include <perch/kernels/lut/options.hpp>
+#include <perch/launch/traits.hpp>
 
 namespace perch::detail {
 
@@ -88,6 +89,8 @@ struct LookupStreams {
   std::uint8_t index_bytes;
   bool aligned;  ///< Whole packs can move in one access.
   bool large;
+
+  TuningFacts tuning_facts(std::int64_t count) const { return {count, {rounds, index_bytes, fold_index.mode}}; }
 
   /// Reads B packs, with all loads issued before the first is used. Slots past a tail are 0.
   template <int WidestIndex, int N, int B>

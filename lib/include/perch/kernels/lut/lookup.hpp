@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <type_traits>
 
@@ -10,7 +9,7 @@
 #include <perch/kernels/lut/options.hpp>
 #include <perch/kernels/lut/per_item.hpp>
 #include <perch/kernels/lut/shared.hpp>
-#include <perch/launch/parallel.hpp>
+#include <perch/tune/tuned_launch.hpp>
 
 namespace perch {
 
@@ -69,7 +68,11 @@ decltype(auto) with_lookup_kernel(const Space& space, const Table<T, Kind>& tabl
         return action(Range<Space>(space, 0, kernel.items()), kernel);
       }
     }
-    const SharedLookup<Space, T, length> kernel(space, streams, job.count, table.size() * sizeof(T));
+    const SharedLookup<Space, T, length> kernel{streams, job.count};
+    if constexpr (is_cuda<Space>) {
+      const LargeTableLookup<Space, T, length> large{kernel};
+      if (table.size() * std::int64_t{sizeof(T)} >= large.least_bytes) return action(large.policy(space), large);
+    }
     return action(Range<Space>(space, 0, kernel.items()), kernel);
   }
 }
@@ -126,6 +129,8 @@ void lookup(const Space& space, const Table<T, Kind>& table, const Indices& indi
   if (count == 0) return;
   detail::require(table.size() > 0, name, "the table is empty");
   detail::require(count % table.rows() == 0, name, "the number of indices is no multiple of the table's rows");
+  detail::require(detail::repeats_along_last_axis(indices, table.rows()), name,
+                  "the last extent of the indices must be the table's rows");
   if (options.bounds == Bounds::error)
     detail::check_indices<Space, Index>(space, indices.data(), count, table.columns());
   detail::run_lookup(

@@ -40,6 +40,8 @@ struct PerItemLookup {
     return round_up(divide_up(columns, rows_per_item), std::int64_t{1} << stripe_bits) * bands;
   }
 
+  TuningFacts tuning_facts(std::int64_t /*items*/) const { return streams.tuning_facts(lines * columns); }
+
   PERCH_INLINE std::int64_t first_column(std::int64_t item) const {
     const std::int64_t stripe = static_cast<std::uint32_t>(item >> stripe_bits) / bands;
     return ((stripe << stripe_bits) + (item & ((1 << stripe_bits) - 1))) * rows_per_item;

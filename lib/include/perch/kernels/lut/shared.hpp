@@ -2,7 +2,9 @@
 
 #include <cstdint>
 
+#include <perch/backend/device.hpp>
 #include <perch/kernels/lut/indices.hpp>
+#include <perch/placement/list.hpp>
 
 namespace perch::detail {
 
@@ -20,16 +22,12 @@ struct SharedLookup {
 
   LookupStreams<T> streams;
   std::int64_t count;
-  std::int64_t item_count;
 
-  SharedLookup(const Space& space, const LookupStreams<T>& io, std::int64_t size, std::int64_t table_bytes)
-      : streams(io), count(size), item_count(divide_up(size, std::int64_t{lanes} * in_flight * N * run) * lanes) {
-    // A table near the size of a GPU's L1 cache stays there only under long-lived teams: half a wave of them is best.
-    if (!is_host<Space> && table_bytes > 64 * 1024)
-      item_count = min(item_count, round_up(space.concurrency() / 2, lanes));
+  PERCH_INLINE std::int64_t items() const {
+    return divide_up(count, std::int64_t{lanes} * in_flight * N * run) * lanes;
   }
 
-  std::int64_t items() const { return item_count; }
+  TuningFacts tuning_facts(std::int64_t /*items*/) const { return streams.tuning_facts(count); }
 
   template <class Table>
   PERCH_INLINE void operator()(std::int64_t item, const Table& table) const {
@@ -37,10 +35,8 @@ struct SharedLookup {
     const auto lane = static_cast<int>(item & (lanes - 1));
     std::int64_t first = ((item - lane) * in_flight * run + lane) * N;
     const std::int64_t end = is_host<Space> ? min(count, first + run * N) : count;
-    const std::int64_t stride = is_host<Space> ? N : item_count * in_flight * N;
-    // By the warp's first element, so that its lanes stay together.
     PERCH_NO_UNROLL
-    for (; first - lane * N < end; first += stride) {
+    for (int step = 0; step < run && (!is_host<Space> || first < end); ++step, first += N) {
       Extent extents[in_flight];
       PERCH_UNROLL
       for (int b = 0; b < in_flight; ++b) {
@@ -80,6 +76,37 @@ struct SharedLookup {
       start = start == table.size() ? 0 : start;
     }
     return slots;
+  }
+};
+
+/// A GPU's lookups in a table near the size of its L1 cache. Each resident team takes scratch out of that cache, even
+/// one that asks for none, so a few large teams go through all the items: 65% of the copy ceiling on an H100 with 256
+/// KiB, where a range launch gives 40%.
+template <class Space, class T, int N>
+struct LargeTableLookup {
+  static constexpr std::int64_t least_bytes = 64 * 1024 + 1;
+  static constexpr int threads = 1024;
+  using placements = Placements<placement::Global, placement::RandomAccess, placement::Texture>;  // No other holds it.
+  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<threads, 1>>;
+
+  SharedLookup<Space, T, N> lookup;
+
+  TuningFacts tuning_facts(std::int64_t teams) const { return lookup.tuning_facts(teams); }
+
+  /// In vector lanes, for which Kokkos reserves no scratch, as it does for each team thread.
+  Policy policy(const Space& space) const {
+    const auto teams =
+        static_cast<int>(min<std::int64_t>(2 * multiprocessors(space), divide_up(lookup.items(), threads)));
+    return {space, max(1, teams), threads / warp_size, warp_size};
+  }
+
+  template <class Table>
+  PERCH_INLINE void operator()(const typename Policy::member_type& team, const Table& table) const {
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, warp_size), [&](int lane) {
+      std::int64_t item = std::int64_t{team.league_rank()} * threads + team.team_rank() * warp_size + lane;
+      PERCH_NO_UNROLL
+      for (; item < lookup.items(); item += team.league_size() * threads) lookup(item, table);
+    });
   }
 };
 

@@ -10,7 +10,7 @@
 #include <typeinfo>
 #include <vector>
 
-#include <perch/launch/plan.hpp>
+#include <perch/launch/parallel.hpp>
 #include <perch/tune/tuner.hpp>
 
 namespace perch::detail {
@@ -20,7 +20,7 @@ inline constexpr std::array<TeamShape, 3> other_shapes{{{128, 2}, {256, 16}, {51
 
 template <class Form, class... Arguments>
 std::vector<Candidate> list_candidates(const Form& form, std::string_view forced, const Arguments&... arguments) {
-  const int only = forced.empty() ? -1 : Choice(forced).index();
+  const int only = forced.empty() ? -1 : Internals::of(Choice(forced));
   std::vector<Candidate> candidates;
   std::vector<std::string_view> seen;
   std::string reasons;
@@ -58,6 +58,12 @@ class TableShapes {
      ...);
   }
 
+  /// Adds ",(16 2 0)".
+  void add_settings(const std::array<int, 3>& settings) {
+    text_[size_++] = '(';
+    for (std::size_t i = 0; i < settings.size(); ++i) append(settings[i], i + 1 < settings.size() ? " " : "),");
+  }
+
   std::string_view text() const { return {text_.data(), size_ - 1}; }
 
  private:
@@ -67,7 +73,7 @@ class TableShapes {
     for (const char letter : suffix) text_[size_++] = letter;
   }
 
-  std::array<char, 40 * most_tables> text_;
+  std::array<char, 40 * (most_tables + 1)> text_;
   std::size_t size_ = 0;
 };
 
@@ -81,10 +87,16 @@ const std::string& tuning_device(const Space& space) {
 template <class Form, class... Arguments>
 void run_tuned(const Form& form, Tuner& tuner, const Arguments&... arguments) {
   const auto& space = form.policy.space();
-  const TableShapes shapes(arguments.table...);
+  TableShapes shapes(arguments.table...);
+  std::int64_t items = form.items();
+  if constexpr (has_tuning_facts<typename Form::Kernel>) {
+    const TuningFacts facts = form.kernel.tuning_facts(items);
+    items = facts.items;
+    shapes.add_settings(facts.settings);
+  }
   const TuningKey key{form.label,           typeid(void (*)(Form, Arguments...)).name(),
                       tuning_device(space), build_description,
-                      shapes.text(),        form.items()};
+                      shapes.text(),        items};
   const auto list = [&](std::string_view forced) { return list_candidates(form, forced, arguments...); };
   for (;;) {
     const Trial trial = begin_trial(tuner, key, std::cref(list));
