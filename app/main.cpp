@@ -19,6 +19,8 @@ int main(int argc, char** argv) try {
     const std::string argument = argv[i];
     (argument.rfind("--kokkos-", 0) == 0 ? kokkos_flags : arguments).push_back(argument);
   }
+  // Kokkos prints its help when it starts, so that needs a command which starts it.
+  if (arguments.empty() && kokkos_flags == std::vector<std::string>{"--kokkos-help"}) arguments = {"info"};
 
   std::unique_ptr<Device> device;
   const auto started = [&]() -> Device& {

@@ -72,6 +72,8 @@ bool is_value(std::string_view word) {
          (starts_as_number && 2 * static_cast<std::size_t>(digits) >= word.size());
 }
 
+bool is_whole(std::string_view word) { return !word.empty() && std::all_of(word.begin(), word.end(), is_digit); }
+
 /// A title or a header has no field of values alone, and does not consist mostly of values.
 bool is_heading(std::string_view line) {
   std::size_t words = 0;
@@ -175,15 +177,65 @@ void refuse_annotated_value(const Line& heading, const std::string& origin) {
                  excerpt(trim(heading.text)) + " may be a title or a value; start it with #, or leave only the number");
 }
 
-/// pandas and R write the rows' numbers as a first column without a name.
+/// Above 80 and 40, "ff" is likelier a value than a title.
+void refuse_bare_hex(const Line& heading, const Line& first_row, const std::string& origin) {
+  const Fields values = words_of(first_row.text, any_separator);
+  const std::size_t width = values.empty() ? 0 : values.front().size();
+  const auto is_hex = [width](std::string_view word) {
+    return word.size() == width && width % 2 == 0 && word.find_first_not_of("0123456789abcdefABCDEF") == absent;
+  };
+  const Fields words = words_of(heading.text, any_separator);
+  if (!std::all_of(values.begin(), values.end(), is_hex) || words.size() != values.size() ||
+      !std::all_of(words.begin(), words.end(), is_hex))
+    return;
+  throw error_at(
+      origin, heading.number,
+      excerpt(trim(heading.text)) + " may be a title or hexadecimal; start it with #, or each value with 0x");
+}
+
+/// Lines such as `1 234,5` or `2 000` may each be one number.
+void refuse_spaced_thousands(const Lines& rows, const std::string& origin) {
+  const Line* witness = nullptr;
+  for (const Line& row : rows) {
+    const Fields words = fields_of(row.text, ' ');
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      const std::string_view group = i + 1 < words.size() ? words[i] : words[i].substr(0, words[i].find(','));
+      if (!is_whole(group.substr(i == 0 && starts_with(group, "-") ? 1 : 0)) ||
+          (i == 0 ? group.size() > 4 : group.size() != 3))
+        return;
+      if (i == 0 && words.size() > 1 && group.front() == '0') return;
+      if (i > 0 && witness == nullptr && (group != words[i] || group.front() == '0')) witness = &row;
+    }
+  }
+  if (witness == nullptr) return;
+  throw error_at(origin, witness->number,
+                 "the space in " + excerpt(trim(witness->text)) +
+                     " may mark thousands or separate two numbers; remove it, or give a shape");
+}
+
+/// pandas names the columns 0, 1, .. if they have no names, after an empty field above the rows' numbers.
+bool is_numbered_header(const Lines& rows) {
+  const Fields names = fields_of(rows.front().text, ',');
+  if (rows.size() < 2 || names.size() < 2 || !names.front().empty() || fields_of(rows[1].text, ',').front().empty())
+    return false;
+  for (std::size_t i = 1; i < names.size(); ++i) {
+    if (names[i] != std::to_string(i - 1)) return false;
+  }
+  return true;
+}
+
+/// pandas and R write the rows' numbers as a first column without a name. R may quote them, and leave its field out of
+/// the header.
 bool has_row_numbers(const Lines& rows, const Lines& headings, char separator) {
-  if (headings.empty() || separator == ' ') return false;
+  if (headings.empty()) return false;
   const Fields names = fields_of(headings.back().text, separator);
-  if (names.size() < 2 || !names.front().empty()) return false;
-  std::size_t expected = fields_of(rows.front().text, separator).front() == "1" ? 1 : 0;
+  const bool unnamed = names.size() > 1 && names.front().empty();
   return std::all_of(rows.begin(), rows.end(), [&](const Line& row) {
     const Fields fields = fields_of(row.text, separator);
-    return fields.size() == names.size() && fields.front() == std::to_string(expected++);
+    if (fields.empty() || !is_whole(fields.front())) return false;
+    if (unnamed) return fields.size() == names.size();
+    const std::string_view text = trim(row.text);
+    return fields.size() == names.size() + 1 && text.front() == '"' && std::count(text.begin(), text.end(), '"') == 2;
   });
 }
 
@@ -191,14 +243,16 @@ bool has_row_numbers(const Lines& rows, const Lines& headings, char separator) {
 
 Cells parse_delimited(std::string_view text, const TextSpec& spec) {
   Lines rows = filled_lines(text);
-  const auto first_row =
-      std::find_if(rows.begin(), rows.end(), [](const Line& line) { return !is_heading(line.text); });
+  auto first_row = std::find_if(rows.begin(), rows.end(), [](const Line& line) { return !is_heading(line.text); });
+  if (!rows.empty() && first_row == rows.begin() && is_numbered_header(rows)) ++first_row;
   const Lines headings(rows.begin(), first_row);
   rows.erase(rows.begin(), first_row);
   if (rows.empty()) throw error_at(spec.origin, 0, "holds no row of numbers");
 
   char separator = find_separator(rows);
   if (separator == ',' && is_decimal_column(rows, headings, spec)) separator = ';';
+  if (separator == ' ' && !spec.shape) refuse_spaced_thousands(rows, spec.origin);
+  if (!headings.empty()) refuse_bare_hex(headings.back(), rows.front(), spec.origin);
   Span columns = filled_columns(rows, headings, separator);
   if (columns.count == 1 && !headings.empty()) refuse_annotated_value(headings.back(), spec.origin);
   if (columns.count > 1 && has_row_numbers(rows, headings, separator)) columns = {1, columns.count - 1};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 namespace perch::app {
 namespace {
@@ -39,6 +40,31 @@ char from_full_width(std::string_view text) {
   return code <= '~' ? static_cast<char>(code) : '\0';
 }
 
+/// Spreadsheets put a no-break space between thousands, and web pages between numbers. It marks thousands if every one
+/// after a digit has three digits behind it, and something else separates the values.
+std::string with_thousands_marked(std::string text, const std::string& origin) {
+  constexpr std::string_view space = "\xc2\xa0";
+  std::vector<std::size_t> places;
+  for (std::size_t at = text.find(space); at != std::string::npos; at = text.find(space, at + 1)) {
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789", at + 2), text.size()) - (at + 2);
+    if (at == 0 || !is_digit(text[at - 1]) || digits == 0) continue;
+    if (digits != 3) return text;
+    places.push_back(at);
+  }
+  if (!places.empty() && text.find_first_of(";\t,") == std::string::npos) {
+    throw error_at(
+        origin, 1 + static_cast<int>(std::count(text.data(), text.data() + places.front(), '\n')),
+        "a no-break space may mark thousands or separate two numbers; remove it, or write a comma and a space");
+  }
+  std::string marked;
+  std::size_t done = 0;
+  for (const std::size_t at : places) {
+    marked.append(text, done, at - done).append("'");
+    done = at + space.size();
+  }
+  return marked.append(text, done);
+}
+
 std::string with_plain_characters(std::string_view text) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 10> replacements{{
       {"\r\n", "\n"},
@@ -73,7 +99,10 @@ std::string with_plain_characters(std::string_view text) {
 bool is_hash_value(std::string_view text) {
   const std::string_view word = text.substr(0, text.substr(0, 16).find_first_of(" \t\n,;\""));
   const bool shouted = word.size() > 3 && word[1] >= 'A' && word[1] <= 'Z' && word[2] >= 'A' && word[2] <= 'Z';
-  return word == "#N/A" || (shouted && (word.back() == '!' || word.back() == '?'));
+  for (const char* missing : {"#N/A", "#NV", "#N/D", "#N/B", "#I/T"}) {  // In several languages.
+    if (word == missing) return true;
+  }
+  return shouted && (word.back() == '!' || word.back() == '?');
 }
 
 std::string without_comments(std::string_view text, const std::string& origin) {
@@ -109,7 +138,7 @@ std::string without_comments(std::string_view text, const std::string& origin) {
 }  // namespace
 
 std::string clean_text(std::string_view bytes, const std::string& origin) {
-  return without_comments(with_plain_characters(to_utf8(bytes, origin)), origin);
+  return without_comments(with_plain_characters(with_thousands_marked(to_utf8(bytes, origin), origin)), origin);
 }
 
 std::string_view trim(std::string_view text) {

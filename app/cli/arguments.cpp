@@ -117,7 +117,9 @@ class Grammar {
   }
 
   static void add_report(CLI::App& command, const std::string& flag, std::string& path, const std::string& help) {
-    const auto named = [](const std::string& value) { return std::string(value.empty() ? "expected a file" : ""); };
+    const auto named = [](const std::string& value) {
+      return std::string(value.empty() || value.rfind("--", 0) == 0 ? "expected a file" : "");
+    };
     command.add_option(flag, path, help)->type_name("FILE")->check(named);
   }
 

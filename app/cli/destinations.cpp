@@ -1,9 +1,14 @@
 #include "cli/destinations.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <exception>
 #include <map>
 
 #include "arrays/atomic_file.hpp"
+#include "arrays/ending.hpp"
 #include "deck/paths.hpp"
 #include "report/csv.hpp"
 #include "report/html.hpp"
@@ -53,15 +58,29 @@ class FileRoles {
   std::map<std::filesystem::path, std::string> roles_;
 };
 
+bool is_standard_output(const std::filesystem::path& path) {
+  struct stat file {};
+  struct stat out {};
+  return stat(path.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &out) == 0 && file.st_dev == out.st_dev &&
+         file.st_ino == out.st_ino;
+}
+
 }  // namespace
+
+bool takes_standard_output(const std::vector<Case>& cases, const ReportPaths& reports) {
+  return std::any_of(cases.begin(), cases.end(), [](const Case& each) { return is_standard_output(each.output); }) ||
+         is_standard_output(reports.json) || is_standard_output(reports.csv) || is_standard_output(reports.html);
+}
 
 void check_destinations(const std::string& deck, const std::vector<Case>& cases, const ReportPaths& reports) {
   FileRoles roles;
   roles.protect(deck, "the deck");
   for (const Case& deck_case : cases) {
     if (deck_case.output.empty()) continue;
-    roles.claim(deck_case.output, "the output of \"" + deck_case.name + '"',
-                to_string(deck_case.output_where) + ": output");
+    const std::string place = to_string(deck_case.output_where) + ": output";
+    if (has_ending(deck_case.output, {".npz"}))
+      throw InputError(place + ": Perch writes no archives; name a .npy file");
+    roles.claim(deck_case.output, "the output of \"" + deck_case.name + '"', place);
   }
   for (const Case& deck_case : cases) {
     for (const auto& [key, setting] : deck_case.settings) {

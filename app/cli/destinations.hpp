@@ -15,6 +15,9 @@ void check_destinations(const std::string& deck, const std::vector<Case>& cases,
 /// The same for reports made from a result file.
 void check_destinations(const std::string& result_file, const ReportPaths& reports);
 
+/// Whether an output or a report goes to standard output, where other text would spoil it.
+bool takes_standard_output(const std::vector<Case>& cases, const ReportPaths& reports);
+
 /// Writes each report atomically. One that fails does not cost the others; its error is thrown after them.
 void write_reports(const Results& results, const ReportPaths& reports);
 

@@ -127,6 +127,7 @@ void run_command(const Invocation& call) {
   catch_interrupts();
   const std::vector<Case> cases = load_cases(call);
   if (call.ranks.rank() == 0) check_destinations(arguments.deck, cases, arguments.reports);
+  if (takes_standard_output(cases, arguments.reports)) call.console.be_quiet();
   RunContext context = start_device(call);
   plan_cases(call, cases, context);
   // A lone case is checked as it streams, which saves reading a huge file twice.

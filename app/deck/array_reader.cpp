@@ -55,7 +55,7 @@ void set_generator_option(GeneratorSpec& spec, const FieldValue& option) {
 
 DType default_dtype(const Field& field, Pattern pattern) {
   if (field.form == Field::Form::bytes) return DType::uint8;
-  return pattern == Pattern::random ? DType::float32 : DType::uint32;
+  return pattern == Pattern::random ? field.random_dtype : DType::uint32;
 }
 
 }  // namespace
@@ -85,7 +85,10 @@ ArrayPtr ArrayReader::read(const FieldValue& value, std::uint64_t case_seed) {
       (name == "file" || name == "values" || name == "generate" ? sources : generator_options).push_back(member);
     }
   }
-  if (sources.size() != 1) throw value.error("an array takes exactly one of file, values and generate");
+  if (sources.size() != 1) {
+    throw value.error(std::string("an array takes exactly one of file, values and generate") +
+                      (sources.empty() ? "; for random data, add generate: random" : ""));
+  }
   const FieldValue& source = sources.front();
   if (source.field().name != "generate") {
     if (!generator_options.empty()) throw generator_options.front().error("only a generated array takes this key");

@@ -112,7 +112,8 @@ const Field& format_field() {
 Fields workload_fields(const Workload& workload) {
   Fields fields;
   for (const Key& key : workload.keys()) {
-    fields.push_back({key.name, form_of(key.kind), key.help, key.choices, key.aliases, key.min, key.max});
+    fields.push_back(
+        {key.name, form_of(key.kind), key.help, key.choices, key.aliases, key.min, key.max, key.random_dtype});
   }
   for (const Axis& axis : workload.axes())
     fields.push_back({axis.name, Form::axis, axis.help, axis.values, axis.aliases});

@@ -21,6 +21,7 @@ struct Field {
   Aliases aliases = {};
   std::int64_t min = 0;  ///< Bounds of integers and reals; the ends of the type mean none.
   std::int64_t max = std::numeric_limits<std::int64_t>::max();
+  DType random_dtype = DType::float32;
 
   bool has_min() const { return min != std::numeric_limits<std::int64_t>::min(); }
   bool has_max() const { return max != std::numeric_limits<std::int64_t>::max(); }

@@ -106,6 +106,23 @@ std::size_t count_cases(const std::vector<Binding>& bindings) {
   return count;
 }
 
+/// A default or a --set must not reach keys that only share their name, as `count` does in two workloads.
+void check_one_meaning(const std::vector<CaseFamily>& families) {
+  std::map<const Node*, std::pair<Field::Form, const Workload*>> meanings;
+  const auto kind_of = [](Field::Form form) { return form == Field::Form::bytes ? Field::Form::array : form; };
+  for (const CaseFamily& family : families) {
+    for (const Binding& binding : family.bindings) {
+      const Field::Form kind = kind_of(binding.field->form);
+      const auto [first_kind, first] =
+          meanings.try_emplace(binding.key_node.get(), kind, family.workload).first->second;
+      if (first_kind == kind) continue;
+      throw binding.key_node->error(
+          binding.key, fmt::format("means one thing in {} and another in {}; give it in the cases that need it",
+                                   first->name(), family.workload->name()));
+    }
+  }
+}
+
 /// The maps that are the deck's cases: those under `cases`, or else the deck itself.
 std::vector<NodePtr> case_entries(const NodePtr& root) {
   if (!root->is(Node::Kind::map)) {
@@ -170,6 +187,7 @@ DeckPlan::DeckPlan(const NodePtr& root, const std::vector<std::string>& override
     }
     check_keys(own, in_entry, fields_);
   }
+  check_one_meaning(families_);
   check_keys(defaults, in_deck, fields_);
   for (const Layer& layer : set_layers) check_keys(layer, in_deck, fields_);
 }

@@ -119,7 +119,11 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void attach(const NodePtr& node) {
-    if (documents_ > 1) throw node->error("", "a deck is one YAML document; list several cases under \"cases\"");
+    if (documents_ > 1) {
+      throw node->error("", source_->is_file
+                                ? "a deck is one YAML document; list several cases under \"cases\""
+                                : "expected one value; a path that starts with a {placeholder} needs quotation marks");
+    }
     if (open_.empty()) {
       root_ = node;
       return;

@@ -55,6 +55,8 @@ class KokkosSession {
       Kokkos::initialize(count, words.data());
     } catch (const std::runtime_error& error) {
       throw InputError(error.what());
+    } catch (const std::logic_error&) {
+      throw InputError("a --kokkos- flag has a value that is not a number; see perch --kokkos-help");
     }
   }
   KokkosSession(const KokkosSession&) = delete;

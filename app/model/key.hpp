@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "model/dtype.hpp"
+
 namespace perch::app {
 
 /// What a deck key holds, and the alternative of Value that it becomes.
@@ -30,6 +32,7 @@ struct Key {
   Aliases aliases = {};
   std::int64_t min = 0;
   std::int64_t max = std::numeric_limits<std::int64_t>::max();
+  DType random_dtype = DType::float32;  ///< Of an array with `generate: random` and no `dtype`.
 };
 
 /// A key that changes speed, never the result. Values are listed simplest first.

@@ -79,17 +79,17 @@ std::string canonical_text(const Options& variant, const Options& canonical) {
 
 /// Blames the first axis whose other values would have helped.
 InputError nothing_to_run(const Case& deck_case, const PlannedVariant& variant, const Kernels& kernels) {
-  const std::string cause = variant.name + " cannot run: " + variant.support.reason;
+  const std::string cause = " cannot run: " + variant.support.reason;
   for (const Axis& axis : deck_case.workload->axes()) {
     const auto asked = deck_case.axes.find(axis.name);
     if (asked == deck_case.axes.end()) continue;
     for (const std::string& value : axis.values) {
       if (kernels.support(with_option(variant.options, axis.name, value)).kind != Support::Kind::skipped) {
-        return {asked->second.where, axis.name, cause};
+        return {asked->second.where, axis.name, option(variant.options, axis.name) + cause};
       }
     }
   }
-  return {deck_case.where, "placement", cause};
+  return {deck_case.where, "placement", variant.name + cause};
 }
 
 }  // namespace

@@ -40,6 +40,12 @@ class Operand {
 /// The key's array or, if the deck leaves it out, random values from the case's seed.
 Operand given_or_random(const Case& deck_case, const std::string& key, DType dtype, const Shape& shape);
 
+inline Key array_key(std::string name, std::string help, DType random_dtype) {
+  Key key{std::move(name), KeyKind::array, std::move(help)};
+  key.random_dtype = random_dtype;
+  return key;
+}
+
 inline Key integer_key(std::string name, std::string help, std::int64_t min, std::int64_t max) {
   return {std::move(name), KeyKind::integer, std::move(help), {}, {}, min, max};
 }

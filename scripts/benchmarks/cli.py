@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import document, peers, scaling, store, trust
+from . import document, peers, scaling, store, tables, trust
 from .perch import BenchError, Json, Perch
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -67,6 +67,11 @@ def _find_decks(names: Sequence[str]) -> list[Path]:
     return decks or list(shipped.values())
 
 
+def _name_of(deck: Path) -> str:
+    """The decks that ask the five questions share their stems with benchmarks."""
+    return (tables.QUESTION if deck.resolve().parent == DECKS.parent else "") + deck.stem
+
+
 def _run_parts(options: argparse.Namespace, decks: Sequence[Path], machine: Json, stored: Json, path: Path) -> None:
     """Saves after every step, so that a run that is cut short loses only the last."""
     for_decks, plain = Perch(options.perch, options.overrides), Perch(options.perch)
@@ -74,7 +79,7 @@ def _run_parts(options: argparse.Namespace, decks: Sequence[Path], machine: Json
     studies = stored["studies"]
     for deck in decks:
         if "speed" in options.parts:
-            store.merge_cases(stored, deck.stem, for_decks.run(deck).results, whole=not options.overrides)
+            store.merge_cases(stored, _name_of(deck), for_decks.run(deck).results, whole=not options.overrides)
             store.save(path, stored)
         if "auto" in options.parts:
             studies.setdefault("auto", {}).update(trust.measure_auto(for_decks, deck))
@@ -93,7 +98,7 @@ def _run_parts(options: argparse.Namespace, decks: Sequence[Path], machine: Json
         store.save(path, stored)
     # Last: a child's peak memory starts at this process's, which the peers' arrays raise.
     if "peers" in options.parts:
-        cases = [case for case in stored["cases"] if case.get("deck") in {deck.stem for deck in decks}]
+        cases = [case for case in stored["cases"] if case.get("deck") in set(map(_name_of, decks))]
         for timings in peers.measure(cases, machine, options.peers.lower().split(",")):
             store.merge_peers(stored, timings)
             store.save(path, stored)

@@ -19,7 +19,10 @@ STUDIES: dict[str, tuple[str, Callable[[Json], str]]] = {
 def sections(stored: Json) -> dict[str, tuple[str, str]]:
     """Title and text, by the name that a marker uses: a deck's, `peers`, or a study's."""
     decks = tables.grouped(stored["cases"], lambda case: str(case.get("deck", "cases")))
-    found = {deck: (f"`{deck}`", tables.deck_tables(cases)) for deck, cases in decks.items()}
+    found = {}
+    for deck, cases in decks.items():
+        render_deck = tables.question_tables if deck.startswith(tables.QUESTION) else tables.deck_tables
+        found[deck] = (f"`{deck}`", render_deck(cases))
     if stored["peers"]:
         found["peers"] = ("Peers", tables.peer_table(stored))
     for name, (title, render) in STUDIES.items():

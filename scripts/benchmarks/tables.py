@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from .markdown import duration, figure, percent, table
-from .perch import Json, best_variant, median
+from .perch import Json, best_variant, median, timed_variants
 
 Key = TypeVar("Key")
 
 # A sweep over several keys with more cases than this is pivoted.
 MOST_PLAIN_ROWS = 6
+
+# Starts the name of a deck whose tables show every variant, and not just the best.
+QUESTION = "question-"
 
 
 def grouped(records: Iterable[Json], key: Callable[[Json], Key]) -> dict[Key, list[Json]]:
@@ -73,11 +76,39 @@ def _pivot(cases: list[Json]) -> str:
     return f"{caption}\n\n{table([down, *columns], rows)}"
 
 
+def _all_variants(cases: list[Json]) -> str:
+    """Variants against cases, with the longer list down the side."""
+    times = [{variant["name"]: median(variant) for variant in timed_variants(case)} for case in cases]
+    names = list(dict.fromkeys(name for by_name in times for name in by_name))
+
+    def cell(case: Json, by_name: Json, name: str) -> str:
+        text = _per_item(case, by_name[name]) if name in by_name else ""
+        return f"**{text}**" if name == case["best"] else text
+
+    group = _short(cases[0], "group")
+    grid = [[f"{group}, per {cases[0].get('item_name', 'pass')}", *names]]
+    for case, by_name in zip(cases, times, strict=True):
+        label = _short(case).removeprefix(group).strip() or "Time"
+        grid.append([label, *(cell(case, by_name, name) for name in names)])
+    if len(names) > len(cases):
+        grid = [list(column) for column in zip(*grid, strict=True)]
+    return table(grid[0], grid[1:])
+
+
+def question_tables(cases: list[Json]) -> str:
+    groups = grouped(cases, lambda case: case.get("group")).values()
+    return "\n\n".join(_pivot(group) if _is_grid(group) else _all_variants(group) for group in groups)
+
+
+def _is_grid(group: list[Json]) -> bool:
+    return len(group[0].get("swept", ())) > 1 and len(group) > MOST_PLAIN_ROWS
+
+
 def deck_tables(cases: list[Json]) -> str:
     rows: list[list[str]] = []
     pivots = []
-    for (_, swept), group in grouped(cases, lambda case: (case.get("group"), tuple(case.get("swept", ())))).items():
-        if len(swept) > 1 and len(group) > MOST_PLAIN_ROWS:
+    for group in grouped(cases, lambda case: (case.get("group"), tuple(case.get("swept", ())))).values():
+        if _is_grid(group):
             pivots.append(_pivot(group))
         else:
             rows += map(_row, group)

@@ -66,6 +66,10 @@ class Tables(WithFolder):
         row = "| gamma entries=256 | random_access | 0.712 ps / lookup | 2,809 | 94% | 0.700 ps | memory |"
         self.assertIn(row, document.render(stored_sample()))
 
+    def test_a_question_shows_every_variant_and_marks_the_best(self) -> None:
+        text = tables.question_tables(SAMPLE["cases"][:1])
+        self.assertIn("\n| global | 1.00 ps |\n| random_access | **0.712 ps** |", text)
+
     def test_a_sweep_is_pivoted_on_its_longest_key(self) -> None:
         cases = [renamed("x", precision=kind, order=order) for kind in ("float", "double") for order in range(4)]
         cases[-1]["best"] = "global"

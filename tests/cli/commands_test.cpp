@@ -93,6 +93,30 @@ TEST_F(Program, APlacementThatCannotHoldTheTableIsRefused) {
   EXPECT_THAT(refusal_of({"deck.yaml"}), AllOf(StartsWith("deck.yaml:4:12: "), HasSubstr("registers")));
 }
 
+TEST_F(Program, ARefusalNamesTheValueThatCannotRun) {
+  dir.write("deck.yaml", "workload: contraction\noperator: m2l\ncount: 1\nalgorithm: factored");
+  EXPECT_THAT(refusal_of({"check", "deck.yaml"}), StartsWith("deck.yaml:4:12: algorithm: factored cannot run"));
+}
+
+TEST_F(Program, RandomDataGetsATypeThatSuitsItsKey) {
+  dir.write("deck.yaml",
+            "cases:\n- {workload: lut, indices: {generate: random, shape: 9}}\n"
+            "- {workload: byte_stream, input: {generate: random, shape: 9}, weights: {generate: random, shape: 256}}\n"
+            "- {workload: contraction, coefficients: {generate: random, shape: [2, 9]}}");
+  EXPECT_THAT(output_of({"check", "deck.yaml"}), HasSubstr("is valid: 3 cases"));
+}
+
+TEST_F(Program, OneSettingCannotReachBothMeaningsOfCount) {
+  dir.write("deck.yaml", "cases: [{workload: contraction}, {workload: byte_stream, count: GC}]");
+  EXPECT_THAT(refusal_of({"check", "deck.yaml", "--set", "count=10"}), HasSubstr("another in byte_stream"));
+}
+
+TEST_F(Program, AFileOnStandardOutputHasItToItself) {
+  dir.write("deck.yaml", "workload: lut\nindices: [0]\noutput: /dev/stdout");
+  const Words through_a_pipe{"sh", "-c", R"("$0" "$@" | cat)"};
+  EXPECT_THAT(output_of({"deck.yaml", "--once"}, through_a_pipe), StartsWith("\x93NUMPY"));
+}
+
 TEST_F(Program, AReportCannotReplaceAnInput) {
   dir.write("gamma.csv", "1\n2\n3\n");
   dir.write("deck.yaml", "workload: lut\ntable: gamma.csv\nindices: [0]");

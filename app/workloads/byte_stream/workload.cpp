@@ -142,7 +142,7 @@ class ByteStreamWorkload : public Workload {
     return {
         {"input", KeyKind::bytes, "Any file or array, taken as raw bytes (default: 64 MiB of random bytes)"},
         {"count", KeyKind::text, "The ASCII characters that weigh 1; all other bytes weigh 0"},
-        {"weights", KeyKind::array, "Instead of `count`: 256 integers within int32, one for each byte"},
+        array_key("weights", "Instead of `count`: 256 integers within int32, one for each byte", DType::int32),
         integer_key("fragment", "The bytes in one sum (default: all)", 1, std::numeric_limits<std::int64_t>::max())};
   }
 

@@ -5,11 +5,21 @@
 #endif
 #include <perch/kernels/fmm/tensor.hpp>
 
+#include "arrays/memory.hpp"
 #include "workloads/adapter_support.hpp"
 #include "workloads/contraction/adapter_instances.hpp"
 
 namespace perch::app {
 namespace {
+
+/// OpenBLAS maps 128 MiB on its first call, and tries for ever if `ulimit -v` forbids it.
+[[maybe_unused]] void require_blas_workspace() {
+  constexpr std::int64_t needed = std::int64_t{160} << 20;
+  if (const std::int64_t available = free_host_bytes(); available < needed) {
+    throw SystemError("out of host memory for BLAS: " + std::to_string(needed) + " bytes needed, " +
+                      std::to_string(available) + " free");
+  }
+}
 
 template <class T>
 class ContractionKernels : public Kernels {
@@ -58,6 +68,7 @@ class ContractionKernels : public Kernels {
     if (purpose == Purpose::twin) return {};
 #ifdef PERCH_HAS_KOKKOS_KERNELS
     if (algorithm == "gemm") {
+      if (on_cpu) require_blas_workspace();
       return [space, batch, plan = fmm::GemmPlan<T>(space, translator_, batch)] { plan.translate(space, batch); };
     }
 #endif

@@ -116,7 +116,8 @@ Operand contraction_shifts(const Case& deck_case, std::int64_t count, const Oper
 std::vector<Key> contraction_keys() {
   return {
       {"operator", KeyKind::choice, "The translation (default: m2m)", {"m2m", "m2l", "l2l"}},
-      {"coefficients", KeyKind::array, "Complex [N, (P+1)^2], with (n, m) in slot n*n + n + m (default: generated)"},
+      array_key("coefficients", "Complex [N, (P+1)^2], with (n, m) in slot n*n + n + m (default: generated)",
+                DType::complex128),
       {"shifts", KeyKind::array, "Old centre minus new centre: [N, 3], or [3] for all (default: generated)"},
       integer_key("order", "P, for generated coefficients (default: 10)", 0, fmm::max_order),
       integer_key("count", "N, for generated coefficients (default: 10,000)", 0, max_expansions),

@@ -154,7 +154,8 @@ class LutWorkload : public Workload {
   std::vector<Key> keys() const override {
     return {
         {"table", KeyKind::array, "[K], or [G, K] for a table per item; entries of 1 to 8 bytes (default: 256 bytes)"},
-        {"indices", KeyKind::array, "Integers of any shape, ending in G for a table [G, K] (default: 2^24 random)"},
+        array_key("indices", "Integers of any shape, ending in G for a table [G, K] (default: 2^24 random)",
+                  DType::uint32),
         {"bounds",
          KeyKind::choice,
          "What becomes of an index outside the table, as in numpy.take (default: error)",

@@ -156,7 +156,7 @@ struct Plan : NumberedPlan<Form, Tag, std::index_sequence_for<Arguments...>, Arg
   }
 };
 
-inline constexpr const char* not_compiled = "the kernel's `placements` list leaves it out";
+inline constexpr const char* not_compiled = "the kernel is not compiled for it: its `placements` list leaves it out";
 
 /// Calls `visitor(Tag{})` for the placement at `index` in the list.
 template <class Visitor>
