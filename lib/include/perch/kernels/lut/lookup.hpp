@@ -71,7 +71,10 @@ decltype(auto) with_lookup_kernel(const Space& space, const Table<T, Kind>& tabl
     const SharedLookup<Space, T, length> kernel{streams, job.count};
     if constexpr (is_cuda<Space>) {
       const LargeTableLookup<Space, T, length> large{kernel};
-      if (table.size() * std::int64_t{sizeof(T)} >= large.least_bytes) return action(large.policy(space), large);
+      // Its few threads keep enough loads in flight only at the full width.
+      if (job.options.width == 16 && table.size() * std::int64_t{sizeof(T)} >= large.least_bytes) {
+        return action(large.policy(space), large);
+      }
     }
     return action(Range<Space>(space, 0, kernel.items()), kernel);
   }
