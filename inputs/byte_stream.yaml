@@ -7,7 +7,7 @@ fragment: 64KiB
 cases:
   - name: GC content
     count: GCgc
-    placement: scratch
+    placement: [scratch_replicated, shuffle]  # the fastest on a GPU and on a CPU, so that the reads set the pace
     read: all
     width: all
 
