@@ -5,6 +5,7 @@ workload: lut
 table: {generate: random, dtype: uint32}
 indices: {generate: distinct, dtype: uint32, shape: [2^22]}  # on a GPU, try --set indices.shape=2^26
 width: 4  # one index a thread, so that 32 neighbouring indices are one warp's
+rounds: 8  # with a single lookup an element, a GPU is bound by memory all over the map
 placement: all
 measure: {budget: 0.5}
 sweep:

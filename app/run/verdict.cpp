@@ -45,8 +45,10 @@ bool lookups_dominate(const TwinTimes& times) {
 std::string find_bottleneck(const Shares& shares, const Evidence& evidence, const VariantResult& best, bool resident) {
   if (shares.launch >= 0.5) return "launch";
   if (evidence.twin && lookups_dominate(*evidence.twin)) return "table";
-  // A smaller share will do if it is the largest. The copy ceiling says nothing of data in the cache.
-  if (shares.launch >= std::max({0.25, shares.fma, resident ? 0 : shares.memory})) return "launch";
+  // A smaller share will do if it is the largest. The copy ceiling says nothing of data that many launches keep in the
+  // cache.
+  const double traffic = resident && evidence.launches > 1 ? 0 : shares.memory;
+  if (shares.launch >= std::max({0.25, shares.fma, traffic})) return "launch";
   // With under an operation for every two bytes, there is nothing but moving them to wait for.
   const double flops = evidence.arithmetic.flops;
   const bool only_moves = flops > 0 && 2 * flops < static_cast<double>(best.bytes);

@@ -92,9 +92,7 @@ struct RangeForm {
       using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, typename UserPolicy::schedule_type,
                                          typename UserPolicy::launch_bounds, LightWeight>;
       using Functor = typename Emit::template Apply<ItemFunctor, Kernel, Tables>;
-      Policy range(policy.space(), policy.begin(), policy.end());
-      if (is_host<Space>) range.set_chunk_size(policy.chunk_size());
-      emit(label, range, Functor{kernel, Tables(grants, tables...)});
+      emit(label, Policy(policy), Functor{kernel, Tables(grants, tables...)});
     }
   }
 

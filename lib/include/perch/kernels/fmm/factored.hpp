@@ -69,7 +69,7 @@ struct Factored {
   /// its last round of loads mostly idle; the exceptions are what is faster there on an H100.
   static constexpr int tile_budget(int order) {
     if (order % 4 == 0) return largest_tile;
-    return sizeof(T) == 8 ? 29000 : order == 6 ? 16000 : 31000;
+    return sizeof(T) == 8 && order != 14 ? 29000 : order == 6 ? 16000 : 31000;
   }
   static constexpr int team_size(int order, int tile_bytes) {
     if (tile_bytes > 36 * 1024) return 256;
