@@ -89,7 +89,12 @@ double copy_gbs(Device& device, std::int64_t cache_bytes) {
         [&] { Kokkos::deep_copy(space, DeviceSpan<char*>(to, bytes), DeviceSpan<char*>(from, bytes)); });
   }
   double best = 0;
-  for (const Launch& copy : copies) best = std::max(best, 2e-9 * bytes / median_seconds(queue, copy, host ? 3 : 9, 1));
+  // Other programs slow a CPU's copies for long spells, so there the copies take turns and the fastest pass counts.
+  for (int round = 0; round < (host ? 6 : 1); ++round) {
+    for (const Launch& copy : copies) {
+      best = std::max(best, 2e-9 * bytes / (host ? queue.time(copy, 1) : median_seconds(queue, copy, 9, 1)));
+    }
+  }
   return best;
 }
 

@@ -111,6 +111,9 @@ std::vector<std::size_t> tied_for_fastest(const std::vector<Measurement>& measur
   const detail::Estimate fastest = measurements[fastest_of(measurements, field)].time;
   const auto apart = [&](std::size_t i) { return !detail::tied(measurements[i].time, fastest); };
   field.erase(std::remove_if(field.begin(), field.end(), apart), field.end());
+  // One outlier among few samples makes an interval wide, which must not get a far slower variant recommended.
+  const auto close = [&](std::size_t i) { return measurements[i].time.median <= 1.1 * fastest.median; };
+  std::stable_partition(field.begin(), field.end(), close);
   return field;
 }
 

@@ -42,7 +42,7 @@ struct Measurement {
 std::vector<Measurement> measure(Queue& queue, const Ranks& ranks, const std::vector<Launch>& launches,
                                  const MeasureSettings& settings, const std::function<void(double)>& progress);
 
-/// The measurements that cannot be told apart from the fastest, that one included, in their given order.
+/// The measurements that cannot be told apart from the fastest, that one included. The one to recommend comes first.
 std::vector<std::size_t> tied_for_fastest(const std::vector<Measurement>& measurements);
 
 /// The position of the launch that the tuner's search settles on, or that leads when the budget ends.

@@ -69,6 +69,11 @@ TEST_F(Sampling, IdenticalCodeTiesUnderNoiseAndDriftWhileRealGapsShow) {
   EXPECT_GE(right, 18);
 }
 
+TEST(Ties, AWideIntervalTiesButIsNotRecommended) {
+  const std::vector<Measurement> times{{{35, 30, 40, 5}, ""}, {{23, 22, 24, 5}, ""}, {{22, 21, 36, 5}, ""}};
+  EXPECT_EQ(tied_for_fastest(times), (std::vector<std::size_t>{1, 2, 0}));
+}
+
 /// The fake device copies 1 GB/s, so the toy's 8,256 bytes take 8.3 µs at best; an empty launch takes 1 µs.
 struct Verdicts : ToyRun {
   Verdicts() { deck_case.measure.cold = true; }  // Spares the toy its batches.

@@ -80,51 +80,55 @@ class BytePermute {
 };
 #else
 /// A byte shuffle reads 16 entries and gives 0 for a negative index. Lowering the index by 16 a step therefore keeps
-/// the steps up to its own block, so each step holds its block XOR the one before. Steps of all zeros are left out,
-/// which makes a table that marks a few characters cost two or three.
+/// the steps up to its own block, so each step holds its block XOR the one before. The table's two halves take the
+/// steps together, and the index's top bit picks one. Steps of all zeros are left out, which makes a table that marks a
+/// few characters cost two or three.
 class BytePermute {
  public:
   static constexpr int lanes = 64;
 
   explicit BytePermute(const void* table) {
-    for (int half = 0; half < 2; ++half) {
-      __m256i previous = _mm256_setzero_si256();
-      for (int block = 0; block < 8; ++block) {
-        const __m256i entries =
-            _mm256_broadcastsi128_si256(_mm_loadu_si128(static_cast<const __m128i*>(table) + 8 * half + block));
-        const __m256i change = entries ^ previous;
-        previous = entries;
-        if (_mm256_testz_si256(change, change) != 0) continue;
-        steps_[half][counts_[half]++] = {change, _mm256_set1_epi8(static_cast<char>(16 * block))};
-      }
+    const auto change_at = [table](int half, int block) {
+      const auto* entries = static_cast<const __m128i*>(table) + 8 * half + block;
+      return _mm256_broadcastsi128_si256(_mm_loadu_si128(entries) ^
+                                         (block == 0 ? _mm_setzero_si128() : _mm_loadu_si128(entries - 1)));
+    };
+    for (int block = 0; block < 8; ++block) {
+      const Step step{change_at(0, block), change_at(1, block), _mm256_set1_epi8(static_cast<char>(16 * block))};
+      if (_mm256_testz_si256(step.low | step.high, step.low | step.high) == 0) steps_[count_++] = step;
     }
   }
 
   PERCH_INLINE void operator()(const std::uint8_t* indices, void* out) const {
     __m256i index[2];
-    __m256i value[2] = {};
-    for (int v = 0; v < 2; ++v) index[v] = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(indices) + v);
-    PERCH_UNROLL
-    for (int half = 0; half < 2; ++half) {
-      PERCH_UNROLL
-      for (int s = 0; s < 8; ++s) {
-        if (s >= counts_[half]) break;
-        const Step& step = steps_[half][s];
-        for (int v = 0; v < 2; ++v)
-          value[v] ^= _mm256_shuffle_epi8(step.change, _mm256_subs_epi8(index[v], step.first));
-      }
-      for (auto& vector : index) vector ^= _mm256_set1_epi8(-128);
+    __m256i within_half[2];
+    __m256i low[2] = {};
+    __m256i high[2] = {};
+    for (int v = 0; v < 2; ++v) {
+      index[v] = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(indices) + v);
+      within_half[v] = index[v] & _mm256_set1_epi8(127);
     }
-    for (int v = 0; v < 2; ++v) _mm256_storeu_si256(static_cast<__m256i*>(out) + v, value[v]);
+    PERCH_UNROLL
+    for (int s = 0; s < 8; ++s) {
+      if (s >= count_) break;
+      for (int v = 0; v < 2; ++v) {
+        const __m256i lowered = _mm256_subs_epi8(within_half[v], steps_[s].first);
+        low[v] ^= _mm256_shuffle_epi8(steps_[s].low, lowered);
+        high[v] ^= _mm256_shuffle_epi8(steps_[s].high, lowered);
+      }
+    }
+    for (int v = 0; v < 2; ++v)
+      _mm256_storeu_si256(static_cast<__m256i*>(out) + v, _mm256_blendv_epi8(low[v], high[v], index[v]));
   }
 
  private:
   struct Step {
-    __m256i change;
+    __m256i low;
+    __m256i high;
     __m256i first;
   };
-  Step steps_[2][8];
-  int counts_[2] = {};
+  Step steps_[8];
+  int count_ = 0;
 };
 #endif
 

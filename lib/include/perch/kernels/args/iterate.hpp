@@ -23,6 +23,11 @@ enum class Passing { pointers, scalars };
 
 namespace detail {
 
+/// Kokkos searches for a block size at every launch, from the bound down. From 1,024 that takes a tenth of a launch,
+/// and ends at 128 anyway.
+template <class Space>
+using ShortRange = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128>>;
+
 inline constexpr int most_template_steps = 8;
 
 /// The lists that the plain functors have room for: below and above 512 bytes and 4 KiB. Only the first has a version
@@ -63,7 +68,7 @@ std::int64_t iterate_size(const Values& x, const Table<float>& constants, const 
 }
 
 template <int Steps, std::size_t Size = 0, class Space>
-void iterate_plain(const Range<Space>& range, const Recurrence<Steps>& recurrence, const Table<float>& constants,
+void iterate_plain(const ShortRange<Space>& range, const Recurrence<Steps>& recurrence, const Table<float>& constants,
                    Passing passing, const IterateOptions& options) {
   static const std::string label = "perch::iterate::plain";
   constexpr int capacity = argument_capacities[Size];
@@ -96,7 +101,7 @@ template <class Space, class Values, class Where,
 void iterate(const Space& space, const Values& x, const Table<float>& constants, Where&& where,
              const IterateOptions& options = {}) {
   static const std::string label = "perch::iterate";
-  const detail::Range<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
+  const detail::ShortRange<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
   if (x.size() == 0 || options.launches == 0) return;
   detail::with_steps(options, [&](auto steps) {
     const detail::StructArguments<decltype(steps)::value> kernel{{x.data(), options.steps}};
@@ -114,7 +119,7 @@ void iterate(const Space& space, const Values& x, const Table<float>& constants,
 template <class Space, class Values>
 void iterate(const Space& space, const Values& x, const Table<float>& constants, Passing passing,
              const IterateOptions& options = {}) {
-  const detail::Range<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
+  const detail::ShortRange<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
   const std::string refusal = detail::plain_refusal(constants.size() / detail::list_length, options);
   detail::require(refusal.empty(), "perch::iterate", refusal);
   if (x.size() == 0 || options.launches == 0) return;
