@@ -18,6 +18,13 @@ void run_sized(const Space& space, const fmm::Translator<T, Space>& translator, 
   static const std::string factored = "perch::fmm::factored";
   if (translator.op() == fmm::Operator::m2l) {
     const auto& tables = Internals::of(translator);
+    if constexpr (!is_host<Space> && std::is_same_v<T, double> && Longest == usual_longest_line) {
+      // Here the matrices and the tiles together outgrow an H100's L1 cache.
+      if (translator.order() >= 19 && translator.symmetry() == fmm::Symmetry::real) {
+        return run_lattice(rotation, space, translator, job,
+                           Rotation<Space, T, Longest, true>{tables.matrices.data(), tables.runs.data()});
+      }
+    }
     run_lattice(rotation, space, translator, job,
                 Rotation<Space, T, Longest>{tables.matrices.data(), tables.runs.data()});
   } else {
