@@ -68,7 +68,7 @@ std::int64_t iterate_size(const Values& x, const Table<float>& constants, const 
 }
 
 template <int Steps, std::size_t Size = 0, class Space>
-void iterate_plain(const ShortRange<Space>& range, const Recurrence<Steps>& recurrence, const Table<float>& constants,
+void iterate_plain(const Range<Space>& range, const Recurrence<Steps>& recurrence, const Table<float>& constants,
                    Passing passing, const IterateOptions& options) {
   static const std::string label = "perch::iterate::plain";
   constexpr int capacity = argument_capacities[Size];
@@ -119,7 +119,7 @@ void iterate(const Space& space, const Values& x, const Table<float>& constants,
 template <class Space, class Values>
 void iterate(const Space& space, const Values& x, const Table<float>& constants, Passing passing,
              const IterateOptions& options = {}) {
-  const detail::ShortRange<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
+  const detail::Range<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
   const std::string refusal = detail::plain_refusal(constants.size() / detail::list_length, options);
   detail::require(refusal.empty(), "perch::iterate", refusal);
   if (x.size() == 0 || options.launches == 0) return;
