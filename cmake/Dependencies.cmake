@@ -1,4 +1,5 @@
 # Finds Kokkos, unless the calling project already has it, and Kokkos Kernels where it belongs to that Kokkos.
+# Settles PERCH_MPI=AUTO.
 
 include(${CMAKE_CURRENT_LIST_DIR}/IgnoreDebianKokkos.cmake)
 
@@ -23,4 +24,15 @@ endif()
 if(PERCH_REQUIRE_BACKEND AND NOT PERCH_REQUIRE_BACKEND IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "This preset needs a Kokkos with ${PERCH_REQUIRE_BACKEND}, but the one in ${Kokkos_DIR} has "
                       "${Kokkos_DEVICES}. Name another with -DKokkos_ROOT=<prefix> in a fresh build folder.")
+endif()
+
+if(PERCH_MPI STREQUAL AUTO)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(MPI_FOUND AND MPIEXEC_EXECUTABLE)
+    set(PERCH_MPI ON)
+  else()
+    message(NOTICE "Perch: no MPI, so the application will run as one process")
+    set(PERCH_MPI OFF)
+  endif()
 endif()
