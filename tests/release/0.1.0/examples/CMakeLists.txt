@@ -1,0 +1,16 @@
+# Builds within Perch, or on its own against an installed Perch.
+cmake_minimum_required(VERSION 3.21)
+if(NOT TARGET perch::perch)
+  project(perch_examples LANGUAGES CXX)
+  find_package(perch REQUIRED)
+endif()
+
+foreach(name first gamma crc32 dequantise fir materials far_field overhead)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE perch::perch)
+  if(COMMAND perch_own_target)
+    perch_own_target(example_${name})
+  endif()
+  add_test(NAME example.${name} COMMAND example_${name})
+  set_tests_properties(example.${name} PROPERTIES ENVIRONMENT PERCH_CACHE=off)
+endforeach()
