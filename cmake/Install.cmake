@@ -10,13 +10,14 @@ configure_package_config_file(cmake/perchConfig.cmake.in perchConfig.cmake INSTA
 write_basic_package_version_file(perchConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/perchConfig.cmake ${PROJECT_BINARY_DIR}/perchConfigVersion.cmake
               cmake/IgnoreDebianKokkos.cmake DESTINATION ${config_dir})
+install(FILES LICENSE TYPE DOC)
 
 if(PERCH_BUILD_APP)
   # A shared Kokkos or CUDA library outside the system's folders must still be found.
   set_target_properties(perch_app PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS perch_app)
   install(DIRECTORY inputs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/perch)
-  install(FILES README.md TYPE DOC)
+  install(FILES README.md CONTRIBUTING.md TYPE DOC)
   install(DIRECTORY docs TYPE DOC)
 endif()
 

@@ -2,8 +2,10 @@
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
 
-find_package(Kokkos REQUIRED)
-if(HOW STREQUAL package)
+if(NOT HOW STREQUAL package-alone)
+  find_package(Kokkos REQUIRED)
+endif()
+if(HOW MATCHES ^package)
   find_package(perch 0.1 REQUIRED)
 elseif(HOW STREQUAL subdirectory)
   add_subdirectory(${PERCH_SOURCE} perch)
