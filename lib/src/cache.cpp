@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <fstream>
 #include <mutex>
+#include <random>
 #include <set>
 #include <string_view>
 #include <thread>
@@ -26,7 +27,7 @@ constexpr std::string_view cache_magic = "perch-tuning ";
 constexpr int cache_format = 1;
 constexpr std::size_t most_cache_lines = 4096;
 constexpr std::uintmax_t most_cache_bytes = 64 << 20;
-constexpr auto longest_lock_wait = std::chrono::seconds(10);
+constexpr auto longest_lock_wait = std::chrono::milliseconds(2000);
 
 /// A field and the tab that ends it.
 std::string field(std::string_view text) {
@@ -88,32 +89,36 @@ CacheFile read_cache(const fs::path& path) {
   return file;
 }
 
-/// Makes writers take turns. The lock is on a file of its own because the cache is replaced, never rewritten.
+/// Makes writers take turns, so that none drops another's line. The lock is on a file of its own because the cache is
+/// replaced, never rewritten. A file system without locks counts as unlocked.
 class WriteLock {
  public:
-  explicit WriteLock(const std::string& path) : file_(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+  WriteLock(const std::string& path, std::chrono::milliseconds patience)
+      : file_(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+    if (file_ < 0) throw std::system_error(errno, std::generic_category());
     // Polled, so that a stopped process cannot hang the others.
-    const auto deadline = std::chrono::steady_clock::now() + longest_lock_wait;
-    while (file_ < 0 || ::flock(file_, LOCK_EX | LOCK_NB) != 0) {
-      const int cause = errno;
-      if (file_ < 0 || cause != EWOULDBLOCK || std::chrono::steady_clock::now() > deadline) {
-        if (file_ >= 0) ::close(file_);
-        throw std::system_error(cause, std::generic_category());
-      }
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (!busy_ && ::flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      busy_ = std::chrono::steady_clock::now() >= deadline;
+      if (!busy_) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   }
   WriteLock(const WriteLock&) = delete;
   WriteLock& operator=(const WriteLock&) = delete;
   ~WriteLock() { ::close(file_); }
 
+  /// Whether another writer still has it.
+  bool busy() const { return busy_; }
+
  private:
   int file_;
+  bool busy_ = false;
 };
 
-/// The caller holds the lock, so one temporary name serves all.
 void replace_cache(const std::string& path, const std::vector<std::string>& lines) {
-  const std::string temporary = path + ".tmp";
+  // A name of its own, because on a cluster a lock may hold only within one node.
+  std::random_device random;
+  const std::string temporary = path + "." + std::to_string(random()) + std::to_string(random()) + ".tmp";
   std::ofstream out(temporary, std::ios::binary);
   out << cache_magic << std::to_string(cache_format) << '\n';
   for (std::size_t i = lines.size() - std::min(lines.size(), most_cache_lines); i < lines.size(); ++i) {
@@ -139,6 +144,10 @@ void warn_on_stderr(const std::string& message) {
 TuningCache::TuningCache(std::string path, Warn warn)
     : path_(std::move(path)), warn_(warn ? std::move(warn) : Warn(warn_on_stderr)) {}
 
+TuningCache::~TuningCache() {
+  if (!unwritten_.empty()) write(true);
+}
+
 void TuningCache::warn(const std::string& problem) {
   if (!std::exchange(warned_, true)) warn_("the tuning cache " + path_ + " " + problem);
 }
@@ -163,6 +172,12 @@ std::optional<int> TuningCache::find(const CacheKey& key, const std::vector<std:
 
 void TuningCache::store(const CacheKey& key, const std::string& choice) {
   if (path_.empty()) return;
+  unwritten_.emplace_back(key, choice);
+  write(false);
+}
+
+void TuningCache::write(bool last_chance) {
+  auto choices = std::exchange(unwritten_, {});
   const auto may_write = [this](const CacheFile& file) {
     if (file.state != CacheFile::State::sound) warn(file.trouble);
     return file.state != CacheFile::State::off_limits;
@@ -171,16 +186,21 @@ void TuningCache::store(const CacheKey& key, const std::string& choice) {
     if (!may_write(read_cache(path_))) return;                        // Before a lock file appears beside it.
     const fs::path path = fs::weakly_canonical(fs::absolute(path_));  // A symbolic link stays one.
     fs::create_directories(path.parent_path());
-    const WriteLock lock(path.string() + ".lock");
+    const WriteLock lock(path.string() + ".lock", last_chance ? longest_lock_wait : std::chrono::milliseconds(0));
+    if (lock.busy() && !last_chance) {
+      unwritten_ = std::move(choices);
+      return;
+    }
     CacheFile file = read_cache(path);
     if (!may_write(file)) return;
     // It may be some other file, named by mistake.
     if (file.state == CacheFile::State::damaged) fs::rename(path, path.string() + ".damaged");
 
-    const std::string prefix = key_prefix(key);
-    const auto superseded = [&](const std::string& line) { return starts_with(line, prefix); };
-    file.lines.erase(std::remove_if(file.lines.begin(), file.lines.end(), superseded), file.lines.end());
-    file.lines.push_back(cache_line(key, choice));
+    for (const auto& [key, choice] : choices) {
+      const auto superseded = [prefix = key_prefix(key)](const std::string& line) { return starts_with(line, prefix); };
+      file.lines.erase(std::remove_if(file.lines.begin(), file.lines.end(), superseded), file.lines.end());
+      file.lines.push_back(cache_line(key, choice));
+    }
     replace_cache(path.string(), file.lines);
   } catch (const std::system_error& error) {
     warn("cannot be written (" + error.code().message() + "), so choices are not kept");

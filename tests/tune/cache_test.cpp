@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -106,6 +108,44 @@ TEST_F(Cache, ConcurrentProcessesLoseNothing) {
     EXPECT_EQ(status, 0);
   }
   for (int i = 0; i < keys; ++i) EXPECT_EQ(open().find(numbered(i), choices), 1) << i;
+}
+
+/// Holds the cache's lock, as another process would.
+struct OtherWriter {
+  int file;
+  explicit OtherWriter(const std::filesystem::path& cache)
+      : file(::open((cache.string() + ".lock").c_str(), O_RDWR | O_CREAT, 0666)) {
+    EXPECT_EQ(flock(file, LOCK_EX), 0);
+  }
+  ~OtherWriter() { close(file); }
+};
+
+TEST_F(Cache, AChoiceWaitsForABusyFileButItsLaunchDoesNot) {
+  const CacheKey second{"second", "device", "build"};
+  TuningCache cache = open();
+  {
+    const OtherWriter other(path);
+    cache.store(key, "scratch");
+    EXPECT_FALSE(std::filesystem::exists(path));
+  }
+  cache.store(second, "global");
+  EXPECT_EQ(open().find(key, choices), 1);
+  EXPECT_EQ(open().find(second, choices), 0);
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(Cache, ALockThatIsNeverReleasedLosesNoChoice) {
+  const OtherWriter other(path);
+  open().store(key, "scratch");
+  EXPECT_EQ(open().find(key, choices), 1);
+}
+
+// Another node's lock may be unseen here, so its half-written file must be left alone.
+TEST_F(Cache, WritersShareNoTemporaryFile) {
+  const auto theirs = folder.write("tuning.txt.tmp", "half a file");
+  open().store(key, "scratch");
+  EXPECT_EQ(test::read_file(theirs), "half a file");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 3);
 }
 
 TEST(CachePath, FollowsTheEnvironment) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace perch::detail {
@@ -21,19 +22,26 @@ class TuningCache {
 
   /// An empty path turns the cache off. Without `warn`, each distinct warning goes to stderr once in a process.
   explicit TuningCache(std::string path, Warn warn = {});
+  TuningCache(const TuningCache&) = delete;
+  TuningCache& operator=(const TuningCache&) = delete;
+  ~TuningCache();
 
   const std::string& path() const { return path_; }
 
   /// The position of the stored choice among `choices`.
   std::optional<int> find(const CacheKey& key, const std::vector<std::string>& choices);
 
+  /// Never waits, since a launch calls it. If another process is writing, the choice goes out with the next one, or
+  /// when this object ends.
   void store(const CacheKey& key, const std::string& choice);
 
  private:
+  void write(bool last_chance);
   void warn(const std::string& problem);
 
   std::string path_;
   Warn warn_;
+  std::vector<std::pair<CacheKey, std::string>> unwritten_;
   bool warned_ = false;
 };
 
