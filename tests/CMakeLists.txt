@@ -47,6 +47,11 @@ perch_test(library perch_device_main perch_with_blas)
 if(CUDA IN_LIST Kokkos_DEVICES)
   perch_test(gpu perch_device_main perch_deck perch_inspect perch_report perch::perch)
   set_target_properties(perch_test_gpu PROPERTIES UNITY_BUILD OFF) # One test is about separate translation units.
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT PERCH_NATIVE)
+  perch_test(isa perch_device_main perch::perch)
+  set_target_properties(perch_test_isa PROPERTIES UNITY_BUILD OFF)
+  set_source_files_properties(isa/avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
+  set_source_files_properties(isa/avx512.cpp PROPERTIES COMPILE_OPTIONS -mavx512vbmi)
 endif()
 
 find_package(Python3 COMPONENTS Interpreter)

@@ -2,15 +2,10 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <exception>
-#include <filesystem>
-#include <fstream>
-#include <limits>
-#include <optional>
 #include <thread>
 
 #include "arrays/shape.hpp"
@@ -33,41 +28,6 @@ class MemoryArray : public Array {
   std::vector<std::byte> bytes_;
 };
 
-/// The number after `key` at the start of a line of one of the kernel's files.
-std::optional<std::int64_t> kernel_figure(const std::filesystem::path& file, const std::string& key = "") {
-  std::ifstream in(file);
-  for (std::string line; std::getline(in, line);) {
-    if (line.rfind(key, 0) != 0) continue;
-    char* end = nullptr;
-    const std::int64_t value = std::strtoll(line.c_str() + key.size(), &end, 10);
-    if (end != line.c_str() + key.size()) return value;
-  }
-  return std::nullopt;
-}
-
-/// The least room under the limits of this process's cgroups and their parents. Cached files count as room.
-std::int64_t cgroup_room() {
-  std::int64_t room = std::numeric_limits<std::int64_t>::max();
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool v1 = line.find(":memory:") != std::string::npos;
-    const std::size_t slash = line.find('/');
-    if ((!v1 && line.rfind("0::", 0) != 0) || slash == std::string::npos) continue;
-    for (std::filesystem::path group = line.substr(slash + 1);; group = group.parent_path()) {
-      const std::filesystem::path folder = (v1 ? "/sys/fs/cgroup/memory" : "/sys/fs/cgroup") / group;
-      if (const auto limit = kernel_figure(folder / (v1 ? "memory.limit_in_bytes" : "memory.max"))) {
-        std::int64_t used = kernel_figure(folder / (v1 ? "memory.usage_in_bytes" : "memory.current")).value_or(0);
-        for (const std::string key : {"active_file ", "inactive_file "}) {
-          used -= kernel_figure(folder / "memory.stat", v1 ? "total_" + key : key).value_or(0);
-        }
-        room = std::min(room, *limit - std::max<std::int64_t>(used, 0));
-      }
-      if (!group.has_relative_path()) break;
-    }
-  }
-  return room;
-}
-
 }  // namespace
 
 ArrayPtr array_from_bytes(DType dtype, Shape shape, std::vector<std::byte> bytes, std::string origin) {
@@ -76,17 +36,6 @@ ArrayPtr array_from_bytes(DType dtype, Shape shape, std::vector<std::byte> bytes
                                  info(dtype).name, shape_text(shape)));
   }
   return std::make_shared<MemoryArray>(dtype, std::move(shape), std::move(bytes), std::move(origin));
-}
-
-std::int64_t free_host_bytes() {
-  std::int64_t room = cgroup_room();
-  if (const auto kib = kernel_figure("/proc/meminfo", "MemAvailable:")) room = std::min(room, *kib * 1024);
-  rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) == 0 && static_cast<std::int64_t>(limit.rlim_cur) > 0) {
-    const std::int64_t mapped = kernel_figure("/proc/self/status", "VmSize:").value_or(0) * 1024;
-    room = std::min(room, static_cast<std::int64_t>(limit.rlim_cur) - mapped);
-  }
-  return std::max<std::int64_t>(room, 0);
 }
 
 Buffer allocate_host(std::int64_t bytes, const std::string& what) {

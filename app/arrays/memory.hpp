@@ -6,10 +6,14 @@
 #include <utility>
 #include <vector>
 
+#include <perch/core/host.hpp>
+
 #include "model/array.hpp"
 #include "model/device.hpp"
 
 namespace perch::app {
+
+using detail::free_host_bytes;
 
 ArrayPtr array_from_bytes(DType dtype, Shape shape, std::vector<std::byte> bytes, std::string origin);
 
@@ -21,9 +25,6 @@ ArrayPtr make_array(DType dtype, Shape shape, const std::vector<T>& values, std:
 
 /// Uninitialised, aligned memory. Throws SystemError with the bytes needed and free.
 Buffer allocate_host(std::int64_t bytes, const std::string& what);
-
-/// What this process can still use: the least of MemAvailable, its cgroups' limits and its address-space limit.
-std::int64_t free_host_bytes();
 
 /// Array::read, split over all threads.
 void read_parallel(const Array& array, Span elements, void* out);

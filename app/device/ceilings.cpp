@@ -5,7 +5,7 @@
 
 #include <perch/backend/lanes.hpp>
 
-#include "device/hardware.hpp"
+#include "device/kokkos_queue.hpp"
 
 namespace perch::app {
 namespace {
@@ -50,7 +50,7 @@ struct CopyLines {
     char* target = to + i * block;
     for (std::int64_t line = 0; line < block / Streams; line += detail::cache_line) {
       for (std::int64_t at = line; at < block; at += block / Streams) {
-        detail::prefetch(source, at + 2048, detail::cache_line);
+        detail::prefetch(source, at + detail::CpuFit::prefetch_bytes, detail::cache_line);
         detail::store_once(target + at, detail::load_pack<detail::cache_line>(source + at), streaming);
       }
     }
@@ -157,7 +157,7 @@ double launch_seconds(Queue& queue) {
 
 void measure_machine(Device& device, Machine& machine) {
   const detail::Region region("perch::app::ceilings");
-  machine.copy_gbs = copy_gbs(device, last_level_cache_bytes());
+  machine.copy_gbs = copy_gbs(device, machine.cache_bytes);
   machine.float_gflops = fma_gflops<float>(device);
   machine.double_gflops = fma_gflops<double>(device);
   machine.launch_seconds = launch_seconds(device.queue(0));

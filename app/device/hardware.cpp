@@ -1,15 +1,10 @@
 #include "device/hardware.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <map>
 #include <memory>
 
 #include <perch/backend/device.hpp>
 #include <perch/backend/texture.hpp>
-
-#include "arrays/memory.hpp"
 
 namespace perch::app {
 
@@ -38,23 +33,7 @@ KernelInfo describe_kernel(const cudaKernelNodeParams& node) {
           static_cast<double>(teams * threads) / Space().cuda_device_prop().maxThreadsPerMultiProcessor};
 }
 
-int device_count() {
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess && count > 0) return count;
-  throw SystemError(std::string("this build of perch needs an NVIDIA GPU: ") + cudaGetErrorString(status));
-}
-
 }  // namespace
-
-std::int64_t last_level_cache_bytes() { return Space().cuda_device_prop().l2CacheSize; }
-
-std::int64_t free_device_bytes() {
-  std::size_t available = 0;
-  std::size_t total = 0;
-  check_cuda(cudaMemGetInfo(&available, &total), "reading the GPU's free memory");
-  return static_cast<std::int64_t>(available);
-}
 
 Parameters backend_limits() {
   return {{"texture texels (longer streams are bound in pieces)", detail::texture_limit() + detail::texture_alignment},
@@ -88,40 +67,20 @@ std::vector<KernelInfo> captured_kernels(const Space& space, const Launch& launc
   return kernels;
 }
 
-void require_device() { device_count(); }
-
-int device_for_rank(int local_rank) { return local_rank % device_count(); }
-
-#else
-
-/// All instances together. sysconf gives one socket's on Intel, and the whole chip's on AMD even in a virtual machine.
-std::int64_t last_level_cache_bytes() {
-  for (const char* level : {"cache/index3", "cache/index2"}) {
-    std::map<std::string, std::int64_t> instances;
-    std::error_code ignored;
-    for (const auto& cpu : std::filesystem::directory_iterator("/sys/devices/system/cpu", ignored)) {
-      std::string sharers;
-      std::int64_t kibibytes = 0;
-      std::ifstream(cpu.path() / level / "shared_cpu_list") >> sharers;
-      if (std::ifstream(cpu.path() / level / "size") >> kibibytes) instances[sharers] = kibibytes << 10;
-    }
-    std::int64_t bytes = 0;
-    for (const auto& instance : instances) bytes += instance.second;
-    if (bytes > 0) return bytes;
-  }
-  constexpr std::int64_t usual = std::int64_t{32} << 20;
-  return usual;
+int device_count() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && count > 0) return count;
+  throw SystemError(std::string("this build of perch needs an NVIDIA GPU: ") + cudaGetErrorString(status));
 }
 
-std::int64_t free_device_bytes() { return free_host_bytes(); }
+#else
 
 Parameters backend_limits() { return {}; }
 
 std::vector<KernelInfo> captured_kernels(const Space& /*space*/, const Launch& /*launch*/) { return {}; }
 
-void require_device() {}
-
-int device_for_rank(int /*local_rank*/) { return -1; }
+int device_count() { return 1; }
 
 #endif
 

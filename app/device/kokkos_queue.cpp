@@ -79,7 +79,7 @@ double KokkosQueue::time(const Launch& launch, int repeats) {
 // By reading: writing would leave dirty lines, which the next sample would pay to evict.
 void KokkosQueue::flush_cache() {
   if (flushed_.size() == 0) {
-    flushed_ = detail::allocate<decltype(flushed_)>(space_, "perch::app::flush", 3 * last_level_cache_bytes() / 8);
+    flushed_ = detail::allocate<decltype(flushed_)>(space_, "perch::app::flush", 3 * Traits::cache_bytes(space_) / 8);
     fill(flushed_.data(), 1, static_cast<std::int64_t>(flushed_.size()) * 8);
   }
   std::uint64_t sum = 0;

@@ -4,11 +4,14 @@
 
 #include <vector>
 
+#include <perch/backend/traits.hpp>
+
 #include "model/device.hpp"
 
 namespace perch::app {
 
 using Space = Kokkos::DefaultExecutionSpace;
+using Traits = detail::DeviceTraits<Space>;
 
 /// A View of memory that the runner owns.
 template <class Data>

@@ -76,11 +76,13 @@ std::vector<std::string> observations(const KernelInspection& kernel, bool table
   return list;
 }
 
-/// What identifies a variant's code: fingerprints, or for kernels that could not be read, their symbols.
+/// What identifies a variant's code: fingerprints, or for kernels that could not be read, their symbols. Empty if a
+/// kernel has neither.
 std::vector<std::string> code_identity(const VariantInspection& variant) {
   std::vector<std::string> identity;
   identity.reserve(variant.kernels.size());
   for (const auto& [kernel, code] : variant.kernels) {
+    if (code.instructions == 0 && kernel.symbol.empty()) return {};
     identity.push_back(code.instructions > 0 ? std::to_string(code.fingerprint) : kernel.symbol);
   }
   return identity;
@@ -93,7 +95,7 @@ std::vector<std::string> findings_of(const CaseInspection& inspection) {
   NamesBy<std::string> by_observation;
   NamesBy<std::vector<std::string>> by_code;
   for (const auto& variant : inspection.variants) {
-    if (!variant.kernels.empty()) by_code.add(code_identity(variant), variant.name);
+    if (const auto identity = code_identity(variant); !identity.empty()) by_code.add(identity, variant.name);
     for (const auto& kernel : variant.kernels) {
       // Either the placement asks for it, or this kernel alone has room for the table there.
       const bool table_is_local =

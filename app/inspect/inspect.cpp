@@ -48,6 +48,10 @@ void read_code(CaseInspection& inspection, bool with_listing) {
     inspection.missing = "This case launches no kernel.";
     return;
   }
+  if (symbols.count("") != 0) {
+    inspection.missing = "Loads, stores and listings are missing: kernels have names only from CUDA 12.3 on.";
+    return;
+  }
   const Disassembly disassembly = disassemble(symbols);
   throw_if_interrupted();
   inspection.missing = disassembly.missing;

@@ -18,7 +18,7 @@ using Launch = std::function<void()>;
 
 /// A GPU kernel as the driver describes it.
 struct KernelInfo {
-  std::string symbol;  ///< The mangled name, as cuobjdump prints it.
+  std::string symbol;  ///< The mangled name, as cuobjdump prints it; empty before CUDA 12.3.
   int registers = 0;
   std::int64_t local_bytes = 0;    ///< Per thread.
   std::int64_t scratch_bytes = 0;  ///< Per team.

@@ -23,6 +23,20 @@ std::string candidate_name(const Candidate& candidate) {
   return name;
 }
 
+/// "1x256x4B,16x8x2B", and then any settings: ",(16 2 0)".
+std::string tables_text(const TuningProblem& problem) {
+  using std::to_string;
+  std::string text;
+  for (const TableShape& table : problem.tables) {
+    text += (text.empty() ? "" : ",") + to_string(table.rows) + "x" + to_string(table.columns) + "x" +
+            to_string(table.value_bytes) + "B";
+  }
+  if (const auto& settings = problem.settings) {
+    text += ",(" + to_string((*settings)[0]) + " " + to_string((*settings)[1]) + " " + to_string((*settings)[2]) + ")";
+  }
+  return text;
+}
+
 std::string reason_for_choice(const TuningProblem& problem) {
   const Search& search = problem.search;
   const std::string launches = std::to_string(search.launches()) + " launches";
@@ -40,7 +54,8 @@ TuningProblem::TuningProblem(const TuningKey& key, std::vector<Candidate> listed
       kernel(key.kernel),
       device(key.device),
       build(key.build),
-      tables(key.tables),
+      tables(key.tables, key.tables + key.table_count),
+      settings(key.settings),
       items_class(size_class(key.items)),
       candidates(std::move(listed)),
       names(candidates.size()),
@@ -49,15 +64,15 @@ TuningProblem::TuningProblem(const TuningKey& key, std::vector<Candidate> listed
 }
 
 CacheKey TuningProblem::cache_key() const {
-  return {label + "; tables " + tables + "; items " + std::to_string(items_class) + "; kernel " + kernel, device,
-          "Perch " PERCH_VERSION "; " + build};
+  return {label + "; tables " + tables_text(*this) + "; items " + std::to_string(items_class) + "; kernel " + kernel,
+          device, "Perch " PERCH_VERSION "; " + build};
 }
 
 std::string TuningProblem::explain() const {
   std::ostringstream text;
   text.imbue(std::locale::classic());
-  text << label << " (tables " << tables << ", " << items_class << "+ items): " << names[search.best()] << ", "
-       << reason_for_choice(*this) << '\n';
+  text << label << " (tables " << tables_text(*this) << ", " << items_class << "+ items): " << names[search.best()]
+       << ", " << reason_for_choice(*this) << '\n';
 
   std::size_t width = 0;
   for (const std::string& name : names) width = std::max(width, name.size());

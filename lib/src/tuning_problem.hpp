@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,9 @@ struct TuningProblem {
 
   /// For a key with this problem's label.
   bool matches(const TuningKey& key, std::int64_t key_class) const {
-    return key_class == items_class && key.tables == tables && key.kernel == kernel && key.device == device &&
-           key.build == build;
+    return key_class == items_class && key.settings == settings &&
+           std::equal(tables.begin(), tables.end(), key.tables, key.tables + key.table_count) && key.kernel == kernel &&
+           key.device == device && key.build == build;
   }
 
   CacheKey cache_key() const;
@@ -26,7 +28,9 @@ struct TuningProblem {
   /// What was chosen and why, in lines for people.
   std::string explain() const;
 
-  std::string label, kernel, device, build, tables;
+  std::string label, kernel, device, build;
+  std::vector<TableShape> tables;
+  std::optional<std::array<int, 3>> settings;
   std::int64_t items_class;
   std::vector<Candidate> candidates;
   std::vector<std::string> names;  ///< Of the candidates, in the cache and in reports.

@@ -34,6 +34,14 @@ TEST_F(Program, CheckListsCasesAndWritesNothing) {
   EXPECT_THAT(files(), ElementsAre("deck.yaml"));
 }
 
+TEST_F(Program, ASettingThatKokkosRefusesIsBadInput) {
+  dir.write("deck.yaml", small_lookup);
+  EXPECT_THAT(refusal_of({"check", "deck.yaml", "--kokkos-device-id=first"}), HasSubstr("Kokkos cannot start"));
+  const Finished finished = perch({"check", "deck.yaml"}, {"KOKKOS_NUM_THREADS=many"});
+  EXPECT_EQ(finished.code, 2);
+  EXPECT_THAT(finished.err, AllOf(HasSubstr("KOKKOS_NUM_THREADS"), testing::Not(HasSubstr("Backtrace"))));
+}
+
 TEST_F(Program, TheSampleOfDeckFormat1StillLoads) {
   EXPECT_THAT(output_of({"check", source_path("tests/samples/deck-1.yaml"), "--set", "output="}),
               AllOf(HasSubstr("moves order=4 precision=double"), HasSubstr("9 cases")));

@@ -35,7 +35,7 @@ TEST(Constant, TwoTranslationUnitsKeepTheirTables) {
 // The large tables do not fit together, so each launch evicts one that another stream is reading.
 TEST(Constant, StreamsAndThreadsKeepTheirTables) {
   for (const int size : {1000, 5000}) {
-    const std::vector<Space> spaces{Space(), other_instance(), other_instance()};
+    const std::vector<Space> spaces{Space(), detail::new_instance<Space>(), detail::new_instance<Space>()};
     std::vector<Table<int>> tables;
     std::vector<SlowSum> kernels;
     for (int s = 0; s < 3; ++s) {
@@ -53,6 +53,17 @@ TEST(Constant, StreamsAndThreadsKeepTheirTables) {
     Kokkos::fence();
     for (int s = 0; s < 3; ++s) EXPECT_THAT(to_host(kernels[s].out), testing::Each(50 * size * (s + 1))) << size;
   }
+}
+
+TEST(Constant, IsRefusedOnAnyGpuButTheDefault) {
+  const Table<int> table("ones", std::vector<int>(100, 1));
+  const auto obstacle_on = [&](int device) {
+    detail::Resources resources;
+    resources.device = device;
+    return placement::Constant::demand<detail::Use<Space, Table<int>, 1, false>>(table, resources).obstacle;
+  };
+  EXPECT_EQ(obstacle_on(Space().cuda_device()), nullptr);
+  EXPECT_THAT(obstacle_on(Space().cuda_device() + 1), HasSubstr("default instance"));
 }
 
 }  // namespace

@@ -20,10 +20,11 @@ using testing::HasSubstr;
 /// Says that the nth launch is the kernel "kn", and that the third has local memory.
 struct NamingQueue : test::FakeQueue {
   int launches = 0;
+  bool has_names = true;
   std::vector<KernelInfo> kernels_of(const Launch& launch) override {
     launch();
     ++launches;
-    return {{"k" + std::to_string(launches), 20, launches == 3 ? 256 : 0, 0, 128, 1.0}};
+    return {{has_names ? "k" + std::to_string(launches) : "", 20, launches == 3 ? 256 : 0, 0, 128, 1.0}};
   }
 };
 
@@ -134,6 +135,14 @@ TEST(Findings, TellSpillsFromACopiedTable) {
   EXPECT_THAT(findings, Contains(HasSubstr("In global, spilled registers")));
   EXPECT_THAT(findings, Contains(HasSubstr("In global, occupancy is under 25%")));
   EXPECT_THAT(findings, Contains(HasSubstr("In private, the table was copied")));
+}
+
+TEST_F(Inspect, KernelsWithoutNamesAreNotCalledTheSame) {
+  install_cuobjdump("cuobjdump", working_script());
+  device.naming.has_names = false;
+  const CaseInspection inspection = inspect();
+  EXPECT_THAT(inspection.missing, HasSubstr("CUDA 12.3"));
+  EXPECT_THAT(inspection.findings, ElementsAre(HasSubstr("local memory")));
 }
 
 }  // namespace

@@ -114,6 +114,36 @@ TEST(Fmm, M2mOfP2mIsP2mAboutTheNewCentre) {
   }
 }
 
+// A CPU sends an output this large past its caches, in whole lines. Rows of 49 coefficients start anywhere in a line.
+TEST(Fmm, ALargeOutputIsRightToItsEndsAtAnyAlignment) {
+  const int order = 6;
+  const std::size_t slots = coefficient_count(order);
+  const std::size_t rows = detail::CpuFit::streaming_bytes / (slots * sizeof(Kokkos::complex<double>)) + 13;
+  const Point shift{0.3, -0.1, 0.2};
+  std::vector<Kokkos::complex<double>> children;
+  std::vector<Kokkos::complex<double>> parents;
+  for (unsigned seed = 0; seed < 7; ++seed) {
+    const auto sources = cloud(3, shift, 0.4, seed);
+    for (const auto& value : to_host(multipole<double>(order, sources, shift))) children.push_back(value);
+    for (const auto& value : to_host(multipole<double>(order, sources, {0, 0, 0}))) parents.push_back(value);
+  }
+  // Seven rows over and over, each time with another charge.
+  const auto repeated = [&](const std::vector<Kokkos::complex<double>>& values, std::size_t before) {
+    return to_device(tabulate<Kokkos::complex<double>>(rows * slots + 8, [&](std::size_t i) {
+      const std::size_t at = i - before;
+      return at < rows * slots ? values[at % values.size()] * (1 + 1e-5 * (at / slots)) : Kokkos::complex<double>();
+    }));
+  };
+  const auto in = repeated(children, 0);
+  for (const auto& [symmetry, before] : {std::pair{Symmetry::none, 1}, {Symmetry::real, 4}}) {
+    const Kokkos::View<Kokkos::complex<double>*> out("out", in.size());
+    const Batch<double> batch{Expansions<double>(in.data(), rows, slots), vectors<double>({shift}),
+                              Expansions<double>(out.data() + before, rows, slots)};
+    translate(Space(), Translator<double>(Space(), Operator::m2m, order, symmetry), batch);
+    EXPECT_LT(largest_difference(out, repeated(parents, before)), 1e-13);
+  }
+}
+
 TEST(Fmm, M2pMeetsItsBound) {
   const auto sources = cloud(30, {1, 1, 1}, 0.5, 2);
   const Point target{1, 3, 1};

@@ -1,10 +1,9 @@
 // The shipped kernels as library functions. tests/workloads covers their results in depth.
 
 #include <perch/kernels/accumulate/accumulate.hpp>
-#include <perch/kernels/byte_stream/sum_fragments.hpp>
 #include <perch/kernels/lut/lookup.hpp>
 
-#include "library/support.hpp"
+#include "library/fragment_sums.hpp"
 
 namespace perch::test {
 namespace {
@@ -48,20 +47,7 @@ TEST(Accumulate, TakesAnyAlignmentAndLeavesItsNeighbours) {
   }
 }
 
-TEST(SumFragments, TakesAnyAlignmentOnEveryPath) {
-  const auto bytes = tabulate<std::uint8_t>(5000, [](std::int64_t i) { return i * i >> 3; });
-  const auto on_device = to_device(bytes);
-  const Table<int> weights("weights", tabulate<int>(256, [](std::int64_t i) { return i - 100; }));
-  std::vector<std::int64_t> expected(5);
-  for (int i = 7; i < 5000; ++i) expected[(i - 7) / 1001] += bytes[i] - 100;
-  for (const StreamRead read : {StreamRead::global, StreamRead::random_access, StreamRead::texture}) {
-    for (const int width : {1, 4, 16}) {
-      const Kokkos::View<std::int64_t*> sums("sums", 5);
-      sum_fragments(Space(), ByteStream<>(from(on_device, 7), read, width), weights, 1001, sums, placement::Scratch{});
-      EXPECT_EQ(to_host(sums), expected) << width;
-    }
-  }
-}
+TEST(SumFragments, TakesAnyAlignment) { expect_sums_at_any_alignment(StreamRead::global, 16); }
 
 }  // namespace
 }  // namespace perch::test

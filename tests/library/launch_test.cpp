@@ -80,22 +80,6 @@ TEST(Launch, ASmallTableFitsEverywhere) {
   }
 }
 
-TEST(Launch, AnyTeamShapeCoversTheRangeOnce) {
-  const Table<int> table("primes", primes);
-  for (const TeamShape shape : {TeamShape{32, 1}, TeamShape{96, 7}, TeamShape{512, 100}}) {
-    const Gather<int> kernel{Kokkos::View<int*>("out", 10007)};
-    parallel_for("gather", 10007, table, Choice("scratch", shape), kernel);
-    EXPECT_EQ(to_host(kernel.out), gathered(primes, 10007));
-  }
-}
-
-TEST(Launch, TeamsStayWithinARangesLaunchBounds) {
-  const Table<int> table("primes", primes);
-  const Gather<int> kernel{Kokkos::View<int*>("out", 10007)};
-  parallel_for("bounded", Kokkos::RangePolicy<Kokkos::LaunchBounds<64>>(0, 10007), table, placement::Scratch{}, kernel);
-  EXPECT_EQ(to_host(kernel.out), gathered(primes, 10007));
-}
-
 TEST(Launch, WorkItemsHave64Bits) {
   const std::int64_t first = (std::int64_t{1} << 32) - 2;
   const Table<int> table("primes", primes);

@@ -18,15 +18,6 @@ using testing::HasSubstr;
 
 inline constexpr bool on_cpu = detail::is_host<Space>;
 
-/// A stream of its own on a GPU; a CPU has only the default instance.
-inline Space other_instance() {
-#ifdef KOKKOS_ENABLE_CUDA
-  return Kokkos::Experimental::partition_space(Space(), 1)[0];
-#else
-  return {};
-#endif
-}
-
 template <class T>
 Kokkos::View<T*> to_device(const std::vector<T>& values) {
   Kokkos::View<T*> view("values", values.size());

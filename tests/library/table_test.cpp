@@ -76,6 +76,28 @@ TEST(Tuner, RunsAnInPlaceKernelOncePerCallAndSettles) {
   EXPECT_EQ(to_host(kernel.out), tabulate<int>(50000, [](std::int64_t i) { return 100 * (i % 4 + 1); }));
 }
 
+/// Far slower wherever the table is not in registers, on any machine and under any load.
+struct Picky {
+  using placements = Placements<placement::Global, placement::ByValue, placement::Registers>;
+  Kokkos::View<unsigned*> out;
+
+  template <class Table>
+  KOKKOS_FUNCTION void operator()(std::int64_t i, const Table& table) const {
+    const bool in_registers = sizeof(table) >= 8 * sizeof(int);
+    unsigned value = table(i);
+    for (int step = 0; step < (in_registers ? 0 : 2000000); ++step) value = value * value + 1;
+    out(i) = value;
+  }
+};
+
+TEST(Tuner, FindsTheFasterPlacementOnRealLaunches) {
+  const Table<int> table("steps", std::vector<int>{1, 2, 3, 4});
+  const Picky kernel{Kokkos::View<unsigned*>("out", 4)};
+  Tuner tuner;
+  while (!tuner.settled("picky")) parallel_for("picky", 4, table, tuner, kernel);
+  EXPECT_EQ(tuner.chosen("picky").value_or(TunedChoice()).placement, "registers");
+}
+
 TEST(Tuner, AForcedPlacementThatCannotHoldTheTableIsAnError) {
   TunerOptions options;
   options.placement = "registers";

@@ -19,8 +19,11 @@ std::vector<Candidate> four_candidates(std::string_view forced) {
   return {{0, "global", {}}, {1, "scratch", {}}, {1, "scratch", {256, 4}}, {2, "constant", {}}};
 }
 
+constexpr TableShape words{1, 256, 4};
+constexpr TableShape fewer_words{1, 16, 4};
+
 TuningKey key_of(std::string_view label, std::int64_t items = 1024) {
-  return {label, "Kernel", "device", "build", "256x4B", items};
+  return {label, "Kernel", "device", "build", &words, 1, items};
 }
 
 /// One launch, as parallel_for makes it. Scratch in teams of 256 is fastest.
@@ -67,8 +70,10 @@ TEST_F(Tuning, LabelsTablesAndSizeClassesAreTunedApart) {
   Tuner tuner;
   launch_until_settled(tuner, key_of("gamma"));
   TuningKey reshaped = key_of("gamma");
-  reshaped.tables = "16x4B";
-  for (const TuningKey& key : {key_of("other"), key_of("gamma", 2048), key_of("gamma", 0), reshaped}) {
+  reshaped.tables = &fewer_words;
+  TuningKey other_settings = key_of("gamma");
+  other_settings.settings = {8, 0, 0};
+  for (const TuningKey& key : {key_of("other"), key_of("gamma", 2048), key_of("gamma", 0), reshaped, other_settings}) {
     EXPECT_TRUE(launch(tuner, key).timed);
     EXPECT_FALSE(tuner.settled(key.label));
   }

@@ -8,10 +8,11 @@
 #include <mutex>
 #include <vector>
 
-#include <perch/backend/device.hpp>
+#include <perch/backend/cuda/runtime.hpp>
 
-/// The constant memory that Perch takes in each translation unit that uses the `constant` placement. Kokkos takes 32 of
-/// the 64 KiB; lower this to make room for constants of your own.
+/// The constant memory that Perch takes in each translation unit that uses the `constant` placement, or once in a
+/// program with relocatable device code. Kokkos takes 32 of the 64 KiB; lower this to make room for constants of your
+/// own.
 #ifndef PERCH_CONSTANT_BYTES
 #define PERCH_CONSTANT_BYTES (30 * 1024)
 #endif
@@ -28,6 +29,12 @@ struct ConstantRequest {
 };
 
 #ifdef KOKKOS_ENABLE_CUDA
+
+/// The GPU of Kokkos's default instance. Each GPU has its own copy of a symbol, and only this one's is filled.
+inline int constant_device() {
+  static const int device = Kokkos::Cuda().cuda_device();
+  return device;
+}
 
 /// Tracks which tables one `__constant__` symbol holds. Tables stay until they change or their room is needed, and
 /// streams are ordered by events, so the host never waits.
@@ -61,7 +68,7 @@ class ConstantArena {
   void acquire(Lease& lease, cudaStream_t stream, ConstantRequest* requests, int count) {
     lease.lock_ = std::unique_lock(mutex_);
     // Other streams' handles may be reused once they are destroyed, so only the default one is remembered.
-    if (stream != default_stream_ || !default_has_waited_) uploaded_.hold_back(stream);
+    if (stream != default_stream_ || !default_has_waited_) uploaded_.wait_on(stream);
     if (stream == default_stream_) default_has_waited_ = true;
 
     int missing = 0;
@@ -76,12 +83,14 @@ class ConstantArena {
     if (stream == default_stream_) {
       default_has_read_ = true;  // Its event is recorded only if another stream ever needs it.
     } else {
-      lease.done_ = &readers_[stream];
+      lease.done_ = &reader(stream);
       lease.stream_ = stream;
     }
   }
 
  private:
+  Event& reader(cudaStream_t stream) { return readers_.try_emplace(stream, constant_device()).first->second; }
+
   ConstantRequest* find(const ConstantRequest& request) {
     const auto resident = std::find_if(residents_.begin(), residents_.end(),
                                        [&](const ConstantRequest& other) { return other.table == request.table; });
@@ -99,6 +108,7 @@ class ConstantArena {
       top_ += request.bytes;
       residents_.push_back(request);
     }
+    select_gpu(constant_device());
     check_cuda(upload_(request, stream), "copying a table to constant memory");
     uploaded_.record(stream);
     default_has_waited_ = stream == default_stream_;
@@ -106,8 +116,8 @@ class ConstantArena {
 
   /// Later uploads wait for the one that follows this call, so the readers can be forgotten.
   void wait_for_readers(cudaStream_t stream) {
-    if (default_has_read_ && stream != default_stream_) readers_[default_stream_].record(default_stream_);
-    for (auto& reader : readers_) reader.second.hold_back(stream);
+    if (default_has_read_ && stream != default_stream_) reader(default_stream_).record(default_stream_);
+    for (auto& entry : readers_) entry.second.wait_on(stream);
     readers_.clear();
     default_has_read_ = false;
   }
@@ -118,41 +128,46 @@ class ConstantArena {
   std::mutex mutex_;
   std::vector<ConstantRequest> residents_;
   int top_ = 0;
-  Event uploaded_;
+  Event uploaded_{constant_device()};
   std::map<cudaStream_t, Event> readers_;
   bool default_has_waited_ = true;
   bool default_has_read_ = false;
 };
 
-// The symbol exists once per translation unit. The unnamed namespace gives every kernel that reads it, and the code
-// that fills it, internal linkage too, so the linker cannot pair one unit's upload with another's kernel. Templates
-// keep it out of units that never use the placement.
+// The kernels that read the symbol, the code that fills it and its arena must exist exactly as often as the symbol.
+#ifdef __CUDACC_RDC__
+// Device code is linked, and all its units share 64 KiB: one symbol for each program or shared library.
+inline namespace linked __attribute__((visibility("hidden"))) {
+#else
+// Each translation unit has constant memory of its own, and so one symbol.
 namespace {
+#endif
 
-template <class Unused>
-__constant__ uint4 constant_symbol[PERCH_CONSTANT_BYTES / sizeof(uint4)];
+  // Templates, so that a unit which never uses the placement reserves nothing.
+  template <class Space, int Bytes>
+  __constant__ uint4 constant_symbol[Bytes / sizeof(uint4)];
 
-template <class Unused>
-struct ConstantBank {
-  PERCH_INLINE static const char* data() {
+  template <class Space, int Bytes>
+  struct ConstantBank {
+    PERCH_INLINE static const char* data() {
 #ifdef __CUDA_ARCH__
-    return reinterpret_cast<const char*>(constant_symbol<Unused>);
+      return reinterpret_cast<const char*>(constant_symbol<Space, Bytes>);
 #else
     return nullptr;
 #endif
-  }
+    }
 
-  static cudaError_t upload(const ConstantRequest& request, cudaStream_t stream) {
-    return cudaMemcpyToSymbolAsync(constant_symbol<Unused>, request.device_data, request.bytes, request.offset,
-                                   cudaMemcpyDeviceToDevice, stream);
-  }
+    static cudaError_t upload(const ConstantRequest& request, cudaStream_t stream) {
+      return cudaMemcpyToSymbolAsync(constant_symbol<Space, Bytes>, request.device_data, request.bytes, request.offset,
+                                     cudaMemcpyDeviceToDevice, stream);
+    }
 
-  static ConstantArena& arena() {
-    // Never destroyed: at exit the CUDA runtime may be gone first.
-    static auto* const instance = new ConstantArena(PERCH_CONSTANT_BYTES, upload);
-    return *instance;
-  }
-};
+    static ConstantArena& arena() {
+      // Never destroyed: at exit the CUDA runtime may be gone first.
+      static auto* const instance = new ConstantArena(Bytes, upload);
+      return *instance;
+    }
+  };
 
 }  // namespace
 #endif

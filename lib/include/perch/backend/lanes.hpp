@@ -48,6 +48,8 @@ struct alignas(alignof(Part) > 8 ? alignof(Part) : 2 * sizeof(Part)) Complex {
   PERCH_INLINE Complex operator*(const Complex& b) const { return {re * b.re - im * b.im, re * b.im + im * b.re}; }
 };
 
+inline namespace PERCH_ISA {
+
 #if defined(__AVX512F__)
 inline constexpr int vector_bytes = 64;
 #elif defined(__AVX__)
@@ -92,4 +94,5 @@ struct LanesOf {
   }
 };
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail

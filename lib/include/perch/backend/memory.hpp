@@ -5,17 +5,16 @@
 #include <cstdint>
 #include <cstring>
 
-#include <perch/core/compat.hpp>
+#include <perch/backend/fitted.hpp>
+#include <perch/backend/traits.hpp>
 #include <perch/core/pack.hpp>
 
-#if defined(__SSE2__) && !defined(__CUDACC__)
-#define PERCH_X86
+#ifdef PERCH_X86
 #include <immintrin.h>
 #endif
 
 namespace perch::detail {
 
-inline constexpr int warp_size = 32;
 inline constexpr int cache_line = 64;
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -95,9 +94,6 @@ PERCH_INLINE Pack<T, N> load_once(const T* from) {
 #endif
 }
 
-/// Outputs at least this large would leave a CPU's caches before anyone read them.
-inline constexpr std::int64_t streaming_bytes = std::int64_t{16} << 20;
-
 /// Copies whole cache lines to an address aligned to one, without a CPU first reading them. End with finish_streaming.
 PERCH_INLINE void stream_lines(void* to, const void* from, std::size_t bytes) {
 #if defined(PERCH_X86) && defined(__AVX512F__)
@@ -166,10 +162,10 @@ PERCH_INLINE void team_prefetch([[maybe_unused]] const Member& team, [[maybe_unu
 #endif
 }
 
-/// A thread's number in its team, where CUDA's vector lanes count as threads.
+/// A thread's number in its team, where a GPU's vector lanes count as threads.
 template <class Member>
 PERCH_INLINE int thread_rank([[maybe_unused]] const Member& team) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   return static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
 #else
   return team.team_rank();
@@ -178,7 +174,7 @@ PERCH_INLINE int thread_rank([[maybe_unused]] const Member& team) {
 
 template <class Member>
 PERCH_INLINE int thread_count([[maybe_unused]] const Member& team) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   return static_cast<int>(blockDim.x * blockDim.y);
 #else
   return team.team_size();

@@ -12,10 +12,11 @@ namespace perch::detail {
 
 inline constexpr int permute_bytes = 256;
 
-/// Lane l of a warp holds words l and l + 32 of the table.
+/// Lane l of a CUDA warp holds words l and l + 32 of the table.
 template <class T>
 class WarpTable {
  public:
+  static constexpr int lanes = 32;
   static constexpr bool holds_type = sizeof(T) <= 2 || sizeof(T) % 4 == 0;
 
   /// `data` is padded to whole words.
@@ -23,8 +24,8 @@ class WarpTable {
     const auto* words = reinterpret_cast<const std::uint32_t*>(data);
     const int word_count = (count * static_cast<int>(sizeof(T)) + 3) / 4;
     low_ = lane < word_count ? words[lane] : 0;
-    high_ = lane + warp_size < word_count ? words[lane + warp_size] : 0;
-    has_high_ = word_count > warp_size;
+    high_ = lane + lanes < word_count ? words[lane + lanes] : 0;
+    has_high_ = word_count > lanes;
   }
 
   template <class Index>
@@ -47,7 +48,7 @@ class WarpTable {
     const std::uint32_t low = __shfl_sync(~0U, low_, position);
     if (!has_high_) return low;
     const std::uint32_t high = __shfl_sync(~0U, high_, position);
-    return position < warp_size ? low : high;
+    return position < lanes ? low : high;
 #else
     return 0;
 #endif
@@ -57,6 +58,8 @@ class WarpTable {
   std::uint32_t high_;
   bool has_high_;
 };
+
+inline namespace PERCH_ISA {
 
 #if defined(PERCH_X86) && defined(__AVX2__)
 inline constexpr bool has_vector_permutes = true;
@@ -225,4 +228,5 @@ PERCH_INLINE Sum sum_of(const Pack<T, N>& pack) {
   return sum;
 }
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail

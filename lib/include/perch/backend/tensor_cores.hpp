@@ -16,6 +16,9 @@ template <class Space>
 inline constexpr bool has_tensor_cores = false;
 #endif
 
+/// The threads that take part in one product: a CUDA warp.
+inline constexpr int tensor_lanes = 32;
+
 /// The whole warp adds the product of an 8 x 4 and a 4 x 8 matrix to an 8 x 8 one. With r = lane / 4 and c = lane % 4,
 /// a lane holds left(r, c), right(c, r), and sum(r, 2c) and sum(r, 2c + 1).
 PERCH_INLINE void warp_multiply_add([[maybe_unused]] Pack<double, 2>& sum, [[maybe_unused]] double left,

@@ -49,6 +49,10 @@ class BoundTexture {
   BoundTexture(const T* data, std::int64_t count) {
     using Texel = typename TextureHandle<T>::Texel;
     const std::size_t lead = reinterpret_cast<std::uintptr_t>(data) % texture_alignment;
+    cudaPointerAttributes memory{};
+    check_cuda(cudaPointerGetAttributes(&memory, data), "finding an array's GPU");
+    device_ = memory.device;
+    select_gpu(device_);
     cudaResourceDesc resource{};
     resource.resType = cudaResourceTypeLinear;
     resource.res.linear.devPtr = const_cast<char*>(reinterpret_cast<const char*>(data)) - lead;
@@ -62,6 +66,7 @@ class BoundTexture {
   BoundTexture& operator=(const BoundTexture&) = delete;
 
   ~BoundTexture() {
+    cudaSetDevice(device_);
     cudaDeviceSynchronize();  // As when a View is freed: any stream may still be reading.
     cudaDestroyTextureObject(handle_.object);
   }
@@ -70,6 +75,7 @@ class BoundTexture {
 
  private:
   TextureHandle<T> handle_;
+  int device_ = 0;
 };
 
 }  // namespace perch::detail

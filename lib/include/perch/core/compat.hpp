@@ -8,9 +8,34 @@
 #include <cstdint>
 #include <string>
 #include <type_traits>
+#include <vector>
+
+// Defined while code is compiled for a GPU. Such a pass sees the host's macros too, __SSE2__ among them.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define PERCH_GPU_PASS
+#endif
+
+// x86 intrinsics can be used. A GPU compiler goes without them in both its passes, which must see the same types.
+#if defined(__SSE2__) && !defined(__CUDACC__) && !defined(__HIPCC__) && !defined(SYCL_LANGUAGE_VERSION)
+#define PERCH_X86
+#endif
+
+// The inline namespace of every type whose layout or abilities follow the instruction set, and of those that carry them
+// into a launch. Without it, the linker could mix the code of units that were compiled with different -march flags.
+#if defined(__AVX512VBMI__)
+#define PERCH_ISA avx512_vbmi
+#elif defined(__AVX512F__)
+#define PERCH_ISA avx512
+#elif defined(__AVX2__)
+#define PERCH_ISA avx2
+#elif defined(__AVX__)
+#define PERCH_ISA avx
+#else
+#define PERCH_ISA baseline
+#endif
 
 #define PERCH_PRAGMA(text) _Pragma(#text)
-#if defined(__CUDA_ARCH__) || defined(__clang__)
+#if defined(PERCH_GPU_PASS) || defined(__clang__)
 #define PERCH_UNROLL PERCH_PRAGMA(unroll)
 #elif defined(__GNUC__) && !defined(__CUDACC__) && !defined(__SANITIZE_ADDRESS__)
 #define PERCH_UNROLL PERCH_PRAGMA(GCC unroll 32)
@@ -20,7 +45,7 @@
 
 // PERCH_EACH is for loops over the elements of a pack: a GPU must unroll them to keep the pack in registers, while a
 // CPU compiler vectorises them better as loops. PERCH_NO_UNROLL and PERCH_UNROLL_BY save a GPU's registers.
-#ifdef __CUDA_ARCH__
+#ifdef PERCH_GPU_PASS
 #define PERCH_EACH PERCH_UNROLL
 #define PERCH_NO_UNROLL PERCH_PRAGMA(unroll 1)
 #define PERCH_UNROLL_BY(count) PERCH_PRAGMA(unroll count)
@@ -70,6 +95,15 @@ inline void fence_all([[maybe_unused]] const std::string& label) {
 #else
   Kokkos::fence();
 #endif
+}
+
+/// An instance whose work runs beside that of the others. A CPU has only the default one.
+template <class Space>
+Space new_instance() {
+#if KOKKOS_VERSION >= 30500
+  if constexpr (!is_host<Space>) return Kokkos::Experimental::partition_space(Space(), std::vector<int>{1})[0];
+#endif
+  return {};
 }
 
 /// An uninitialised View, allocated through an instance.

@@ -1,12 +1,24 @@
 #pragma once
 
+// What the operating system says of the host.
+
 #include <cstdint>
+#include <iosfwd>
 #include <string>
 
 namespace perch::detail {
 
 /// The processor's model name.
 const std::string& cpu_name();
+
+/// The same from the text of /proc/cpuinfo.
+std::string cpu_name(std::istream& cpuinfo);
+
+/// The last-level caches of all cores together.
+std::int64_t cpu_cache_bytes();
+
+/// What this process can still use: the least of MemAvailable, its cgroups' limits and its address-space limit.
+std::int64_t free_host_bytes();
 
 /// A number that no other call in this process returns.
 std::uint64_t unique_number();

@@ -30,7 +30,8 @@ struct TableState {
   Kind kind;
   std::int64_t rows = 1;
   std::int64_t columns = 0;
-  Kokkos::View<char*, Memory> device;  ///< Padded to 16 bytes, so that it can be copied in whole words.
+  std::vector<std::vector<char>> in_flight;  ///< See upload. Before `device`, whose release waits for the transfers.
+  Kokkos::View<char*, Memory> device;        ///< Padded to 16 bytes, so that it can be copied in whole words.
   Kokkos::View<char*, Kokkos::HostSpace> host;
   std::uint64_t identity = unique_number();
   std::uint64_t version = 0;
@@ -44,6 +45,23 @@ struct TableState {
   template <class Space>
   T* data() const {
     return reinterpret_cast<T*>(is_host<Space> ? host.data() : device.data());
+  }
+
+  /// Copies the host's values to the device. A transfer may read its source long after it was enqueued, when the next
+  /// update has rewritten `host`. So a small table is sent from a copy, and the copies are freed now and then.
+  void upload(const Kokkos::DefaultExecutionSpace& space) {
+    constexpr std::size_t most_copies = 256;
+    constexpr std::size_t largest_copy = 64 * 1024;
+    if (host.size() > largest_copy) {
+      Kokkos::deep_copy(space, device, host);
+      return fence(space, "perch::Table::upload");
+    }
+    if (in_flight.size() == most_copies) {
+      fence_all("perch::Table::upload");
+      in_flight.clear();
+    }
+    const std::vector<char>& copy = in_flight.emplace_back(host.data(), host.data() + host.size());
+    Kokkos::deep_copy(space, device, HostSpan<const char>(copy.data(), copy.size()));
   }
 };
 
@@ -73,8 +91,12 @@ struct PackEntries {
   typename View::non_const_value_type* entries;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    const auto columns = static_cast<std::int64_t>(view.extent(1));
-    entries[i] = view.access(i / columns, i % columns);
+    if constexpr (View::rank == 1) {
+      entries[i] = view(i);
+    } else {
+      const auto columns = static_cast<std::int64_t>(view.extent(1));
+      entries[i] = view(i / columns, i % columns);
+    }
   }
 };
 
@@ -142,11 +164,9 @@ class Table {
     }
     using View = std::decay_t<decltype(view)>;
     if constexpr (detail::is_host<View>) {
-      T* entries = state_->template data<Kokkos::DefaultHostExecutionSpace>();
-      for (std::size_t row = 0; row < view.extent(0); ++row) {
-        for (std::size_t column = 0; column < view.extent(1); ++column) *entries++ = view.access(row, column);
-      }
-      if constexpr (!detail::is_host<execution_space>) Kokkos::deep_copy(space, state_->device, state_->host);
+      const detail::PackEntries<View> pack{view, state_->template data<Kokkos::DefaultHostExecutionSpace>()};
+      for (std::int64_t i = 0; i < count; ++i) pack(i);
+      if constexpr (!detail::is_host<execution_space>) state_->upload(space);
     } else {
       Kokkos::parallel_for("perch::Table::pack", detail::Range<execution_space>(space, 0, count),
                            detail::PackEntries<View>{view, state_->template data<execution_space>()});

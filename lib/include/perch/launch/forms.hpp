@@ -50,6 +50,8 @@ struct EmitReduce {
 /// Without the hint, Kokkos sends a functor of 512 bytes or more through a constant buffer and waits for the last one.
 using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
+inline namespace PERCH_ISA {
+
 template <class UserPolicy, class KernelType, class Emitter>
 struct RangeForm {
   using Space = typename UserPolicy::execution_space;
@@ -57,9 +59,9 @@ struct RangeForm {
   using Emit = Emitter;
   static constexpr bool has_shape = !is_host<Space>;
   static constexpr bool allows_per_item = true;
-  static constexpr int most_threads =
-      UserPolicy::launch_bounds::maxTperB > 0 ? UserPolicy::launch_bounds::maxTperB : 1024;
-  static constexpr int default_team_size = min(256, most_threads);
+  static constexpr int most_threads = UserPolicy::launch_bounds::maxTperB > 0 ? UserPolicy::launch_bounds::maxTperB
+                                                                              : DeviceTraits<Space>::max_team_size;
+  static constexpr int default_team_size = min(Fitted<Space>::team_size, most_threads);
 
   const std::string& label;
   const UserPolicy& policy;
@@ -103,7 +105,8 @@ struct RangeForm {
     std::int64_t per_thread = shape.items_per_thread;
     if (per_thread <= 0) {
       // Enough work to hide the set-up, but not so much that the device runs short of teams.
-      const std::int64_t traffic = max<std::int64_t>(8192, 8 * resources.setup_bytes);
+      const std::int64_t traffic =
+          max<std::int64_t>(Fitted<Space>::team_traffic, Fitted<Space>::setup_multiple * resources.setup_bytes);
       per_thread = min(divide_up(traffic, std::int64_t{resources.team_size} * item_bytes<Kernel>), items() / threads);
     }
     const std::int64_t fewest = items() / resources.team_size / std::numeric_limits<int>::max() + 1;
@@ -118,7 +121,7 @@ struct TeamForm {
   using Emit = Emitter;
   static constexpr bool has_shape = false;
   static constexpr bool allows_per_item = false;
-  static constexpr int most_threads = 1024;
+  static constexpr int most_threads = DeviceTraits<Space>::max_team_size;
 
   const std::string& label;
   const UserPolicy& policy;
@@ -133,7 +136,7 @@ struct TeamForm {
 
   /// With its vector lanes. Kokkos::AUTO gives whole warps, and shrinks the team until the scratch fits.
   int team_size(const TeamShape& /*shape*/) const {
-    return policy.team_size() > 0 ? policy.team_size() * max(1, policy.impl_vector_length()) : warp_size;
+    return policy.team_size() > 0 ? policy.team_size() * max(1, policy.impl_vector_length()) : warp_size<Space>;
   }
 
   template <class Tables, class... Table>
@@ -147,6 +150,8 @@ struct TeamForm {
     emit(label, teams, Functor{kernel, Tables(grants, tables...), scratch});
   }
 };
+
+}  // namespace PERCH_ISA
 
 template <class Work>
 inline constexpr bool is_range_policy = false;

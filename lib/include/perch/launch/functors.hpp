@@ -130,7 +130,8 @@ struct TileFunctor<Kernel, BoundTables<Bound...>, Member, Sum...> {
     if constexpr (Tables::uses_scratch) team.team_barrier();
     const std::int64_t first = begin + team.league_rank() * tile;
     const std::int64_t last = min(end, first + tile);
-    const std::int64_t whole = Tables::uses_warp ? last - (last - first) % warp_size : last;
+    const std::int64_t whole =
+        Tables::uses_warp ? last - (last - first) % warp_size<typename Member::execution_space> : last;
     const int stride = is_host<typename Member::execution_space> ? 1 : seat.size;
     std::int64_t i = first + seat.rank;
     PERCH_NO_UNROLL

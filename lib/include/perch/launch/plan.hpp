@@ -68,8 +68,9 @@ struct NumberedPlan<Form, Tag, std::index_sequence<Position...>, Arguments...> {
   /// move it to global memory without a word, and the placement would be another.
   template <bool Large>
   static constexpr bool fits_arguments() {
+    constexpr std::size_t room = DeviceTraits<typename Form::Space>::argument_bytes - 192;
     constexpr bool by_value = (std::is_same_v<Placed<Arguments>, placement::ByValue> || ...);
-    return !by_value || is_host<typename Form::Space> || sizeof(typename Form::Kernel) + sizeof(Tables<Large>) <= 3904;
+    return !by_value || is_host<typename Form::Space> || sizeof(typename Form::Kernel) + sizeof(Tables<Large>) <= room;
   }
 
   /// Whether the launch is cut into teams whose shape is Perch's to choose.
@@ -85,11 +86,13 @@ struct NumberedPlan<Form, Tag, std::index_sequence<Position...>, Arguments...> {
     if constexpr (!possible) {
       return {refusal()};
     } else {
+      resources.device = DeviceTraits<typename Form::Space>::number(form.policy.space());
       resources.team_size = form.team_size(shape);
       resources.scratch_bytes = form.own_scratch();
       Obstacle obstacle;
       const auto add = [&](const Demand& demand, const std::string& table) {
-        if (!obstacle && demand.amount > demand.limit) obstacle = {nullptr, &table, demand};
+        if (!obstacle && (demand.obstacle != nullptr || demand.amount > demand.limit))
+          obstacle = {demand.obstacle, &table, demand};
       };
       (add(Placed<Arguments>::template demand<UseOf<Form, Arguments>>(arguments.table, resources),
            arguments.table.label()),
@@ -100,12 +103,13 @@ struct NumberedPlan<Form, Tag, std::index_sequence<Position...>, Arguments...> {
             "the kernel and its tables exceed the 4 KiB of kernel arguments: each table takes 256 bytes, or 3,712 once "
             "any is larger"};
       }
-      if (Tables<false>::uses_warp && resources.team_size % warp_size != 0) return {"a team must be whole warps"};
+      if (Tables<false>::uses_warp && resources.team_size % warp_size<typename Form::Space> != 0)
+        return {"a team must be whole warps"};
       if (has_shape() && resources.team_size > Form::most_threads)
         return {"the team is larger than 1,024 threads or the policy's LaunchBounds"};
       if (Tables<false>::uses_scratch && Form::Emit::scratch_bytes > 0 && !is_host<typename Form::Space> &&
           resources.scratch_bytes + Form::Emit::scratch_bytes >
-              scratch_limit<typename Form::Space>(resources.team_size)) {
+              DeviceTraits<typename Form::Space>::scratch_bytes(resources.team_size)) {
         return {"the tables leave no scratch for the reduction"};
       }
       return {};

@@ -13,6 +13,8 @@
 
 namespace perch::detail {
 
+inline namespace PERCH_ISA {
+
 /// How one launch uses one table, as far as is known at compile time.
 template <class ExecutionSpace, class TableType, int RowsPerItem, bool Convergent>
 struct Use {
@@ -30,17 +32,21 @@ struct Use {
   static const Value* data(const Table& table) { return Internals::of(table).template data<Space>(); }
 };
 
+}  // namespace PERCH_ISA
+
 /// What a table asks of a placement, and the most that the placement has.
 struct Demand {
   std::int64_t amount = 0;
   std::int64_t limit = std::numeric_limits<std::int64_t>::max();
   const char* unit = "bytes";
+  const char* obstacle = nullptr;  ///< Why the table cannot be held, whatever its size.
 };
 
 inline constexpr int most_tables = 8;
 
 /// What the tables of one launch take together. Placements add to it before any is bound.
 struct Resources {
+  int device = 0;
   int team_size = 1;
   std::int64_t scratch_bytes = 0;
   std::int64_t setup_bytes = 0;  ///< What a team copies before its first work item.

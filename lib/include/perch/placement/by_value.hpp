@@ -10,11 +10,11 @@ struct ByValue : detail::Placement<ByValue> {
   static constexpr std::string_view name = "by_value";
   static constexpr std::string_view summary = "a member of the functor, passed with the kernel's arguments";
 
-  // Every byte of the member is sent with each launch, so small tables get a small one. The large one leaves 384 of
-  // the 4 KiB of arguments to the kernel and to Kokkos.
+  // Every byte of the member is sent with each launch, so small tables get a small one. The large one leaves 384
+  // bytes of the arguments to the kernel and to Kokkos.
   static constexpr bool has_two_sizes = true;
   static constexpr int small_bytes = 256;
-  static constexpr int large_bytes = 3712;
+  static constexpr int large_bytes = detail::DeviceTraits<Kokkos::DefaultExecutionSpace>::argument_bytes - 384;
 
   template <class U>
   static detail::Demand demand(const typename U::Table& table, detail::Resources& resources) {

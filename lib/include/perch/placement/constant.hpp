@@ -46,11 +46,13 @@ struct Constant : detail::Placement<Constant> {
     resources.constants[resources.constant_count++] = {state.identity, state.version, state.device.data(),
                                                        static_cast<int>(bytes)};
     resources.constant_bytes += bytes;
-    return {resources.constant_bytes, PERCH_CONSTANT_BYTES};
+    const bool served = resources.device == detail::constant_device();
+    return {resources.constant_bytes, PERCH_CONSTANT_BYTES, "bytes",
+            served ? nullptr : "it serves only the GPU of Kokkos's default instance, and this launch is on another"};
   }
 
   template <class U, bool Large>
-  using Binding = detail::ConstantBinding<U, detail::ConstantBank<std::conditional_t<Large, void, void>>>;
+  using Binding = detail::ConstantBinding<U, detail::ConstantBank<typename U::Space, PERCH_CONSTANT_BYTES>>;
 #endif
 };
 

@@ -77,7 +77,7 @@ struct Registers : detail::Placement<Registers> {
   template <class U>
   static detail::Demand demand(const typename U::Table& table, detail::Resources& resources) {
     resources.large |= row_size<U>(table) > small_size;
-    if (!U::per_item) resources.setup_bytes += table.size() * U::value_bytes * detail::warp_size;
+    if (!U::per_item) resources.setup_bytes += table.size() * U::value_bytes * detail::warp_size<typename U::Space>;
     return {row_size<U>(table), large_size, "entries"};
   }
 

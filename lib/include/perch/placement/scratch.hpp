@@ -9,7 +9,7 @@ namespace perch::detail {
 template <class Space>
 Demand demand_scratch(std::int64_t bytes, Resources& resources) {
   resources.scratch_bytes += round_up(bytes, 16);
-  return {resources.scratch_bytes, scratch_limit<Space>(resources.team_size) - scratch_alignment<Space>,
+  return {resources.scratch_bytes, DeviceTraits<Space>::scratch_bytes(resources.team_size) - scratch_alignment<Space>,
           "bytes of team scratch"};
 }
 

@@ -36,7 +36,7 @@ struct Shuffle : detail::Placement<Shuffle> {
     using Global::Binding<U, Large>::Binding;
 
     PERCH_INLINE Reader<U> open(const detail::Seat& seat, std::int64_t /*first*/, int count) const {
-      return {this->data, count, seat.rank % detail::warp_size};
+      return {this->data, count, seat.rank % detail::warp_size<typename U::Space>};
     }
 
     /// For the last warp of a range, whose missing lanes would take their entries with them.

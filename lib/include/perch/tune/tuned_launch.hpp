@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <optional>
 #include <string>
 #include <typeinfo>
@@ -14,9 +13,6 @@
 #include <perch/tune/tuner.hpp>
 
 namespace perch::detail {
-
-/// The shapes that are tried for a placement with set-up, after its default.
-inline constexpr std::array<TeamShape, 3> other_shapes{{{128, 2}, {256, 16}, {512, 64}}};
 
 template <class Form, class... Arguments>
 std::vector<Candidate> list_candidates(const Form& form, std::string_view forced, const Arguments&... arguments) {
@@ -40,7 +36,7 @@ std::vector<Candidate> list_candidates(const Form& form, std::string_view forced
     if (std::find(seen.begin(), seen.end(), Planned::first_equal()) != seen.end()) return;
     seen.push_back(Planned::first_equal());
     offer(index, TeamShape());
-    for (const TeamShape& shape : other_shapes) {
+    for (const TeamShape& shape : Fitted<typename Form::Space>::other_shapes) {
       if (Planned::has_shape() && support_of(form, index, shape, arguments...)) offer(index, shape);
     }
   });
@@ -48,38 +44,15 @@ std::vector<Candidate> list_candidates(const Form& form, std::string_view forced
   return candidates;
 }
 
-/// "1x256x4B,16x8x2B", without allocating. A per-item table's rows follow the number of items, so they are left out.
-class TableShapes {
- public:
-  template <class... Table>
-  explicit TableShapes(const Table&... tables) {
-    ((append(Table::per_item ? 1 : tables.rows(), "x"), append(tables.columns(), "x"),
-      append(sizeof(typename Table::value_type), "B,")),
-     ...);
-  }
-
-  /// Adds ",(16 2 0)".
-  void add_settings(const std::array<int, 3>& settings) {
-    text_[size_++] = '(';
-    for (std::size_t i = 0; i < settings.size(); ++i) append(settings[i], i + 1 < settings.size() ? " " : "),");
-  }
-
-  std::string_view text() const { return {text_.data(), size_ - 1}; }
-
- private:
-  void append(std::int64_t number, std::string_view suffix) {
-    const char* end = std::to_chars(text_.data() + size_, text_.data() + text_.size(), number).ptr;
-    size_ = end - text_.data();
-    for (const char letter : suffix) text_[size_++] = letter;
-  }
-
-  std::array<char, 40 * (most_tables + 1)> text_;
-  std::size_t size_ = 0;
-};
+/// A per-item table's rows follow the number of items, so they are left out.
+template <class Table>
+TableShape shape_of(const Table& table) {
+  return {Table::per_item ? 1 : table.rows(), table.columns(), sizeof(typename Table::value_type)};
+}
 
 template <class Space>
 const std::string& tuning_device(const Space& space) {
-  static const std::string description = std::string(Space::name()) + ", " + device_name(space) + ", " +
+  static const std::string description = std::string(Space::name()) + ", " + DeviceTraits<Space>::name(space) + ", " +
                                          std::to_string(Space().concurrency()) + " threads, Kokkos " + kokkos_version();
   return description;
 }
@@ -87,16 +60,16 @@ const std::string& tuning_device(const Space& space) {
 template <class Form, class... Arguments>
 void run_tuned(const Form& form, Tuner& tuner, const Arguments&... arguments) {
   const auto& space = form.policy.space();
-  TableShapes shapes(arguments.table...);
-  std::int64_t items = form.items();
+  const std::array<TableShape, sizeof...(Arguments)> shapes{shape_of(arguments.table)...};
+  TuningKey key{form.label,           typeid(void (*)(Form, Arguments...)).name(),
+                tuning_device(space), build_description,
+                shapes.data(),        shapes.size(),
+                form.items()};
   if constexpr (has_tuning_facts<typename Form::Kernel>) {
-    const TuningFacts facts = form.kernel.tuning_facts(items);
-    items = facts.items;
-    shapes.add_settings(facts.settings);
+    const TuningFacts facts = form.kernel.tuning_facts(key.items);
+    key.items = facts.items;
+    key.settings = facts.settings;
   }
-  const TuningKey key{form.label,           typeid(void (*)(Form, Arguments...)).name(),
-                      tuning_device(space), build_description,
-                      shapes.text(),        items};
   const auto list = [&](std::string_view forced) { return list_candidates(form, forced, arguments...); };
   for (;;) {
     const Trial trial = begin_trial(tuner, key, std::cref(list));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <iosfwd>
@@ -17,14 +18,26 @@ class Tuner;
 
 namespace detail {
 
+struct TableShape {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t value_bytes = 0;
+
+  bool operator==(const TableShape& other) const {
+    return rows == other.rows && columns == other.columns && value_bytes == other.value_bytes;
+  }
+};
+
 /// What makes two launches the same tuning problem. The views need to live only during the call.
 struct TuningKey {
   std::string_view label;
   std::string_view kernel;  ///< The kernel's and the tables' types.
   std::string_view device;  ///< Backend, device name, thread count and Kokkos version.
   std::string_view build;   ///< The compiler and flags of the calling translation unit.
-  std::string_view tables;  ///< The tables' shapes, such as "256x4B".
-  std::int64_t items = 0;   ///< The tuner reduces this to a size class.
+  const TableShape* tables = nullptr;
+  std::size_t table_count = 0;
+  std::int64_t items = 0;                           ///< The tuner reduces this to a size class.
+  std::optional<std::array<int, 3>> settings = {};  ///< A shipped kernel's, where they change its speed.
 };
 
 /// One way to launch. Candidates come simplest first; those of one placement are adjacent, the default shape first.

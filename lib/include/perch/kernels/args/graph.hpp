@@ -27,13 +27,27 @@ struct EmitGraph : EmitFor {
   static void replay(const std::string& label, const Policy& policy, const Functor& functor, std::int64_t nodes,
                      std::int64_t times) {
     using Space = typename Policy::execution_space;
-    const auto graph = Kokkos::Experimental::create_graph(policy.space(), [&](const auto& root) {
+#if KOKKOS_VERSION >= 50100
+    // A graph now belongs to a device, and its nodes must name the default instance.
+    const auto owner = Kokkos::Experimental::get_device_handle(policy.space());
+    const Policy node_policy(Kokkos::Impl::PolicyUpdate{}, policy, Space());
+#else
+    const Space& owner = policy.space();
+    const Policy& node_policy = policy;
+#endif
+    const auto graph = Kokkos::Experimental::create_graph(owner, [&](const auto& root) {
       Kokkos::Experimental::GraphNodeRef<Space> last = root;
       for (std::int64_t node = 0; node < nodes; ++node) {
-        last = last.then_parallel_for(label, Policy(policy), Functor(functor));
+        last = last.then_parallel_for(label, Policy(node_policy), Functor(functor));
       }
     });
-    for (std::int64_t time = 0; time < times; ++time) graph.submit();
+    for (std::int64_t time = 0; time < times; ++time) {
+#if KOKKOS_VERSION >= 40500
+      graph.submit(policy.space());  // From 5.0 on, a bare submit() goes to the default instance.
+#else
+      graph.submit();
+#endif
+    }
     fence(policy.space(), "perch::iterate::graph");  // The graph must outlive its replays.
   }
 };

@@ -13,6 +13,7 @@
 namespace perch {
 
 namespace detail {
+inline namespace PERCH_ISA {
 
 /// Both operands are staged in scratch; otherwise they, and not A, would set the pace. A thread sums outputs (j, k) and
 /// (j, -k) together, because term (n, m) of one and (n, -m) of the other differ only by a conjugate.
@@ -188,10 +189,10 @@ decltype(auto) with_direct_kernel(const Space& space, const fmm::Translator<T, S
                 job.is_plain() && !job.rescales()};
   const std::int64_t groups = divide_up(job.count, Kernel::lanes);
   const int group_bytes = kernel.group_stride() * static_cast<int>(sizeof(typename Kernel::Value));
-  const std::int64_t room =
-      scratch_limit<Space>(Kernel::team_size) - Internals::of(translator).a.size() * std::int64_t{sizeof(T)} - 64;
+  const std::int64_t room = DeviceTraits<Space>::scratch_bytes(Kernel::team_size) -
+                            Internals::of(translator).a.size() * std::int64_t{sizeof(T)} - 64;
   // At low orders the sums are short beside the staging, which twice as many teams of half the size hide better.
-  const bool halved = group_bytes <= 1000;
+  const bool halved = group_bytes <= Fitted<Space>::direct_small_group_bytes;
   kernel.tiling = {space, groups, group_bytes, room, halved ? 4 : 5};
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Kernel::team_size, 4>>;
   return action(kernel.tiling.template policy<Policy>(space, groups, Kernel::team_size / (halved ? 2 : 1)), kernel);
@@ -206,6 +207,7 @@ decltype(auto) with_direct_kernel(const Space& space, const fmm::Translator<T, S
   return with_direct_kernel<Operator::l2l>(space, translator, job, action);
 }
 
+}  // namespace PERCH_ISA
 }  // namespace detail
 
 namespace fmm {

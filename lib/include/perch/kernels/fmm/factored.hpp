@@ -53,6 +53,8 @@ PERCH_INLINE void taylor_shift(Lanes* line, int step, int length, const Lanes& s
   }
 }
 
+inline namespace PERCH_ISA {
+
 /// The core of a LatticeKernel for orders below `Longest`.
 template <class Space, class T, int Longest>
 struct Factored {
@@ -65,15 +67,9 @@ struct Factored {
   static constexpr bool needs_cache = false;
   static constexpr int frame_arrays(bool rescales) { return rescales ? 3 : 2; }
 
-  /// About eight tiles to a multiprocessor, so that some load while others compute. At some orders such a tile leaves
-  /// its last round of loads mostly idle; the exceptions are what is faster there on an H100.
-  static constexpr int tile_budget(int order) {
-    if (order % 4 == 0) return largest_tile;
-    return sizeof(T) == 8 && order != 14 ? 29000 : order == 6 ? 16000 : 31000;
-  }
+  static constexpr int tile_budget(int order) { return Fitted<Space>::factored_tile_bytes(order, sizeof(T)); }
   static constexpr int team_size(int order, int tile_bytes) {
-    if (tile_bytes > 36 * 1024) return 256;
-    return order == 14 ? 160 : order == 6 && sizeof(T) == 4 ? 96 : 128;
+    return Fitted<Space>::factored_team_size(order, sizeof(T), tile_bytes);
   }
 
   bool downward;  ///< L2L: the transpose of M2M, which walks each line from its far end.
@@ -108,4 +104,5 @@ struct Factored {
   }
 };
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail

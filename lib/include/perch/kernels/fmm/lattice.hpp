@@ -65,7 +65,7 @@ struct LatticeKernel {
       if (is_host<Space>) traffic.finish();
       if (plain) {
         // A CPU gathers a large output's tile, to send it in whole cache lines.
-        const bool streams = is_host<Space> && job.count * slots * std::int64_t{sizeof(*in)} >= streaming_bytes;
+        const bool streams = is_host<Space> && job.count * slots * std::int64_t{sizeof(*in)} >= CpuFit::streaming_bytes;
         Complex<T>* out = job.out + first * slots;
         Complex<T>* staged = streams ? reinterpret_cast<Complex<T>*>(tile.frames + frame_stride) : out;
         rows.template store<in_flight>(team, tile, [=](int row, int slot, int further, const Complex<T>& value) {
@@ -125,6 +125,9 @@ void run_lattice(const std::string& label, const Space& space, const fmm::Transl
   const int common_bytes = one_frame ? frame_size * sizeof(Lanes) : 0;
   const int staging = is_host<Space> ? 2 * job.slots : 0;
   const std::int64_t groups = divide_up(job.count, Kernel::lanes);
+  constexpr int largest_team = 256;
+  const auto largest_tile =
+      static_cast<int>(DeviceTraits<Space>::scratch_bytes(largest_team)) - scratch_alignment<Space>;
   const auto tiling_for = [&](int stride) {
     const int group_bytes = (parts * stride + frame_stride + staging) * sizeof(Lanes);
     const int budget = max(Kernel::in_flight * group_bytes, Core::tile_budget(translator.order()));
@@ -140,7 +143,7 @@ void run_lattice(const std::string& label, const Space& space, const fmm::Transl
   // Every lattice gets as many threads.
   const auto team_size =
       static_cast<int>(round_up(Core::team_size(translator.order(), tiling.bytes), tiling.groups() * parts));
-  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<256, Core::teams_per_multiprocessor>>;
+  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<largest_team, Core::teams_per_multiprocessor>>;
   Kokkos::parallel_for(label, tiling.template policy<Policy>(space, groups, team_size),
                        Kernel{job, core, Internals::of(translator).weights.data(), tiling, translator.order(), stride,
                               frame_stride, real, job.rescales()});

@@ -35,21 +35,21 @@ PERCH_INLINE void apply_matrix(Lanes* run, int step, int bend, int size, const T
   }
 }
 
-/// The core of a LatticeKernel for orders below `Longest`. `Roomy` trades threads for registers and L1 cache.
-template <class Space, class T, int Longest, bool Roomy = false>
+inline namespace PERCH_ISA {
+
+/// The core of a LatticeKernel for orders below `Longest`. `LowOccupancy` trades threads for registers and L1 cache.
+template <class Space, class T, int Longest, bool LowOccupancy = false>
 struct Rotation {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
   static constexpr bool scales_input = true;
   static constexpr bool mirror_alternates = false;
-  static constexpr int teams_per_multiprocessor = Longest <= 21 && !Roomy ? 3 : 2;
+  static constexpr int teams_per_multiprocessor = Longest <= 21 && !LowOccupancy ? 3 : 2;
   static constexpr bool needs_cache = true;  // For the matrices, so the coefficients pass it by.
   static constexpr int frame_arrays(bool /*rescales*/) { return 6; }
-  static constexpr int tile_budget(int /*order*/) { return 36 * 1024; }
-
-  /// Fewer, larger teams take less scratch in all, which leaves the L1 cache room for the matrices.
+  static constexpr int tile_budget(int /*order*/) { return Fitted<Space>::rotation_tile_bytes; }
   static constexpr int team_size(int /*order*/, int tile_bytes) {
-    return Roomy ? 160 : tile_bytes > 27 * 1024 ? 256 : 128;
+    return LowOccupancy ? Fitted<Space>::low_occupancy_team_size : Fitted<Space>::rotation_team_size(tile_bytes);
   }
 
   const T* matrices;
@@ -136,4 +136,5 @@ struct Rotation {
   }
 };
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail

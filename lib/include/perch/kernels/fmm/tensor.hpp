@@ -43,9 +43,9 @@ struct ReorderMatrices {
 
   KOKKOS_FUNCTION void operator()(int i) const {
     const int rank = i / 2 % shape.team_size();
-    const int lane = rank % warp_size;
+    const int lane = rank % tensor_lanes;
     const int row = i / (4 * shape.columns) * 4 % shape.depth + lane % 4;
-    const int column = rank / warp_size * 16 + i % 2 * 8 + lane / 4;
+    const int column = rank / tensor_lanes * 16 + i % 2 * 8 + lane / 4;
     const double* matrix = matrices + i / (shape.depth * shape.columns) * shape.slots * shape.slots;
     reordered[i] = row < shape.slots && column < shape.slots ? matrix[row * shape.slots + column] : 0;
   }
@@ -117,7 +117,7 @@ struct TensorKernel {
   }
 
   PERCH_INLINE void multiply(const Member& team, double* tile, const double* matrix) const {
-    const int lane = team.team_rank() % warp_size;
+    const int lane = team.team_rank() % tensor_lanes;
     const int block = 8 * shape.stride();
     double* const own_row = tile + lane / 4 * shape.stride();
     Pack<double, 2> sums[rows / 8][2] = {};
@@ -134,7 +134,7 @@ struct TensorKernel {
     team.team_barrier();
     PERCH_UNROLL
     for (int i = 0; i < rows / 8; ++i) {
-      double* to = own_row + i * block + team.team_rank() / warp_size * 16 + lane % 4 * 2;
+      double* to = own_row + i * block + team.team_rank() / tensor_lanes * 16 + lane % 4 * 2;
       store_pack(to, sums[i][0]);
       store_pack(to + 8, sums[i][1]);
     }

@@ -56,9 +56,6 @@ struct Polar {
   }
 };
 
-/// What a GPU team's 48 KiB of scratch leave for a tile.
-inline constexpr int largest_tile = 47056;
-
 /// A tile in scratch.
 template <class Lanes>
 struct LatticeTile {

@@ -76,7 +76,7 @@ class Traffic {
   PERCH_INLINE void spread_over(int steps) { stride_ = (fetch_bytes_ / cache_line / max(1, steps) + 1) * cache_line; }
 
   PERCH_INLINE void step() {
-#ifndef __CUDA_ARCH__
+#ifndef PERCH_GPU_PASS
     prefetch(fetch_from_, fetched_, min(stride_, fetch_bytes_ - fetched_));
     fetched_ += stride_;
     send_part(stride_);

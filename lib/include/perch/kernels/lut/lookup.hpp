@@ -55,7 +55,7 @@ decltype(auto) with_lookup_kernel(const Space& space, const Table<T, Kind>& tabl
                                  job.options.rounds,
                                  static_cast<std::uint8_t>(job.index_bytes),
                                  aligned,
-                                 job.count * std::int64_t{sizeof(T)} >= streaming_bytes};
+                                 job.count * std::int64_t{sizeof(T)} >= CpuFit::streaming_bytes};
   if constexpr (per_item) {
     const PerItemLookup<Space, T, length> kernel(streams, job.count / max<std::int64_t>(1, table.rows()), table.rows());
     return action(Range<Space>(space, 0, kernel.items()), kernel);
@@ -69,10 +69,10 @@ decltype(auto) with_lookup_kernel(const Space& space, const Table<T, Kind>& tabl
       }
     }
     const SharedLookup<Space, T, length> kernel{streams, job.count};
-    if constexpr (is_cuda<Space>) {
+    if constexpr (!is_host<Space>) {
       const LargeTableLookup<Space, T, length> large{kernel};
       // Its few threads keep enough loads in flight only at the full width.
-      if (job.options.width == 16 && table.size() * std::int64_t{sizeof(T)} >= large.least_bytes) {
+      if (job.options.width == 16 && table.size() * std::int64_t{sizeof(T)} >= Fitted<Space>::large_table_bytes) {
         return action(large.policy(space), large);
       }
     }

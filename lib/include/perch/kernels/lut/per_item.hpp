@@ -31,7 +31,8 @@ struct PerItemLookup {
     const std::int64_t across = divide_up(columns, rows_per_item);
     // Wide stripes, unless the last one would be mostly empty.
     stripe_bits = is_host<Space> ? 0 : 10;
-    while (stripe_bits > 0 && round_up(across, std::int64_t{1} << stripe_bits) > across + across / 16 + warp_size) {
+    while (stripe_bits > 0 &&
+           round_up(across, std::int64_t{1} << stripe_bits) > across + across / 16 + warp_size<Space>) {
       --stripe_bits;
     }
   }

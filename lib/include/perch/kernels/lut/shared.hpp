@@ -14,7 +14,7 @@ namespace perch::detail {
 template <class Space, class T, int N>
 struct SharedLookup {
   static constexpr bool convergent_lookups = true;  // Tails look up slot 0 and drop the result.
-  static constexpr int lanes = is_host<Space> ? 1 : warp_size;
+  static constexpr int lanes = warp_size<Space>;
   static constexpr int in_flight = is_host<Space> || N > 4 ? 1 : 2;
   static constexpr int run = is_host<Space> ? 256 : 1;
   static constexpr int item_bytes = 2 * in_flight * N * sizeof(T);
@@ -42,7 +42,7 @@ struct SharedLookup {
       for (int b = 0; b < in_flight; ++b) {
         extents[b] = {first + b * lanes * N, static_cast<int>(min<std::int64_t>(N, end - first - b * lanes * N))};
       }
-      prefetch(io.indices, first * io.index_bytes + 2048, N * io.index_bytes);
+      prefetch(io.indices, first * io.index_bytes + CpuFit::prefetch_bytes, N * io.index_bytes);
       look_up(io, extents, table);
     }
     finish_streaming();
@@ -80,13 +80,12 @@ struct SharedLookup {
 };
 
 /// A GPU's lookups in a table near the size of its L1 cache. Each resident team takes scratch out of that cache, even
-/// one that asks for none, so a few large teams go through all the items: 65% of the copy ceiling on an H100 with 256
-/// KiB, where a range launch gives 40%.
+/// one that asks for none, so a few large teams go through all the items.
 template <class Space, class T, int N>
 struct LargeTableLookup {
-  static constexpr std::int64_t least_bytes = 64 * 1024 + 1;
-  static constexpr int threads = 1024;
-  using placements = Placements<placement::Global, placement::RandomAccess, placement::Texture>;  // No other holds it.
+  static constexpr int threads = DeviceTraits<Space>::max_team_size;
+  // Such a table is too large for every other placement.
+  using placements = Placements<placement::Global, placement::RandomAccess, placement::Texture>;
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<threads, 1>>;
 
   SharedLookup<Space, T, N> lookup;
@@ -95,15 +94,15 @@ struct LargeTableLookup {
 
   /// In vector lanes, for which Kokkos reserves no scratch, as it does for each team thread.
   Policy policy(const Space& space) const {
-    const auto teams =
-        static_cast<int>(min<std::int64_t>(2 * multiprocessors(space), divide_up(lookup.items(), threads)));
-    return {space, max(1, teams), threads / warp_size, warp_size};
+    const auto teams = static_cast<int>(
+        min<std::int64_t>(2 * DeviceTraits<Space>::multiprocessors(space), divide_up(lookup.items(), threads)));
+    return {space, max(1, teams), threads / warp_size<Space>, warp_size<Space>};
   }
 
   template <class Table>
   PERCH_INLINE void operator()(const typename Policy::member_type& team, const Table& table) const {
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, warp_size), [&](int lane) {
-      std::int64_t item = std::int64_t{team.league_rank()} * threads + team.team_rank() * warp_size + lane;
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, warp_size<Space>), [&](int lane) {
+      std::int64_t item = std::int64_t{team.league_rank()} * threads + team.team_rank() * warp_size<Space> + lane;
       PERCH_NO_UNROLL
       for (; item < lookup.items(); item += team.league_size() * threads) lookup(item, table);
     });

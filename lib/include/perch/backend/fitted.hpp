@@ -1,0 +1,86 @@
+#pragma once
+
+// Constants that were chosen by measuring: one table for each architecture. None changes a result. To fit another GPU,
+// derive a table from DefaultFit, override what measures faster, and select it at the end of this file.
+
+#include <array>
+#include <cstdint>
+#include <limits>
+
+#include <perch/core/compat.hpp>
+#include <perch/core/shape.hpp>
+
+namespace perch::detail {
+
+/// Sound on any CPU or GPU.
+struct DefaultFit {
+  // CPUs.
+  static constexpr int prefetch_bytes = 2048;  ///< How far ahead of its loads a stream is requested.
+
+  /// Outputs at least this large would leave the caches before anyone read them, so they are written past them.
+  static constexpr std::int64_t streaming_bytes = std::int64_t{16} << 20;
+
+  // A range in GPU teams. A team moves at least `team_traffic` bytes, and `setup_multiple` times what it sets up.
+  static constexpr int team_size = 256;
+  static constexpr int team_traffic = 8192;
+  static constexpr int setup_multiple = 8;
+
+  /// The shapes that are tried after that default.
+  static constexpr std::array<TeamShape, 3> other_shapes{{{128, 2}, {256, 16}, {512, 64}}};
+
+  /// Lookups in a table of this size or more run in a few large teams, which leave it more of the L1 cache.
+  static constexpr std::int64_t large_table_bytes = std::numeric_limits<std::int64_t>::max();
+
+  /// The quad loop runs in teams of half the size while a group of translations takes at most this much scratch.
+  static constexpr int direct_small_group_bytes = 1000;
+
+  /// The scratch and the threads of a team of the factored M2M and L2L, for reals of `real_bytes`.
+  static constexpr int factored_tile_bytes(int /*order*/, int /*real_bytes*/) { return 24 * 1024; }
+  static constexpr int factored_team_size(int /*order*/, int /*real_bytes*/, int tile_bytes) {
+    return tile_bytes > 36 * 1024 ? 256 : 128;
+  }
+
+  /// The same for M2L by rotation. Fewer, larger teams take less scratch in all, which leaves the L1 cache room for the
+  /// matrices.
+  static constexpr int rotation_tile_bytes = 36 * 1024;
+  static constexpr int rotation_team_size(int tile_bytes) { return tile_bytes > 27 * 1024 ? 256 : 128; }
+
+  /// From this order on, M2L in double with real symmetry runs at low occupancy, in teams of this size. 0 is never.
+  static constexpr int low_occupancy_order = 0;
+  static constexpr int low_occupancy_team_size = 128;
+};
+
+/// Measured on an H100.
+struct HopperFit : DefaultFit {
+  /// With a table of 256 KiB, large teams reach 65% of the copy ceiling, and a range launch 40%.
+  static constexpr std::int64_t large_table_bytes = 64 * 1024 + 1;
+
+  /// About eight tiles to a multiprocessor, so that some load while others compute. At the orders that are exceptions,
+  /// such a tile leaves its last round of loads mostly idle.
+  static constexpr int factored_tile_bytes(int order, int real_bytes) {
+    if (order % 4 == 0) return 48 * 1024;
+    if (real_bytes == 8 && order != 14) return 29000;
+    return order == 6 ? 16000 : 31000;
+  }
+  static constexpr int factored_team_size(int order, int real_bytes, int tile_bytes) {
+    if (tile_bytes > 36 * 1024) return 256;
+    if (order == 14) return 160;
+    return order == 6 && real_bytes == 4 ? 96 : 128;
+  }
+
+  /// There the matrices and the tiles together outgrow the L1 cache.
+  static constexpr int low_occupancy_order = 19;
+  static constexpr int low_occupancy_team_size = 160;
+};
+
+#ifdef KOKKOS_ARCH_HOPPER
+template <class Space>
+using Fitted = std::conditional_t<is_cuda<Space>, HopperFit, DefaultFit>;
+#else
+template <class Space>
+using Fitted = DefaultFit;
+#endif
+
+using CpuFit = Fitted<Kokkos::DefaultHostExecutionSpace>;
+
+}  // namespace perch::detail
