@@ -77,7 +77,7 @@ AtomicFile::AtomicFile(const fs::path& target, Mode mode) : target_(target) {
     return;
   }
   const mode_t permissions = destination.exists ? 0600 : 0666;  // commit() copies an old file's.
-  if (mode == Mode::alone && access("/proc/self/fd", X_OK) == 0) {
+  if (mode == Mode::exclusive && access("/proc/self/fd", X_OK) == 0) {
     file_ = Descriptor(::open(folder_of(resolved_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, permissions));
     if (file_) return;
   }

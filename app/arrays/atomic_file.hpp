@@ -14,11 +14,11 @@ namespace perch::app {
 class AtomicFile {
  public:
   enum class Mode {
-    alone,   ///< The temporary file has no name where the file system allows, so even a kill leaves nothing behind.
-    shared,  ///< It has a name, under which other processes can join.
+    exclusive,  ///< The temporary file has no name where the file system allows, so even a kill leaves nothing behind.
+    shared,     ///< It has a name, under which other processes can join.
   };
 
-  explicit AtomicFile(const std::filesystem::path& target, Mode mode = Mode::alone);
+  explicit AtomicFile(const std::filesystem::path& target, Mode mode = Mode::exclusive);
 
   /// Joins another process's shared file. That process commits, after this one's flush().
   AtomicFile(std::filesystem::path target, const std::filesystem::path& temporary);

@@ -58,7 +58,7 @@ void for_each_case(const Invocation& call, const std::vector<Case>& cases, RunCo
 std::vector<Plan> plan_cases(const Invocation& call, const std::vector<Case>& cases, RunContext& context) {
   std::vector<Plan> plans;
   for_each_case(call, cases, context, [&](const Case& deck_case, const Problem& problem) {
-    plans.push_back(plan_variants(deck_case, *problem.kernels(), call.arguments.once));
+    plans.push_back(plan_variants(deck_case, *problem.adapter(), call.arguments.once));
   });
   return plans;
 }

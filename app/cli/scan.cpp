@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "arrays/memory.hpp"
-#include "run/batch.hpp"
+#include "run/chunk.hpp"
 #include "run/interrupt.hpp"
 
 namespace perch::app {
@@ -18,20 +18,20 @@ void check_chunk(const Problem& problem, Span units) {
   const std::vector<ArrayPtr>& inputs = problem.layout().inputs;
   const Slice slice = problem.slice(units);
   std::vector<Buffer> buffers;
-  Batch batch{units, {}, nullptr};
+  Chunk chunk{units, {}, nullptr};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Array& input = *inputs[i];
     buffers.push_back(allocate_host(slice.inputs[i].count * size_of(input.dtype()), input.origin()));
     read_parallel(input, slice.inputs[i], buffers.back().get());
-    batch.inputs.push_back(buffers.back().get());
+    chunk.inputs.push_back(buffers.back().get());
   }
-  problem.check_inputs(batch);
+  problem.check_inputs(chunk);
 }
 
 }  // namespace
 
 void scan_inputs(const Problem& problem, RunContext& context) {
-  const Layout& layout = problem.layout();
+  const WorkLayout& layout = problem.layout();
   Span share = context.ranks.share(layout.units);
   if (share.count == 0) return;
 

@@ -9,29 +9,29 @@
 namespace perch::app {
 namespace {
 
-/// One of a binding's values.
+/// One of a key_value's values.
 struct Pick {
-  const Binding& binding;
+  const KeyValue& key_value;
   NodePtr node;
   std::size_t position;  ///< In the sweep's list.
 
   FieldValue value() const {
-    return {binding.member != nullptr ? *binding.member : *binding.field, *node, binding.key};
+    return {key_value.member != nullptr ? *key_value.member : *key_value.field, *node, key_value.key};
   }
 };
 
 std::vector<Pick> pick_values(const CaseFamily& family, std::size_t index) {
   std::vector<Pick> picks;
   std::size_t stride = family.count;
-  for (const Binding& binding : family.bindings) {
-    if (!binding.swept) {
-      picks.push_back({binding, binding.value, 0});
+  for (const KeyValue& key_value : family.key_values) {
+    if (!key_value.swept) {
+      picks.push_back({key_value, key_value.value, 0});
       continue;
     }
-    const auto& items = binding.value->items;
+    const auto& items = key_value.value->items;
     stride /= items.size();
     const std::size_t position = index / stride % items.size();
-    picks.push_back({binding, items[position], position});
+    picks.push_back({key_value, items[position], position});
   }
   return picks;
 }
@@ -40,17 +40,17 @@ std::vector<Pick> pick_values(const CaseFamily& family, std::size_t index) {
 /// for.
 NodePtr with_member(const NodePtr& whole, const Pick& pick) {
   const auto key_node = [&](const std::string& name) {
-    return std::make_shared<const Node>(node_at(*pick.binding.key_node, Node::Kind::scalar, name));
+    return std::make_shared<const Node>(node_at(*pick.key_value.key_node, Node::Kind::scalar, name));
   };
-  Node map = node_at(whole ? *whole : *pick.binding.key_node, Node::Kind::map);
+  Node map = node_at(whole ? *whole : *pick.key_value.key_node, Node::Kind::map);
   if (whole && whole->is(Node::Kind::map)) {
     map.entries = whole->entries;
   } else if (whole) {
-    const Field& field = *pick.binding.field;
+    const Field& field = *pick.key_value.field;
     if (field.form == Field::Form::measure) throw FieldValue(field, *whole, field.name).mismatch();
     map.entries.push_back({key_node(array_source_key(*whole)), whole});
   }
-  const std::string& name = pick.binding.member->name;
+  const std::string& name = pick.key_value.member->name;
   const auto is_member = [&](const Node::Entry& entry) { return detail::same_name(entry.key->text, name); };
   map.entries.erase(std::remove_if(map.entries.begin(), map.entries.end(), is_member), map.entries.end());
   if (!pick.node->removes_key()) map.entries.push_back({key_node(name), pick.node});
@@ -61,11 +61,11 @@ NodePtr with_member(const NodePtr& whole, const Pick& pick) {
 std::map<const Field*, NodePtr> assemble(const std::vector<Pick>& picks) {
   std::map<const Field*, NodePtr> values;
   for (const Pick& pick : picks) {
-    if (pick.binding.member == nullptr && !pick.node->removes_key()) values[pick.binding.field] = pick.node;
+    if (pick.key_value.member == nullptr && !pick.node->removes_key()) values[pick.key_value.field] = pick.node;
   }
   for (const Pick& pick : picks) {
-    const Field* field = pick.binding.field;
-    if (pick.binding.member == nullptr || (pick.node->removes_key() && values.count(field) == 0)) continue;
+    const Field* field = pick.key_value.field;
+    if (pick.key_value.member == nullptr || (pick.node->removes_key() && values.count(field) == 0)) continue;
     values[field] = with_member(values[field], pick);
   }
   return values;
@@ -125,8 +125,8 @@ std::string placeholder_text(const FieldValue& output, const std::string& key, c
   if (detail::same_name(key, "workload")) return deck_case.workload->name();
   std::vector<std::string> choices{"name", "workload"};
   for (const Pick& pick : picks) {
-    if (detail::same_name(pick.binding.key, key)) return label_text(label_of(pick));
-    if (pick.binding.swept) choices.push_back(pick.binding.key);
+    if (detail::same_name(pick.key_value.key, key)) return label_text(label_of(pick));
+    if (pick.key_value.swept) choices.push_back(pick.key_value.key);
   }
   throw output.error(detail::unknown_name("placeholder", key, choices));
 }
@@ -160,7 +160,7 @@ Case CaseReader::read(const CaseFamily& family, std::size_t index, const std::st
   deck_case.name = deck_case.group = group;
   if (family.workload_swept) deck_case.swept.emplace_back("workload", family.workload->name());
   for (const Pick& pick : picks) {
-    if (pick.binding.swept) deck_case.swept.emplace_back(pick.binding.key, label_of(pick));
+    if (pick.key_value.swept) deck_case.swept.emplace_back(pick.key_value.key, label_of(pick));
   }
   for (const auto& [key, label] : deck_case.swept) deck_case.name += " " + key + "=" + label_text(label);
   expansion_.add(deck_case.name.size(), *family.entry);

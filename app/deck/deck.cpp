@@ -13,9 +13,9 @@ namespace {
 
 /// The name that the deck or --set gives a family, or else its workload's.
 std::string base_name(const CaseFamily& family, const std::filesystem::path& deck) {
-  for (const Binding& binding : family.bindings) {
-    if (binding.key != "name" || binding.value->removes_key()) continue;
-    return FieldValue(*binding.field, *binding.value, binding.key).text();
+  for (const KeyValue& key_value : family.key_values) {
+    if (key_value.key != "name" || key_value.value->removes_key()) continue;
+    return FieldValue(*key_value.field, *key_value.value, key_value.key).text();
   }
   return family.workload_swept ? deck.stem().string() : family.workload->name();
 }

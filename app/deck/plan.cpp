@@ -48,60 +48,61 @@ const Assignment* workload_assignment(const Layers& layers) {
   return found;
 }
 
-Binding bind_key(const Assignment& assignment, const Field& field) {
-  Binding binding{field.name, &field, nullptr, assignment.key, assignment.value, assignment.swept};
+KeyValue bind_key(const Assignment& assignment, const Field& field) {
+  KeyValue key_value{field.name, &field, nullptr, assignment.key, assignment.value, assignment.swept};
   if (assignment.swept && field.name == "name") throw assignment.key->error(field.name, "this key cannot be swept");
-  if (assignment.member.empty()) return binding;
+  if (assignment.member.empty()) return key_value;
   const Fields& nested = nested_fields(field.form);
   if (nested.empty()) {
     throw assignment.key->error(field.name, "takes " + expectation(field) + ", so has no key " + assignment.member);
   }
-  binding.member = find_field(nested, assignment.member);
-  if (binding.member == nullptr) {
+  key_value.member = find_field(nested, assignment.member);
+  if (key_value.member == nullptr) {
     throw assignment.key->error(field.name, detail::unknown_name("key", assignment.member, field_names(nested)));
   }
-  binding.key += "." + binding.member->name;
-  return binding;
+  key_value.key += "." + key_value.member->name;
+  return key_value;
 }
 
-/// Whether a binding from a stronger layer does away with an earlier one. A case that gives a whole array keeps the
+/// Whether a key_value from a stronger layer does away with an earlier one. A case that gives a whole array keeps the
 /// deck's sweep over one of that array's keys; --set ends it.
-bool replaces(const Binding& later, const Binding& earlier) {
+bool replaces(const KeyValue& later, const KeyValue& earlier) {
   if (later.field != earlier.field) return false;
   if (later.member == earlier.member) return true;
   return later.member == nullptr && (!earlier.swept || !later.key_node->source->is_file);
 }
 
-void apply_layer(const Layer& layer, const Fields& fields, std::vector<Binding>& bindings) {
-  const auto erase_if = [](std::vector<Binding>& from, const auto& condition) {
+void apply_layer(const Layer& layer, const Fields& fields, std::vector<KeyValue>& key_values) {
+  const auto erase_if = [](std::vector<KeyValue>& from, const auto& condition) {
     from.erase(std::remove_if(from.begin(), from.end(), condition), from.end());
   };
-  std::vector<Binding> added;
+  std::vector<KeyValue> added;
   for (const Assignment& assignment : layer) {
     const Field* field = find_field(fields, assignment.name);
     if (field == nullptr) continue;
-    const Binding binding = bind_key(assignment, *field);
+    const KeyValue key_value = bind_key(assignment, *field);
     if (names_workload(assignment)) continue;
-    for (const Binding& other : added) {
-      if (other.key != binding.key || other.swept != binding.swept) continue;
-      throw binding.key_node->error(binding.key, "duplicate key; it is also at " + to_string(other.key_node->where()));
+    for (const KeyValue& other : added) {
+      if (other.key != key_value.key || other.swept != key_value.swept) continue;
+      throw key_value.key_node->error(key_value.key,
+                                      "duplicate key; it is also at " + to_string(other.key_node->where()));
     }
-    erase_if(bindings, [&](const Binding& earlier) { return replaces(binding, earlier); });
-    erase_if(added, [&](const Binding& unswept) { return unswept.key == binding.key; });
-    added.push_back(binding);
+    erase_if(key_values, [&](const KeyValue& earlier) { return replaces(key_value, earlier); });
+    erase_if(added, [&](const KeyValue& unswept) { return unswept.key == key_value.key; });
+    added.push_back(key_value);
   }
-  bindings.insert(bindings.end(), added.begin(), added.end());
+  key_values.insert(key_values.end(), added.begin(), added.end());
 }
 
 InputError too_many_cases(const Node& place, const std::string& key) {
   return place.error(key, fmt::format("the deck makes more than the limit of {} cases", deck_limits::cases));
 }
 
-std::size_t count_cases(const std::vector<Binding>& bindings) {
+std::size_t count_cases(const std::vector<KeyValue>& key_values) {
   std::size_t count = 1;
-  for (const Binding& binding : bindings) {
-    if (binding.swept) count *= binding.value->items.size();
-    if (count > deck_limits::cases) throw too_many_cases(*binding.value, binding.key);
+  for (const KeyValue& key_value : key_values) {
+    if (key_value.swept) count *= key_value.value->items.size();
+    if (count > deck_limits::cases) throw too_many_cases(*key_value.value, key_value.key);
   }
   return count;
 }
@@ -111,14 +112,14 @@ void check_one_meaning(const std::vector<CaseFamily>& families) {
   std::map<const Node*, std::pair<Field::Form, const Workload*>> meanings;
   const auto kind_of = [](Field::Form form) { return form == Field::Form::bytes ? Field::Form::array : form; };
   for (const CaseFamily& family : families) {
-    for (const Binding& binding : family.bindings) {
-      const Field::Form kind = kind_of(binding.field->form);
+    for (const KeyValue& key_value : family.key_values) {
+      const Field::Form kind = kind_of(key_value.field->form);
       const auto [first_kind, first] =
-          meanings.try_emplace(binding.key_node.get(), kind, family.workload).first->second;
+          meanings.try_emplace(key_value.key_node.get(), kind, family.workload).first->second;
       if (first_kind == kind) continue;
-      throw binding.key_node->error(
-          binding.key, fmt::format("means one thing in {} and another in {}; give it in the cases that need it",
-                                   first->name(), family.workload->name()));
+      throw key_value.key_node->error(
+          key_value.key, fmt::format("means one thing in {} and another in {}; give it in the cases that need it",
+                                     first->name(), family.workload->name()));
     }
   }
 }
@@ -177,8 +178,8 @@ DeckPlan::DeckPlan(const NodePtr& root, const std::vector<std::string>& override
     for (const NodePtr& name : named->swept ? named->value->items : std::vector{named->value}) {
       const Workload* workload = workloads[FieldValue(workload_field, *name, workload_field.name).choice_index()];
       CaseFamily family{workload, entry, index, named->swept, {}};
-      for (const Layer* layer : layers) apply_layer(*layer, fields_[workload], family.bindings);
-      family.count = count_cases(family.bindings);
+      for (const Layer* layer : layers) apply_layer(*layer, fields_[workload], family.key_values);
+      family.count = count_cases(family.key_values);
       total += family.count;
       if (total > deck_limits::cases) throw too_many_cases(*entry, "");
       families_.push_back(std::move(family));

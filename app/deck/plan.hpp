@@ -10,7 +10,7 @@
 namespace perch::app {
 
 /// A key that applies to a case, and what it holds.
-struct Binding {
+struct KeyValue {
   std::string key;                ///< In its proper spelling: "table.shape".
   const Field* field = nullptr;   ///< `table`,
   const Field* member = nullptr;  ///< and `shape`, if the key is dotted.
@@ -25,8 +25,8 @@ struct CaseFamily {
   NodePtr entry;
   std::size_t entry_index = 0;
   bool workload_swept = false;
-  std::vector<Binding> bindings;  ///< In the deck's order, each key once, without `workload`.
-  std::size_t count = 1;          ///< The cases that the sweep makes.
+  std::vector<KeyValue> key_values;  ///< In the deck's order, each key once, without `workload`.
+  std::size_t count = 1;             ///< The cases that the sweep makes.
 };
 
 /// Settles which of a deck's defaults, sweeps and overrides apply to each of its cases. Checks keys, not values.
@@ -39,7 +39,7 @@ class DeckPlan {
   const std::vector<CaseFamily>& families() const { return families_; }
 
  private:
-  std::map<const Workload*, Fields> fields_;  ///< What the bindings point to.
+  std::map<const Workload*, Fields> fields_;  ///< What the key_values point to.
   std::vector<CaseFamily> families_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "inspect/cuobjdump.hpp"
 #include "inspect/findings.hpp"
-#include "run/batch.hpp"
+#include "run/chunk.hpp"
 #include "run/interrupt.hpp"
 #include "run/variants.hpp"
 
@@ -27,15 +27,15 @@ VariantInspection unopened(const PlannedVariant& planned) {
   return {planned.name, planned.options, status, planned.support.reason, planned.same_as, {}};
 }
 
-void find_kernels(CaseInspection& inspection, const Problem& problem, Kernels& kernels, RunContext& context) {
-  LoadedBatch batch(problem, inspected_units(problem), context);
-  batch.reset_output();
+void find_kernels(CaseInspection& inspection, const Problem& problem, Adapter& adapter, RunContext& context) {
+  LoadedChunk chunk(problem, inspected_units(problem), context);
+  chunk.reset_output();
   for (auto& variant : inspection.variants) {
     if (variant.status != Status::ok) continue;
     throw_if_interrupted();
-    const Launch launch = kernels.bind(variant.options, Purpose::inspect, batch.queue(), batch.host(), batch.device());
-    for (const auto& kernel : batch.queue().kernels_of(launch)) variant.kernels.push_back({kernel, {}});
-    batch.queue().fence();
+    const Launch launch = adapter.bind(variant.options, Purpose::inspect, chunk.queue(), chunk.host(), chunk.device());
+    for (const auto& kernel : chunk.queue().kernels_of(launch)) variant.kernels.push_back({kernel, {}});
+    chunk.queue().fence();
   }
 }
 
@@ -62,7 +62,7 @@ void read_code(CaseInspection& inspection, bool with_listing) {
         if (!with_listing) kernel.code.listing.clear();
       } else if (inspection.missing.empty()) {
         inspection.missing =
-            "Kernels without an instruction count have no SASS in this executable: they belong to a "
+            "Adapter without an instruction count have no SASS in this executable: they belong to a "
             "shared library, or are compiled from PTX at run time.";
       }
     }
@@ -76,8 +76,8 @@ CaseInspection inspect_case(const Case& deck_case, const Problem& problem, RunCo
   inspection.name = deck_case.name;
   inspection.workload = deck_case.workload->name();
   inspection.table_bytes = problem.layout().table_bytes;
-  const auto kernels = problem.kernels();
-  for (const auto& planned : plan_variants(deck_case, *kernels, false))
+  const auto adapter = problem.adapter();
+  for (const auto& planned : plan_variants(deck_case, *adapter, false))
     inspection.variants.push_back(unopened(planned));
   if (context.device.is_host()) {
     inspection.missing =
@@ -86,7 +86,7 @@ CaseInspection inspect_case(const Case& deck_case, const Problem& problem, RunCo
     return inspection;
   }
   context.progress("inspecting " + deck_case.name, 0);
-  find_kernels(inspection, problem, *kernels, context);
+  find_kernels(inspection, problem, *adapter, context);
   read_code(inspection, with_listing);
   inspection.findings = findings_of(inspection);
   return inspection;

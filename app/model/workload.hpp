@@ -20,7 +20,7 @@ struct Slice {
 };
 
 /// A span of units in memory, on the host or the device. Each pointer is the start of the Slice's span.
-struct Batch {
+struct Chunk {
   Span units;
   std::vector<const void*> inputs;
   void* output = nullptr;
@@ -47,23 +47,23 @@ enum class Purpose {
 };
 
 /// The side of a problem that sees Kokkos. It keeps the problem's tables on the device while it lives.
-class Kernels {
+class Adapter {
  public:
-  virtual ~Kernels() = default;
+  virtual ~Adapter() = default;
 
   /// The best known value of an axis that the deck leaves out, given the placement.
   virtual std::string preferred(const std::string& axis, const std::string& placement) const = 0;
 
   virtual Support support(const Options& variant) const = 0;
 
-  /// Readies a variant for one batch, whose inputs are already on their way through `queue`. On a CPU the two batches
-  /// may be the same memory. Returns an empty function for a twin where no table is read. The Kernels must outlive it.
-  virtual Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Batch& host,
-                      const Batch& device) = 0;
+  /// Readies a variant for one chunk, whose inputs are already on their way through `queue`. On a CPU the two chunks
+  /// may be the same memory. Returns an empty function for a twin where no table is read. The Adapter must outlive it.
+  virtual Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& host,
+                      const Chunk& device) = 0;
 };
 
 /// What the runners need to know of a problem, whatever its workload.
-struct Layout {
+struct WorkLayout {
   /// The work is this many units, and any span of them can be computed on its own: chunks and ranks take spans.
   std::int64_t units = 0;
 
@@ -73,7 +73,7 @@ struct Layout {
   DType output_dtype = DType::uint8;
   Shape output_shape;
 
-  /// The kernel updates Batch::output, which must start as a copy of input 0; it never reads device inputs[0].
+  /// The kernel updates Chunk::output, which must start as a copy of input 0; it never reads device inputs[0].
   bool in_place = false;
 
   /// Neighbouring spans may share an output element, of type int64; its value is then the sum of theirs.
@@ -85,30 +85,30 @@ struct Layout {
   std::int64_t launches = 1;  ///< Kernel launches in one pass.
 
   /// The host reference takes about a tenth of a second, on one core, for this many units.
-  std::int64_t cheap_units = 1;
+  std::int64_t reference_units = 1;
 };
 
-/// A case that its workload has accepted. Its const functions are safe to call from several threads, kernels() aside.
+/// A case that its workload has accepted. Its const functions are safe to call from several threads, adapter() aside.
 class Problem {
  public:
   virtual ~Problem() = default;
 
-  virtual const Layout& layout() const = 0;
+  virtual const WorkLayout& layout() const = 0;
 
   /// What the case is, for reports and the tuning cache: order, precision, table size.
   virtual Parameters parameters() const = 0;
 
   virtual Slice slice(Span units) const = 0;
 
-  /// Throws InputError for bad data in a host batch's inputs: an index out of range, a NaN shift.
-  virtual void check_inputs(const Batch& /*host*/) const {}
+  /// Throws InputError for bad data in a host chunk's inputs: an index out of range, a NaN shift.
+  virtual void check_inputs(const Chunk& /*host*/) const {}
 
   /// Throws InputError if good inputs gave an output that the type cannot hold. Called before verify.
-  virtual void check_output(const Batch& /*host*/) const {}
+  virtual void check_output(const Chunk& /*host*/) const {}
 
   /// Compares the output for `sample`, a span within host.units, with a reference that shares no code with the
   /// kernels. For an in-place problem, inputs[0] must still hold the values from before the kernel.
-  virtual Mismatch verify(const Batch& host, Span sample) const = 0;
+  virtual Mismatch verify(const Chunk& host, Span sample) const = 0;
 
   /// The floating-point operations of one pass over all units, and whether they are in double precision.
   struct Arithmetic {
@@ -118,7 +118,7 @@ class Problem {
   virtual Arithmetic arithmetic(const Options& /*variant*/) const { return {}; }
 
   /// Uploads the tables. Needs an initialised Kokkos.
-  virtual std::unique_ptr<Kernels> kernels() const = 0;
+  virtual std::unique_ptr<Adapter> adapter() const = 0;
 };
 
 class Workload {

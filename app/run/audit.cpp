@@ -47,8 +47,8 @@ Mismatch fault_in(const Problem& problem, Span units, const char* fault) {
 
 }  // namespace
 
-Audit::Audit(const Problem& problem, LoadedBatch& batch) : problem_(problem), batch_(batch) {
-  const Span units = batch.host().units;
+Audit::Audit(const Problem& problem, LoadedChunk& chunk) : problem_(problem), chunk_(chunk) {
+  const Span units = chunk.host().units;
   const std::int64_t step = units.count / (footprint(problem, units).output / piece_bytes + 1) + 1;
   for (std::int64_t first = units.first; first < units.end(); first += step) {
     pieces_.push_back({first, std::min(step, units.end() - first)});
@@ -60,16 +60,16 @@ Audit::Scan Audit::scan_output() {
   Scan scan;
   for (std::size_t first = 0; first < pieces_.size(); first += pieces_per_view) {
     const std::size_t count = std::min(pieces_per_view, pieces_.size() - first);
-    const Batch view = batch_.view({pieces_[first].first, pieces_[first + count - 1].end() - pieces_[first].first});
+    const Chunk view = chunk_.view({pieces_[first].first, pieces_[first + count - 1].end() - pieces_[first].first});
     try {
       in_parallel(count, [&](std::size_t i) {
-        const Batch piece = part_of(problem_, view, pieces_[first + i]);
+        const Chunk piece = part_of(problem_, view, pieces_[first + i]);
         digests[first + i] =
             digest(piece.output, footprint(problem_, piece.units).output, problem_.layout().output_dtype);
         problem_.check_output(piece);
       });
     } catch (const InputError&) {
-      if (!scan.objection) scan.objection = std::current_exception();
+      if (!scan.input_error) scan.input_error = std::current_exception();
     }
   }
   for (const Digest& piece : digests) {
@@ -80,14 +80,14 @@ Audit::Scan Audit::scan_output() {
 }
 
 Mismatch Audit::verify(const std::vector<Span>& spans) {
-  batch_.fetch_output(spans);
-  return verify_spans(problem_, batch_.host(), spans);
+  chunk_.fetch_output(spans);
+  return verify_spans(problem_, chunk_.host(), spans);
 }
 
 /// The poison may be the right answer. If it was written, another poison changes nothing.
 Mismatch Audit::find_unwritten(const Launch& launch, const Scan& poisoned) {
   if (!poisoned.holds_poison || problem_.layout().in_place) return {};
-  batch_.reset_output(0);
+  chunk_.reset_output(0);
   launch();
   const Scan zeroed = scan_output();
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
@@ -113,14 +113,14 @@ Mismatch Audit::cross_check(const Scan& scan) {
 }
 
 void Audit::examine(const Launch& launch) {
-  batch_.reset_output();
+  chunk_.reset_output();
   launch();
   const Scan scan = scan_output();
   Mismatch finding = find_unwritten(launch, scan);
   if (finding.passed) {
     // Only now: the poison is a NaN, which check_output would blame on the inputs.
-    if (scan.objection) std::rethrow_exception(scan.objection);
-    finding = verify(spread_sample(batch_.host().units, problem_.layout().cheap_units));
+    if (scan.input_error) std::rethrow_exception(scan.input_error);
+    finding = verify(spread_sample(chunk_.host().units, problem_.layout().reference_units));
   }
   if (finding.passed) {
     if (const Mismatch beyond = cross_check(scan); !beyond.passed) finding = beyond;

@@ -5,15 +5,15 @@
 #include <vector>
 
 #include "model/workload.hpp"
-#include "run/batch.hpp"
+#include "run/chunk.hpp"
 
 namespace perch::app {
 
-/// Proves variants right on one batch. The reference checks a sample. Beyond it, every element must have been written,
+/// Proves variants right on one chunk. The reference checks a sample. Beyond it, every element must have been written,
 /// and integer outputs must agree between variants; where they do not, the reference says which is wrong.
 class Audit {
  public:
-  Audit(const Problem& problem, LoadedBatch& batch);
+  Audit(const Problem& problem, LoadedChunk& chunk);
 
   /// Runs a variant on a fresh output, which it leaves holding the result of one pass.
   void examine(const Launch& launch);
@@ -25,7 +25,7 @@ class Audit {
   struct Scan {
     std::vector<std::uint64_t> checksums;  ///< One for each piece.
     bool holds_poison = false;
-    std::exception_ptr objection;  ///< From Problem::check_output.
+    std::exception_ptr input_error;  ///< From Problem::check_output.
   };
 
   Scan scan_output();
@@ -34,7 +34,7 @@ class Audit {
   Mismatch cross_check(const Scan& scan);
 
   const Problem& problem_;
-  LoadedBatch& batch_;
+  LoadedChunk& chunk_;
   std::vector<Span> pieces_;
   std::vector<std::uint64_t> agreed_;  ///< The checksums of all variants that have passed.
   std::vector<Mismatch> findings_;

@@ -54,16 +54,16 @@ detail::CacheKey choice_key(const Case& deck_case, const Problem& problem, const
       fmt::format("Perch {}; {}", machine.perch, machine.build)};
 }
 
-std::size_t race_on(LoadedBatch& batch, Kernels& kernels, const Candidates& candidates, const Ranks& ranks,
+std::size_t race_on(LoadedChunk& chunk, Adapter& adapter, const Candidates& candidates, const Ranks& ranks,
                     const MeasureSettings& settings) {
   if (candidates.size() == 1) return 0;
   std::vector<Launch> launches;
   launches.reserve(candidates.size());
   for (const PlannedVariant& candidate : candidates) {
-    launches.push_back(kernels.bind(candidate.options, Purpose::compute, batch.queue(), batch.host(), batch.device()));
+    launches.push_back(adapter.bind(candidate.options, Purpose::compute, chunk.queue(), chunk.host(), chunk.device()));
   }
-  batch.reset_output();
-  return race(batch.queue(), ranks, launches, settings);
+  chunk.reset_output();
+  return race(chunk.queue(), ranks, launches, settings);
 }
 
 /// Enough units to leave the caches and fill the device, but few enough to be quick. The same on every rank.
@@ -73,7 +73,7 @@ std::int64_t tuning_units(const Problem& problem, const RunContext& context) {
   const std::int64_t bytes = std::min({wanted_bytes, host_allowance(context) / 2, device_allowance(context) / 2});
   const std::int64_t speed_over_reference = host ? 1 : 256;
   std::int64_t units = problem.layout().units;
-  while (units > 0 && (units / speed_over_reference > problem.layout().cheap_units ||
+  while (units > 0 && (units / speed_over_reference > problem.layout().reference_units ||
                        footprint(problem, {0, units}).total() > bytes)) {
     units /= 2;
   }
@@ -82,8 +82,8 @@ std::int64_t tuning_units(const Problem& problem, const RunContext& context) {
 
 }  // namespace
 
-Options choose_variant(const Case& deck_case, const Problem& problem, Kernels& kernels, RunContext& context) {
-  const Candidates candidates = distinct_variants(plan_variants(deck_case, kernels, true));
+Options choose_variant(const Case& deck_case, const Problem& problem, Adapter& adapter, RunContext& context) {
+  const Candidates candidates = distinct_variants(plan_variants(deck_case, adapter, true));
   if (candidates.size() == 1) return candidates.front().options;
   std::vector<std::string> entries(candidates.size());
   std::transform(candidates.begin(), candidates.end(), entries.begin(),
@@ -101,15 +101,15 @@ Options choose_variant(const Case& deck_case, const Problem& problem, Kernels& k
   if (units == 0) return candidates.front().options;
 
   context.progress(deck_case.name + ": tuning", 0);
-  LoadedBatch batch(problem, {0, units}, context);
+  LoadedChunk chunk(problem, {0, units}, context);
   MeasureSettings settings = deck_case.measure;
   settings.budget = std::min(settings.budget, once_tuning_seconds);
-  const std::size_t winner = race_on(batch, kernels, candidates, context.ranks, settings);
+  const std::size_t winner = race_on(chunk, adapter, candidates, context.ranks, settings);
   cache.store(key(units), entries[winner]);
   return candidates[winner].options;
 }
 
-ResolvedPlan resolve_auto(const Case& deck_case, const Problem& problem, Kernels& kernels, LoadedBatch& batch,
+ResolvedPlan resolve_auto(const Case& deck_case, const Problem& problem, Adapter& adapter, LoadedChunk& chunk,
                           const std::vector<PlannedVariant>& plan, RunContext& context) {
   if (!plan.front().automatic) return {plan, {}};
   std::vector<Candidates> groups;
@@ -124,7 +124,7 @@ ResolvedPlan resolve_auto(const Case& deck_case, const Problem& problem, Kernels
   for (const Candidates& group : groups) {
     context.progress(deck_case.name + ": tuning",
                      static_cast<double>(resolved.variants.size()) / static_cast<double>(groups.size()));
-    const Candidates candidates = distinct_variants(link_duplicates(group, kernels));
+    const Candidates candidates = distinct_variants(link_duplicates(group, adapter));
     if (candidates.empty()) {
       resolved.variants.push_back(group.front());  // Reported as skipped.
       continue;
@@ -134,7 +134,7 @@ ResolvedPlan resolve_auto(const Case& deck_case, const Problem& problem, Kernels
       return candidate.support.canonical.empty() ? candidate.options : candidate.support.canonical;
     });
     const auto [entry, is_new] = winners.emplace(std::move(forms), 0);
-    if (is_new) entry->second = race_on(batch, kernels, candidates, context.ranks, deck_case.measure);
+    if (is_new) entry->second = race_on(chunk, adapter, candidates, context.ranks, deck_case.measure);
 
     const PlannedVariant& winner = resolved.variants.emplace_back(candidates[entry->second]);
     if (candidates.size() == 1) continue;
@@ -142,7 +142,7 @@ ResolvedPlan resolve_auto(const Case& deck_case, const Problem& problem, Kernels
                                 choice_key(deck_case, problem, candidates, problem.layout().units, context.machine),
                                 cache_entry(winner.options)});
   }
-  resolved.variants = link_duplicates(std::move(resolved.variants), kernels);
+  resolved.variants = link_duplicates(std::move(resolved.variants), adapter);
   return resolved;
 }
 

@@ -6,7 +6,7 @@
 #include <perch/tune/cache.hpp>
 
 #include "model/workload.hpp"
-#include "run/batch.hpp"
+#include "run/chunk.hpp"
 #include "run/context.hpp"
 #include "run/variants.hpp"
 
@@ -14,7 +14,7 @@ namespace perch::app {
 
 /// The variant for --once: the one asked for; or, among several, the cached choice or the fastest on a small slice.
 /// Collective: every rank gets the same answer.
-Options choose_variant(const Case& deck_case, const Problem& problem, Kernels& kernels, RunContext& context);
+Options choose_variant(const Case& deck_case, const Problem& problem, Adapter& adapter, RunContext& context);
 
 /// What `auto` chose, for the tuning cache.
 struct AutoChoice {
@@ -28,8 +28,8 @@ struct ResolvedPlan {
   std::vector<AutoChoice> choices;
 };
 
-/// Replaces each set of candidates for `auto` by the one that the tuner's search finds on the batch. Collective.
-ResolvedPlan resolve_auto(const Case& deck_case, const Problem& problem, Kernels& kernels, LoadedBatch& batch,
+/// Replaces each set of candidates for `auto` by the one that the tuner's search finds on the chunk. Collective.
+ResolvedPlan resolve_auto(const Case& deck_case, const Problem& problem, Adapter& adapter, LoadedChunk& chunk,
                           const std::vector<PlannedVariant>& plan, RunContext& context);
 
 /// Stores the choices whose variants proved right, for --once to find.

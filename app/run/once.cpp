@@ -10,12 +10,12 @@
 namespace perch::app {
 namespace {
 
-Mismatch stream_case(const Case& deck_case, const Problem& problem, Kernels& kernels, const Options& variant,
+Mismatch stream_case(const Case& deck_case, const Problem& problem, Adapter& adapter, const Options& variant,
                      RunContext& context) {
   const Ranks& ranks = context.ranks;
   const ChunkPlan plan = plan_chunks(problem, context);
   ChunkedOutput output(deck_case.output, problem.layout(), ranks);
-  Pipeline pipeline(problem, plan, kernels, variant, context.device, output);
+  Pipeline pipeline(problem, plan, adapter, variant, context.device, output);
 
   // The ranks meet after each step, so that an error on one stops the others at once.
   const double steps = ranks.max(static_cast<double>(pipeline.steps()));
@@ -33,13 +33,13 @@ Mismatch stream_case(const Case& deck_case, const Problem& problem, Kernels& ker
 }  // namespace
 
 CaseResult run_once(const Case& deck_case, const Problem& problem, RunContext& context) {
-  const std::unique_ptr<Kernels> kernels = problem.kernels();
-  const Options variant = choose_variant(deck_case, problem, *kernels, context);
-  const Mismatch checked = stream_case(deck_case, problem, *kernels, variant, context);
+  const std::unique_ptr<Adapter> adapter = problem.adapter();
+  const Options variant = choose_variant(deck_case, problem, *adapter, context);
+  const Mismatch checked = stream_case(deck_case, problem, *adapter, variant, context);
 
   CaseResult result = describe_case(deck_case, problem);
   VariantResult& ran = result.variants.emplace_back();
-  for (const PlannedVariant& planned : plan_variants(deck_case, *kernels, true)) {
+  for (const PlannedVariant& planned : plan_variants(deck_case, *adapter, true)) {
     if (planned.options != variant) continue;
     ran.name = planned.name;
     ran.reason = planned.support.reason;

@@ -9,7 +9,7 @@
 
 namespace perch::app {
 
-ChunkedOutput::ChunkedOutput(std::filesystem::path path, const Layout& layout, const Ranks& ranks)
+ChunkedOutput::ChunkedOutput(std::filesystem::path path, const WorkLayout& layout, const Ranks& ranks)
     : path_(std::move(path)), layout_(layout), ranks_(ranks) {
   if (path_.empty()) return;
   const OutputFormat format = output_format(path_);
@@ -19,7 +19,7 @@ ChunkedOutput::ChunkedOutput(std::filesystem::path path, const Layout& layout, c
     // A number's place in a text depends on all before it, so text is made at the end, from a raw scratch file.
     const bool text = format == OutputFormat::text;
     file_.emplace(text ? path_.string() + ".raw" : path_.string(),
-                  text || ranks.size() > 1 ? AtomicFile::Mode::shared : AtomicFile::Mode::alone);
+                  text || ranks.size() > 1 ? AtomicFile::Mode::shared : AtomicFile::Mode::exclusive);
     if (file_->is_stream() && ranks.size() > 1) {
       throw InputError(path_.string() + ": several ranks cannot write to a pipe or a device; name a file");
     }

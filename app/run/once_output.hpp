@@ -14,7 +14,7 @@ namespace perch::app {
 class ChunkedOutput {
  public:
   /// Collective. With an empty path, nothing is written.
-  ChunkedOutput(std::filesystem::path path, const Layout& layout, const Ranks& ranks);
+  ChunkedOutput(std::filesystem::path path, const WorkLayout& layout, const Ranks& ranks);
 
   /// Takes this rank's chunks in order, from any one thread at a time. May change `data`.
   void write(Span elements, void* data);
@@ -34,7 +34,7 @@ class ChunkedOutput {
   void write_shared_sums();
 
   std::filesystem::path path_;
-  const Layout& layout_;
+  const WorkLayout& layout_;
   const Ranks& ranks_;
   std::optional<AtomicFile> file_;
   std::int64_t header_bytes_ = 0;

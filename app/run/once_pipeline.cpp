@@ -9,8 +9,8 @@
 namespace perch::app {
 namespace {
 
-Batch batch_in(const std::vector<Buffer>& buffers, Span units) {
-  Batch batch{units, {}, buffers.back().get()};
+Chunk batch_in(const std::vector<Buffer>& buffers, Span units) {
+  Chunk batch{units, {}, buffers.back().get()};
   for (std::size_t i = 0; i + 1 < buffers.size(); ++i) batch.inputs.push_back(buffers[i].get());
   return batch;
 }
@@ -26,11 +26,11 @@ auto in_background(Task task) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Problem& problem, const ChunkPlan& plan, Kernels& kernels, Options variant, Device& device,
+Pipeline::Pipeline(const Problem& problem, const ChunkPlan& plan, Adapter& adapter, Options variant, Device& device,
                    ChunkedOutput& output)
     : problem_(problem),
       plan_(plan),
-      kernels_(kernels),
+      adapter_(adapter),
       variant_(std::move(variant)),
       device_(device),
       output_(output),
@@ -84,11 +84,11 @@ void Pipeline::start_reading(std::int64_t chunk) {
 void Pipeline::enqueue(std::int64_t chunk) {
   Slot& slot = slot_of(chunk);
   slot.read.get();
-  const Layout& layout = problem_.layout();
+  const WorkLayout& layout = problem_.layout();
   const Slice slice = problem_.slice(slot.host.units);
   const std::int64_t output_bytes = slice.output.count * size_of(layout.output_dtype);
   const Buffers& buffers = device_.is_host() ? slot.buffers : device_buffers_[chunk % plan_.queues()];
-  const Batch on_device = batch_in(buffers, slot.host.units);
+  const Chunk on_device = batch_in(buffers, slot.host.units);
   Queue& queue = queue_of(chunk);
 
   for (std::size_t i = layout.in_place ? 1 : 0; i < slice.inputs.size() && !device_.is_host(); ++i) {
@@ -99,7 +99,7 @@ void Pipeline::enqueue(std::int64_t chunk) {
   } else {
     queue.fill(on_device.output, 0xFF, output_bytes);  // Else an earlier chunk's values could pass for this one's.
   }
-  slot.launch = kernels_.bind(variant_, Purpose::compute, queue, slot.host, on_device);
+  slot.launch = adapter_.bind(variant_, Purpose::compute, queue, slot.host, on_device);
   slot.launch();
   if (!device_.is_host()) queue.download(slot.host.output, on_device.output, output_bytes);
 }
@@ -115,13 +115,13 @@ void Pipeline::start_writing(std::int64_t chunk) {
   });
 }
 
-Mismatch Pipeline::check_and_write(const Batch& host, const std::shared_future<Mismatch>& previous) const {
+Mismatch Pipeline::check_and_write(const Chunk& host, const std::shared_future<Mismatch>& previous) const {
   problem_.check_output(host);
   // The chunks share one cheap sample, but each has at least its ends checked. Checking one unit of a sum takes all
   // of that sum's units.
   const Span output = problem_.slice(host.units).output;
   const std::int64_t cost = problem_.layout().sums_overlap ? (host.units.count + output.count - 1) / output.count : 1;
-  const std::int64_t sample = std::max<std::int64_t>(2, problem_.layout().cheap_units / plan_.chunks() / cost);
+  const std::int64_t sample = std::max<std::int64_t>(2, problem_.layout().reference_units / plan_.chunks() / cost);
   Mismatch checked = verify_spread(problem_, host, sample);
   if (previous.valid()) checked = worse_of(previous.get(), checked);
   if (checked.passed) output_.write(output, host.output);

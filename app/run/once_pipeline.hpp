@@ -12,7 +12,7 @@ namespace perch::app {
 /// only the calling thread touches the device.
 class Pipeline {
  public:
-  Pipeline(const Problem& problem, const ChunkPlan& plan, Kernels& kernels, Options variant, Device& device,
+  Pipeline(const Problem& problem, const ChunkPlan& plan, Adapter& adapter, Options variant, Device& device,
            ChunkedOutput& output);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
@@ -34,7 +34,7 @@ class Pipeline {
   /// A chunk under way. The futures come last, so that they wait for their threads before the buffers go.
   struct Slot {
     Buffers buffers;
-    Batch host;
+    Chunk host;
     Launch launch;
     std::future<void> read;
     std::shared_future<Mismatch> written;
@@ -46,11 +46,11 @@ class Pipeline {
   void start_reading(std::int64_t chunk);
   void enqueue(std::int64_t chunk);
   void start_writing(std::int64_t chunk);
-  Mismatch check_and_write(const Batch& host, const std::shared_future<Mismatch>& previous) const;
+  Mismatch check_and_write(const Chunk& host, const std::shared_future<Mismatch>& previous) const;
 
   const Problem& problem_;
   ChunkPlan plan_;
-  Kernels& kernels_;
+  Adapter& adapter_;
   Options variant_;
   Device& device_;
   ChunkedOutput& output_;

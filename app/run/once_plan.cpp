@@ -9,7 +9,7 @@
 namespace perch::app {
 
 std::vector<std::int64_t> buffer_bytes(const Problem& problem, std::int64_t units) {
-  const Layout& layout = problem.layout();
+  const WorkLayout& layout = problem.layout();
   const Slice slice = problem.slice({0, units});
   std::vector<std::int64_t> bytes;
   for (std::size_t i = 0; i < layout.inputs.size(); ++i) {

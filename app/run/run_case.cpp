@@ -5,8 +5,8 @@
 
 #include "arrays/output.hpp"
 #include "run/audit.hpp"
-#include "run/batch.hpp"
 #include "run/choose.hpp"
+#include "run/chunk.hpp"
 #include "run/interrupt.hpp"
 #include "run/measure.hpp"
 #include "run/once.hpp"
@@ -53,13 +53,13 @@ class CaseRun {
       : case_(deck_case),
         problem_(problem),
         context_(context),
-        kernels_(problem.kernels()),
-        plan_(plan_variants(deck_case, *kernels_, false)),
-        batch_(problem, context.ranks.share(problem.layout().units), context),
+        adapter_(problem.adapter()),
+        plan_(plan_variants(deck_case, *adapter_, false)),
+        chunk_(problem, context.ranks.share(problem.layout().units), context),
         result_(describe_case(deck_case, problem)) {}
 
   CaseResult run() {
-    const ResolvedPlan resolved = resolve_auto(case_, problem_, *kernels_, batch_, plan_, context_);
+    const ResolvedPlan resolved = resolve_auto(case_, problem_, *adapter_, chunk_, plan_, context_);
     verify(resolved.variants);
     if (right_.empty()) {
       result_.verdict = "No variant gave the right result. Nothing was timed or written.";
@@ -74,17 +74,17 @@ class CaseRun {
 
  private:
   Launch bind(const Options& options, Purpose purpose) {
-    return kernels_->bind(options, purpose, batch_.queue(), batch_.host(), batch_.device());
+    return adapter_->bind(options, purpose, chunk_.queue(), chunk_.host(), chunk_.device());
   }
 
   std::vector<Measurement> sample(const std::vector<Launch>& launches, const MeasureSettings& settings,
                                   const std::string& what) {
-    return measure(batch_.queue(), context_.ranks, launches, settings,
+    return measure(chunk_.queue(), context_.ranks, launches, settings,
                    [&](double fraction) { context_.progress(case_.name + ": " + what, fraction); });
   }
 
   void verify(const std::vector<PlannedVariant>& variants) {
-    Audit audit(problem_, batch_);
+    Audit audit(problem_, chunk_);
     std::vector<std::pair<std::size_t, Launch>> examined;
     for (const PlannedVariant& planned : variants) {
       const std::size_t position = result_.variants.size();
@@ -134,8 +134,8 @@ class CaseRun {
   }
 
   void explain(std::size_t best) {
-    const Layout& layout = problem_.layout();
-    const Footprint share = footprint(problem_, batch_.host().units);
+    const WorkLayout& layout = problem_.layout();
+    const Footprint share = footprint(problem_, chunk_.host().units);
     const std::int64_t touched = (layout.in_place ? share.inputs : share.total()) + layout.table_bytes;
     const bool streams = context_.ranks.max(touched > context_.machine.cache_bytes ? 1 : 0) > 0;
     result_.cache = case_.measure.cold ? "cold" : streams ? "streaming" : "resident";
@@ -159,24 +159,24 @@ class CaseRun {
   /// Timing has run over the output, so the file comes from a fresh pass with a check of its own.
   void write(const Launch& launch) {
     context_.progress(case_.name + ": writing " + case_.output.string(), 0);
-    Audit audit(problem_, batch_);
+    Audit audit(problem_, chunk_);
     audit.examine(launch);
     if (const Mismatch finding = worst_over_ranks(audit.findings().front(), context_.ranks); !finding.passed) {
       retract_best(result_, "wrong result: " + finding.detail, finding.error);
       return;
     }
-    batch_.fetch_output({batch_.host().units});
+    chunk_.fetch_output({chunk_.host().units});
     throw_if_interrupted();
-    write_array(case_.output, problem_.layout().output_dtype, problem_.layout().output_shape, batch_.host().output);
+    write_array(case_.output, problem_.layout().output_dtype, problem_.layout().output_shape, chunk_.host().output);
     result_.output = case_.output.string();
   }
 
   const Case& case_;
   const Problem& problem_;
   RunContext& context_;
-  std::unique_ptr<Kernels> kernels_;
+  std::unique_ptr<Adapter> adapter_;
   std::vector<PlannedVariant> plan_;
-  LoadedBatch batch_;
+  LoadedChunk chunk_;
   CaseResult result_;
   std::vector<std::size_t> right_;  ///< The variants that passed,
   std::vector<Launch> launches_;    ///< and their launches.

@@ -50,11 +50,11 @@ AxisPlan plan_axis(const Axis& axis, const Case& deck_case, bool once) {
 }
 
 std::vector<PlannedVariant> multiplied(const std::vector<PlannedVariant>& variants, const AxisPlan& axis,
-                                       const Kernels& kernels) {
+                                       const Adapter& adapter) {
   std::vector<PlannedVariant> product;
   for (const PlannedVariant& stem : variants) {
     if (axis.values.empty()) {
-      const std::string value = kernels.preferred(axis.name, option(stem.options, "placement"));
+      const std::string value = adapter.preferred(axis.name, option(stem.options, "placement"));
       product.emplace_back(stem).options.emplace_back(axis.name, value);
     }
     for (const std::string& value : axis.values) {
@@ -78,13 +78,13 @@ std::string canonical_text(const Options& variant, const Options& canonical) {
 }
 
 /// Blames the first axis whose other values would have helped.
-InputError nothing_to_run(const Case& deck_case, const PlannedVariant& variant, const Kernels& kernels) {
+InputError nothing_to_run(const Case& deck_case, const PlannedVariant& variant, const Adapter& adapter) {
   const std::string cause = " cannot run: " + variant.support.reason;
   for (const Axis& axis : deck_case.workload->axes()) {
     const auto asked = deck_case.axes.find(axis.name);
     if (asked == deck_case.axes.end()) continue;
     for (const std::string& value : axis.values) {
-      if (kernels.support(with_option(variant.options, axis.name, value)).kind != Support::Kind::skipped) {
+      if (adapter.support(with_option(variant.options, axis.name, value)).kind != Support::Kind::skipped) {
         return {asked->second.where, axis.name, option(variant.options, axis.name) + cause};
       }
     }
@@ -94,10 +94,10 @@ InputError nothing_to_run(const Case& deck_case, const PlannedVariant& variant, 
 
 }  // namespace
 
-std::vector<PlannedVariant> link_duplicates(std::vector<PlannedVariant> variants, const Kernels& kernels) {
+std::vector<PlannedVariant> link_duplicates(std::vector<PlannedVariant> variants, const Adapter& adapter) {
   std::map<Options, std::string> runs;  // A canonical form, and the variant that is run for it.
   for (PlannedVariant& variant : variants) {
-    variant.support = kernels.support(variant.options);
+    variant.support = adapter.support(variant.options);
     variant.same_as.clear();
     if (variant.support.kind == Support::Kind::distinct) runs.emplace(variant.options, variant.name);
   }
@@ -123,13 +123,13 @@ std::vector<PlannedVariant> distinct_variants(const std::vector<PlannedVariant>&
   return distinct;
 }
 
-std::vector<PlannedVariant> plan_variants(const Case& deck_case, const Kernels& kernels, bool once) {
+std::vector<PlannedVariant> plan_variants(const Case& deck_case, const Adapter& adapter, bool once) {
   std::vector<PlannedVariant> variants(1);
   for (const Axis& axis : deck_case.workload->axes()) {
-    variants = multiplied(variants, plan_axis(axis, deck_case, once), kernels);
+    variants = multiplied(variants, plan_axis(axis, deck_case, once), adapter);
   }
-  variants = link_duplicates(std::move(variants), kernels);
-  if (distinct_variants(variants).empty()) throw nothing_to_run(deck_case, variants.front(), kernels);
+  variants = link_duplicates(std::move(variants), adapter);
+  if (distinct_variants(variants).empty()) throw nothing_to_run(deck_case, variants.front(), adapter);
   return variants;
 }
 

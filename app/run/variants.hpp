@@ -22,10 +22,10 @@ struct PlannedVariant {
 
 /// The cross product of the case's axes, simplest first. An axis that is `auto` contributes all its values, or only
 /// the one in PERCH_PLACEMENT. Throws InputError if every variant is skipped.
-std::vector<PlannedVariant> plan_variants(const Case& deck_case, const Kernels& kernels, bool once);
+std::vector<PlannedVariant> plan_variants(const Case& deck_case, const Adapter& adapter, bool once);
 
 /// Works out `support` and `same_as` for a list of variants, so that those that amount to one are run once.
-std::vector<PlannedVariant> link_duplicates(std::vector<PlannedVariant> variants, const Kernels& kernels);
+std::vector<PlannedVariant> link_duplicates(std::vector<PlannedVariant> variants, const Adapter& adapter);
 
 /// The variants that are to be run.
 std::vector<PlannedVariant> distinct_variants(const std::vector<PlannedVariant>& variants);

@@ -42,14 +42,14 @@ Mismatch worst_over_ranks(const Mismatch& mine, const Ranks& ranks) {
   return worst;
 }
 
-Mismatch verify_spans(const Problem& problem, const Batch& host, const std::vector<Span>& spans) {
+Mismatch verify_spans(const Problem& problem, const Chunk& host, const std::vector<Span>& spans) {
   std::vector<Mismatch> parts(spans.size());
   in_parallel(spans.size(), [&](std::size_t i) { parts[i] = problem.verify(host, spans[i]); });
   return std::accumulate(parts.begin(), parts.end(), Mismatch{}, worse_of);
 }
 
-Mismatch verify_spread(const Problem& problem, const Batch& host, std::int64_t most) {
-  return verify_spans(problem, host, spread_sample(host.units, most > 0 ? most : problem.layout().cheap_units));
+Mismatch verify_spread(const Problem& problem, const Chunk& host, std::int64_t most) {
+  return verify_spans(problem, host, spread_sample(host.units, most > 0 ? most : problem.layout().reference_units));
 }
 
 }  // namespace perch::app

@@ -18,9 +18,9 @@ Mismatch worse_of(Mismatch earlier, const Mismatch& later);
 Mismatch worst_over_ranks(const Mismatch& mine, const Ranks& ranks);
 
 /// Compares the spans with the reference, over all threads.
-Mismatch verify_spans(const Problem& problem, const Batch& host, const std::vector<Span>& spans);
+Mismatch verify_spans(const Problem& problem, const Chunk& host, const std::vector<Span>& spans);
 
-/// Verifies a spread sample of `most` units; 0 means Layout::cheap_units.
-Mismatch verify_spread(const Problem& problem, const Batch& host, std::int64_t most = 0);
+/// Verifies a spread sample of `most` units; 0 means WorkLayout::reference_units.
+Mismatch verify_spread(const Problem& problem, const Chunk& host, std::int64_t most = 0);
 
 }  // namespace perch::app

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 std::ptrdiff_t files_in(const TempDir& dir) { return std::distance(fs::directory_iterator(dir.path()), {}); }
 
 TEST(AtomicFile, KeepsTheOldFileUntilCommitted) {
-  for (const auto mode : {AtomicFile::Mode::alone, AtomicFile::Mode::shared}) {
+  for (const auto mode : {AtomicFile::Mode::exclusive, AtomicFile::Mode::shared}) {
     const TempDir dir;
     const auto path = dir.write("out", "old");
     AtomicFile(path, mode).write_at(0, "lost", 4);

@@ -55,16 +55,18 @@ TEST(Constant, StreamsAndThreadsKeepTheirTables) {
   }
 }
 
+#ifdef KOKKOS_ENABLE_CUDA
 TEST(Constant, IsRefusedOnAnyGpuButTheDefault) {
   const Table<int> table("ones", std::vector<int>(100, 1));
   const auto obstacle_on = [&](int device) {
-    detail::Resources resources;
-    resources.device = device;
-    return placement::Constant::demand<detail::Use<Space, Table<int>, 1, false>>(table, resources).obstacle;
+    detail::Requirements requirements;
+    requirements.device = device;
+    return placement::Constant::demand<detail::TableUse<Space, Table<int>, 1, false>>(table, requirements).obstacle;
   };
   EXPECT_EQ(obstacle_on(Space().cuda_device()), nullptr);
   EXPECT_THAT(obstacle_on(Space().cuda_device() + 1), HasSubstr("default instance"));
 }
+#endif
 
 }  // namespace
 }  // namespace perch::test

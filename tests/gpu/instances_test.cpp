@@ -18,7 +18,9 @@ using testing::Each;
 class Gate {
  public:
   explicit Gate(const Space& space) : space_(space) {
+#ifdef KOKKOS_ENABLE_CUDA
     detail::check_cuda(cudaLaunchHostFunc(space.cuda_stream(), wait, this), "closing a gate");
+#endif
   }
   ~Gate() {
     open_ = true;

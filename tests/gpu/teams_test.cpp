@@ -5,13 +5,13 @@
 namespace perch::test {
 namespace {
 
-constexpr int items = 10007;
+constexpr int ragged_count = 10007;
 
 /// Adds to each item, so that one that runs twice shows, and notes the size of its team.
 struct Visit {
   using placements = Placements<placement::Scratch>;
-  Kokkos::View<int*> visits{"visits", items};
-  Kokkos::View<int*> team_size{"team size", items};
+  Kokkos::View<int*> visits{"visits", ragged_count};
+  Kokkos::View<int*> team_size{"team size", ragged_count};
 
   template <class Table>
   KOKKOS_FUNCTION void operator()(std::int64_t i, const Table& table) const {
@@ -26,7 +26,7 @@ TEST(Teams, AnyShapeCoversTheRangeOnce) {
   const Table<int> one("one", std::vector<int>{1});
   for (const TeamShape shape : {TeamShape{32, 1}, TeamShape{96, 7}, TeamShape{512, 100}}) {
     const Visit kernel;
-    parallel_for("visit", items, one, Choice("scratch", shape), kernel);
+    parallel_for("visit", ragged_count, one, Choice("scratch", shape), kernel);
     EXPECT_THAT(to_host(kernel.visits), testing::Each(1));
     EXPECT_THAT(to_host(kernel.team_size), testing::Each(shape.team_size));
   }
@@ -34,7 +34,7 @@ TEST(Teams, AnyShapeCoversTheRangeOnce) {
 
 TEST(Teams, StayWithinARangesLaunchBounds) {
   const Table<int> one("one", std::vector<int>{1});
-  const Kokkos::RangePolicy<Kokkos::LaunchBounds<64>> bounded(0, items);
+  const Kokkos::RangePolicy<Kokkos::LaunchBounds<64>> bounded(0, ragged_count);
   const Visit kernel;
   parallel_for("bounded", bounded, one, placement::Scratch{}, kernel);
   EXPECT_THAT(to_host(kernel.visits), testing::Each(1));

@@ -131,7 +131,8 @@ TEST(Fmm, ALargeOutputIsRightToItsEndsAtAnyAlignment) {
   const auto repeated = [&](const std::vector<Kokkos::complex<double>>& values, std::size_t before) {
     return to_device(tabulate<Kokkos::complex<double>>(rows * slots + 8, [&](std::size_t i) {
       const std::size_t at = i - before;
-      return at < rows * slots ? values[at % values.size()] * (1 + 1e-5 * (at / slots)) : Kokkos::complex<double>();
+      const std::size_t row = at / slots;
+      return row < rows ? values[at % values.size()] * (1 + 1e-5 * row) : Kokkos::complex<double>();
     }));
   };
   const auto in = repeated(children, 0);

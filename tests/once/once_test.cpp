@@ -96,7 +96,7 @@ TEST_F(Once, HoldsLessThanItsDataAndReportsProgress) {
   deck_case.output.clear();
   const std::int64_t units = 1 << 22;
   Toy toy = test::toy_of(units);
-  toy.cheap_units = 100;
+  toy.reference_units = 100;
   const CaseResult result = run(ToyProblem(toy));
   EXPECT_LE(device.allocated, 8 * units);
   EXPECT_EQ(device.queues.size(), 2U);

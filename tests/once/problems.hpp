@@ -26,14 +26,14 @@ struct SumProblem : ToyProblem<std::int32_t> {
   }
 
   /// The tests compare the whole file instead.
-  app::Mismatch verify(const app::Batch&, app::Span) const override { return {}; }
+  app::Mismatch verify(const app::Chunk&, app::Span) const override { return {}; }
 
-  struct Summing : ToyKernels<std::int32_t> {
+  struct Summing : ToyAdapter<std::int32_t> {
     const SumProblem& problem;
-    explicit Summing(const SumProblem& owner) : ToyKernels(owner.toy), problem(owner) {}
+    explicit Summing(const SumProblem& owner) : ToyAdapter(owner.toy), problem(owner) {}
 
-    app::Launch bind(const app::Options&, app::Purpose, app::Queue&, const app::Batch&,
-                     const app::Batch& device) override {
+    app::Launch bind(const app::Options&, app::Purpose, app::Queue&, const app::Chunk&,
+                     const app::Chunk& device) override {
       return [this, device] {
         const app::Span touched = problem.slice(device.units).output;
         auto* sums = static_cast<std::int64_t*>(device.output);
@@ -45,7 +45,7 @@ struct SumProblem : ToyProblem<std::int32_t> {
       };
     }
   };
-  std::unique_ptr<app::Kernels> kernels() const override { return std::make_unique<Summing>(*this); }
+  std::unique_ptr<app::Adapter> adapter() const override { return std::make_unique<Summing>(*this); }
 };
 
 /// Refuses the input of one unit.
@@ -53,7 +53,7 @@ struct PickyProblem : ToyProblem<std::int32_t> {
   std::int64_t bad;
   explicit PickyProblem(std::int64_t bad_unit) : bad(bad_unit) {}
 
-  void check_inputs(const app::Batch& host) const override {
+  void check_inputs(const app::Chunk& host) const override {
     if (bad >= host.units.first && bad < host.units.end()) {
       throw app::InputError("unit " + std::to_string(bad) + " is bad");
     }

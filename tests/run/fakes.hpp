@@ -80,7 +80,7 @@ struct FakeDevice : app::Device {
 template <class T>
 struct Toy {
   std::int64_t units = 1000;
-  std::int64_t cheap_units = 1 << 20;
+  std::int64_t reference_units = 1 << 20;
   std::int64_t launches = 1;
   std::int64_t table_bytes = 256;
   bool in_place = false;
@@ -108,9 +108,9 @@ struct ToyInput : app::Array {
 
 /// `texture` amounts to `global`, and so does `constant` at width 4; `registers` cannot hold the table.
 template <class T>
-struct ToyKernels : app::Kernels {
+struct ToyAdapter : app::Adapter {
   Toy<T> toy;
-  explicit ToyKernels(Toy<T> definition) : toy(std::move(definition)) {}
+  explicit ToyAdapter(Toy<T> definition) : toy(std::move(definition)) {}
 
   std::string preferred(const std::string&, const std::string&) const override { return "16"; }
 
@@ -124,8 +124,8 @@ struct ToyKernels : app::Kernels {
     return {};
   }
 
-  app::Launch bind(const app::Options& variant, app::Purpose purpose, app::Queue& queue, const app::Batch&,
-                   const app::Batch& device) override {
+  app::Launch bind(const app::Options& variant, app::Purpose purpose, app::Queue& queue, const app::Chunk&,
+                   const app::Chunk& device) override {
     const bool twin = purpose == app::Purpose::twin;
     if (twin && toy.table_bytes == 0) return {};
     return [this, twin, variant, device, &queue] {
@@ -149,7 +149,7 @@ struct ToyKernels : app::Kernels {
 template <class T>
 struct ToyProblem : app::Problem {
   Toy<T> toy;
-  app::Layout shape;
+  app::WorkLayout shape;
 
   explicit ToyProblem(Toy<T> definition = {}) : toy(std::move(definition)) {
     shape.units = shape.items = toy.units;
@@ -160,16 +160,16 @@ struct ToyProblem : app::Problem {
     shape.table_bytes = toy.table_bytes;
     shape.item_name = "lookup";
     shape.launches = toy.launches;
-    shape.cheap_units = toy.cheap_units;
+    shape.reference_units = toy.reference_units;
   }
 
-  const app::Layout& layout() const override { return shape; }
+  const app::WorkLayout& layout() const override { return shape; }
   app::Parameters parameters() const override { return {{"count", toy.units}, {"table_bytes", toy.table_bytes}}; }
   app::Slice slice(app::Span units) const override { return {{units}, units}; }
   Arithmetic arithmetic(const app::Options&) const override { return {toy.flops, false}; }
-  std::unique_ptr<app::Kernels> kernels() const override { return std::make_unique<ToyKernels<T>>(toy); }
+  std::unique_ptr<app::Adapter> adapter() const override { return std::make_unique<ToyAdapter<T>>(toy); }
 
-  app::Mismatch verify(const app::Batch& host, app::Span sample) const override {
+  app::Mismatch verify(const app::Chunk& host, app::Span sample) const override {
     for (std::int64_t unit = sample.first; unit < sample.end(); ++unit) {
       const std::int64_t i = unit - host.units.first;
       const double expected = 2.0 * static_cast<const T*>(host.inputs[0])[i] + 1;

@@ -14,7 +14,7 @@ struct Variants : ToyRun {
   /// "name", "name=the one it is the same as" or "name!" if it is skipped.
   std::vector<std::string> planned() {
     std::vector<std::string> names;
-    for (const PlannedVariant& variant : plan_variants(deck_case, test::ToyKernels(toy), false)) {
+    for (const PlannedVariant& variant : plan_variants(deck_case, test::ToyAdapter(toy), false)) {
       const bool skipped = variant.support.kind == Support::Kind::skipped;
       names.push_back(variant.name + (skipped ? "!" : variant.same_as.empty() ? "" : "=" + variant.same_as));
     }
@@ -22,7 +22,7 @@ struct Variants : ToyRun {
   }
 
   std::string chosen_once() {
-    test::ToyKernels kernels(toy);
+    test::ToyAdapter kernels(toy);
     return placement_of(choose_variant(deck_case, test::ToyProblem(toy), kernels, context));
   }
 };

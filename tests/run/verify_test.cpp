@@ -34,7 +34,7 @@ TEST(SpreadSample, IsOrderedAndHoldsBothEnds) {
 struct Verification : ToyRun, testing::WithParamInterface<bool> {
   Verification() {
     device.host = GetParam();
-    toy.cheap_units = 2;
+    toy.reference_units = 2;
     deck_case.output = folder.write("out.bin", "old");
   }
 
@@ -116,7 +116,7 @@ TEST_P(Verification, CatchesNaNAndUnwrittenFloats) {
   expect_only_failure(result, "scratch", "element 500");
   EXPECT_TRUE(std::isnan(variant_of(result, "scratch").error));
 
-  floats.cheap_units = 2;
+  floats.reference_units = 2;
   floats.spoil = {};
   floats.omits = [](const Options& variant, std::int64_t i) { return placement_of(variant) == "global" && i == 500; };
   expect_only_failure(run_case(deck_case, test::ToyProblem(floats), context), "global", "never written");
@@ -133,7 +133,7 @@ TEST_P(Verification, CatchesAKernelThatGoesWrongLater) {
 
 TEST_P(Verification, AnOutputThatOverflowsIsAnInputError) {
   struct Overflowing : test::ToyProblem<std::int32_t> {
-    void check_output(const Batch&) const override { throw InputError("overflow"); }
+    void check_output(const Chunk&) const override { throw InputError("overflow"); }
   };
   EXPECT_EQ(test::message_of<InputError>([&] { run_case(deck_case, Overflowing(), context); }), "overflow");
 }

@@ -9,7 +9,7 @@ using Doubles = std::vector<double>;
 
 TEST(AccumulateReference, AddsARowAScalarOrAnArrayOnce) {
   const auto with_addend = [](const ArrayPtr& addend, std::optional<Span> units = {}) {
-    return HostBatch("accumulate", {{"array", integers({2, 2}, {1, 2, 3, 4})}, {"addend", addend}}, units);
+    return HostChunk("accumulate", {{"array", integers({2, 2}, {1, 2, 3, 4})}, {"addend", addend}}, units);
   };
   EXPECT_TRUE(with_addend(integers({2}, {10, 20})).judge(Doubles{11, 22, 13, 24}).passed);
   EXPECT_TRUE(with_addend(doubles({}, {0.5})).judge(Doubles{1.5, 2.5, 3.5, 4.5}).passed);
@@ -19,7 +19,7 @@ TEST(AccumulateReference, AddsARowAScalarOrAnArrayOnce) {
 }
 
 TEST(AccumulateReference, IsExactAndAllowsNanOnlyWhereTheSumIsNan) {
-  const HostBatch batch("accumulate", {{"array", doubles({3}, {NAN, 1, -0.0})}, {"addend", doubles({1}, {-0.0})}});
+  const HostChunk batch("accumulate", {{"array", doubles({3}, {NAN, 1, -0.0})}, {"addend", doubles({1}, {-0.0})}});
   EXPECT_TRUE(batch.judge(Doubles{NAN, 1, -0.0}).passed);
   EXPECT_FALSE(batch.judge(Doubles{0, 1, -0.0}).passed);
   EXPECT_FALSE(batch.judge(Doubles{NAN, NAN, -0.0}).passed);
@@ -28,7 +28,7 @@ TEST(AccumulateReference, IsExactAndAllowsNanOnlyWhereTheSumIsNan) {
 }
 
 TEST(AccumulateKeys, AMissingArrayFitsTheAddend) {
-  const HostBatch batch("accumulate", {{"addend", doubles({3}, {1, 2, 3})}}, Span{});
+  const HostChunk batch("accumulate", {{"addend", doubles({3}, {1, 2, 3})}}, Span{});
   EXPECT_EQ(batch.problem().layout().output_shape.back(), 3);
   EXPECT_EQ(batch.problem().layout().output_dtype, DType::float32);
 }
@@ -42,7 +42,7 @@ TEST(AccumulateKeys, WrongTypesAndShapesAreRefused) {
   EXPECT_THAT(refusal("accumulate", {{"addend", random_bytes_as(DType::complex64, {4})}}), HasSubstr("must be real"));
 }
 
-TEST(AccumulateKernels, AnyRowLengthAndNumberOfRows) {
+TEST(AccumulateAdapter, AnyRowLengthAndNumberOfRows) {
   for (const DType dtype : {DType::float32, DType::float64}) {
     for (const std::int64_t columns : {0, 1, 2, 3, 4, 7, 16, 17, 1001}) {
       for (const std::int64_t rows : {0, 1, 5, 67}) {
@@ -53,7 +53,7 @@ TEST(AccumulateKernels, AnyRowLengthAndNumberOfRows) {
   }
 }
 
-TEST(AccumulateKernels, FullAndScalarAddendsOfAnyBitsFromAnyStart) {
+TEST(AccumulateAdapter, FullAndScalarAddendsOfAnyBitsFromAnyStart) {
   for (const DType dtype : {DType::float32, DType::float64}) {
     for (const std::int64_t count : {1, 3, 17, 4099}) {
       for (const ArrayPtr& addend : {random_bytes_as(dtype, {count + 1}, 2), doubles({}, {0.1})}) {

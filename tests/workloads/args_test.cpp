@@ -10,7 +10,7 @@ std::string constants_refusal(const NumberLists& constants) { return refusal("ar
 
 TEST(ArgsReference, FollowsTheFormulaForEveryStepOfEveryLaunch) {
   // x <- 2x + 6/4 + 3.5, six times.
-  const HostBatch batch("args", {{"input", integers({2}, {0, 1})},
+  const HostChunk batch("args", {{"input", integers({2}, {0, 1})},
                                  {"constants", NumberLists{{2, 9, 4}, {9, 6, 9}, {1, 2}, {0.5}}},
                                  {"launches", 3},
                                  {"steps", 2}});
@@ -38,7 +38,7 @@ TEST(ArgsReference, OneMissingLaunchIn65536ShowsWithGeneratedConstants) {
   for (const int bytes : {24, 120, 32 << 10}) {
     const auto passes = [&](int launches, float found) {
       const Settings settings{{"input", doubles({1}, {0.5})}, {"argument_bytes", bytes}, {"launches", launches}};
-      return HostBatch("args", settings).judge(std::vector{found});
+      return HostChunk("args", settings).judge(std::vector{found});
     };
     // A failure's detail ends with the one right value.
     const std::string detail = passes(65535, 0).detail;
@@ -50,8 +50,8 @@ TEST(ArgsReference, OneMissingLaunchIn65536ShowsWithGeneratedConstants) {
 }
 
 TEST(ArgsKeys, DefaultsAreTheQuestions) {
-  const HostBatch batch("args", {});
-  const Layout& layout = batch.problem().layout();
+  const HostChunk batch("args", {});
+  const WorkLayout& layout = batch.problem().layout();
   EXPECT_EQ(layout.launches, 65536);
   EXPECT_EQ(layout.units, 16384);
   EXPECT_EQ(layout.table_bytes, 120);
@@ -73,12 +73,12 @@ TEST(ArgsKeys, WrongConstantsAreNamed) {
 }
 
 TEST(ArgsKeys, ConstantsThatOverflowAreBadInputAndNotAWrongKernel) {
-  const HostBatch batch("args", {{"input", doubles({1}, {1})}, {"constants", NumberLists{{2, 0, 1}, {0, 1}}}});
+  const HostChunk batch("args", {{"input", doubles({1}, {1})}, {"constants", NumberLists{{2, 0, 1}, {0, 1}}}});
   EXPECT_THAT([&] { batch.judge(std::vector<float>{INFINITY}); },
               testing::ThrowsMessage<InputError>(HasSubstr("overflows")));
 }
 
-TEST(ArgsKernels, AnyStepsLaunchesAndLength) {
+TEST(ArgsAdapter, AnyStepsLaunchesAndLength) {
   for (const int steps : {1, 2, 3, 8, 17}) {
     EXPECT_TRUE(all_variants_verify("args", {{"launches", 3}, {"steps", steps}}, {}, Span{3, 131})) << steps;
   }
@@ -92,13 +92,13 @@ TEST(ArgsKernels, AnyStepsLaunchesAndLength) {
   }
 }
 
-TEST(ArgsKernels, ArgumentsOfEverySize) {
+TEST(ArgsAdapter, ArgumentsOfEverySize) {
   for (const int bytes : {24, 60, 120, 132, 504, 516, 3072, 4092, 4104, 32 << 10}) {
     EXPECT_TRUE(all_variants_verify("args", {{"launches", 3}, {"argument_bytes", bytes}}, {}, Span{0, 67})) << bytes;
   }
 }
 
-TEST(ArgsKernels, ListsOfUnequalLengthsWhoseSumRounds) {
+TEST(ArgsAdapter, ListsOfUnequalLengthsWhoseSumRounds) {
   const NumberLists constants{{-0.99, 7, 3}, {5, 0.1}, {0.3}, {1, -2}, {0.7, 1e-3, 11}};
   EXPECT_TRUE(all_variants_verify("args", {{"launches", 25}, {"steps", 4}, {"constants", constants}}, {}, Span{0, 67}));
 }

@@ -15,18 +15,18 @@ ArrayPtr equal_weights(std::int64_t weight) { return integers({256}, Sums(256, w
 
 TEST(ByteStreamReference, SumsEachFragmentAndTheShortLastOne) {
   const Settings settings{{"input", text_bytes("GATTACAGGC")}, {"count", "GCG"}, {"fragment", 4}};
-  EXPECT_TRUE(HostBatch("byte_stream", settings).judge(Sums{1, 2, 2}).passed);
-  EXPECT_EQ(HostBatch("byte_stream", settings).judge(Sums{1, 2, 3}).detail, "fragment 2 (bytes 8 to 9) gave 3, not 2");
+  EXPECT_TRUE(HostChunk("byte_stream", settings).judge(Sums{1, 2, 2}).passed);
+  EXPECT_EQ(HostChunk("byte_stream", settings).judge(Sums{1, 2, 3}).detail, "fragment 2 (bytes 8 to 9) gave 3, not 2");
 }
 
 TEST(ByteStreamReference, ABatchSumsOnlyItsOwnPartOfAFragment) {
   const Settings settings{{"input", text_bytes("GATTACAGGC")}, {"count", "GC"}, {"fragment", 4}};
-  EXPECT_TRUE(HostBatch("byte_stream", settings, Span{0, 6}).judge(Sums{1, 1}).passed);
-  EXPECT_TRUE(HostBatch("byte_stream", settings, Span{6, 4}).judge(Sums{1, 2}).passed);
+  EXPECT_TRUE(HostChunk("byte_stream", settings, Span{0, 6}).judge(Sums{1, 1}).passed);
+  EXPECT_TRUE(HostChunk("byte_stream", settings, Span{6, 4}).judge(Sums{1, 2}).passed);
 }
 
 TEST(ByteStreamReference, ALongFragmentIsJudgedAfreshEachTime) {
-  const HostBatch batch("byte_stream", {{"weights", equal_weights(-3)}}, Span{1, 5'000'000});
+  const HostChunk batch("byte_stream", {{"weights", equal_weights(-3)}}, Span{1, 5'000'000});
   EXPECT_TRUE(batch.judge(Sums{-15'000'000}).passed);
   EXPECT_FALSE(batch.judge(Sums{-15'000'003}).passed);
   EXPECT_TRUE(batch.judge(Sums{-15'000'000}).passed);
@@ -34,7 +34,7 @@ TEST(ByteStreamReference, ALongFragmentIsJudgedAfreshEachTime) {
 
 TEST(ByteStreamKeys, AnyTypeIsItsRawBytes) {
   const ArrayPtr words = array_of(DType::uint32, {2}, std::vector<char>{'a', 'b', 'a', 'a', 'b', 'a', 'b', 'b'});
-  const HostBatch batch("byte_stream", {{"input", words}, {"count", "a"}, {"fragment", 1}}, Span{1, 5});
+  const HostChunk batch("byte_stream", {{"input", words}, {"count", "a"}, {"fragment", 1}}, Span{1, 5});
   EXPECT_EQ(batch.problem().layout().output_shape, Shape{8});
   EXPECT_TRUE(batch.judge(Sums{0, 1, 1, 0, 1}).passed);
 }
@@ -54,7 +54,7 @@ TEST(ByteStreamKeys, WrongWeightsAreRefused) {
               HasSubstr("could overflow an int64"));
 }
 
-TEST(ByteStreamKernels, AnyFragmentWithAnyWeights) {
+TEST(ByteStreamAdapter, AnyFragmentWithAnyWeights) {
   const Settings weightings{{"count", "\n"},
                             {"count", "GCgc"},
                             {"weights", random_array(DType::int32, {256}, 0, 2)},
@@ -73,7 +73,7 @@ TEST(ByteStreamKernels, AnyFragmentWithAnyWeights) {
   }
 }
 
-TEST(ByteStreamKernels, AnyLength) {
+TEST(ByteStreamAdapter, AnyLength) {
   for (const std::int64_t bytes : {0, 1, 15, 16, 17, 513, 65'537}) {
     EXPECT_TRUE(all_variants_verify("byte_stream", {{"input", random_bytes_as(DType::uint8, {bytes})},
                                                     {"weights", random_bytes_as(DType::int16, {256})}}))
@@ -81,8 +81,8 @@ TEST(ByteStreamKernels, AnyLength) {
   }
 }
 
-// Kernels count in narrow lanes, which must be emptied before they overflow.
-TEST(ByteStreamKernels, ALongRunOfTheHeaviestByte) {
+// Adapter count in narrow lanes, which must be emptied before they overflow.
+TEST(ByteStreamAdapter, ALongRunOfTheHeaviestByte) {
   const ArrayPtr input = text_bytes(std::string(300'001, 'G'));
   const Options one_placement{{"placement", "global"}};
   EXPECT_TRUE(all_variants_verify("byte_stream", {{"input", input}, {"count", "G"}}, one_placement));

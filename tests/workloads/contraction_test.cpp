@@ -20,13 +20,13 @@ ArrayPtr zero_expansions(const Shape& shape) { return expansions(shape, ComplexD
 
 std::string contraction_refusal(const Settings& settings) { return refusal("contraction", settings); }
 
-Layout contraction_layout(const Settings& settings) {
-  return HostBatch("contraction", settings, Span{}).problem().layout();
+WorkLayout contraction_layout(const Settings& settings) {
+  return HostChunk("contraction", settings, Span{}).problem().layout();
 }
 
 /// The right output of a batch of one expansion, with its own shift.
 template <class Real>
-std::vector<std::complex<Real>> translated(const HostBatch& batch, fmm::Operator op, const Real* shift) {
+std::vector<std::complex<Real>> translated(const HostChunk& batch, fmm::Operator op, const Real* shift) {
   const auto* in = batch.input<std::complex<Real>>(0);
   const std::int64_t width = batch.problem().layout().output_shape.back();
   const auto out = greengard::translate(op, {in, in + width}, {shift[0], shift[1], shift[2]});
@@ -38,7 +38,7 @@ void expect_small_errors_to_fail(const std::string& precision, Real relative) {
   const std::vector<std::pair<std::string, fmm::Operator>> operators{
       {"m2m", fmm::Operator::m2m}, {"m2l", fmm::Operator::m2l}, {"l2l", fmm::Operator::l2l}};
   for (const auto& [name, op] : operators) {
-    const HostBatch batch("contraction", {{"operator", name}, {"order", 20}, {"count", 2}, {"precision", precision}},
+    const HostChunk batch("contraction", {{"operator", name}, {"order", 20}, {"count", 2}, {"precision", precision}},
                           Span{1, 1});
     const auto right = translated(batch, op, batch.input<Real>(1));
     const Mismatch rounded = batch.judge(right);
@@ -66,7 +66,7 @@ TEST(ContractionVerify, FailsASmallErrorInAnyDegreeAndAnyNan) {
 }
 
 TEST(ContractionVerify, DividesTheShiftByTheUnit) {
-  const HostBatch batch("contraction", {{"coefficients", expansions({4}, {1, 0, 0, 0})},
+  const HostChunk batch("contraction", {{"coefficients", expansions({4}, {1, 0, 0, 0})},
                                         {"shifts", integers({3}, {0, 0, 6})},
                                         {"length_unit", integers({}, {2})}});
   EXPECT_TRUE(batch.judge(ComplexDoubles{1, 0, 3, 0}).passed);
@@ -76,7 +76,7 @@ TEST(ContractionVerify, DividesTheShiftByTheUnit) {
 TEST(ContractionVerify, LetsDegreesBelowTheTypeUnderflowButNotThoseAbove) {
   ComplexFloats in(9);
   in[0] = 1;
-  const HostBatch batch(
+  const HostChunk batch(
       "contraction", {{"coefficients", array_of(DType::complex64, {9}, in)}, {"shifts", doubles({3}, {0, 0, 1e-22})}});
   ComplexFloats out = in;
   EXPECT_THAT(batch.judge(out).detail, AllOf(HasSubstr("degree 1"), HasSubstr("length_unit")));
@@ -85,7 +85,7 @@ TEST(ContractionVerify, LetsDegreesBelowTheTypeUnderflowButNotThoseAbove) {
 }
 
 TEST(ContractionVerify, AnOverflowPointsToTheLengthUnit) {
-  const HostBatch batch(
+  const HostChunk batch(
       "contraction",
       {{"operator", "m2l"}, {"order", 20}, {"precision", "float"}, {"shifts", doubles({2, 3}, {3, 0, 0, 0, 1e-3, 0})}});
   const ComplexFloats out(2 * 441, std::numeric_limits<float>::infinity());
@@ -146,8 +146,8 @@ TEST(ContractionKeys, RealSymmetryAllowsRoundingAndNothingMore) {
   const auto real = [](const ComplexDoubles& row) {
     return Settings{{"coefficients", expansions({4}, row)}, {"symmetry", "real"}};
   };
-  EXPECT_NO_THROW(HostBatch("contraction", real({1, {0.5, 0.25}, {1, 1e-16}, {0.5 + 1e-15, -0.25}})));
-  EXPECT_NO_THROW(HostBatch("contraction", real({1, 1e-17, 0, -2e-17})));
+  EXPECT_NO_THROW(HostChunk("contraction", real({1, {0.5, 0.25}, {1, 1e-16}, {0.5 + 1e-15, -0.25}})));
+  EXPECT_NO_THROW(HostChunk("contraction", real({1, 1e-17, 0, -2e-17})));
   EXPECT_THAT(contraction_refusal(real({1, {0.5, 0.25}, 1, {-0.5, 0.25}})),
               HasSubstr("at [1]; `symmetry: real` needs C(1, -1) = conj C(1, 1) = -0.5-0.25i"));
   EXPECT_THAT(contraction_refusal(real({{1, 1e-9}, 0, 1, 0})), HasSubstr("C(0, 0)"));
@@ -161,7 +161,7 @@ TEST(ContractionGenerator, GivesAsManyShiftsAsAskedOfTheRightLengths) {
                               {"count", 700},
                               {"shift_count", static_cast<std::int64_t>(different)},
                               {"length_unit", doubles({}, {4})}};
-      const HostBatch batch("contraction", settings);
+      const HostChunk batch("contraction", settings);
       std::set<greengard::Vector> seen;
       for (const double* d = batch.input<double>(1); d < batch.input<double>(1) + 2100; d += 3) {
         seen.insert({d[0] / 4, d[1] / 4, d[2] / 4});
@@ -177,7 +177,7 @@ TEST(ContractionGenerator, GivesAsManyShiftsAsAskedOfTheRightLengths) {
 }
 
 TEST(ContractionGenerator, AnySpanAloneGivesTheSameValues) {
-  const Layout layout = contraction_layout(
+  const WorkLayout layout = contraction_layout(
       {{"order", 2}, {"symmetry", "real"}, {"length_unit", random_array(DType::float64, {9}, 1, 2)}});
   for (const ArrayPtr& array : layout.inputs) {
     const std::vector<std::byte> whole = read_all<std::byte>(*array);

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "deck/deck.hpp"
-#include "run/batch.hpp"
+#include "run/chunk.hpp"
 #include "run/run_case.hpp"
 #include "run/variants.hpp"
 #include "support.hpp"
@@ -70,7 +70,7 @@ TEST_P(EveryWorkload, RunsEveryVariantOrSaysWhyNot) {
 
 TEST_P(EveryWorkload, PrefersValuesThatItsAxesHave) {
   const Case deck_case = make_case(workload().name(), small_cases(workload().name()).front());
-  const auto kernels = workload().prepare(deck_case)->kernels();
+  const auto kernels = workload().prepare(deck_case)->adapter();
   const std::vector<Axis> axes = workload().axes();
   for (const std::string& placement : axes[0].values) {
     for (std::size_t i = 1; i < axes.size(); ++i) {
@@ -83,22 +83,22 @@ TEST_P(EveryWorkload, FailsAKernelThatDidNotRunOrFlippedABit) {
   for (const Settings& settings : small_cases(workload().name())) {
     const Case deck_case = make_case(workload().name(), settings);
     const auto problem = workload().prepare(deck_case);
-    const auto kernels = problem->kernels();
+    const auto kernels = problem->adapter();
     const Span all{0, problem->layout().units};
-    LoadedBatch batch(*problem, all, run_context());
+    LoadedChunk chunk(*problem, all, run_context());
     const auto passes = [&] {
-      problem->check_output(batch.host());
-      return problem->verify(batch.host(), all).passed;
+      problem->check_output(chunk.host());
+      return problem->verify(chunk.host(), all).passed;
     };
     const Launch launch = kernels->bind(plan_variants(deck_case, *kernels, false).front().options, Purpose::compute,
-                                        batch.queue(), batch.host(), batch.device());
-    batch.reset_output();
-    batch.fetch_output({all});
+                                        chunk.queue(), chunk.host(), chunk.device());
+    chunk.reset_output();
+    chunk.fetch_output({all});
     EXPECT_FALSE(passes());
     launch();
-    batch.fetch_output({all});
+    chunk.fetch_output({all});
     EXPECT_TRUE(passes());
-    static_cast<std::uint8_t*>(batch.host().output)[footprint(*problem, all).output - 1] ^= 1;
+    static_cast<std::uint8_t*>(chunk.host().output)[footprint(*problem, all).output - 1] ^= 1;
     EXPECT_FALSE(passes());
   }
 }
@@ -123,8 +123,8 @@ TEST_P(ShippedDeck, VerifiesOnItsFirstFewUnits) {
   for (Case& deck_case : load_deck(source_path("inputs/" + GetParam() + ".yaml"), {}, all_workloads())) {
     if (deck_case.workload->name() == "args") deck_case.settings["launches"].value = 3;
     const auto problem = deck_case.workload->prepare(deck_case);
-    const Layout& layout = problem->layout();
-    const std::int64_t few = std::clamp<std::int64_t>(layout.cheap_units / 200, 1, 1001);
+    const WorkLayout& layout = problem->layout();
+    const std::int64_t few = std::clamp<std::int64_t>(layout.reference_units / 200, 1, 1001);
     EXPECT_TRUE(variants_verify(deck_case, Span{0, std::min(layout.units, few)})) << deck_case.name;
   }
 }

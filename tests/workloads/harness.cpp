@@ -5,7 +5,7 @@
 
 #include "arrays/generate.hpp"
 #include "device_support.hpp"
-#include "run/batch.hpp"
+#include "run/chunk.hpp"
 #include "run/variants.hpp"
 #include "support.hpp"
 #include "workloads/workloads.hpp"
@@ -48,31 +48,31 @@ ArrayPtr random_bytes_as(DType dtype, const Shape& shape, std::uint64_t seed) {
   return array_from_bytes(dtype, shape, std::move(bytes), "x.npy");
 }
 
-HostBatch::HostBatch(const std::string& workload, const Settings& settings, std::optional<Span> units) {
+HostChunk::HostChunk(const std::string& workload, const Settings& settings, std::optional<Span> units) {
   const Case deck_case = make_case(workload, settings);
   problem_ = deck_case.workload->prepare(deck_case);
-  const Layout& layout = problem_->layout();
-  batch_.units = units.value_or(Span{0, layout.units});
-  const Slice slice = problem_->slice(batch_.units);
+  const WorkLayout& layout = problem_->layout();
+  chunk_.units = units.value_or(Span{0, layout.units});
+  const Slice slice = problem_->slice(chunk_.units);
   for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
     auto& bytes = inputs_.emplace_back(slice.inputs.at(i).count * size_of(layout.inputs[i]->dtype()));
     layout.inputs[i]->read(slice.inputs[i], bytes.data());
-    batch_.inputs.push_back(bytes.data());
+    chunk_.inputs.push_back(bytes.data());
   }
-  problem_->check_inputs(batch_);
+  problem_->check_inputs(chunk_);
 }
 
-Mismatch HostBatch::judge_bytes(void* output, std::size_t bytes) const {
-  const std::int64_t needed = problem_->slice(batch_.units).output.count * size_of(problem_->layout().output_dtype);
+Mismatch HostChunk::judge_bytes(void* output, std::size_t bytes) const {
+  const std::int64_t needed = problem_->slice(chunk_.units).output.count * size_of(problem_->layout().output_dtype);
   if (static_cast<std::int64_t>(bytes) != needed) throw std::logic_error("the output has " + std::to_string(needed));
-  Batch batch = batch_;
-  batch.output = output;
-  problem_->check_output(batch);
-  return problem_->verify(batch, batch.units);
+  Chunk chunk = chunk_;
+  chunk.output = output;
+  problem_->check_output(chunk);
+  return problem_->verify(chunk, chunk.units);
 }
 
 std::string refusal(const std::string& workload, const Settings& settings, std::optional<Span> units) {
-  return message_of<InputError>([&] { const HostBatch batch(workload, settings, units); });
+  return message_of<InputError>([&] { const HostChunk chunk(workload, settings, units); });
 }
 
 RunContext& run_context() {
@@ -92,18 +92,18 @@ Case with_all_variants(Case deck_case, const Options& fixed) {
 
 testing::AssertionResult variants_verify(const Case& deck_case, std::optional<Span> units) {
   const auto problem = deck_case.workload->prepare(deck_case);
-  const auto kernels = problem->kernels();
+  const auto kernels = problem->adapter();
   const Span span = units.value_or(Span{0, problem->layout().units});
-  LoadedBatch batch(*problem, span, run_context());
+  LoadedChunk chunk(*problem, span, run_context());
   int verified = 0;
   for (const PlannedVariant& variant : plan_variants(deck_case, *kernels, false)) {
     if (variant.support.kind != Support::Kind::distinct) continue;
-    const Launch launch = kernels->bind(variant.options, Purpose::compute, batch.queue(), batch.host(), batch.device());
-    batch.reset_output();
+    const Launch launch = kernels->bind(variant.options, Purpose::compute, chunk.queue(), chunk.host(), chunk.device());
+    chunk.reset_output();
     launch();
-    batch.fetch_output({span});
-    problem->check_output(batch.host());
-    const Mismatch mismatch = problem->verify(batch.host(), span);
+    chunk.fetch_output({span});
+    problem->check_output(chunk.host());
+    const Mismatch mismatch = problem->verify(chunk.host(), span);
     if (!mismatch.passed) {
       return testing::AssertionFailure() << variant.name << " is off by " << mismatch.error << ": " << mismatch.detail;
     }

@@ -44,15 +44,15 @@ ArrayPtr random_array(DType dtype, const Shape& shape, std::optional<double> low
 ArrayPtr random_bytes_as(DType dtype, const Shape& shape, std::uint64_t seed = 1);
 
 /// A problem's inputs in host memory, with an output that the test supplies in place of a kernel.
-class HostBatch {
+class HostChunk {
  public:
-  HostBatch(const std::string& workload, const Settings& settings, std::optional<Span> units = {});
+  HostChunk(const std::string& workload, const Settings& settings, std::optional<Span> units = {});
 
   const Problem& problem() const { return *problem_; }
 
   template <class T>
   const T* input(std::size_t index) const {
-    return static_cast<const T*>(batch_.inputs.at(index));
+    return static_cast<const T*>(chunk_.inputs.at(index));
   }
 
   /// Runs check_output, then verify on every unit.
@@ -66,7 +66,7 @@ class HostBatch {
 
   std::unique_ptr<Problem> problem_;
   std::vector<std::vector<std::byte>> inputs_;
-  Batch batch_;
+  Chunk chunk_;
 };
 
 /// The message of the InputError from preparing the case or checking its data.

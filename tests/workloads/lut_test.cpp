@@ -12,7 +12,7 @@ using Int64s = std::vector<std::int64_t>;
 ArrayPtr five_tens() { return integers({5}, {10, 20, 30, 40, 50}); }
 
 bool lut_gives(const Settings& settings, const Int64s& expected) {
-  return HostBatch("lut", settings).judge(expected).passed;
+  return HostChunk("lut", settings).judge(expected).passed;
 }
 
 std::vector<DType> dtypes_where(bool (*wanted)(DType)) {
@@ -48,7 +48,7 @@ TEST(LutReference, EachColumnOfIndicesHasItsOwnTable) {
 }
 
 TEST(LutReference, ComparesBits) {
-  const HostBatch batch("lut", {{"table", doubles({2}, {0.0, NAN})}, {"indices", integers({3}, {1, 1, 0})}},
+  const HostChunk batch("lut", {{"table", doubles({2}, {0.0, NAN})}, {"indices", integers({3}, {1, 1, 0})}},
                         Span{1, 2});
   EXPECT_TRUE(batch.judge(std::vector<double>{NAN, 0.0}).passed);
   EXPECT_FALSE(batch.judge(std::vector<double>{-NAN, 0.0}).passed);
@@ -65,7 +65,7 @@ TEST(LutKeys, BoolsAndWholeFloatsAreIndices) {
 }
 
 TEST(LutKeys, MissingIndicesAreGeneratedToFitTheTable) {
-  const HostBatch batch("lut", {{"table", random_array(DType::float32, {3, 300})}}, Span{0, 1000});
+  const HostChunk batch("lut", {{"table", random_array(DType::float32, {3, 300})}}, Span{0, 1000});
   EXPECT_EQ(batch.problem().layout().inputs[0]->dtype(), DType::uint16);
   EXPECT_EQ(batch.problem().layout().output_shape.back(), 3);
   EXPECT_EQ(*std::max_element(batch.input<std::uint16_t>(0), batch.input<std::uint16_t>(0) + 3000), 299);
@@ -97,7 +97,7 @@ TEST(LutKeys, WrongTablesAreRefused) {
               AllOf(HasSubstr("[1, 2]"), HasSubstr("must be 3"), HasSubstr("[3, 4]")));
 }
 
-TEST(LutKernels, EveryIndexTypeWithEveryValueTypeAndBounds) {
+TEST(LutAdapter, EveryIndexTypeWithEveryValueTypeAndBounds) {
   for (const DType index : dtypes_where(is_integer)) {
     for (const DType value : dtypes_where([](DType each) { return size_of(each) <= 8; })) {
       SCOPED_TRACE(std::string(info(index).name) + " into " + std::string(info(value).name));
@@ -115,7 +115,7 @@ TEST(LutKernels, EveryIndexTypeWithEveryValueTypeAndBounds) {
   }
 }
 
-TEST(LutKernels, TablesAtThePlacementsLimits) {
+TEST(LutAdapter, TablesAtThePlacementsLimits) {
   for (const std::int64_t entries : {1, 2, 8, 9, 16, 17, 32, 33, 64, 65, 128, 255, 256, 257, 1024, 4096, 65536}) {
     for (const DType value : {DType::uint8, DType::int16, DType::float32, DType::uint64}) {
       for (const DType index : {DType::int8, DType::uint8, DType::uint16, DType::int32}) {
@@ -131,13 +131,13 @@ TEST(LutKernels, TablesAtThePlacementsLimits) {
   }
 }
 
-TEST(LutKernels, ALargeTableWithMoreIndicesThanTheDeviceHasThreads) {
+TEST(LutAdapter, ALargeTableWithMoreIndicesThanTheDeviceHasThreads) {
   const Settings settings{{"table", random_bytes_as(DType::uint32, {65536})},
                           {"indices", random_bytes_as(DType::uint16, {3'000'001}, 2)}};
   EXPECT_TRUE(all_variants_verify("lut", settings, {{"placement", "global"}}));
 }
 
-TEST(LutKernels, RoundsWithAnyK) {
+TEST(LutAdapter, RoundsWithAnyK) {
   for (const std::int64_t entries : {1, 7, 8, 16, 100, 256, 1000}) {
     for (const DType value : dtypes_where(is_integer)) {
       const Settings settings{{"table", random_bytes_as(value, {entries})}, {"rounds", entries == 7 ? 2 : 16}};
@@ -149,7 +149,7 @@ TEST(LutKernels, RoundsWithAnyK) {
       all_variants_verify("lut", {{"table", random_bytes_as(DType::int32, {5, 7})}, {"rounds", 1024}}, {}, Span{0, 9}));
 }
 
-TEST(LutKernels, ATableForEachItem) {
+TEST(LutAdapter, ATableForEachItem) {
   for (const Shape& shape :
        std::vector<Shape>{{1, 8}, {3, 256}, {4, 5}, {33, 8}, {64, 16}, {1027, 8}, {4096, 8}, {130, 17}}) {
     for (const DType value : {DType::uint8, DType::uint32, DType::float64}) {
@@ -164,7 +164,7 @@ TEST(LutKernels, ATableForEachItem) {
   }
 }
 
-TEST(LutKernels, RaggedTails) {
+TEST(LutAdapter, RaggedTails) {
   for (const std::int64_t count : {0, 1, 2, 15, 16, 17, 31, 33, 63, 65, 511, 513, 4097, 70'001}) {
     for (const std::int64_t entries : {16, 256}) {
       const Settings settings{{"table", random_bytes_as(entries == 16 ? DType::uint32 : DType::uint8, {entries})},
@@ -174,7 +174,7 @@ TEST(LutKernels, RaggedTails) {
   }
 }
 
-TEST(LutKernels, EmptyTablesAndASingleIndex) {
+TEST(LutAdapter, EmptyTablesAndASingleIndex) {
   EXPECT_TRUE(all_variants_verify("lut", {{"table", integers({0}, {})}, {"indices", integers({0}, {})}}));
   EXPECT_TRUE(all_variants_verify("lut", {{"table", integers({0, 8}, {})}, {"indices", integers({4, 0}, {})}}));
   EXPECT_TRUE(all_variants_verify("lut", {{"table", five_tens()}, {"indices", integers({}, {-2})}}));

@@ -34,9 +34,9 @@ void axpy(const Space& /*space*/, const DeviceSpan<const T*>& /*addend*/, const 
 #endif
 
 template <class T>
-class AccumulateKernels : public Kernels {
+class AccumulateAdapter : public Adapter {
  public:
-  explicit AccumulateKernels(const AccumulateConfig& config) {
+  explicit AccumulateAdapter(const AccumulateConfig& config) {
     if (config.row_addend) row_.emplace("addend", read_all<T>(*config.row_addend));
   }
 
@@ -65,8 +65,8 @@ class AccumulateKernels : public Kernels {
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Batch& /*host*/,
-              const Batch& device) override {
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& /*host*/,
+              const Chunk& device) override {
     const std::int64_t count = device.units.count * (row_ ? row_->size() : 1);
     const DeviceSpan<T*> array(static_cast<T*>(device.output), count);
     const AccumulateOptions options = options_of(variant);
@@ -93,9 +93,9 @@ class AccumulateKernels : public Kernels {
 
 }  // namespace
 
-std::unique_ptr<Kernels> accumulate_kernels(const AccumulateConfig& config) {
-  if (config.in_double) return std::make_unique<AccumulateKernels<double>>(config);
-  return std::make_unique<AccumulateKernels<float>>(config);
+std::unique_ptr<Adapter> accumulate_adapter(const AccumulateConfig& config) {
+  if (config.in_double) return std::make_unique<AccumulateAdapter<double>>(config);
+  return std::make_unique<AccumulateAdapter<float>>(config);
 }
 
 }  // namespace perch::app

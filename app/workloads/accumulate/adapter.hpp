@@ -13,6 +13,6 @@ struct AccumulateConfig {
   ArrayPtr row_addend;  ///< [C], or null for a full addend.
 };
 
-std::unique_ptr<Kernels> accumulate_kernels(const AccumulateConfig& config);
+std::unique_ptr<Adapter> accumulate_adapter(const AccumulateConfig& config);
 
 }  // namespace perch::app

@@ -67,10 +67,10 @@ class AccumulateProblem : public Problem {
     layout_.in_place = true;
     layout_.items = array.size();
     layout_.item_name = "element";
-    layout_.cheap_units = std::max<std::int64_t>(1, cheap_sums / per_unit_);
+    layout_.reference_units = std::max<std::int64_t>(1, cheap_sums / per_unit_);
   }
 
-  const Layout& layout() const override { return layout_; }
+  const WorkLayout& layout() const override { return layout_; }
 
   Parameters parameters() const override {
     return {{"precision", std::string(config_.in_double ? "double" : "float")},
@@ -82,7 +82,7 @@ class AccumulateProblem : public Problem {
     return {std::vector<Span>(layout_.inputs.size(), elements(units)), elements(units)};
   }
 
-  Mismatch verify(const Batch& host, Span sample) const override {
+  Mismatch verify(const Chunk& host, Span sample) const override {
     const bool full = config_.row_addend == nullptr;
     return compare_sums({layout_.output_dtype, layout_.output_shape, elements(host.units).first, host.inputs[0],
                          full ? host.inputs[1] : row_.data(), full ? host.units.count : per_unit_, host.output},
@@ -93,7 +93,7 @@ class AccumulateProblem : public Problem {
     return {static_cast<double>(layout_.items), config_.in_double};
   }
 
-  std::unique_ptr<Kernels> kernels() const override { return accumulate_kernels(config_); }
+  std::unique_ptr<Adapter> adapter() const override { return accumulate_adapter(config_); }
 
  private:
   Span elements(Span units) const { return {units.first * per_unit_, units.count * per_unit_}; }
@@ -101,7 +101,7 @@ class AccumulateProblem : public Problem {
   AccumulateConfig config_;
   std::vector<std::byte> row_;
   std::int64_t per_unit_ = 1;
-  Layout layout_;
+  WorkLayout layout_;
 };
 
 class AccumulateWorkload : public Workload {

@@ -16,9 +16,9 @@ std::vector<float> padded_lists(const std::vector<std::vector<float>>& lists) {
   return values;
 }
 
-class ArgsKernels : public Kernels {
+class ArgsAdapter : public Adapter {
  public:
-  explicit ArgsKernels(const ArgsConfig& config)
+  explicit ArgsAdapter(const ArgsConfig& config)
       : constants_("constants", padded_lists(config.constants)), launches_(config.launches), steps_(config.steps) {}
 
   std::string preferred(const std::string& axis, const std::string& /*placement*/) const override {
@@ -41,8 +41,8 @@ class ArgsKernels : public Kernels {
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Batch& /*host*/,
-              const Batch& device) override {
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& /*host*/,
+              const Chunk& device) override {
     IterateOptions options = options_of(variant);
     if (purpose == Purpose::inspect) options = {1, options.steps, options.template_steps, false};
     const DeviceSpan<float*> x(static_cast<float*>(device.output), device.units.count);
@@ -68,6 +68,6 @@ class ArgsKernels : public Kernels {
 
 }  // namespace
 
-std::unique_ptr<Kernels> args_kernels(const ArgsConfig& config) { return std::make_unique<ArgsKernels>(config); }
+std::unique_ptr<Adapter> args_adapter(const ArgsConfig& config) { return std::make_unique<ArgsAdapter>(config); }
 
 }  // namespace perch::app

@@ -15,6 +15,6 @@ struct ArgsConfig {
   int steps = 1;
 };
 
-std::unique_ptr<Kernels> args_kernels(const ArgsConfig& config);
+std::unique_ptr<Adapter> args_adapter(const ArgsConfig& config);
 
 }  // namespace perch::app

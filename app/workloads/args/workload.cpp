@@ -101,10 +101,10 @@ class ArgsProblem : public Problem {
     layout_.table_bytes = static_cast<std::int64_t>(config_.constants.size()) * list_bytes;
     layout_.items = layout_.launches = config_.launches;
     layout_.item_name = "launch";
-    layout_.cheap_units = std::max<std::int64_t>(1, cheap_updates / updates());
+    layout_.reference_units = std::max<std::int64_t>(1, cheap_updates / updates());
   }
 
-  const Layout& layout() const override { return layout_; }
+  const WorkLayout& layout() const override { return layout_; }
 
   Parameters parameters() const override {
     return {{"argument_bytes", layout_.table_bytes},
@@ -115,14 +115,14 @@ class ArgsProblem : public Problem {
 
   Slice slice(Span units) const override { return {{units}, units}; }
 
-  void check_inputs(const Batch& host) const override {
+  void check_inputs(const Chunk& host) const override {
     const auto* input = static_cast<const float*>(host.inputs[0]);
     if (const auto bad = first_not_finite(input, host.units.count)) {
       throw input_.error_at(host.units.first + *bad, fmt::format("{}", input[*bad]), "it must be a finite float");
     }
   }
 
-  void check_output(const Batch& host) const override {
+  void check_output(const Chunk& host) const override {
     const auto bad = first_not_finite(static_cast<const float*>(host.output), host.units.count);
     if (!bad) return;
     const float x = static_cast<const float*>(host.inputs[0])[*bad];
@@ -133,7 +133,7 @@ class ArgsProblem : public Problem {
                                       updates(), config_.constants[0][0]));
   }
 
-  Mismatch verify(const Batch& host, Span sample) const override {
+  Mismatch verify(const Chunk& host, Span sample) const override {
     for (std::int64_t unit = sample.first; unit < sample.end(); ++unit) {
       const float x = static_cast<const float*>(host.inputs[0])[unit - host.units.first];
       const float found = static_cast<const float*>(host.output)[unit - host.units.first];
@@ -151,7 +151,7 @@ class ArgsProblem : public Problem {
     return {2.0 * static_cast<double>(updates()) * static_cast<double>(layout_.units), false};
   }
 
-  std::unique_ptr<Kernels> kernels() const override { return args_kernels(config_); }
+  std::unique_ptr<Adapter> adapter() const override { return args_adapter(config_); }
 
  private:
   std::int64_t updates() const { return config_.launches * config_.steps; }
@@ -159,7 +159,7 @@ class ArgsProblem : public Problem {
   ArgsConfig config_;
   Operand input_;
   ArgsReference reference_;
-  Layout layout_;
+  WorkLayout layout_;
 };
 
 class ArgsWorkload : public Workload {

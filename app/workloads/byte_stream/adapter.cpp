@@ -10,9 +10,9 @@ namespace perch::app {
 namespace {
 
 template <class Weight>
-class ByteStreamKernels : public Kernels {
+class ByteStreamAdapter : public Adapter {
  public:
-  explicit ByteStreamKernels(const ByteStreamConfig& config)
+  explicit ByteStreamAdapter(const ByteStreamConfig& config)
       : weights_("weights", std::vector<Weight>(config.weights.begin(), config.weights.end())),
         fragment_(config.fragment) {}
 
@@ -29,8 +29,8 @@ class ByteStreamKernels : public Kernels {
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Batch& /*host*/,
-              const Batch& device) override {
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& /*host*/,
+              const Chunk& device) override {
     const std::int64_t skip = device.units.first % fragment_;
     const DeviceSpan<std::int64_t*> sums(static_cast<std::int64_t*>(device.output),
                                          fragment_count(device.units.count, fragment_, skip));
@@ -56,14 +56,14 @@ class ByteStreamKernels : public Kernels {
 
 }  // namespace
 
-std::unique_ptr<Kernels> byte_stream_kernels(const ByteStreamConfig& config) {
+std::unique_ptr<Adapter> byte_stream_adapter(const ByteStreamConfig& config) {
   // A CPU permutes bytes, 64 at a time. A GPU gains nothing from them: a bank holds a word either way.
   using Narrowest = std::conditional_t<on_cpu, std::uint8_t, std::int32_t>;
   const auto fits = [](std::int64_t weight) { return weight == static_cast<Narrowest>(weight); };
   if (std::all_of(config.weights.begin(), config.weights.end(), fits)) {
-    return std::make_unique<ByteStreamKernels<Narrowest>>(config);
+    return std::make_unique<ByteStreamAdapter<Narrowest>>(config);
   }
-  return std::make_unique<ByteStreamKernels<std::int32_t>>(config);
+  return std::make_unique<ByteStreamAdapter<std::int32_t>>(config);
 }
 
 }  // namespace perch::app

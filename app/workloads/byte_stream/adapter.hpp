@@ -14,6 +14,6 @@ struct ByteStreamConfig {
   std::int64_t fragment = 1;
 };
 
-std::unique_ptr<Kernels> byte_stream_kernels(const ByteStreamConfig& config);
+std::unique_ptr<Adapter> byte_stream_adapter(const ByteStreamConfig& config);
 
 }  // namespace perch::app

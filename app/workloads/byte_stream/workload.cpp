@@ -92,10 +92,10 @@ class ByteStreamProblem : public Problem {
     layout_.sums_overlap = true;
     layout_.table_bytes = static_cast<std::int64_t>(config_.weights.size() * sizeof(std::int32_t));
     layout_.item_name = "byte";
-    layout_.cheap_units = cheap_stream_bytes;
+    layout_.reference_units = cheap_stream_bytes;
   }
 
-  const Layout& layout() const override { return layout_; }
+  const WorkLayout& layout() const override { return layout_; }
 
   Parameters parameters() const override {
     const auto [least, most] = std::minmax_element(config_.weights.begin(), config_.weights.end());
@@ -104,7 +104,7 @@ class ByteStreamProblem : public Problem {
 
   Slice slice(Span units) const override { return {{units}, fragments(units)}; }
 
-  Mismatch verify(const Batch& host, Span sample) const override {
+  Mismatch verify(const Chunk& host, Span sample) const override {
     const auto* bytes = static_cast<const std::uint8_t*>(host.inputs[0]);
     const std::int64_t origin = fragments(host.units).first;
     const Span touched = fragments(sample);
@@ -120,7 +120,7 @@ class ByteStreamProblem : public Problem {
     return {};
   }
 
-  std::unique_ptr<Kernels> kernels() const override { return byte_stream_kernels(config_); }
+  std::unique_ptr<Adapter> adapter() const override { return byte_stream_adapter(config_); }
 
  private:
   Span fragments(Span bytes) const {
@@ -130,7 +130,7 @@ class ByteStreamProblem : public Problem {
 
   ByteStreamConfig config_;
   ByteStreamReference reference_;
-  Layout layout_;
+  WorkLayout layout_;
 };
 
 class ByteStreamWorkload : public Workload {

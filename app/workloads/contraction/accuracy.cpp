@@ -18,7 +18,7 @@ struct PrecisionLimits {
   Wide tolerance;
   Wide epsilon;
   Wide floor;      ///< Added to a magnitude: below it, sums lose digits to underflow whatever the kernel.
-  Wide safe_high;  ///< Kernels scale by factorials on the way, so only half the range of exponents is safe.
+  Wide safe_high;  ///< Adapter scale by factorials on the way, so only half the range of exponents is safe.
 };
 
 template <class Real>

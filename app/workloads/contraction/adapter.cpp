@@ -22,9 +22,9 @@ namespace {
 }
 
 template <class T>
-class ContractionKernels : public Kernels {
+class ContractionAdapter : public Adapter {
  public:
-  explicit ContractionKernels(const ContractionConfig& config)
+  explicit ContractionAdapter(const ContractionConfig& config)
       : config_(config), translator_(Space(), config.op, config.order, config.symmetry) {
     if (config.shared_shift)
       shared_shift_ = detail::upload(Space(), "perch::app::shift", read_all<T>(*config.shared_shift));
@@ -55,8 +55,8 @@ class ContractionKernels : public Kernels {
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Batch& /*host*/,
-              const Batch& device) override {
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& /*host*/,
+              const Chunk& device) override {
     const Space& space = space_of(queue);
     const fmm::Batch<T> batch = batch_of(device);
     const std::string algorithm = option(variant, "algorithm");
@@ -103,7 +103,7 @@ class ContractionKernels : public Kernels {
     return algorithm + " needs at most " + std::to_string(max_gemm_shifts) + " different shifts";
   }
 
-  fmm::Batch<T> batch_of(const Batch& device) const {
+  fmm::Batch<T> batch_of(const Chunk& device) const {
     const std::int64_t count = device.units.count;
     const int slots = fmm::coefficient_count(config_.order);
     const bool shared = config_.shared_shift != nullptr;
@@ -126,9 +126,9 @@ class ContractionKernels : public Kernels {
 
 }  // namespace
 
-std::unique_ptr<Kernels> contraction_kernels(const ContractionConfig& config) {
-  if (config.in_double) return std::make_unique<ContractionKernels<double>>(config);
-  return std::make_unique<ContractionKernels<float>>(config);
+std::unique_ptr<Adapter> contraction_adapter(const ContractionConfig& config) {
+  if (config.in_double) return std::make_unique<ContractionAdapter<double>>(config);
+  return std::make_unique<ContractionAdapter<float>>(config);
 }
 
 }  // namespace perch::app

@@ -24,6 +24,6 @@ struct ContractionConfig {
 /// An octree has 316 for M2L.
 inline constexpr int max_gemm_shifts = 512;
 
-std::unique_ptr<Kernels> contraction_kernels(const ContractionConfig& config);
+std::unique_ptr<Adapter> contraction_adapter(const ContractionConfig& config);
 
 }  // namespace perch::app

@@ -55,7 +55,7 @@ class ContractionProblem : public Problem {
     layout_.table_bytes = fmm::coefficient_count(table_order) * std::int64_t{sizeof(Real)};
     layout_.item_name = "expansion";
     const double reference_nanoseconds = 10 * quad_loop_terms(config()) + 200.0 * width_ + 1000;
-    layout_.cheap_units = std::max<std::int64_t>(1, std::llround(1e8 / reference_nanoseconds));
+    layout_.reference_units = std::max<std::int64_t>(1, std::llround(1e8 / reference_nanoseconds));
 
     parameters_ = {{"operator", deck_case.value_or<std::string>("operator", "m2m")},
                    {"order", std::int64_t{config().order}},
@@ -66,7 +66,7 @@ class ContractionProblem : public Problem {
     if (different > 0) parameters_.emplace_back("shift_count", different);
   }
 
-  const Layout& layout() const override { return layout_; }
+  const WorkLayout& layout() const override { return layout_; }
   Parameters parameters() const override { return parameters_; }
 
   Slice slice(Span units) const override {
@@ -77,7 +77,7 @@ class ContractionProblem : public Problem {
     return slice;
   }
 
-  void check_inputs(const Batch& host) const override {
+  void check_inputs(const Chunk& host) const override {
     if (config().units_per_row) check_units(static_cast<const Real*>(host.inputs.back()), host.units);
     if (!config().shared_shift) check_shifts(static_cast<const Real*>(host.inputs[1]), host.units);
     const auto* parts = static_cast<const Real*>(host.inputs[0]);
@@ -88,7 +88,7 @@ class ContractionProblem : public Problem {
     if (config().symmetry == fmm::Symmetry::real) check_symmetry(host);
   }
 
-  void check_output(const Batch& host) const override {
+  void check_output(const Chunk& host) const override {
     // A NaN that the inputs do not explain is a wrong kernel's, and is left for verify.
     const auto bad = find_first(host.units.count, [&](std::int64_t row) {
       return !is_finite(row_of(host.output, row)) && translation(host, row).may_overflow();
@@ -100,7 +100,7 @@ class ContractionProblem : public Problem {
         host.units.first + *bad, config().in_double ? "double" : "float"));
   }
 
-  Mismatch verify(const Batch& host, Span sample) const override {
+  Mismatch verify(const Chunk& host, Span sample) const override {
     Mismatch worst;
     for (std::int64_t unit = sample.first; unit < sample.end(); ++unit) {
       const std::int64_t row = unit - host.units.first;
@@ -116,10 +116,10 @@ class ContractionProblem : public Problem {
             config().in_double};
   }
 
-  std::unique_ptr<Kernels> kernels() const override {
+  std::unique_ptr<Adapter> adapter() const override {
     ContractionConfig complete = config();
     complete.few_shifts = has_few_shifts(inputs_);
-    return contraction_kernels(complete);
+    return contraction_adapter(complete);
   }
 
  private:
@@ -147,8 +147,8 @@ class ContractionProblem : public Problem {
     return true;
   }
 
-  /// `row` counts from the batch's start.
-  Translation translation(const Batch& host, std::int64_t row) const {
+  /// `row` counts from the chunk's start.
+  Translation translation(const Chunk& host, std::int64_t row) const {
     const Real* d = config().shared_shift ? shared_shift_.data() : static_cast<const Real*>(host.inputs[1]) + 3 * row;
     const greengard::Wide unit =
         config().units_per_row ? static_cast<const Real*>(host.inputs.back())[row] : config().length_unit;
@@ -177,7 +177,7 @@ class ContractionProblem : public Problem {
                                            rows.first + *zero, inputs_.shifts.array()->origin()));
   }
 
-  void check_symmetry(const Batch& host) const {
+  void check_symmetry(const Chunk& host) const {
     const auto bad = find_first(host.units.count, [&](std::int64_t row) {
       return !is_exactly_symmetric(row_of(host.inputs[0], row)) && translation(host, row).asymmetric_slot();
     });
@@ -196,7 +196,7 @@ class ContractionProblem : public Problem {
   ContractionInputs inputs_;
   int width_;
   std::vector<Real> shared_shift_;
-  Layout layout_;
+  WorkLayout layout_;
   Parameters parameters_;
 };
 

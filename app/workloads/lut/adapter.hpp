@@ -18,8 +18,8 @@ struct LutConfig {
 
 /// The kernels for tables whose values have T's width.
 template <class T>
-std::unique_ptr<Kernels> typed_lut_kernels(const LutConfig& config);
+std::unique_ptr<Adapter> typed_lut_adapter(const LutConfig& config);
 
-std::unique_ptr<Kernels> lut_kernels(const LutConfig& config);
+std::unique_ptr<Adapter> lut_adapter(const LutConfig& config);
 
 }  // namespace perch::app

@@ -1,3 +1,3 @@
 #include "workloads/lut/adapter_kernels.hpp"
 
-template std::unique_ptr<perch::app::Kernels> perch::app::typed_lut_kernels<std::uint16_t>(const LutConfig&);
+template std::unique_ptr<perch::app::Adapter> perch::app::typed_lut_adapter<std::uint16_t>(const LutConfig&);

@@ -12,9 +12,9 @@ namespace perch::app {
 
 /// A lookup cares about a value's width, not its type, so T is an unsigned integer.
 template <class T, class Kind>
-class LutKernels : public Kernels {
+class LutAdapter : public Adapter {
  public:
-  explicit LutKernels(const LutConfig& config) : table_(upload(*config.table)) {
+  explicit LutAdapter(const LutConfig& config) : table_(upload(*config.table)) {
     job_.index_bytes = size_of(config.index_dtype);
     job_.indices_signed = info(config.index_dtype).kind == 'i';
     job_.values_signed = info(config.table->dtype()).kind == 'i';
@@ -39,8 +39,8 @@ class LutKernels : public Kernels {
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Batch& /*host*/,
-              const Batch& device) override {
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& /*host*/,
+              const Chunk& device) override {
     detail::LookupJob job = job_for(variant);
     job.indices = device.inputs[0];
     job.out = device.output;
@@ -74,12 +74,12 @@ class LutKernels : public Kernels {
 
 /// Instantiated in a file for each width, so that they build side by side.
 template <class T>
-std::unique_ptr<Kernels> typed_lut_kernels(const LutConfig& config) {
+std::unique_ptr<Adapter> typed_lut_adapter(const LutConfig& config) {
   // A few rows, such as an image's channels, are one table for all threads.
   constexpr std::int64_t fewest_per_item_rows = 256;
   const Shape& shape = config.table->shape();
-  if (shape.size() == 2 && shape[0] >= fewest_per_item_rows) return std::make_unique<LutKernels<T, PerItem>>(config);
-  return std::make_unique<LutKernels<T, Shared>>(config);
+  if (shape.size() == 2 && shape[0] >= fewest_per_item_rows) return std::make_unique<LutAdapter<T, PerItem>>(config);
+  return std::make_unique<LutAdapter<T, Shared>>(config);
 }
 
 }  // namespace perch::app

@@ -88,10 +88,10 @@ class LutProblem : public Problem {
     layout_.table_bytes = table_.array()->bytes();
     layout_.items = indices_.size() * reference_.rounds;
     layout_.item_name = "lookup";
-    layout_.cheap_units = std::max<std::int64_t>(1, cheap_lookups / reference_.rounds / per_unit);
+    layout_.reference_units = std::max<std::int64_t>(1, cheap_lookups / reference_.rounds / per_unit);
   }
 
-  const Layout& layout() const override { return layout_; }
+  const WorkLayout& layout() const override { return layout_; }
 
   Parameters parameters() const override {
     return {{"entries", reference_.entries},
@@ -105,7 +105,7 @@ class LutProblem : public Problem {
 
   Slice slice(Span units) const override { return {{elements(units)}, elements(units)}; }
 
-  void check_inputs(const Batch& host) const override {
+  void check_inputs(const Chunk& host) const override {
     if (reference_.bounds != Bounds::error) return;
     const Span span = elements(host.units);
     if (const auto bad = reference_.first_outside(host.inputs[0], span.count)) {
@@ -115,7 +115,7 @@ class LutProblem : public Problem {
     }
   }
 
-  Mismatch verify(const Batch& host, Span sample) const override {
+  Mismatch verify(const Chunk& host, Span sample) const override {
     const int bytes = size_of(table_.dtype());
     const std::int64_t origin = elements(host.units).first;
     const Span span = elements(sample);
@@ -131,8 +131,8 @@ class LutProblem : public Problem {
     return {};
   }
 
-  std::unique_ptr<Kernels> kernels() const override {
-    return lut_kernels({table_.array(), indices_.dtype(), reference_.bounds, reference_.rounds});
+  std::unique_ptr<Adapter> adapter() const override {
+    return lut_adapter({table_.array(), indices_.dtype(), reference_.bounds, reference_.rounds});
   }
 
  private:
@@ -143,7 +143,7 @@ class LutProblem : public Problem {
   std::string bounds_;
   Buffer values_;
   LutReference reference_;
-  Layout layout_;
+  WorkLayout layout_;
 };
 
 class LutWorkload : public Workload {

@@ -13,7 +13,7 @@
 
 namespace perch::detail {
 
-struct EmitFor {
+struct ForPattern {
   template <template <class...> class Functor, class... Parts>
   using Apply = Functor<Parts...>;
   static constexpr int scratch_bytes = 0;
@@ -34,7 +34,7 @@ struct Reduced<Result, true> {
 };
 
 template <class Result>
-struct EmitReduce {
+struct ReducePattern {
   using Sum = typename Reduced<std::remove_const_t<Result>>::Type;
   template <template <class...> class Functor, class... Parts>
   using Apply = Functor<Parts..., Sum>;
@@ -52,11 +52,11 @@ using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
 inline namespace PERCH_ISA {
 
-template <class UserPolicy, class KernelType, class Emitter>
-struct RangeForm {
+template <class UserPolicy, class KernelType, class PatternType>
+struct RangeDispatch {
   using Space = typename UserPolicy::execution_space;
   using Kernel = KernelType;
-  using Emit = Emitter;
+  using Pattern = PatternType;
   static constexpr bool has_shape = !is_host<Space>;
   static constexpr bool allows_per_item = true;
   static constexpr int most_threads = UserPolicy::launch_bounds::maxTperB > 0 ? UserPolicy::launch_bounds::maxTperB
@@ -66,7 +66,7 @@ struct RangeForm {
   const std::string& label;
   const UserPolicy& policy;
   const Kernel& kernel;
-  Emit emit;
+  Pattern pattern;
 
   using FirstArgument = std::int64_t;
 
@@ -79,46 +79,47 @@ struct RangeForm {
   }
 
   template <class Tables, class... Table>
-  void run(Grants<Space>& grants, const TeamShape& shape, const Table&... tables) const {
+  void run(LaunchResources<Space>& resources, const TeamShape& shape, const Table&... tables) const {
     if constexpr (Tables::any_setup) {
       using Policy = Kokkos::TeamPolicy<Space, typename UserPolicy::launch_bounds, LightWeight>;
-      using Functor = typename Emit::template Apply<TileFunctor, Kernel, Tables, typename Policy::member_type>;
-      const Resources& resources = grants.resources;
-      const std::int64_t tile = tile_items(resources, shape);
-      const auto scratch = static_cast<int>(resources.scratch_bytes);
-      Policy teams(policy.space(), static_cast<int>(divide_up(items(), tile)), resources.team_size);
+      using Functor = typename Pattern::template Apply<TileFunctor, Kernel, Tables, typename Policy::member_type>;
+      const Requirements& requirements = resources.requirements;
+      const std::int64_t tile = tile_items(requirements, shape);
+      const auto scratch = static_cast<int>(requirements.scratch_bytes);
+      Policy teams(policy.space(), static_cast<int>(divide_up(items(), tile)), requirements.team_size);
       if (Tables::uses_scratch) teams.set_scratch_size(0, Kokkos::PerTeam(scratch + scratch_alignment<Space>));
       const auto begin = static_cast<std::int64_t>(policy.begin());
-      emit(label, teams, Functor{kernel, Tables(grants, tables...), begin, begin + items(), tile, scratch});
+      pattern(label, teams, Functor{kernel, Tables(resources, tables...), begin, begin + items(), tile, scratch});
     } else {
       using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, typename UserPolicy::schedule_type,
                                          typename UserPolicy::launch_bounds, LightWeight>;
-      using Functor = typename Emit::template Apply<ItemFunctor, Kernel, Tables>;
-      emit(label, Policy(policy), Functor{kernel, Tables(grants, tables...)});
+      using Functor = typename Pattern::template Apply<ItemFunctor, Kernel, Tables>;
+      pattern(label, Policy(policy), Functor{kernel, Tables(resources, tables...)});
     }
   }
 
   /// The work items of one team.
-  std::int64_t tile_items(const Resources& resources, const TeamShape& shape) const {
+  std::int64_t tile_items(const Requirements& requirements, const TeamShape& shape) const {
     const std::int64_t threads = policy.space().concurrency();
     if (is_host<Space>) return max<std::int64_t>(1, divide_up(items(), threads));
     std::int64_t per_thread = shape.items_per_thread;
     if (per_thread <= 0) {
       // Enough work to hide the set-up, but not so much that the device runs short of teams.
       const std::int64_t traffic =
-          max<std::int64_t>(Fitted<Space>::team_traffic, Fitted<Space>::setup_multiple * resources.setup_bytes);
-      per_thread = min(divide_up(traffic, std::int64_t{resources.team_size} * item_bytes<Kernel>), items() / threads);
+          max<std::int64_t>(Fitted<Space>::team_traffic, Fitted<Space>::setup_multiple * requirements.setup_bytes);
+      per_thread =
+          min(divide_up(traffic, std::int64_t{requirements.team_size} * item_bytes<Kernel>), items() / threads);
     }
-    const std::int64_t fewest = items() / resources.team_size / std::numeric_limits<int>::max() + 1;
-    return resources.team_size * max(per_thread, fewest);
+    const std::int64_t fewest = items() / requirements.team_size / std::numeric_limits<int>::max() + 1;
+    return requirements.team_size * max(per_thread, fewest);
   }
 };
 
-template <class UserPolicy, class KernelType, class Emitter>
-struct TeamForm {
+template <class UserPolicy, class KernelType, class PatternType>
+struct TeamDispatch {
   using Space = typename UserPolicy::execution_space;
   using Kernel = KernelType;
-  using Emit = Emitter;
+  using Pattern = PatternType;
   static constexpr bool has_shape = false;
   static constexpr bool allows_per_item = false;
   static constexpr int most_threads = DeviceTraits<Space>::max_team_size;
@@ -126,7 +127,7 @@ struct TeamForm {
   const std::string& label;
   const UserPolicy& policy;
   const Kernel& kernel;
-  Emit emit;
+  Pattern pattern;
 
   using FirstArgument = typename UserPolicy::member_type;
 
@@ -140,14 +141,14 @@ struct TeamForm {
   }
 
   template <class Tables, class... Table>
-  void run(Grants<Space>& grants, const TeamShape& /*shape*/, const Table&... tables) const {
-    using Functor = typename Emit::template Apply<TeamFunctor, Kernel, Tables, typename UserPolicy::member_type>;
+  void run(LaunchResources<Space>& resources, const TeamShape& /*shape*/, const Table&... tables) const {
+    using Functor = typename Pattern::template Apply<TeamFunctor, Kernel, Tables, typename UserPolicy::member_type>;
     auto teams = Kokkos::Experimental::require(policy, LightWeight());
-    const auto scratch = static_cast<int>(grants.resources.scratch_bytes - own_scratch());
+    const auto scratch = static_cast<int>(resources.requirements.scratch_bytes - own_scratch());
     if (Tables::uses_scratch) {
       teams.set_scratch_size(0, Kokkos::PerTeam(policy.scratch_size(0, 0) + scratch + scratch_alignment<Space>));
     }
-    emit(label, teams, Functor{kernel, Tables(grants, tables...), scratch});
+    pattern(label, teams, Functor{kernel, Tables(resources, tables...), scratch});
   }
 };
 
@@ -164,20 +165,21 @@ template <class... Traits>
 inline constexpr bool is_team_policy<Kokkos::TeamPolicy<Traits...>> = true;
 
 /// Calls `action` with the form that `work` asks for.
-template <class Work, class Kernel, class Emit, class Action>
-decltype(auto) with_form(const std::string& label, const Work& work, const Kernel& kernel, const Emit& emit,
-                         const Action& action) {
+template <class Work, class Kernel, class Pattern, class Action>
+decltype(auto) with_dispatch(const std::string& label, const Work& work, const Kernel& kernel, const Pattern& pattern,
+                             const Action& action) {
   static_assert(std::is_integral_v<Work> || is_range_policy<Work> || is_team_policy<Work>,
                 "the second argument of a Perch launch must be a count, a Kokkos::RangePolicy or a Kokkos::TeamPolicy");
   if constexpr (std::is_integral_v<Work>) {
     using Policy = Range<Kokkos::DefaultExecutionSpace>;
     const auto count = static_cast<std::int64_t>(work);
     if (count < 0) throw Error("\"" + label + "\" cannot run " + std::to_string(count) + " work items");
-    return action(RangeForm<Policy, Kernel, Emit>{label, Policy(0, count), kernel, emit});
+    return action(RangeDispatch<Policy, Kernel, Pattern>{label, Policy(0, count), kernel, pattern});
   } else if constexpr (is_range_policy<Work> || is_team_policy<Work>) {
     static_assert(std::is_void_v<typename Work::work_tag>, "a Perch launch takes a policy without a work tag");
-    using Form = std::conditional_t<is_range_policy<Work>, RangeForm<Work, Kernel, Emit>, TeamForm<Work, Kernel, Emit>>;
-    return action(Form{label, work, kernel, emit});
+    using Dispatch = std::conditional_t<is_range_policy<Work>, RangeDispatch<Work, Kernel, Pattern>,
+                                        TeamDispatch<Work, Kernel, Pattern>>;
+    return action(Dispatch{label, work, kernel, pattern});
   }
 }
 

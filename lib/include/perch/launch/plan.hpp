@@ -33,33 +33,36 @@ class Refusal : public Error {
       : Error("\"" + label + "\" cannot use placement " + std::string(placement) + ": " + obstacle.describe()) {}
 };
 
-template <class Form, class Argument>
-using UseOf = Use<typename Form::Space, typename Argument::Table, rows_per_item<typename Form::Kernel>,
-                  has_convergent_lookups<typename Form::Kernel>>;
+template <class Dispatch, class Argument>
+using TableUseOf =
+    TableUse<typename Dispatch::Space, typename Argument::Table, rows_per_item<typename Dispatch::Kernel>,
+             has_convergent_lookups<typename Dispatch::Kernel>>;
 
 /// The placement that `Tag` amounts to for one table.
-template <class Form, class Tag, class Argument>
-using EffectiveOf = typename Argument::template Placement<Tag>::template Effective<UseOf<Form, Argument>>;
+template <class Dispatch, class Tag, class Argument>
+using EffectiveOf = typename Argument::template Placement<Tag>::template Effective<TableUseOf<Dispatch, Argument>>;
 
-template <class Form, class Tag, class Positions, class... Arguments>
-struct NumberedPlan;
+template <class Dispatch, class Tag, class Positions, class... Arguments>
+struct IndexedPlan;
 
-template <class Form, class Tag, std::size_t... Position, class... Arguments>
-struct NumberedPlan<Form, Tag, std::index_sequence<Position...>, Arguments...> {
+template <class Dispatch, class Tag, std::size_t... Position, class... Arguments>
+struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...> {
   template <class Argument>
-  using Placed = EffectiveOf<Form, Tag, Argument>;
+  using Placed = EffectiveOf<Dispatch, Tag, Argument>;
 
   template <bool Large, class Argument>
-  using BindingOf =
-      typename Placed<Argument>::template Binding<UseOf<Form, Argument>, Large && Placed<Argument>::has_two_sizes>;
+  using BindingOf = typename Placed<Argument>::template Binding<TableUseOf<Dispatch, Argument>,
+                                                                Large && Placed<Argument>::has_two_sizes>;
 
   template <bool Large>
-  using Tables = BoundTables<Numbered<Position, BoundTable<UseOf<Form, Arguments>, BindingOf<Large, Arguments>>>...>;
+  using Tables =
+      BoundTables<Indexed<Position, BoundTable<TableUseOf<Dispatch, Arguments>, BindingOf<Large, Arguments>>>...>;
 
   /// Why the tables' types rule the placement out, or null.
   static constexpr const char* refusal() {
     const char* reason = nullptr;
-    ((reason = reason != nullptr ? reason : Placed<Arguments>::template refusal<UseOf<Form, Arguments>>()), ...);
+    ((reason = reason != nullptr ? reason : Placed<Arguments>::template refusal<TableUseOf<Dispatch, Arguments>>()),
+     ...);
     return reason;
   }
   static constexpr bool possible = refusal() == nullptr;
@@ -68,76 +71,78 @@ struct NumberedPlan<Form, Tag, std::index_sequence<Position...>, Arguments...> {
   /// move it to global memory without a word, and the placement would be another.
   template <bool Large>
   static constexpr bool fits_arguments() {
-    constexpr std::size_t room = DeviceTraits<typename Form::Space>::argument_bytes - 192;
+    constexpr std::size_t room = DeviceTraits<typename Dispatch::Space>::argument_bytes - 192;
     constexpr bool by_value = (std::is_same_v<Placed<Arguments>, placement::ByValue> || ...);
-    return !by_value || is_host<typename Form::Space> || sizeof(typename Form::Kernel) + sizeof(Tables<Large>) <= room;
+    return !by_value || is_host<typename Dispatch::Space> ||
+           sizeof(typename Dispatch::Kernel) + sizeof(Tables<Large>) <= room;
   }
 
   /// Whether the launch is cut into teams whose shape is Perch's to choose.
   static constexpr bool has_shape() {
     if constexpr (possible) {
-      return Form::has_shape && Tables<false>::any_setup;
+      return Dispatch::has_shape && Tables<false>::any_setup;
     } else {
       return false;
     }
   }
 
-  static Obstacle check(const Form& form, const TeamShape& shape, Resources& resources, const Arguments&... arguments) {
+  static Obstacle check(const Dispatch& dispatch, const TeamShape& shape, Requirements& requirements,
+                        const Arguments&... arguments) {
     if constexpr (!possible) {
       return {refusal()};
     } else {
-      resources.device = DeviceTraits<typename Form::Space>::number(form.policy.space());
-      resources.team_size = form.team_size(shape);
-      resources.scratch_bytes = form.own_scratch();
+      requirements.device = DeviceTraits<typename Dispatch::Space>::number(dispatch.policy.space());
+      requirements.team_size = dispatch.team_size(shape);
+      requirements.scratch_bytes = dispatch.own_scratch();
       Obstacle obstacle;
       const auto add = [&](const Demand& demand, const std::string& table) {
         if (!obstacle && (demand.obstacle != nullptr || demand.amount > demand.limit))
           obstacle = {demand.obstacle, &table, demand};
       };
-      (add(Placed<Arguments>::template demand<UseOf<Form, Arguments>>(arguments.table, resources),
+      (add(Placed<Arguments>::template demand<TableUseOf<Dispatch, Arguments>>(arguments.table, requirements),
            arguments.table.label()),
        ...);
       if (obstacle) return obstacle;
-      if (resources.large ? !fits_arguments<true>() : !fits_arguments<false>()) {
+      if (requirements.large ? !fits_arguments<true>() : !fits_arguments<false>()) {
         return {
             "the kernel and its tables exceed the 4 KiB of kernel arguments: each table takes 256 bytes, or 3,712 once "
             "any is larger"};
       }
-      if (Tables<false>::uses_warp && resources.team_size % warp_size<typename Form::Space> != 0)
+      if (Tables<false>::uses_warp && requirements.team_size % warp_size<typename Dispatch::Space> != 0)
         return {"a team must be whole warps"};
-      if (has_shape() && resources.team_size > Form::most_threads)
+      if (has_shape() && requirements.team_size > Dispatch::most_threads)
         return {"the team is larger than 1,024 threads or the policy's LaunchBounds"};
-      if (Tables<false>::uses_scratch && Form::Emit::scratch_bytes > 0 && !is_host<typename Form::Space> &&
-          resources.scratch_bytes + Form::Emit::scratch_bytes >
-              DeviceTraits<typename Form::Space>::scratch_bytes(resources.team_size)) {
+      if (Tables<false>::uses_scratch && Dispatch::Pattern::scratch_bytes > 0 && !is_host<typename Dispatch::Space> &&
+          requirements.scratch_bytes + Dispatch::Pattern::scratch_bytes >
+              DeviceTraits<typename Dispatch::Space>::scratch_bytes(requirements.team_size)) {
         return {"the tables leave no scratch for the reduction"};
       }
       return {};
     }
   }
 
-  static void run(const Form& form, const TeamShape& shape, const Arguments&... arguments) {
-    Resources resources;
-    if (const Obstacle obstacle = check(form, shape, resources, arguments...)) {
-      throw Refusal(form.label, Tag::name, obstacle);
+  static void run(const Dispatch& dispatch, const TeamShape& shape, const Arguments&... arguments) {
+    Requirements requirements;
+    if (const Obstacle obstacle = check(dispatch, shape, requirements, arguments...)) {
+      throw Refusal(dispatch.label, Tag::name, obstacle);
     }
     if constexpr (possible) {
-      const auto& space = form.policy.space();
-      Grants<typename Form::Space> grants{space, resources};
+      const auto& space = dispatch.policy.space();
+      LaunchResources<typename Dispatch::Space> resources{space, requirements};
       if constexpr ((Placed<Arguments>::has_two_sizes || ...) && fits_arguments<true>()) {
-        if (resources.large) return form.template run<Tables<true>>(grants, shape, arguments.table...);
+        if (requirements.large) return dispatch.template run<Tables<true>>(resources, shape, arguments.table...);
       }
-      if constexpr (fits_arguments<false>()) form.template run<Tables<false>>(grants, shape, arguments.table...);
+      if constexpr (fits_arguments<false>()) dispatch.template run<Tables<false>>(resources, shape, arguments.table...);
     }
   }
 };
 
-template <class Form, class Tag, class... Arguments>
-struct Plan : NumberedPlan<Form, Tag, std::index_sequence_for<Arguments...>, Arguments...> {
+template <class Dispatch, class Tag, class... Arguments>
+struct Plan : IndexedPlan<Dispatch, Tag, std::index_sequence_for<Arguments...>, Arguments...> {
   /// Whether `Other` would give the same machine code.
   template <class Other>
   static constexpr bool same_as =
-      (std::is_same_v<EffectiveOf<Form, Tag, Arguments>, EffectiveOf<Form, Other, Arguments>> && ...);
+      (std::is_same_v<EffectiveOf<Dispatch, Tag, Arguments>, EffectiveOf<Dispatch, Other, Arguments>> && ...);
 
   /// The first placement in the list that amounts to this one.
   static std::string_view first_equal() {
@@ -148,11 +153,11 @@ struct Plan : NumberedPlan<Form, Tag, std::index_sequence_for<Arguments...>, Arg
     return name.empty() ? Tag::name : name;
   }
 
-  static constexpr bool compiled = PlacementsOf<typename Form::Kernel>::Type::template contains<Tag>;
+  static constexpr bool compiled = PlacementsOf<typename Dispatch::Kernel>::Type::template contains<Tag>;
 
-  static Support support(const Form& form, const TeamShape& shape, const Arguments&... arguments) {
-    Resources resources;
-    if (const Obstacle obstacle = Plan::check(form, shape, resources, arguments...)) {
+  static Support support(const Dispatch& dispatch, const TeamShape& shape, const Arguments&... arguments) {
+    Requirements requirements;
+    if (const Obstacle obstacle = Plan::check(dispatch, shape, requirements, arguments...)) {
       return {Support::Status::skipped, {}, obstacle.describe()};
     }
     if (first_equal() == Tag::name) return {};
@@ -171,27 +176,27 @@ void visit_placement(int index, const Visitor& visitor) {
   });
 }
 
-template <class Form, class... Arguments>
-Support support_of(const Form& form, int index, const TeamShape& shape, const Arguments&... arguments) {
+template <class Dispatch, class... Arguments>
+Support support_of(const Dispatch& dispatch, int index, const TeamShape& shape, const Arguments&... arguments) {
   Support support;
   visit_placement(index, [&](auto tag) {
-    using Planned = Plan<Form, decltype(tag), Arguments...>;
-    support = Planned::support(form, shape, arguments...);
+    using Planned = Plan<Dispatch, decltype(tag), Arguments...>;
+    support = Planned::support(dispatch, shape, arguments...);
     if (support && !Planned::compiled) support = {Support::Status::skipped, {}, not_compiled};
   });
   return support;
 }
 
-template <class Form, class... Arguments>
-void run_placement(const Form& form, int index, const TeamShape& shape, const Arguments&... arguments) {
+template <class Dispatch, class... Arguments>
+void run_placement(const Dispatch& dispatch, int index, const TeamShape& shape, const Arguments&... arguments) {
   visit_placement(index, [&](auto tag) {
-    using Planned = Plan<Form, decltype(tag), Arguments...>;
+    using Planned = Plan<Dispatch, decltype(tag), Arguments...>;
     if constexpr (Planned::compiled) {
-      Planned::run(form, shape, arguments...);
+      Planned::run(dispatch, shape, arguments...);
     } else {
-      Resources resources;
-      const Obstacle obstacle = Planned::check(form, shape, resources, arguments...);
-      throw Refusal(form.label, tag.name, obstacle ? obstacle : Obstacle{not_compiled});
+      Requirements requirements;
+      const Obstacle obstacle = Planned::check(dispatch, shape, requirements, arguments...);
+      throw Refusal(dispatch.label, tag.name, obstacle ? obstacle : Obstacle{not_compiled});
     }
   });
 }

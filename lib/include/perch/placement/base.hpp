@@ -1,6 +1,6 @@
 #pragma once
 
-// What a placement is made of. docs/architecture.md walks through adding one.
+// What a placement is made of. CONTRIBUTING.md walks through adding one.
 
 #include <array>
 #include <cstdint>
@@ -17,7 +17,7 @@ inline namespace PERCH_ISA {
 
 /// How one launch uses one table, as far as is known at compile time.
 template <class ExecutionSpace, class TableType, int RowsPerItem, bool Convergent>
-struct Use {
+struct TableUse {
   using Space = ExecutionSpace;
   using Table = TableType;
   using Value = typename Table::value_type;
@@ -45,7 +45,7 @@ struct Demand {
 inline constexpr int most_tables = 8;
 
 /// What the tables of one launch take together. Placements add to it before any is bound.
-struct Resources {
+struct Requirements {
   int device = 0;
   int team_size = 1;
   std::int64_t scratch_bytes = 0;
@@ -56,11 +56,11 @@ struct Resources {
   bool large = false;  ///< Some table needs the larger of its placement's two compiled sizes.
 };
 
-/// Hands the resources out to the bindings, and holds them until the launch is enqueued.
+/// Hands scratch and constant memory out to the bindings, and holds them until the launch is enqueued.
 template <class Space>
-struct Grants {
+struct LaunchResources {
   const Space& space;
-  Resources& resources;
+  Requirements& requirements;
   int scratch_taken = 0;
   int constants_taken = 0;
 #ifdef KOKKOS_ENABLE_CUDA
@@ -75,11 +75,11 @@ struct Grants {
 };
 
 /// A thread's place in its team.
-struct Seat {
+struct ThreadContext {
   char* scratch = nullptr;
   int rank = 0;
   int size = 1;
-  char* own = nullptr;  ///< The thread's stack memory for this table, if its binding has an `own_bytes`.
+  char* storage = nullptr;  ///< The thread's stack memory for this table, if its binding has an `storage_bytes`.
 };
 
 /// How far a placement's set-up reaches, which decides how its kernel is launched.
@@ -92,9 +92,9 @@ enum class Setup {
 
 /// The defaults of every placement.
 ///
-/// A placement adds `name`, `summary` and `Binding<Use, Large>`. The binding is built on the host from Grants and the
-/// table, and travels in the functor. It has a `setup`, and `open(seat, first, count)`, which returns a reader of
-/// `count` entries from `first` on.
+/// A placement adds `name`, `summary` and `Binding<Use, Large>`. The binding is built on the host from
+/// LaunchResources and the table, and travels in the functor. It has a `setup`, and `open(thread, first, count)`, which
+/// returns a reader of `count` entries from `first` on.
 template <class Self>
 struct Placement {
   static constexpr std::string_view alias = {};
@@ -103,18 +103,18 @@ struct Placement {
   static constexpr bool has_two_sizes = false;
 
   /// The placement that this one amounts to.
-  template <class U>
+  template <class Use>
   using Effective = Self;
 
   /// Why no table of this type can be held, or null.
-  template <class U>
+  template <class Use>
   static constexpr const char* refusal() {
     return nullptr;
   }
 
-  /// Adds the table to the launch's resources.
-  template <class U>
-  static Demand demand(const typename U::Table& /*table*/, Resources& /*resources*/) {
+  /// Adds the table to the launch's requirements.
+  template <class Use>
+  static Demand demand(const typename Use::Table& /*table*/, Requirements& /*requirements*/) {
     return {};
   }
 };

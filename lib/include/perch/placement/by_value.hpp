@@ -16,24 +16,25 @@ struct ByValue : detail::Placement<ByValue> {
   static constexpr int small_bytes = 256;
   static constexpr int large_bytes = detail::DeviceTraits<Kokkos::DefaultExecutionSpace>::argument_bytes - 384;
 
-  template <class U>
-  static detail::Demand demand(const typename U::Table& table, detail::Resources& resources) {
-    resources.large |= table.size() * U::value_bytes > small_bytes;
-    return {table.size() * U::value_bytes, large_bytes};
+  template <class Use>
+  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
+    requirements.large |= table.size() * Use::value_bytes > small_bytes;
+    return {table.size() * Use::value_bytes, large_bytes};
   }
 
-  template <class U, bool Large>
+  template <class Use, bool Large>
   struct Binding {
-    using T = typename U::Value;
+    using T = typename Use::Value;
     static constexpr auto setup = detail::Setup::none;
     alignas(alignof(T) > 8 ? alignof(T) : 8) char bytes[Large ? large_bytes : small_bytes];
 
-    Binding(detail::Grants<typename U::Space>& /*grants*/, const typename U::Table& table) {
+    Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& table) {
       std::memcpy(bytes, table.host_data(), table.size() * sizeof(T));
     }
 
     // Only ever loaded through, in inlined code: if the address escaped, nvcc would copy the functor to local memory.
-    PERCH_INLINE detail::PointerReader<T> open(const detail::Seat& /*seat*/, std::int64_t first, int /*count*/) const {
+    PERCH_INLINE detail::PointerReader<T> open(const detail::ThreadContext& /*thread*/, std::int64_t first,
+                                               int /*count*/) const {
       return {reinterpret_cast<const T*>(bytes) + static_cast<int>(first)};
     }
   };

@@ -8,15 +8,16 @@ struct Global : detail::Placement<Global> {
   static constexpr std::string_view name = "global";
   static constexpr std::string_view summary = "plain loads from global memory";
 
-  template <class U, bool Large>
+  template <class Use, bool Large>
   struct Binding {
     static constexpr auto setup = detail::Setup::none;
-    const typename U::Value* data;
+    const typename Use::Value* data;
 
-    Binding(detail::Grants<typename U::Space>& /*grants*/, const typename U::Table& table) : data(U::data(table)) {}
+    Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& table)
+        : data(Use::data(table)) {}
 
-    PERCH_INLINE detail::PointerReader<typename U::Value> open(const detail::Seat& /*seat*/, std::int64_t first,
-                                                               int /*count*/) const {
+    PERCH_INLINE detail::PointerReader<typename Use::Value> open(const detail::ThreadContext& /*thread*/,
+                                                                 std::int64_t first, int /*count*/) const {
       return {data + first};
     }
   };

@@ -23,20 +23,20 @@ namespace perch::placement {
 struct NoLookup : detail::Placement<NoLookup> {
   static constexpr std::string_view name = "no_lookup";
 
-  template <class U>
+  template <class Use>
   static constexpr const char* refusal() {
-    return std::is_arithmetic_v<typename U::Value> ? nullptr : "its entries must be numbers";
+    return std::is_arithmetic_v<typename Use::Value> ? nullptr : "its entries must be numbers";
   }
 
-  template <class U, bool Large>
+  template <class Use, bool Large>
   struct Binding {
-    using T = typename U::Value;
+    using T = typename Use::Value;
     static constexpr auto setup = detail::Setup::none;
     T seed = 1;  // A kernel argument, so that the compiler cannot fold a chain of lookups.
 
-    Binding(detail::Grants<typename U::Space>& /*grants*/, const typename U::Table& /*table*/) {}
+    Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& /*table*/) {}
 
-    PERCH_INLINE detail::ArithmeticReader<T> open(const detail::Seat& /*seat*/, std::int64_t /*first*/,
+    PERCH_INLINE detail::ArithmeticReader<T> open(const detail::ThreadContext& /*thread*/, std::int64_t /*first*/,
                                                   int /*count*/) const {
       return {seed};
     }

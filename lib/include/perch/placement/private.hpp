@@ -10,25 +10,26 @@ struct Private : detail::Placement<Private> {
   static constexpr std::string_view summary = "each thread copies it to an array of its own";
 
   // A GPU reserves this for every thread that it can hold, used or not.
-  template <class U>
-  static constexpr int capacity = detail::is_host<typename U::Space> ? 64 * 1024 : 4 * 1024;
+  template <class Use>
+  static constexpr int capacity = detail::is_host<typename Use::Space> ? 64 * 1024 : 4 * 1024;
 
-  template <class U>
-  static detail::Demand demand(const typename U::Table& table, detail::Resources& resources) {
-    const std::int64_t bytes = U::visible(table) * U::value_bytes;
-    if (!U::per_item) resources.setup_bytes += bytes * resources.team_size;
-    return {bytes, capacity<U>};
+  template <class Use>
+  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
+    const std::int64_t bytes = Use::visible(table) * Use::value_bytes;
+    if (!Use::per_item) requirements.setup_bytes += bytes * requirements.team_size;
+    return {bytes, capacity<Use>};
   }
 
-  template <class U, bool Large>
-  struct Binding : Global::Binding<U, Large> {
-    static constexpr auto setup = U::per_item ? detail::Setup::none : detail::Setup::thread;
-    static constexpr int own_bytes = capacity<U>;
-    using Global::Binding<U, Large>::Binding;
-    using T = typename U::Value;
+  template <class Use, bool Large>
+  struct Binding : Global::Binding<Use, Large> {
+    static constexpr auto setup = Use::per_item ? detail::Setup::none : detail::Setup::thread;
+    static constexpr int storage_bytes = capacity<Use>;
+    using Global::Binding<Use, Large>::Binding;
+    using T = typename Use::Value;
 
-    PERCH_INLINE detail::PointerReader<T> open(const detail::Seat& seat, std::int64_t first, int count) const {
-      T* copy = reinterpret_cast<T*>(seat.own);
+    PERCH_INLINE detail::PointerReader<T> open(const detail::ThreadContext& thread, std::int64_t first,
+                                               int count) const {
+      T* copy = reinterpret_cast<T*>(thread.storage);
       for (int i = 0; i < count; ++i) copy[i] = this->data[first + i];
       return {copy};
     }

@@ -23,15 +23,15 @@ struct RandomAccess : detail::Placement<RandomAccess> {
   static constexpr std::string_view alias = "ldg";
   static constexpr std::string_view summary = "loads through the read-only data path, for any type";
 
-  template <class U>
-  using Effective = std::conditional_t<detail::is_cuda<typename U::Space>, RandomAccess, Global>;
+  template <class Use>
+  using Effective = std::conditional_t<detail::is_cuda<typename Use::Space>, RandomAccess, Global>;
 
-  template <class U, bool Large>
-  struct Binding : Global::Binding<U, Large> {
-    using Global::Binding<U, Large>::Binding;
+  template <class Use, bool Large>
+  struct Binding : Global::Binding<Use, Large> {
+    using Global::Binding<Use, Large>::Binding;
 
-    PERCH_INLINE detail::ReadOnlyReader<typename U::Value> open(const detail::Seat& /*seat*/, std::int64_t first,
-                                                                int /*count*/) const {
+    PERCH_INLINE detail::ReadOnlyReader<typename Use::Value> open(const detail::ThreadContext& /*thread*/,
+                                                                  std::int64_t first, int /*count*/) const {
       return {this->data + first};
     }
   };

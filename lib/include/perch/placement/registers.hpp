@@ -64,35 +64,36 @@ struct Registers : detail::Placement<Registers> {
   static constexpr int small_size = 8;
   static constexpr int large_size = 16;
 
-  template <class U>
+  template <class Use>
   static constexpr const char* refusal() {
-    return U::value_bytes <= 16 ? nullptr : "its entries must have at most 16 bytes";
+    return Use::value_bytes <= 16 ? nullptr : "its entries must have at most 16 bytes";
   }
 
-  template <class U>
-  static std::int64_t row_size(const typename U::Table& table) {
-    return U::per_item ? table.columns() : table.size();
+  template <class Use>
+  static std::int64_t row_size(const typename Use::Table& table) {
+    return Use::per_item ? table.columns() : table.size();
   }
 
-  template <class U>
-  static detail::Demand demand(const typename U::Table& table, detail::Resources& resources) {
-    resources.large |= row_size<U>(table) > small_size;
-    if (!U::per_item) resources.setup_bytes += table.size() * U::value_bytes * detail::warp_size<typename U::Space>;
-    return {row_size<U>(table), large_size, "entries"};
+  template <class Use>
+  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
+    requirements.large |= row_size<Use>(table) > small_size;
+    if (!Use::per_item)
+      requirements.setup_bytes += table.size() * Use::value_bytes * detail::warp_size<typename Use::Space>;
+    return {row_size<Use>(table), large_size, "entries"};
   }
 
-  template <class U, bool Large>
+  template <class Use, bool Large>
   struct Binding {
-    using T = typename U::Value;
-    static constexpr auto setup = U::per_item ? detail::Setup::none : detail::Setup::thread;
+    using T = typename Use::Value;
+    static constexpr auto setup = Use::per_item ? detail::Setup::none : detail::Setup::thread;
     const T* data;
     int columns;
 
-    Binding(detail::Grants<typename U::Space>& /*grants*/, const typename U::Table& table)
-        : data(U::data(table)), columns(static_cast<int>(row_size<U>(table))) {}
+    Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& table)
+        : data(Use::data(table)), columns(static_cast<int>(row_size<Use>(table))) {}
 
-    PERCH_INLINE detail::SelectTree<T, Large ? large_size : small_size, U::rows_per_item> open(
-        const detail::Seat& /*seat*/, std::int64_t first, int count) const {
+    PERCH_INLINE detail::SelectTree<T, Large ? large_size : small_size, Use::rows_per_item> open(
+        const detail::ThreadContext& /*thread*/, std::int64_t first, int count) const {
       return {data + first, count, columns};
     }
   };

@@ -7,9 +7,10 @@ namespace perch::detail {
 
 /// Reserves team scratch, in whole 16-byte words.
 template <class Space>
-Demand demand_scratch(std::int64_t bytes, Resources& resources) {
-  resources.scratch_bytes += round_up(bytes, 16);
-  return {resources.scratch_bytes, DeviceTraits<Space>::scratch_bytes(resources.team_size) - scratch_alignment<Space>,
+Demand demand_scratch(std::int64_t bytes, Requirements& requirements) {
+  requirements.scratch_bytes += round_up(bytes, 16);
+  return {requirements.scratch_bytes,
+          DeviceTraits<Space>::scratch_bytes(requirements.team_size) - scratch_alignment<Space>,
           "bytes of team scratch"};
 }
 
@@ -34,39 +35,39 @@ struct Scratch : detail::Placement<Scratch> {
   static constexpr std::string_view alias = "shared";
   static constexpr std::string_view summary = "each team copies it to level-0 scratch (shared memory)";
 
-  template <class U>
-  static std::int64_t bytes(const typename U::Table& table, int team_size) {
-    return U::visible(table) * U::value_bytes * (U::per_item ? team_size : 1);
+  template <class Use>
+  static std::int64_t bytes(const typename Use::Table& table, int team_size) {
+    return Use::visible(table) * Use::value_bytes * (Use::per_item ? team_size : 1);
   }
 
-  template <class U>
-  static detail::Demand demand(const typename U::Table& table, detail::Resources& resources) {
-    if (!U::per_item) resources.setup_bytes += bytes<U>(table, 1);
-    return detail::demand_scratch<typename U::Space>(bytes<U>(table, resources.team_size), resources);
+  template <class Use>
+  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
+    if (!Use::per_item) requirements.setup_bytes += bytes<Use>(table, 1);
+    return detail::demand_scratch<typename Use::Space>(bytes<Use>(table, requirements.team_size), requirements);
   }
 
-  template <class U, bool Large>
+  template <class Use, bool Large>
   struct Binding {
-    using T = typename U::Value;
+    using T = typename Use::Value;
     static constexpr auto setup = detail::Setup::team;
     const T* data;
     int offset;
 
-    Binding(detail::Grants<typename U::Space>& grants, const typename U::Table& table)
-        : data(U::data(table)),
-          offset(grants.take_scratch(detail::round_up(bytes<U>(table, grants.resources.team_size), 16))) {}
+    Binding(detail::LaunchResources<typename Use::Space>& resources, const typename Use::Table& table)
+        : data(Use::data(table)),
+          offset(resources.take_scratch(detail::round_up(bytes<Use>(table, resources.requirements.team_size), 16))) {}
 
-    PERCH_INLINE auto open(const detail::Seat& seat, std::int64_t first, int count) const {
-      T* copy = reinterpret_cast<T*>(seat.scratch + offset);
-      if constexpr (U::per_item) {
-        const int stride = detail::is_host<typename U::Space> ? 1 : seat.size;
-        for (int i = 0; i < count; ++i) copy[i * stride + seat.rank] = data[first + i];
-        return detail::InterleavedReader<T>{copy + seat.rank, stride};
+    PERCH_INLINE auto open(const detail::ThreadContext& thread, std::int64_t first, int count) const {
+      T* copy = reinterpret_cast<T*>(thread.scratch + offset);
+      if constexpr (Use::per_item) {
+        const int stride = detail::is_host<typename Use::Space> ? 1 : thread.size;
+        for (int i = 0; i < count; ++i) copy[i * stride + thread.rank] = data[first + i];
+        return detail::InterleavedReader<T>{copy + thread.rank, stride};
       } else {
         const auto* from = reinterpret_cast<const char*>(data);
         PERCH_NO_UNROLL
-        for (int byte = 16 * seat.rank; byte < count * static_cast<int>(sizeof(T)); byte += 16 * seat.size) {
-          detail::store_pack(seat.scratch + offset + byte, detail::load_pack<16>(from + byte));
+        for (int byte = 16 * thread.rank; byte < count * static_cast<int>(sizeof(T)); byte += 16 * thread.size) {
+          detail::store_pack(thread.scratch + offset + byte, detail::load_pack<16>(from + byte));
         }
         return detail::PointerReader<T>{copy};
       }

@@ -30,44 +30,46 @@ struct ScratchReplicated : detail::Placement<ScratchReplicated> {
   static constexpr std::string_view summary = "one copy in scratch per bank, so that no lookups conflict";
 
   // A per-item table in scratch is already free of conflicts.
-  template <class U>
-  using Effective = std::conditional_t<detail::is_host<typename U::Space> || U::per_item, Scratch, ScratchReplicated>;
+  template <class Use>
+  using Effective =
+      std::conditional_t<detail::is_host<typename Use::Space> || Use::per_item, Scratch, ScratchReplicated>;
 
-  template <class U>
+  template <class Use>
   static constexpr const char* refusal() {
-    return 16 % U::value_bytes == 0 ? nullptr : "its entries must have 1, 2, 4, 8 or 16 bytes";
+    return 16 % Use::value_bytes == 0 ? nullptr : "its entries must have 1, 2, 4, 8 or 16 bytes";
   }
 
-  template <class U>
-  static detail::Demand demand(const typename U::Table& table, detail::Resources& resources) {
-    resources.setup_bytes += table.size() * detail::bank_row_bytes<typename U::Space>;
-    return detail::demand_scratch<typename U::Space>(table.size() * detail::bank_row_bytes<typename U::Space>,
-                                                     resources);
+  template <class Use>
+  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
+    requirements.setup_bytes += table.size() * detail::bank_row_bytes<typename Use::Space>;
+    return detail::demand_scratch<typename Use::Space>(table.size() * detail::bank_row_bytes<typename Use::Space>,
+                                                       requirements);
   }
 
-  template <class U, bool Large>
+  template <class Use, bool Large>
   struct Binding {
-    using T = typename U::Value;
-    using Reader = detail::ReplicatedReader<typename U::Space, T>;
+    using T = typename Use::Value;
+    using Reader = detail::ReplicatedReader<typename Use::Space, T>;
     static constexpr auto setup = detail::Setup::team;
     const T* data;
     int offset;
 
-    Binding(detail::Grants<typename U::Space>& grants, const typename U::Table& table)
-        : data(U::data(table)), offset(grants.take_scratch(table.size() * detail::bank_row_bytes<typename U::Space>)) {}
+    Binding(detail::LaunchResources<typename Use::Space>& resources, const typename Use::Table& table)
+        : data(Use::data(table)),
+          offset(resources.take_scratch(table.size() * detail::bank_row_bytes<typename Use::Space>)) {}
 
-    PERCH_INLINE Reader open(const detail::Seat& seat, std::int64_t /*first*/, int count) const {
+    PERCH_INLINE Reader open(const detail::ThreadContext& thread, std::int64_t /*first*/, int count) const {
       constexpr int per_word = 16 / sizeof(T);
-      constexpr int words_per_row = detail::bank_row_bytes<typename U::Space> / 16;
-      T* rows = reinterpret_cast<T*>(seat.scratch + offset);
-      for (int word = seat.rank; word < count * words_per_row; word += seat.size) {
+      constexpr int words_per_row = detail::bank_row_bytes<typename Use::Space> / 16;
+      T* rows = reinterpret_cast<T*>(thread.scratch + offset);
+      for (int word = thread.rank; word < count * words_per_row; word += thread.size) {
         const T entry = data[word / words_per_row];
         Pack<T, per_word> repeated;
         PERCH_UNROLL
         for (int i = 0; i < per_word; ++i) repeated[i] = entry;
         detail::store_pack(rows + word * per_word, repeated);
       }
-      return {seat.scratch + offset + seat.rank % Reader::copies * Reader::cell_bytes};
+      return {thread.scratch + offset + thread.rank % Reader::copies * Reader::cell_bytes};
     }
   };
 };

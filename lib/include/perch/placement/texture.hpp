@@ -9,29 +9,31 @@ struct Texture : detail::Placement<Texture> {
   static constexpr std::string_view name = "texture";
   static constexpr std::string_view summary = "fetches from a texture object";
 
-  template <class U>
-  using Effective = std::conditional_t<detail::is_cuda<typename U::Space>, Texture, Global>;
+  template <class Use>
+  using Effective = std::conditional_t<detail::is_cuda<typename Use::Space>, Texture, Global>;
 
 #ifdef KOKKOS_ENABLE_CUDA
-  template <class U>
-  static detail::Demand demand(const typename U::Table& table, detail::Resources& /*resources*/) {
-    return {table.size() * detail::Words<typename U::Value>::count, detail::texture_limit(), "texels"};
+  template <class Use>
+  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& /*requirements*/) {
+    return {table.size() * detail::Words<typename Use::Value>::count, detail::texture_limit(), "texels"};
   }
 
-  template <class U, bool Large>
+  template <class Use, bool Large>
   struct Binding {
-    using T = typename U::Value;
+    using T = typename Use::Value;
     static constexpr auto setup = detail::Setup::none;
     detail::TextureHandle<T> handle;
 
-    Binding(detail::Grants<Kokkos::Cuda>& /*grants*/, const typename U::Table& table) {
+    Binding(detail::LaunchResources<Kokkos::Cuda>& /*resources*/, const typename Use::Table& table) {
       auto& state = detail::Internals::of(table);
-      std::call_once(state.texture_once,
-                     [&] { state.texture = std::make_shared<detail::BoundTexture<T>>(U::data(table), table.size()); });
+      std::call_once(state.texture_once, [&] {
+        state.texture = std::make_shared<detail::BoundTexture<T>>(Use::data(table), table.size());
+      });
       handle = static_cast<detail::BoundTexture<T>*>(state.texture.get())->handle();
     }
 
-    PERCH_INLINE detail::TextureHandle<T> open(const detail::Seat& /*seat*/, std::int64_t first, int /*count*/) const {
+    PERCH_INLINE detail::TextureHandle<T> open(const detail::ThreadContext& /*thread*/, std::int64_t first,
+                                               int /*count*/) const {
       return {handle.object, handle.first_texel + static_cast<int>(first) * detail::Words<T>::count};
     }
   };

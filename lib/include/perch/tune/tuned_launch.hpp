@@ -14,8 +14,9 @@
 
 namespace perch::detail {
 
-template <class Form, class... Arguments>
-std::vector<Candidate> list_candidates(const Form& form, std::string_view forced, const Arguments&... arguments) {
+template <class Dispatch, class... Arguments>
+std::vector<Candidate> list_candidates(const Dispatch& dispatch, std::string_view forced,
+                                       const Arguments&... arguments) {
   const int only = forced.empty() ? -1 : Internals::of(Choice(forced));
   std::vector<Candidate> candidates;
   std::vector<std::string_view> seen;
@@ -25,10 +26,10 @@ std::vector<Candidate> list_candidates(const Form& form, std::string_view forced
   };
   int next = 0;
   AllPlacements::for_each([&](auto tag) {
-    using Planned = Plan<Form, decltype(tag), Arguments...>;
+    using Planned = Plan<Dispatch, decltype(tag), Arguments...>;
     const int index = next++;
     if (only >= 0 && index != only) return;
-    const Support support = support_of(form, index, TeamShape(), arguments...);
+    const Support support = support_of(dispatch, index, TeamShape(), arguments...);
     if (!support) {
       if (Planned::compiled || only >= 0) reasons += "\n  " + std::string(tag.name) + ": " + support.reason;
       return;
@@ -36,11 +37,11 @@ std::vector<Candidate> list_candidates(const Form& form, std::string_view forced
     if (std::find(seen.begin(), seen.end(), Planned::first_equal()) != seen.end()) return;
     seen.push_back(Planned::first_equal());
     offer(index, TeamShape());
-    for (const TeamShape& shape : Fitted<typename Form::Space>::other_shapes) {
-      if (Planned::has_shape() && support_of(form, index, shape, arguments...)) offer(index, shape);
+    for (const TeamShape& shape : Fitted<typename Dispatch::Space>::other_shapes) {
+      if (Planned::has_shape() && support_of(dispatch, index, shape, arguments...)) offer(index, shape);
     }
   });
-  if (candidates.empty()) throw Error("\"" + form.label + "\" has no placement that it can use:" + reasons);
+  if (candidates.empty()) throw Error("\"" + dispatch.label + "\" has no placement that it can use:" + reasons);
   return candidates;
 }
 
@@ -57,36 +58,36 @@ const std::string& tuning_device(const Space& space) {
   return description;
 }
 
-template <class Form, class... Arguments>
-void run_tuned(const Form& form, Tuner& tuner, const Arguments&... arguments) {
-  const auto& space = form.policy.space();
+template <class Dispatch, class... Arguments>
+void run_tuned(const Dispatch& dispatch, Tuner& tuner, const Arguments&... arguments) {
+  const auto& space = dispatch.policy.space();
   const std::array<TableShape, sizeof...(Arguments)> shapes{shape_of(arguments.table)...};
-  TuningKey key{form.label,           typeid(void (*)(Form, Arguments...)).name(),
+  TuningKey key{dispatch.label,       typeid(void (*)(Dispatch, Arguments...)).name(),
                 tuning_device(space), build_description,
                 shapes.data(),        shapes.size(),
-                form.items()};
-  if constexpr (has_tuning_facts<typename Form::Kernel>) {
-    const TuningFacts facts = form.kernel.tuning_facts(key.items);
+                dispatch.items()};
+  if constexpr (has_tuning_facts<typename Dispatch::Kernel>) {
+    const TuningFacts facts = dispatch.kernel.tuning_facts(key.items);
     key.items = facts.items;
     key.settings = facts.settings;
   }
-  const auto list = [&](std::string_view forced) { return list_candidates(form, forced, arguments...); };
+  const auto list = [&](std::string_view forced) { return list_candidates(dispatch, forced, arguments...); };
   for (;;) {
     const Trial trial = begin_trial(tuner, key, std::cref(list));
     std::optional<Region> region;
-    std::optional<Stopwatch<typename Form::Space>> stopwatch;
+    std::optional<Stopwatch<typename Dispatch::Space>> stopwatch;
     if (trial.timed) {
       region.emplace("perch::Tuner::trial");
       stopwatch.emplace(space).start();
     }
     try {
-      run_placement(form, trial.id, trial.shape, arguments...);
+      run_placement(dispatch, trial.id, trial.shape, arguments...);
     } catch (const Refusal&) {
       if (reject_trial(tuner, trial)) continue;
       throw;
     } catch (const std::runtime_error&) {
       // A GPU kernel cannot throw, so Kokkos refused the launch: most likely too many registers for this team size.
-      if (!is_host<typename Form::Space> && reject_trial(tuner, trial)) continue;
+      if (!is_host<typename Dispatch::Space> && reject_trial(tuner, trial)) continue;
       throw;
     }
     if (stopwatch) finish_trial(tuner, trial, stopwatch->stop());

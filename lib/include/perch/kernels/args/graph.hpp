@@ -11,7 +11,7 @@ namespace perch::detail {
 
 /// Runs a kernel many times by replaying a short Kokkos Graph: a host graph recurses once per node, and building a long
 /// one would cost more than it saves.
-struct EmitGraph : EmitFor {
+struct GraphPattern : ForPattern {
   static constexpr std::int64_t longest = 128;
   std::int64_t launches = 1;
 

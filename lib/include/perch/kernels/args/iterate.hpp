@@ -77,7 +77,7 @@ void iterate_plain(const Range<Space>& range, const Recurrence<Steps>& recurrenc
     if (lists > capacity) return iterate_plain<Steps, Size + 1>(range, recurrence, constants, passing, options);
   }
   const auto repeat = [&](const auto& functor) {
-    if (options.graph) return EmitGraph{{}, options.launches}(label, range, functor);
+    if (options.graph) return GraphPattern{{}, options.launches}(label, range, functor);
     for (std::int64_t launch = 0; launch < options.launches; ++launch) Kokkos::parallel_for(label, range, functor);
   };
   if (passing == Passing::scalars) {
@@ -106,7 +106,7 @@ void iterate(const Space& space, const Values& x, const Table<float>& constants,
   detail::with_steps(options, [&](auto steps) {
     const detail::StructArguments<decltype(steps)::value> kernel{{x.data(), options.steps}};
     if (options.graph) {
-      detail::launch(label, range, constants, where, kernel, detail::EmitGraph{{}, options.launches});
+      detail::launch(label, range, constants, where, kernel, detail::GraphPattern{{}, options.launches});
     } else {
       for (std::int64_t launch = 0; launch < options.launches; ++launch) {
         parallel_for(label, range, constants, where, kernel);

@@ -22,7 +22,7 @@ struct Recurrence {
   PERCH_INLINE void apply(std::int64_t i, const Constants& c, int count) const {
     float value = x[i];  // First, so that its latency hides behind that of the constants.
     const float factor = c(0);
-    const float term = c(list_length + 1) / c(2) + further_sum(c, count);
+    const float term = c(list_length + 1) / c(2) + sum_after_c1(c, count);
     if constexpr (Steps > 0) {
       PERCH_UNROLL
       for (int step = 0; step < Steps; ++step) value = value * factor + term;
@@ -35,7 +35,7 @@ struct Recurrence {
 
   /// In blocks of eight lists, with several sums: one chain of loads and additions would outlast the launch.
   template <class Constants>
-  PERCH_INLINE static float further_sum(const Constants& c, int count) {
+  PERCH_INLINE static float sum_after_c1(const Constants& c, int count) {
     constexpr int block = 8 * list_length;
     float sums[4] = {};
     int k = 2 * list_length;

@@ -1,8 +1,8 @@
 #pragma once
 
 // Between rows of complex coefficients and a tile's real lattices: turned about z, weighted and scaled on the way in,
-// and back on the way out. `read(row, slot, further)` and `write(row, slot, further, value)` reach the tile's row
-// `row + further`, where `further` is the same in every thread.
+// and back on the way out. `read(row, slot, row_offset)` and `write(row, slot, row_offset, value)` reach the tile's row
+// `row + row_offset`, where `row_offset` is the same in every thread.
 
 #include <perch/kernels/fmm/tile.hpp>
 #include <perch/kernels/fmm/translator.hpp>

@@ -38,7 +38,7 @@ PERCH_INLINE Lanes next_diagonal(const Lanes& in, const Lanes& s, Lanes (&edge)[
 /// pragma.
 template <class T, int First, int Longest, class Lanes, int... J>
 PERCH_INLINE void taylor_shift(Lanes* line, int step, int length, const Lanes& s, Lanes (&edge)[Longest],
-                               std::integer_sequence<int, J...> together) {
+                               std::integer_sequence<int, J...> outputs_at_once) {
   // Each step along a line is two slots longer than the last.
   const auto entry = [&](int i) -> Lanes& { return line[i * step + i * (i - 1)]; };
   const Lanes in[] = {(J == 0 || First + J < length ? entry(First + J) : Lanes{})...};
@@ -49,7 +49,7 @@ PERCH_INLINE void taylor_shift(Lanes* line, int step, int length, const Lanes& s
   }
   constexpr int next = First + sizeof...(J);
   if constexpr (next < Longest) {
-    if (next < length) taylor_shift<T, next>(line, step, length, s, edge, together);
+    if (next < length) taylor_shift<T, next>(line, step, length, s, edge, outputs_at_once);
   }
 }
 
@@ -60,7 +60,7 @@ template <class Space, class T, int Longest>
 struct Factored {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
-  static constexpr int together = is_host<Space> ? 1 : sizeof(T) == 4 ? 2 : 3;
+  static constexpr int outputs_at_once = is_host<Space> ? 1 : sizeof(T) == 4 ? 2 : 3;
   static constexpr bool scales_input = false;
   static constexpr bool mirror_alternates = true;
   static constexpr int teams_per_multiprocessor = Longest <= 21 ? 4 : 2;
@@ -81,23 +81,23 @@ struct Factored {
   }
 
   template <class Member>
-  PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, Traffic& traffic) const {
+  PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, BackgroundCopies& copies) const {
     const int order = tile.order;
     const int lines = max(0, 2 * order - 1);  // Those of two entries or more, longest first.
-    traffic.spread_over(3 * lines << tile.lattice_bits);
+    copies.spread_over(3 * lines << tile.lattice_bits);
     PERCH_NO_UNROLL
     for (int slope = -1; slope <= 1; ++slope) {
       tile.share_lattices(team, lines, [&](Lanes* lattice, const Frame<Lanes>& frame, const auto& each_line) {
         const Lanes s = slope == 0 ? frame.z() : frame.across() * ((slope > 0) == downward ? T{0.5} : T{-0.5});
         each_line([&](int line) {
-          traffic.step();
+          copies.step();
           const int n = (line + 1) >> 1;
           const int m = slope != 0 ? slope * (n - line) : (line & 1) != 0 ? n : -n;
           const int start = downward ? slot_of(order, m + slope * (order - n)) : slot_of(n, m);
           const int step = downward ? -2 * order - slope : 2 * n + 2 + slope;
-          Lanes edge[round_up(Longest, together)];
+          Lanes edge[round_up(Longest, outputs_at_once)];
           taylor_shift<T, 0>(lattice + start, step, order + 1 - n, s, edge,
-                             std::make_integer_sequence<int, together>());
+                             std::make_integer_sequence<int, outputs_at_once>());
         });
       });
     }

@@ -42,7 +42,7 @@ struct LatticeKernel {
         part_bits};
     const int tile_slots = tiling.groups() * lanes * job.slots;
     const Conversion<Space, T, Core> rows{{weights, job.slots, tiling.groups(), real, Core::scales_input || rescales}};
-    Traffic traffic;
+    BackgroundCopies copies;
     tiling.for_each_tile(team, lanes, job.count, [&](std::int64_t first) {
       // The usual tile is whole and contiguous, and its addresses are cheap.
       const bool plain = job.is_plain() && first + tiling.groups() * lanes <= job.count && tiling.groups() >= in_flight;
@@ -51,39 +51,39 @@ struct LatticeKernel {
       share_tasks(team, frame_stride == 0 ? 1 : tiling.groups(),
                   [&](int group) { set_frame(tile.frame(group), first + group); });
       if (plain) {
-        rows.template load<in_flight>(team, tile, [=](int row, int slot, int further) {
-          const Complex<T>* from = in + (row * slots + slot) + further * slots;
+        rows.template load<in_flight>(team, tile, [=](int row, int slot, int row_offset) {
+          const Complex<T>* from = in + (row * slots + slot) + row_offset * slots;
           return Core::needs_cache ? load_once<1>(from)[0] : *from;
         });
       } else {
-        rows.template load<1>(team, tile, [&](int row, int slot, int further) {
-          return job.in[job.source(min(first + row + further, job.count - 1)) * slots + slot];
+        rows.template load<1>(team, tile, [&](int row, int slot, int row_offset) {
+          return job.in[job.source(min(first + row + row_offset, job.count - 1)) * slots + slot];
         });
       }
-      if (is_host<Space> && plain) traffic.fetch(in + tile_slots, tile_slots * sizeof(*in));
-      core(team, tile, traffic);
-      if (is_host<Space>) traffic.finish();
+      if (is_host<Space> && plain) copies.fetch(in + tile_slots, tile_slots * sizeof(*in));
+      core(team, tile, copies);
+      if (is_host<Space>) copies.finish();
       if (plain) {
         // A CPU gathers a large output's tile, to send it in whole cache lines.
         const bool streams = is_host<Space> && job.count * slots * std::int64_t{sizeof(*in)} >= CpuFit::streaming_bytes;
         Complex<T>* out = job.out + first * slots;
         Complex<T>* staged = streams ? reinterpret_cast<Complex<T>*>(tile.frames + frame_stride) : out;
-        rows.template store<in_flight>(team, tile, [=](int row, int slot, int further, const Complex<T>& value) {
-          Complex<T>* to = staged + (row * slots + slot) + further * slots;
+        rows.template store<in_flight>(team, tile, [=](int row, int slot, int row_offset, const Complex<T>& value) {
+          Complex<T>* to = staged + (row * slots + slot) + row_offset * slots;
           if (Core::needs_cache) {
             store_once(to, Pack<Complex<T>, 1>{value}, false);
           } else {
             *to = value;
           }
         });
-        if (streams) traffic.send(out, staged, tile_slots * sizeof(*in));
+        if (streams) copies.send(out, staged, tile_slots * sizeof(*in));
       } else {
-        rows.template store<1>(team, tile, [&](int row, int slot, int further, const Complex<T>& value) {
-          if (first + row + further < job.count) job.put(first + row + further, slot, value);
+        rows.template store<1>(team, tile, [&](int row, int slot, int row_offset, const Complex<T>& value) {
+          if (first + row + row_offset < job.count) job.put(first + row + row_offset, slot, value);
         });
       }
     });
-    if (is_host<Space>) traffic.finish();
+    if (is_host<Space>) copies.finish();
     finish_streaming();
   }
 
@@ -134,7 +134,7 @@ void run_lattice(const std::string& label, const Space& space, const fmm::Transl
     return Tiling<Space>(space, groups, group_bytes, min(budget, largest_tile - common_bytes), real ? 6 : 5);
   };
   // A half-warp reads 16 lattices at once, which an odd stride puts on different banks. With only 8, two neighbouring
-  // lines share it, and the lattices take every other bank.
+  // lines share it, so the lattices must take every other bank: the stride is the next number that is 2 modulo 4.
   int stride = job.slots | 1;
   if (!is_host<Space> && tiling_for(stride).groups() * parts < 16) stride = (job.slots + 1) / 4 * 4 + 2;
   Tiling<Space> tiling = tiling_for(stride);

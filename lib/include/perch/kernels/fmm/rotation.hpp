@@ -72,9 +72,9 @@ struct Rotation {
   }
 
   template <class Member>
-  PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, Traffic& traffic) const {
+  PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, BackgroundCopies& copies) const {
     const int order = tile.order;
-    traffic.spread_over(4 * runs_per_degree * order << tile.lattice_bits);
+    copies.spread_over(4 * runs_per_degree * order << tile.lattice_bits);
     const auto each_degree = [&](const auto& task) {
       tile.share(team, order, [&](Lanes* lattice, const Frame<Lanes>& frame, int job) {
         task(lattice + slot_of(order - job, 0), frame, order - job);
@@ -92,7 +92,7 @@ struct Rotation {
       }
       const int jobs = runs_per_degree * order;
       tile.share(team, jobs, [&](Lanes* lattice, const Frame<Lanes>& /*frame*/, int job) {
-        traffic.step();
+        copies.step();
         const MatrixRun run =
             runs[(2 * (order - job / runs_per_degree) + swap % 2) * runs_per_degree + job % runs_per_degree];
         if (run.size == 0) return;
@@ -122,8 +122,9 @@ struct Rotation {
     }
   }
 
-  /// The swap leaves each run where it was, though two of them have become each other's class. So, by the parity of
-  /// n + m, either the cosine or the sine part of m lies next to the other one.
+  /// Rotates each pair of a cosine and a sine part by m times the polar angle. The swap of axes before it works in
+  /// place, and turns some cosine parts into sine parts and back. So here the two parts of m are neighbours: at slots
+  /// m and m - 1 if n + m is even, and at -m - 1 and -m if it is odd.
   PERCH_INLINE static void turn_about_z(Lanes* middle, const Frame<Lanes>& frame, int n, T direction) {
     for (int m = 1; m <= n; ++m) {
       Lanes* cosine = (n + m) % 2 == 0 ? middle + m : middle - m - 1;

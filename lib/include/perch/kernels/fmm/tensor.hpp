@@ -75,21 +75,22 @@ struct TensorKernel {
     const bool plain = job.is_plain() && sorted == nullptr && run.count == rows;
     const auto translation = [&](int row) { return sorted != nullptr ? sorted[run.first + row] : run.first + row; };
     if (plain) {
-      fill(team, tile, [&](int row, int further) { return job.in + (first + row) * job.slots + further * job.slots; });
+      fill(team, tile,
+           [&](int row, int row_offset) { return job.in + (first + row) * job.slots + row_offset * job.slots; });
     } else {
-      fill(team, tile, [&](int row, int further) {
-        return job.in + job.source(translation(min(row + further, run.count - 1))) * job.slots;
+      fill(team, tile, [&](int row, int row_offset) {
+        return job.in + job.source(translation(min(row + row_offset, run.count - 1))) * job.slots;
       });
     }
     multiply(team, tile, matrices + run.shift * shape.depth * shape.columns);
     if (plain) {
-      drain(team, tile, [&](int row, int slot, int further, const Complex<double>& value) {
-        store_once(job.out + (first + row) * job.slots + slot + further * job.slots, Pack<Complex<double>, 1>{value},
+      drain(team, tile, [&](int row, int slot, int row_offset, const Complex<double>& value) {
+        store_once(job.out + (first + row) * job.slots + slot + row_offset * job.slots, Pack<Complex<double>, 1>{value},
                    false);
       });
     } else {
-      drain(team, tile, [&](int row, int slot, int further, const Complex<double>& value) {
-        if (row + further < run.count) job.put(translation(row + further), slot, value);
+      drain(team, tile, [&](int row, int slot, int row_offset, const Complex<double>& value) {
+        if (row + row_offset < run.count) job.put(translation(row + row_offset), slot, value);
       });
     }
   }
@@ -150,8 +151,8 @@ struct TensorKernel {
     const double* re = tile + odd * shape.stride() + slot - m + abs(m);
     const double* im = re - 2 * abs(m);
     PERCH_UNROLL_BY(4)
-    for (int further = 0; further < rows; further += 2, re += 2 * shape.stride(), im += 2 * shape.stride()) {
-      write(odd, slot, further, Complex<double>{*re, m == 0 ? 0 : m < 0 ? -*im : *im});
+    for (int row_offset = 0; row_offset < rows; row_offset += 2, re += 2 * shape.stride(), im += 2 * shape.stride()) {
+      write(odd, slot, row_offset, Complex<double>{*re, m == 0 ? 0 : m < 0 ? -*im : *im});
     }
   }
 };

@@ -76,31 +76,31 @@ struct LatticeTile {
   /// out.
   template <class Member, class Work>
   PERCH_INLINE void share_lattices(const Member& team, int jobs, const Work& work) const {
-    constexpr bool alone = is_host<typename Member::execution_space>;
-    const int seats = alone ? 1 : team.team_size() >> lattice_bits;
-    const int own = alone ? 0 : team.team_rank() & ((1 << lattice_bits) - 1);
-    for (int index = own; index < (alone ? 1 << lattice_bits : own + 1); ++index) {
+    constexpr bool one_thread = is_host<typename Member::execution_space>;
+    const int sharers = one_thread ? 1 : team.team_size() >> lattice_bits;
+    const int own = one_thread ? 0 : team.team_rank() & ((1 << lattice_bits) - 1);
+    for (int index = own; index < (one_thread ? 1 << lattice_bits : own + 1); ++index) {
       work(lattice(index), frame(index >> part_bits), [&](const auto& task) {
-        int seat = alone ? 0 : team.team_rank() >> lattice_bits;
+        int rank = one_thread ? 0 : team.team_rank() >> lattice_bits;
         PERCH_NO_UNROLL
-        for (int round = 0; round + seat < jobs; round += seats, seat = seats - 1 - seat) task(round + seat);
+        for (int round = 0; round + rank < jobs; round += sharers, rank = sharers - 1 - rank) task(round + rank);
       });
     }
-    if (!alone) team.team_barrier();
+    if (!one_thread) team.team_barrier();
   }
 
   /// The same, calling `task(lattice, frame, job)`. It keeps less in registers between jobs.
   template <class Member, class Task>
   PERCH_INLINE void share(const Member& team, int jobs, const Task& task) const {
-    constexpr bool alone = is_host<typename Member::execution_space>;
-    const int threads = alone ? 1 : team.team_size();
-    int seat = alone ? 0 : team.team_rank();
+    constexpr bool one_thread = is_host<typename Member::execution_space>;
+    const int threads = one_thread ? 1 : team.team_size();
+    int rank = one_thread ? 0 : team.team_rank();
     PERCH_NO_UNROLL
-    for (int round = 0; round + seat < jobs << lattice_bits; round += threads, seat = threads - 1 - seat) {
-      const int index = (round + seat) & ((1 << lattice_bits) - 1);
-      task(lattice(index), frame(index >> part_bits), (round + seat) >> lattice_bits);
+    for (int round = 0; round + rank < jobs << lattice_bits; round += threads, rank = threads - 1 - rank) {
+      const int index = (round + rank) & ((1 << lattice_bits) - 1);
+      task(lattice(index), frame(index >> part_bits), (round + rank) >> lattice_bits);
     }
-    if (!alone) team.team_barrier();
+    if (!one_thread) team.team_barrier();
   }
 };
 

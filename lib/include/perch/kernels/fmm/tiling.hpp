@@ -52,7 +52,7 @@ struct Tiling {
 };
 
 /// The memory traffic that a CPU works off while it computes a tile: fetching the next, and streaming out the last.
-class Traffic {
+class BackgroundCopies {
  public:
   PERCH_INLINE void fetch(const void* from, int bytes) {
     fetch_from_ = from;
@@ -113,10 +113,10 @@ struct SmallDivisor {
 /// Shares `count` tasks among the team, and waits for all of them.
 template <class Member, class Task>
 PERCH_INLINE void share_tasks(const Member& team, int count, const Task& task) {
-  constexpr bool alone = is_host<typename Member::execution_space>;
+  constexpr bool one_thread = is_host<typename Member::execution_space>;
   PERCH_NO_UNROLL
-  for (int i = alone ? 0 : team.team_rank(); i < count; i += alone ? 1 : team.team_size()) task(i);
-  if (!alone) team.team_barrier();
+  for (int i = one_thread ? 0 : team.team_rank(); i < count; i += one_thread ? 1 : team.team_size()) task(i);
+  if (!one_thread) team.team_barrier();
 }
 
 }  // namespace perch::detail

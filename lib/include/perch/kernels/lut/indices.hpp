@@ -21,15 +21,15 @@ using Unsigned = std::conditional_t<
     std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
 
 /// Brings the bits of an integer into [0, size).
-struct Folding {
+struct IndexRule {
   enum Mode : int { none, from_end, clip, mask, wrap };
   std::uint64_t sign = 0;  ///< The type's sign bit; 0 if it is unsigned.
   std::uint32_t size = 1;
   Mode mode = none;
 
-  Folding() = default;
+  IndexRule() = default;
 
-  Folding(Bounds bounds, int bytes, bool is_signed, std::int64_t entries)
+  IndexRule(Bounds bounds, int bytes, bool is_signed, std::int64_t entries)
       : sign(is_signed ? std::uint64_t{1} << (8 * bytes - 1) : 0), size(static_cast<std::uint32_t>(entries)) {
     const std::int64_t values = bytes < 4 ? std::int64_t{1} << (8 * bytes) : std::int64_t{1} << 32;
     if (!is_signed && entries >= values) {
@@ -83,14 +83,14 @@ template <class T>
 struct LookupStreams {
   const void* indices;
   T* out;
-  Folding fold_index;
-  Folding fold_value;  ///< For the rounds after the first.
+  IndexRule index_rule;
+  IndexRule value_rule;  ///< For the rounds after the first.
   int rounds;
   std::uint8_t index_bytes;
   bool aligned;  ///< Whole packs can move in one access.
   bool large;
 
-  TuningFacts tuning_facts(std::int64_t count) const { return {count, {rounds, index_bytes, fold_index.mode}}; }
+  TuningFacts tuning_facts(std::int64_t count) const { return {count, {rounds, index_bytes, index_rule.mode}}; }
 
   /// Reads B packs, with all loads issued before the first is used. Slots past a tail are 0.
   template <int WidestIndex, int N, int B>
@@ -117,7 +117,7 @@ struct LookupStreams {
       for (int b = 0; b < B; ++b) bits[b] = load_first<N>(from + extents[b].first, extents[b].count);
     }
     PERCH_UNROLL
-    for (int b = 0; b < B; ++b) slots[b] = fold_index(bits[b]);
+    for (int b = 0; b < B; ++b) slots[b] = index_rule(bits[b]);
   }
 
   /// Runs all rounds on B packs side by side, so that their latencies overlap. `find(b, slots)` does the lookups.
@@ -128,15 +128,15 @@ struct LookupStreams {
       PERCH_UNROLL
       for (int b = 0; b < B; ++b) values[b] = find(b, slots[b]);
       if (!std::is_integral_v<T> || round >= rounds) return;
-      if (fold_value.mode == Folding::mask) {
+      if (value_rule.mode == IndexRule::mask) {
         PERCH_UNROLL
         for (int b = 0; b < B; ++b) {
           PERCH_EACH
-          for (int i = 0; i < N; ++i) slots[b][i] = bit_cast<Unsigned<sizeof(T)>>(values[b][i]) & (fold_value.size - 1);
+          for (int i = 0; i < N; ++i) slots[b][i] = bit_cast<Unsigned<sizeof(T)>>(values[b][i]) & (value_rule.size - 1);
         }
       } else {
         PERCH_UNROLL
-        for (int b = 0; b < B; ++b) slots[b] = fold_value(bit_cast<Bits>(values[b]));
+        for (int b = 0; b < B; ++b) slots[b] = value_rule(bit_cast<Bits>(values[b]));
       }
     }
   }

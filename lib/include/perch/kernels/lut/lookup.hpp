@@ -61,7 +61,7 @@ decltype(auto) with_lookup_kernel(const Space& space, const Table<T, Kind>& tabl
     return action(Range<Space>(space, 0, kernel.items()), kernel);
   } else {
     if constexpr (sizeof(T) == 1 && length == ByteLookup<Space, T>::length) {
-      if (job.index_bytes == 1 && streams.fold_index.mode == Folding::none && streams.rounds == 1 &&
+      if (job.index_bytes == 1 && streams.index_rule.mode == IndexRule::none && streams.rounds == 1 &&
           table.rows() == 1 && aligned) {
         const ByteLookup<Space, T> kernel{static_cast<const std::uint8_t*>(job.indices), streams.out, job.count,
                                           streams.large};

@@ -84,7 +84,7 @@ struct SharedLookup {
 template <class Space, class T, int N>
 struct LargeTableLookup {
   static constexpr int threads = DeviceTraits<Space>::max_team_size;
-  // Such a table is too large for every other placement.
+  // A table this large fits none of the other placements.
   using placements = Placements<placement::Global, placement::RandomAccess, placement::Texture>;
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<threads, 1>>;
 

@@ -1,4 +1,4 @@
-#include "run/batch.hpp"
+#include "run/chunk.hpp"
 
 #include <fmt/core.h>
 
@@ -25,7 +25,7 @@ void require_memory(std::int64_t needed, std::int64_t allowed, const char* kind,
 }  // namespace
 
 Footprint footprint(const Problem& problem, Span units) {
-  const Layout& layout = problem.layout();
+  const WorkLayout& layout = problem.layout();
   const Slice slice = problem.slice(units);
   Footprint bytes{0, slice.output.count * size_of(layout.output_dtype)};
   for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
@@ -34,17 +34,17 @@ Footprint footprint(const Problem& problem, Span units) {
   return bytes;
 }
 
-Batch part_of(const Problem& problem, const Batch& batch, Span units) {
-  const Layout& layout = problem.layout();
-  const Slice whole = problem.slice(batch.units);
+Chunk part_of(const Problem& problem, const Chunk& chunk, Span units) {
+  const WorkLayout& layout = problem.layout();
+  const Slice whole = problem.slice(chunk.units);
   const Slice slice = problem.slice(units);
-  Batch part{units, batch.inputs, batch.output};
+  Chunk part{units, chunk.inputs, chunk.output};
   for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
     const std::int64_t skipped = slice.inputs[i].first - whole.inputs[i].first;
-    part.inputs[i] = static_cast<const std::byte*>(batch.inputs[i]) + skipped * size_of(layout.inputs[i]->dtype());
+    part.inputs[i] = static_cast<const std::byte*>(chunk.inputs[i]) + skipped * size_of(layout.inputs[i]->dtype());
   }
   const std::int64_t skipped = slice.output.first - whole.output.first;
-  part.output = static_cast<std::byte*>(batch.output) + skipped * size_of(layout.output_dtype);
+  part.output = static_cast<std::byte*>(chunk.output) + skipped * size_of(layout.output_dtype);
   return part;
 }
 
@@ -56,9 +56,9 @@ std::int64_t device_allowance(const RunContext& context) {
   return context.device.is_host() ? host_allowance(context) : within_limit(context.device.free_bytes(), context);
 }
 
-LoadedBatch::LoadedBatch(const Problem& problem, Span units, RunContext& context)
+LoadedChunk::LoadedChunk(const Problem& problem, Span units, RunContext& context)
     : problem_(problem), memory_(context.device), queue_(context.device.queue(0)) {
-  const Layout& layout = problem.layout();
+  const WorkLayout& layout = problem.layout();
   const Footprint bytes = footprint(problem, units);
   const bool shared = memory_.is_host();
   output_bytes_ = bytes.output;
@@ -95,7 +95,7 @@ LoadedBatch::LoadedBatch(const Problem& problem, Span units, RunContext& context
   }
 }
 
-void LoadedBatch::reset_output(std::uint8_t poison) {
+void LoadedChunk::reset_output(std::uint8_t poison) {
   if (problem_.layout().in_place) {
     queue_.upload(device_.output, host_.inputs[0], output_bytes_);
   } else {
@@ -103,7 +103,7 @@ void LoadedBatch::reset_output(std::uint8_t poison) {
   }
 }
 
-void LoadedBatch::fetch_output(const std::vector<Span>& spans) {
+void LoadedChunk::fetch_output(const std::vector<Span>& spans) {
   if (!memory_.is_host()) {
     for (const Span units : spans) {
       queue_.download(part_of(problem_, host_, units).output, part_of(problem_, device_, units).output,
@@ -113,8 +113,8 @@ void LoadedBatch::fetch_output(const std::vector<Span>& spans) {
   queue_.fence();
 }
 
-Batch LoadedBatch::view(Span units) {
-  Batch part = part_of(problem_, host_, units);
+Chunk LoadedChunk::view(Span units) {
+  Chunk part = part_of(problem_, host_, units);
   if (!memory_.is_host()) {
     const std::int64_t bytes = footprint(problem_, units).output;
     if (bytes > staging_bytes_) {

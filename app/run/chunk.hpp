@@ -17,21 +17,21 @@ struct Footprint {
 
 Footprint footprint(const Problem& problem, Span units);
 
-/// The part of a batch that holds `units`.
-Batch part_of(const Problem& problem, const Batch& batch, Span units);
+/// The part of a chunk that holds `units`.
+Chunk part_of(const Problem& problem, const Chunk& chunk, Span units);
 
-/// The bytes that one rank's batch may take on the host, and on a GPU.
+/// The bytes that one rank's chunk may take on the host, and on a GPU.
 std::int64_t host_allowance(const RunContext& context);
 std::int64_t device_allowance(const RunContext& context);
 
 /// A span of units with its inputs read, checked and uploaded through queue 0. On a CPU, host and device share them.
-class LoadedBatch {
+class LoadedChunk {
  public:
   /// Throws SystemError, before it allocates, if the memory is not there.
-  LoadedBatch(const Problem& problem, Span units, RunContext& context);
+  LoadedChunk(const Problem& problem, Span units, RunContext& context);
 
-  const Batch& host() const { return host_; }
-  const Batch& device() const { return device_; }
+  const Chunk& host() const { return host_; }
+  const Chunk& device() const { return device_; }
   Queue& queue() const { return queue_; }
 
   /// Readies the output for one pass: fills it with `poison`, or with input 0 if the problem works in place.
@@ -40,16 +40,16 @@ class LoadedBatch {
   /// Brings the output of these spans of units to host(), and fences.
   void fetch_output(const std::vector<Span>& spans);
 
-  /// A host batch for some of the units, with their output. On a GPU that passes through a pinned buffer, which is far
+  /// A host chunk for some of the units, with their output. On a GPU that passes through a pinned buffer, which is far
   /// quicker than fetch_output, and lasts only until the next call.
-  Batch view(Span units);
+  Chunk view(Span units);
 
  private:
   const Problem& problem_;
   Device& memory_;
   Queue& queue_;
-  Batch host_;
-  Batch device_;
+  Chunk host_;
+  Chunk device_;
   std::int64_t output_bytes_ = 0;
   std::vector<Buffer> buffers_;
   Buffer staging_;
