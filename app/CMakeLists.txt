@@ -11,9 +11,9 @@ else()
 endif()
 
 add_library(perch_model INTERFACE)
-target_include_directories(perch_model INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(perch_model INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib/src)
 target_compile_definitions(perch_model INTERFACE PERCH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(perch_model INTERFACE perch_core fmt::fmt Threads::Threads)
+target_link_libraries(perch_model INTERFACE perch_engine fmt::fmt Threads::Threads)
 
 # One library per folder. Each links only folders above it, and none of these sees Kokkos.
 function(perch_layer folder)
@@ -28,9 +28,7 @@ perch_layer(arrays OpenMP::OpenMP_CXX)
 perch_layer(deck perch_arrays ${yaml_cpp} nlohmann_json::nlohmann_json)
 perch_layer(workloads perch_arrays)
 perch_layer(run perch_arrays)
-perch_layer(inspect perch_run)
-perch_layer(report perch_arrays nlohmann_json::nlohmann_json)
-perch_layer(cli perch_deck perch_run perch_inspect perch_report CLI11::CLI11)
+perch_layer(cli perch_deck perch_run CLI11::CLI11)
 
 if(PERCH_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

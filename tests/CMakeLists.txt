@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
@@ -27,8 +28,8 @@ perch_test(run perch_run GTest::gtest_main)
 perch_test(once perch_run)
 include(once/mpi.cmake)
 include(run/mpi.cmake)
-perch_test(inspect perch_inspect GTest::gtest_main)
-perch_test(report perch_report perch_inspect GTest::gtest_main)
+perch_test(inspect perch_run GTest::gtest_main)
+perch_test(report perch_model nlohmann_json::nlohmann_json GTest::gtest_main)
 
 perch_test(cli perch_cli GTest::gtest_main)
 add_dependencies(perch_test_cli perch_app)
@@ -44,8 +45,9 @@ target_link_libraries(perch_device_main PUBLIC perch_workloads GTest::gtest)
 
 perch_test(workloads perch_device_main perch_deck perch_run rapidcheck)
 perch_test(library perch_device_main perch_with_blas)
+perch_test(study perch_device_main perch::study)
 if(CUDA IN_LIST Kokkos_DEVICES)
-  perch_test(gpu perch_device_main perch_deck perch_inspect perch_report perch::perch)
+  perch_test(gpu perch_device_main perch_deck perch_run perch::perch)
   set_target_properties(perch_test_gpu PROPERTIES UNITY_BUILD OFF) # One test is about separate translation units.
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT PERCH_NATIVE)
   perch_test(isa perch_device_main perch::perch)

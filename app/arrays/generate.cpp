@@ -13,8 +13,6 @@
 namespace perch::app {
 namespace {
 
-constexpr const char* generated_origin = "the generated array";
-
 /// What a warp reads at once when each lane takes 16 elements. Elements are generated a group at a time.
 constexpr int group_size = 512;
 constexpr int warp_lanes = 32;

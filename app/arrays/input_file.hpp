@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "arrays/descriptor.hpp"
+#include "descriptor.hpp"
 
 namespace perch::app {
 
@@ -27,7 +27,7 @@ class InputFile {
  private:
   std::string name_;
   std::int64_t size_ = 0;
-  std::shared_ptr<const Descriptor> descriptor_;
+  std::shared_ptr<const detail::Descriptor> descriptor_;
 };
 
 }  // namespace perch::app

@@ -1,13 +1,12 @@
 #include "arrays/memory.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <exception>
 #include <thread>
 
+#include "arrays/in_parallel.hpp"
 #include "arrays/shape.hpp"
 #include "model/error.hpp"
 
@@ -48,7 +47,7 @@ Buffer allocate_host(std::int64_t bytes, const std::string& what) {
     throw SystemError(
         fmt::format("out of host memory for {}: {} bytes needed, {} free", what, bytes, free_host_bytes()));
   }
-  if (large) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (large) detail::advise_huge_pages(memory, bytes);
   return {static_cast<std::byte*>(memory), [](std::byte* pointer) { std::free(pointer); }};
 }
 
@@ -57,20 +56,10 @@ void read_parallel(const Array& array, Span elements, void* out) {
   // Large pieces, since a file in Fortran order takes a system call per column of each.
   static const std::int64_t threads = std::max(1U, std::thread::hardware_concurrency());
   const std::int64_t piece = std::max<std::int64_t>((1 << 20) / size, (elements.count + threads - 1) / threads);
-  const std::int64_t pieces = (elements.count + piece - 1) / piece;
-  std::vector<std::exception_ptr> errors(pieces);
-#pragma omp parallel for schedule(static) if (pieces > 1)
-  for (std::int64_t i = 0; i < pieces; ++i) {
-    try {
-      array.read({elements.first + i * piece, std::min(piece, elements.count - i * piece)},
-                 static_cast<std::byte*>(out) + i * piece * size);
-    } catch (...) {
-      errors[i] = std::current_exception();
-    }
-  }
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
+  in_parallel((elements.count + piece - 1) / piece, [&](std::int64_t i) {
+    array.read({elements.first + i * piece, std::min(piece, elements.count - i * piece)},
+               static_cast<std::byte*>(out) + i * piece * size);
+  });
 }
 
 }  // namespace perch::app

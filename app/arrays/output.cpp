@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
-#include "arrays/atomic_file.hpp"
 #include "arrays/elements.hpp"
 #include "arrays/ending.hpp"
 #include "arrays/npy.hpp"
+#include "atomic_file.hpp"
 
 namespace perch::app {
 namespace {
@@ -44,31 +43,6 @@ std::string rows_text(DType dtype, const Shape& shape, std::string_view separato
   return text;
 }
 
-constexpr std::int64_t output_block = 1 << 18;
-
-void write_blocks(const std::filesystem::path& path, DType dtype, const Shape& shape,
-                  const std::function<const void*(Span)>& fetch) {
-  const OutputFormat format = output_format(path);
-  const char* separator = has_ending(path, {".csv"}) ? "," : has_ending(path, {".tsv"}) ? "\t" : " ";
-  AtomicFile file(path);
-  std::int64_t offset = 0;
-  const auto append = [&](std::string_view bytes) {
-    file.write_at(offset, bytes.data(), static_cast<std::int64_t>(bytes.size()));
-    offset += static_cast<std::int64_t>(bytes.size());
-  };
-  if (format == OutputFormat::npy) append(npy_header(dtype, shape));
-  const std::int64_t count = element_count(shape);
-  for (std::int64_t first = 0; first < count; first += output_block) {
-    const Span block{first, std::min(output_block, count - first)};
-    if (format == OutputFormat::text) {
-      append(rows_text(dtype, shape, separator, block, fetch(block)));
-    } else {
-      append({static_cast<const char*>(fetch(block)), static_cast<std::size_t>(block.count * size_of(dtype))});
-    }
-  }
-  file.commit();
-}
-
 }  // namespace
 
 OutputFormat output_format(const std::filesystem::path& path) {
@@ -76,17 +50,31 @@ OutputFormat output_format(const std::filesystem::path& path) {
   return has_ending(path, {".csv", ".tsv", ".txt"}) ? OutputFormat::text : OutputFormat::npy;
 }
 
-void write_array(const std::filesystem::path& path, DType dtype, const Shape& shape, const void* data) {
-  write_blocks(path, dtype, shape,
-               [&](Span block) { return static_cast<const std::byte*>(data) + block.first * size_of(dtype); });
-}
-
 void write_array(const std::filesystem::path& path, const Array& array) {
-  std::vector<std::byte> buffer(std::min(output_block, array.size()) * size_of(array.dtype()));
-  write_blocks(path, array.dtype(), array.shape(), [&](Span block) {
+  constexpr std::int64_t output_block = 1 << 18;
+  const DType dtype = array.dtype();
+  const Shape& shape = array.shape();
+  const OutputFormat format = output_format(path);
+  const char* separator = has_ending(path, {".csv"}) ? "," : has_ending(path, {".tsv"}) ? "\t" : " ";
+  detail::AtomicFile file(path);
+  std::int64_t offset = 0;
+  const auto append = [&](std::string_view bytes) {
+    file.write_at(offset, bytes.data(), static_cast<std::int64_t>(bytes.size()));
+    offset += static_cast<std::int64_t>(bytes.size());
+  };
+  if (format == OutputFormat::npy) append(npy_header(dtype, shape));
+  const std::int64_t count = element_count(shape);
+  std::vector<std::byte> buffer(std::min(output_block, count) * size_of(dtype));
+  for (std::int64_t first = 0; first < count; first += output_block) {
+    const Span block{first, std::min(output_block, count - first)};
     array.read(block, buffer.data());
-    return buffer.data();
-  });
+    if (format == OutputFormat::text) {
+      append(rows_text(dtype, shape, separator, block, buffer.data()));
+    } else {
+      append({reinterpret_cast<const char*>(buffer.data()), static_cast<std::size_t>(block.count * size_of(dtype))});
+    }
+  }
+  file.commit();
 }
 
 }  // namespace perch::app

@@ -12,9 +12,6 @@ enum class OutputFormat { npy, raw, text };
 OutputFormat output_format(const std::filesystem::path& path);
 
 /// Writes atomically, in the format that the ending names.
-void write_array(const std::filesystem::path& path, DType dtype, const Shape& shape, const void* data);
-
-/// The same for an array that may be larger than memory.
 void write_array(const std::filesystem::path& path, const Array& array);
 
 }  // namespace perch::app

@@ -7,12 +7,14 @@
 #include <exception>
 #include <map>
 
-#include "arrays/atomic_file.hpp"
+#include <perch/core/error.hpp>
+
 #include "arrays/ending.hpp"
+#include "atomic_file.hpp"
 #include "deck/paths.hpp"
-#include "report/csv.hpp"
-#include "report/html.hpp"
-#include "report/json.hpp"
+#include "study/report/csv.hpp"
+#include "study/report/html.hpp"
+#include "study/report/json.hpp"
 
 namespace perch::app {
 namespace {
@@ -25,9 +27,9 @@ struct Report {
 
 std::vector<Report> requested_reports(const ReportPaths& paths) {
   std::vector<Report> reports;
-  if (!paths.json.empty()) reports.push_back({"--json", paths.json, results_json});
-  if (!paths.csv.empty()) reports.push_back({"--csv", paths.csv, results_csv});
-  if (!paths.html.empty()) reports.push_back({"--html", paths.html, results_html});
+  if (!paths.json.empty()) reports.push_back({"--json", paths.json, detail::results_json});
+  if (!paths.csv.empty()) reports.push_back({"--csv", paths.csv, detail::results_csv});
+  if (!paths.html.empty()) reports.push_back({"--html", paths.html, detail::results_html});
   return reports;
 }
 
@@ -43,8 +45,8 @@ class FileRoles {
     const auto [taken, is_new] = roles_.emplace(resolved_path(path), role);
     if (!is_new) throw InputError(place + ": " + path.string() + " is also " + taken->second);
     try {
-      check_writable(path);
-    } catch (const InputError& error) {
+      detail::check_writable(path);
+    } catch (const Error& error) {
       throw InputError(place + ": " + error.what());
     }
   }
@@ -102,8 +104,8 @@ void write_reports(const Results& results, const ReportPaths& reports) {
   std::exception_ptr first_failure;
   for (const Report& report : requested_reports(reports)) {
     try {
-      write_file_atomically(report.path, report.render(results));
-    } catch (const Failure&) {
+      detail::write_file_atomically(report.path, report.render(results));
+    } catch (const std::runtime_error&) {
       if (!first_failure) first_failure = std::current_exception();
     }
   }

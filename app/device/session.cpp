@@ -7,10 +7,22 @@
 #include <iostream>
 #include <sstream>
 
-#include "device/hardware.hpp"
+#include "device/space.hpp"
+#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
+
+/// The devices to choose from. Throws SystemError if there is none, where Kokkos would abort.
+int device_count() {
+  int count = 1;
+#ifdef KOKKOS_ENABLE_CUDA
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess || count == 0) {
+    throw SystemError(std::string("this build of perch needs an NVIDIA GPU: ") + cudaGetErrorString(status));
+  }
+#endif
+  return count;
+}
 
 /// From 3.7 on, Kokkos answers a bad setting with a line on std::cerr, a backtrace and abort(). While this lives, that
 /// becomes the line alone, and an exit code.

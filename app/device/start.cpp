@@ -1,29 +1,29 @@
 #include "device/start.hpp"
 
-#include <sys/mman.h>
-
 #include <map>
 
 #include <perch/placement/list.hpp>
+#include <perch/study/ceilings.hpp>
 
 #include "arrays/memory.hpp"
-#include "device/ceilings.hpp"
-#include "device/hardware.hpp"
 #include "device/session.hpp"
+#include "device/space.hpp"
+#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
+
+using Traits = detail::DeviceTraits<Space>;
 
 constexpr std::int64_t page = 4096;
 
 template <class Memory>
 Buffer allocate_in(const std::string& label, std::int64_t bytes, std::int64_t available) {
   const auto shortage = [&] {
-    return SystemError(
-        "out of " +
-        std::string(detail::is_host<Space> || !std::is_same_v<Memory, Space::memory_space> ? "host" : "device") +
-        " memory for " + label + ": " + std::to_string(bytes) + " bytes needed, " + std::to_string(available) +
-        " free");
+    return SystemError("out of " +
+                       std::string(on_cpu || !std::is_same_v<Memory, Space::memory_space> ? "host" : "device") +
+                       " memory for " + label + ": " + std::to_string(bytes) + " bytes needed, " +
+                       std::to_string(available) + " free");
   };
   if (bytes > available) throw shortage();
   try {
@@ -40,43 +40,35 @@ class KokkosDevice : public Device {
   KokkosDevice(std::vector<std::string> flags, int local_rank, int local_ranks)
       : session_(std::move(flags), local_rank, local_ranks) {}
 
-  Machine describe() const override {
-    Machine machine;
-    machine.backend = Space::name();
-    machine.device = Traits::name(Space());
-    machine.threads = is_host() ? Space().concurrency() : 0;
-    machine.kokkos = detail::kokkos_version();
-    machine.perch = PERCH_VERSION;
-    machine.build = detail::build_description;
-    machine.cache_bytes = Traits::cache_bytes(Space());
-    return machine;
-  }
+  Machine describe() const override { return detail::describe_machine(Space()); }
 
-  void measure_ceilings(Machine& machine) override { measure_machine(*this, machine); }
+  void measure_ceilings(Machine& machine) override { detail::measure_ceilings(queue(0), machine, true, true); }
 
   Parameters limits() const override {
-    using Words = detail::Use<Space, Table<std::uint32_t>, 1, true>;
+    using Words = detail::TableUse<Space, Table<std::uint32_t>, 1, true>;
     Parameters limits{{"free memory, bytes", free_bytes()},
                       {"scratch, bytes", Traits::scratch_bytes(256) - detail::scratch_alignment<Space>},
                       {"by_value, bytes", std::int64_t{placement::ByValue::large_bytes}},
                       {"private, bytes", std::int64_t{placement::Private::capacity<Words>}},
                       {"registers, entries", std::int64_t{placement::Registers::large_size}},
                       {"shuffle, bytes", std::int64_t{detail::permute_bytes}}};
-    if (detail::is_cuda<Space>) limits.emplace_back("constant, bytes", std::int64_t{PERCH_CONSTANT_BYTES});
-    for (auto& limit : backend_limits()) limits.push_back(std::move(limit));
+#ifdef KOKKOS_ENABLE_CUDA
+    limits.emplace_back("constant, bytes", std::int64_t{PERCH_CONSTANT_BYTES});
+    limits.emplace_back("texture texels (longer streams are bound in pieces)",
+                        detail::texture_limit() + detail::texture_alignment);
+    limits.emplace_back("multiprocessors", std::int64_t{Traits::multiprocessors(Space())});
+#endif
     return limits;
   }
 
-  bool is_host() const override { return detail::is_host<Space>; }
+  bool is_host() const override { return on_cpu; }
 
   std::int64_t free_bytes() const override { return Traits::free_bytes(Space()); }
 
   Buffer allocate(const std::string& label, std::int64_t bytes) override {
     Buffer buffer = allocate_in<Space::memory_space>(label, bytes, free_bytes());
     if (is_host()) {
-#ifdef MADV_HUGEPAGE
-      madvise(buffer.get(), bytes, MADV_HUGEPAGE);  // Only advice: it may be refused.
-#endif
+      detail::advise_huge_pages(buffer.get(), bytes);
       queue(0).fill(buffer.get(), 0, bytes);
     }
     return buffer;
@@ -86,7 +78,7 @@ class KokkosDevice : public Device {
     return is_host() ? allocate(label, bytes) : allocate_in<Traits::PinnedSpace>(label, bytes, free_host_bytes());
   }
 
-  Queue& queue(int index) override {
+  KokkosQueue& queue(int index) override {
     if (const auto known = queues_.find(index); known != queues_.end()) return known->second;
     return queues_.emplace(index, index > 0 ? detail::new_instance<Space>() : Space()).first->second;
   }

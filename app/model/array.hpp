@@ -26,6 +26,8 @@ struct Span {
   std::int64_t end() const { return first + count; }
 };
 
+inline constexpr const char* generated_origin = "the generated array";
+
 class Array;
 using ArrayPtr = std::shared_ptr<const Array>;
 
@@ -43,7 +45,7 @@ class Array {
 
   /// For messages: the file's path, "the inline list" or "the generated array".
   const std::string& origin() const { return origin_; }
-  bool is_generated() const { return origin_ == "the generated array"; }
+  bool is_generated() const { return origin_ == generated_origin; }
 
   /// Copies elements, counted in C order, to `out` in native byte order. Safe to call from several threads at once.
   virtual void read(Span elements, void* out) const = 0;

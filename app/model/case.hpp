@@ -10,6 +10,7 @@
 
 #include "model/array.hpp"
 #include "model/error.hpp"
+#include "model/result.hpp"
 
 namespace perch::app {
 
@@ -30,18 +31,6 @@ struct AxisRequest {
   std::vector<std::string> values;  ///< Spelt as in the Axis; all of them unless `listed`.
   Location where;
 };
-
-/// The `measure:` key.
-struct MeasureSettings {
-  double precision = 0.01;  ///< Stop once each median's 95% interval is within this share of it.
-  double budget = 2.0;      ///< Seconds of sampling for one case.
-  int min_samples = 7;
-  int max_samples = 200;
-  bool cold = false;  ///< `cache: cold`: flush the last-level cache before each sample.
-};
-
-using Scalar = std::variant<std::int64_t, double, std::string>;
-using Parameters = std::vector<std::pair<std::string, Scalar>>;
 
 /// One workload on one set of inputs, with its keys checked against the workload's definitions.
 struct Case {

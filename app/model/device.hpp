@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "model/result.hpp"
 
@@ -12,38 +10,6 @@ namespace perch::app {
 
 /// Memory, aligned to 64 bytes or more.
 using Buffer = std::shared_ptr<std::byte>;
-
-/// Enqueues one pass of one variant on the queue that it was bound to.
-using Launch = std::function<void()>;
-
-/// A GPU kernel as the driver describes it.
-struct KernelInfo {
-  std::string symbol;  ///< The mangled name, as cuobjdump prints it; empty before CUDA 12.3.
-  int registers = 0;
-  std::int64_t local_bytes = 0;    ///< Per thread.
-  std::int64_t scratch_bytes = 0;  ///< Per team.
-  int team_size = 0;
-  double occupancy = 0;  ///< Resident threads over the most that a multiprocessor can hold.
-};
-
-/// An execution-space instance. Work runs in order; on a GPU the calls return before it is done. Main thread only.
-class Queue {
- public:
-  virtual ~Queue() = default;
-  virtual void upload(void* device, const void* host, std::int64_t bytes) = 0;
-  virtual void download(void* host, const void* device, std::int64_t bytes) = 0;
-  virtual void fill(void* device, std::uint8_t value, std::int64_t bytes) = 0;
-  virtual void fence() = 0;
-
-  /// Seconds that `repeats` launches take back to back, by the device's clock where it has one. Fences.
-  virtual double time(const Launch& launch, int repeats) = 0;
-
-  /// Evicts everything from the last-level cache.
-  virtual void flush_cache() = 0;
-
-  /// The distinct kernels behind a launch; none on a CPU.
-  virtual std::vector<KernelInfo> kernels_of(const Launch& launch) = 0;
-};
 
 /// The GPU, or the CPU's threads. Failures are thrown as SystemError. Main thread only.
 class Device {

@@ -26,23 +26,17 @@ struct Chunk {
   void* output = nullptr;
 };
 
-/// A comparison with the reference.
-struct Mismatch {
-  double error = 0;  ///< The worst error, in the workload's measure.
-  bool passed = true;
-  std::string detail;  ///< Where, and what was found and expected.
-};
-
-struct Support {
-  enum class Kind { distinct, same_as, skipped };
-  Kind kind = Kind::distinct;
+/// Whether a variant can run.
+struct VariantSupport {
+  Status status = Status::ok;
   std::string reason;
   Options canonical = {};  ///< For same_as: the variant that it amounts to. Both can be bound.
+  bool reads_table = true;
 };
 
 enum class Purpose {
   compute,
-  twin,    ///< The same kernel with arithmetic in place of its lookups. Its output is meaningless.
+  twin,    ///< The same kernel without its lookups. Its output is meaningless.
   inspect  ///< As few plain launches as show the variant's kernels.
 };
 
@@ -54,12 +48,15 @@ class Adapter {
   /// The best known value of an axis that the deck leaves out, given the placement.
   virtual std::string preferred(const std::string& axis, const std::string& placement) const = 0;
 
-  virtual Support support(const Options& variant) const = 0;
+  virtual VariantSupport support(const Options& variant) const = 0;
 
-  /// Readies a variant for one chunk, whose inputs are already on their way through `queue`. On a CPU the two chunks
-  /// may be the same memory. Returns an empty function for a twin where no table is read. The Adapter must outlive it.
-  virtual Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& host,
-                      const Chunk& device) = 0;
+  /// Readies a variant for a chunk in device memory, whose inputs are already on their way through `queue`. Only a
+  /// variant that reads a table has a twin, and even that may be an empty function. The Adapter must outlive the
+  /// result.
+  virtual Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) = 0;
+
+  /// Runs a variant that reads a table, and tells how it does so.
+  virtual AccessPattern watch(const Options& variant, Queue& queue, const Chunk& device) = 0;
 };
 
 /// What the runners need to know of a problem, whatever its workload.
@@ -79,8 +76,9 @@ struct WorkLayout {
   /// Neighbouring spans may share an output element, of type int64; its value is then the sum of theirs.
   bool sums_overlap = false;
 
-  std::int64_t table_bytes = 0;  ///< The tables, counted once.
-  std::int64_t items = 0;        ///< See CaseResult.
+  std::int64_t table_bytes = 0;     ///< The tables, counted once.
+  std::int64_t unneeded_bytes = 0;  ///< Of the inputs: what the work can do without reading.
+  std::int64_t items = 0;           ///< See CaseResult.
   std::string item_name;
   std::int64_t launches = 1;  ///< Kernel launches in one pass.
 
@@ -110,11 +108,7 @@ class Problem {
   /// kernels. For an in-place problem, inputs[0] must still hold the values from before the kernel.
   virtual Mismatch verify(const Chunk& host, Span sample) const = 0;
 
-  /// The floating-point operations of one pass over all units, and whether they are in double precision.
-  struct Arithmetic {
-    double flops = 0;
-    bool in_double = false;
-  };
+  /// Of one pass over all units.
   virtual Arithmetic arithmetic(const Options& /*variant*/) const { return {}; }
 
   /// Uploads the tables. Needs an initialised Kokkos.

@@ -6,18 +6,18 @@
 #include <cstring>
 #include <limits>
 
-#include "run/in_parallel.hpp"
+#include "arrays/in_parallel.hpp"
 #include "run/verify.hpp"
 
 namespace perch::app {
 namespace {
 
-constexpr std::int64_t piece_bytes = 1 << 19;
 constexpr std::size_t pieces_per_view = 64;
 
 struct Digest {
   std::uint64_t checksum = 0;
   bool holds_poison = false;  ///< Some number has all its bits set.
+  bool all_finite = true;
 };
 
 Digest digest(const void* data, std::int64_t bytes, DType dtype) {
@@ -47,13 +47,8 @@ Mismatch fault_in(const Problem& problem, Span units, const char* fault) {
 
 }  // namespace
 
-Audit::Audit(const Problem& problem, LoadedChunk& chunk) : problem_(problem), chunk_(chunk) {
-  const Span units = chunk.host().units;
-  const std::int64_t step = units.count / (footprint(problem, units).output / piece_bytes + 1) + 1;
-  for (std::int64_t first = units.first; first < units.end(); first += step) {
-    pieces_.push_back({first, std::min(step, units.end() - first)});
-  }
-}
+Audit::Audit(const Problem& problem, LoadedChunk& chunk, const Ranks& ranks)
+    : problem_(problem), chunk_(chunk), ranks_(ranks), pieces_(cut_into_pieces(problem, chunk.host().units)) {}
 
 Audit::Scan Audit::scan_output() {
   std::vector<Digest> digests(pieces_.size());
@@ -66,6 +61,7 @@ Audit::Scan Audit::scan_output() {
         const Chunk piece = part_of(problem_, view, pieces_[first + i]);
         digests[first + i] =
             digest(piece.output, footprint(problem_, piece.units).output, problem_.layout().output_dtype);
+        digests[first + i].all_finite = output_is_finite(problem_, piece);
         problem_.check_output(piece);
       });
     } catch (const InputError&) {
@@ -73,6 +69,8 @@ Audit::Scan Audit::scan_output() {
     }
   }
   for (const Digest& piece : digests) {
+    const std::size_t i = scan.checksums.size();
+    if (!piece.all_finite && (agreed_.empty() || agreed_[i] != piece.checksum)) scan.not_finite.push_back(pieces_[i]);
     scan.checksums.push_back(piece.checksum);
     scan.holds_poison = scan.holds_poison || piece.holds_poison;
   }
@@ -96,36 +94,32 @@ Mismatch Audit::find_unwritten(const Launch& launch, const Scan& poisoned) {
   return {};
 }
 
-Mismatch Audit::cross_check(const Scan& scan) {
+detail::Finding Audit::cross_check(const Scan& scan) {
   const char kind = info(problem_.layout().output_dtype).kind;
-  if (kind == 'f' || kind == 'c') return {};  // Variants may round differently.
-  Mismatch earlier;
-  for (std::size_t i = 0; i < agreed_.size(); ++i) {
+  detail::Finding finding{verify(scan.not_finite)};
+  // Real numbers are left out, since variants may round them differently.
+  for (std::size_t i = 0; i < agreed_.size() && kind != 'f' && kind != 'c'; ++i) {
     if (scan.checksums[i] == agreed_[i]) continue;
-    if (Mismatch mine = verify({pieces_[i]}); !mine.passed) return mine;
-    if (earlier.passed) earlier = fault_in(problem_, pieces_[i], "differ from the reference");
+    if (Mismatch mine = verify({pieces_[i]}); !mine.passed) return {mine};
+    if (finding.earlier.passed) finding.earlier = fault_in(problem_, pieces_[i], "differ from the reference");
   }
-  for (Mismatch& finding : findings_) {
-    if (finding.passed && !earlier.passed) finding = earlier;
-  }
-  agreed_ = scan.checksums;
-  return {};
+  if (finding.own.passed) agreed_ = scan.checksums;
+  return finding;
 }
 
-void Audit::examine(const Launch& launch) {
-  chunk_.reset_output();
-  launch();
+detail::Finding Audit::check(const Launch& launch) {
   const Scan scan = scan_output();
-  Mismatch finding = find_unwritten(launch, scan);
-  if (finding.passed) {
+  detail::Finding finding{find_unwritten(launch, scan)};
+  if (finding.own.passed) {
     // Only now: the poison is a NaN, which check_output would blame on the inputs.
     if (scan.input_error) std::rethrow_exception(scan.input_error);
-    finding = verify(spread_sample(chunk_.host().units, problem_.layout().reference_units));
+    finding.own = verify(spread_sample(chunk_.host().units, problem_.layout().reference_units));
   }
-  if (finding.passed) {
-    if (const Mismatch beyond = cross_check(scan); !beyond.passed) finding = beyond;
+  if (finding.own.passed) {
+    const detail::Finding beyond = cross_check(scan);
+    finding = {worse_of(finding.own, beyond.own), beyond.earlier};
   }
-  findings_.push_back(finding);
+  return {worst_over_ranks(finding.own, ranks_), worst_over_ranks(finding.earlier, ranks_)};
 }
 
 }  // namespace perch::app

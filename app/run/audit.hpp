@@ -9,21 +9,20 @@
 
 namespace perch::app {
 
-/// Proves variants right on one chunk. The reference checks a sample. Beyond it, every element must have been written,
-/// and integer outputs must agree between variants; where they do not, the reference says which is wrong.
+/// Checks variants on one chunk. The reference checks a sample, and wherever a number is not finite. Beyond that, every
+/// element must have been written, and integer outputs must agree between variants; where they do not, the reference
+/// says which is wrong.
 class Audit {
  public:
-  Audit(const Problem& problem, LoadedChunk& chunk);
+  Audit(const Problem& problem, LoadedChunk& chunk, const Ranks& ranks);
 
-  /// Runs a variant on a fresh output, which it leaves holding the result of one pass.
-  void examine(const Launch& launch);
-
-  /// One for each call of `examine`. A later variant can prove an earlier one wrong.
-  const std::vector<Mismatch>& findings() const { return findings_; }
+  /// Judges what one pass of `launch` has left on a fresh output, and leaves it so. Collective.
+  detail::Finding check(const Launch& launch);
 
  private:
   struct Scan {
     std::vector<std::uint64_t> checksums;  ///< One for each piece.
+    std::vector<Span> not_finite;          ///< The pieces with such a number that no variant has passed with.
     bool holds_poison = false;
     std::exception_ptr input_error;  ///< From Problem::check_output.
   };
@@ -31,13 +30,13 @@ class Audit {
   Scan scan_output();
   Mismatch verify(const std::vector<Span>& spans);
   Mismatch find_unwritten(const Launch& launch, const Scan& poisoned);
-  Mismatch cross_check(const Scan& scan);
+  detail::Finding cross_check(const Scan& scan);
 
   const Problem& problem_;
   LoadedChunk& chunk_;
+  const Ranks& ranks_;
   std::vector<Span> pieces_;
-  std::vector<std::uint64_t> agreed_;  ///< The checksums of all variants that have passed.
-  std::vector<Mismatch> findings_;
+  std::vector<std::uint64_t> agreed_;  ///< The checksums of the last variant that passed.
 };
 
 }  // namespace perch::app

@@ -4,66 +4,60 @@
 
 #include <algorithm>
 #include <map>
-#include <utility>
+#include <set>
 
 #include <perch/tune/environment.hpp>
-#include <perch/tune/statistics.hpp>
+#include <perch/tune/tuner.hpp>
 
-#include "run/measure.hpp"
+#include "run/experiment.hpp"
+#include "study/report/format.hpp"
 
 namespace perch::app {
 namespace {
 
-using Candidates = std::vector<PlannedVariant>;
+constexpr MeasureSettings once_tuning{0.01, 0.25, 3, 25};
 
-constexpr double once_tuning_seconds = 0.25;
-
-std::string cache_entry(const Options& options) {
-  std::string text;
-  for (const auto& [axis, value] : options) text += fmt::format("{}{}={}", text.empty() ? "" : " ", axis, value);
-  return text;
+std::string stored_name(const VariantResult& variant) {
+  std::vector<std::string> parts;
+  for (const auto& [axis, value] : variant.options) parts.push_back(fmt::format("{}={}", axis, value));
+  return detail::joined(parts, " ");
 }
 
 /// Small numbers are orders and table sizes, where every step matters; large ones are sizes, where only the class does.
 std::string parameter_class(const Scalar& value) {
   constexpr std::int64_t largest_exact = 1024;
-  if (const auto* number = std::get_if<std::int64_t>(&value)) {
-    return std::to_string(*number > largest_exact ? detail::size_class(*number) : *number);
-  }
-  return std::visit([](const auto& other) { return fmt::format("{}", other); }, value);
+  const auto* number = std::get_if<std::int64_t>(&value);
+  return detail::scalar_text(number != nullptr && *number > largest_exact ? detail::size_class(*number) : value);
 }
 
-/// A choice holds for the candidates it was made among, so they are part of the key, axis by axis.
-detail::CacheKey choice_key(const Case& deck_case, const Problem& problem, const Candidates& candidates,
-                            std::int64_t measured_units, const Machine& machine) {
-  std::string text = deck_case.workload->name() + ";";
-  for (const auto& [name, value] : problem.parameters()) text += fmt::format(" {}={}", name, parameter_class(value));
-  text += fmt::format("; units {}{};", detail::size_class(measured_units), deck_case.measure.cold ? " cold" : "");
-  for (const auto& axis : candidates.front().options) {
-    std::vector<std::string> seen;
-    for (const PlannedVariant& candidate : candidates) {
-      const std::string value = option(candidate.options, axis.first);
-      if (std::find(seen.begin(), seen.end(), value) != seen.end()) continue;
-      text += (seen.empty() ? " " + axis.first + "=" : "|") + value;
-      seen.push_back(value);
-    }
+/// A choice holds for the candidates it was made among, so the values of their axes are part of the key.
+detail::CacheKey choice_key(const PlannedCase& planned, std::int64_t measured_units, const Machine& machine) {
+  std::string kernel = planned.deck_case.measure.cold ? "cold" : "warm";
+  for (const auto& [name, value] : planned.problem.parameters())
+    kernel += fmt::format(" {}={}", name, parameter_class(value));
+  std::set<std::string> values;
+  for (const PlannedVariant& variant : planned.variants) {
+    if (variant.description.status != Status::ok) continue;
+    for (const auto& [axis, value] : variant.description.options) values.insert(fmt::format("{}={}", axis, value));
   }
-  return {
-      text,
-      fmt::format("{}; {}; {} threads; Kokkos {}", machine.backend, machine.device, machine.threads, machine.kokkos),
-      fmt::format("Perch {}; {}", machine.perch, machine.build)};
+  return detail::cache_key(
+      {planned.deck_case.workload->name(), kernel + " among " + detail::joined({values.begin(), values.end()}, " "),
+       fmt::format("{}, {}, {} threads, Kokkos {}", machine.backend, machine.device, machine.threads, machine.kokkos),
+       machine.build, nullptr, 0, measured_units});
 }
 
-std::size_t race_on(LoadedChunk& chunk, Adapter& adapter, const Candidates& candidates, const Ranks& ranks,
-                    const MeasureSettings& settings) {
-  if (candidates.size() == 1) return 0;
-  std::vector<Launch> launches;
-  launches.reserve(candidates.size());
-  for (const PlannedVariant& candidate : candidates) {
-    launches.push_back(adapter.bind(candidate.options, Purpose::compute, chunk.queue(), chunk.host(), chunk.device()));
+/// The position of the variant to recommend once each has its `extra` seconds added; -1 if none was timed.
+int cheapest(const CaseResult& result, const std::vector<double>& extra) {
+  // Sampling drops a variant for its passes alone, so one that was dropped may be the cheapest after all.
+  const bool passes_alone = std::all_of(extra.begin(), extra.end(), [](double seconds) { return seconds == 0; });
+  std::vector<Timing> costs(extra.size());
+  for (std::size_t i = 0; i < costs.size(); ++i) {
+    const Timing time = result.variants[i].seconds.value_or(Timing{});
+    if (passes_alone && result.variants[i].name == result.best) return static_cast<int>(i);
+    costs[i] = {time.median + extra[i], time.low + extra[i], time.high + extra[i], time.samples};
   }
-  chunk.reset_output();
-  return race(chunk.queue(), ranks, launches, settings);
+  const std::vector<int> ties = detail::tied_for_fastest(costs);
+  return ties.empty() ? -1 : ties.front();
 }
 
 /// Enough units to leave the caches and fill the device, but few enough to be quick. The same on every rank.
@@ -80,80 +74,85 @@ std::int64_t tuning_units(const Problem& problem, const RunContext& context) {
   return static_cast<std::int64_t>(-context.ranks.max(-static_cast<double>(units)));
 }
 
+int cheapest_on_slice(const PlannedCase& planned, std::int64_t units, RunContext& context) {
+  LoadedChunk chunk(planned.problem, {0, units}, context);
+  BoundCase bound = bind_case(planned, chunk, context);
+  // A second binding shows what every chunk pays. The rest of the first is paid once, so the slice bears its share.
+  const double share =
+      static_cast<double>(units * context.ranks.size()) / static_cast<double>(planned.problem.layout().units);
+  for (std::size_t i = 0; i < planned.variants.size(); ++i) {
+    double& setup = bound.setup_seconds[i];
+    detail::Variant& variant = bound.experiment.variants[i];
+    const double again =
+        setup > 0 ? timed_bind(planned, variant.description.options, chunk, context.ranks, variant.launch) : 0;
+    setup = again + std::max(0.0, setup - again) * share;
+  }
+  MeasureSettings& settings = bound.experiment.measure = once_tuning;
+  settings.budget = std::min(settings.budget, planned.deck_case.measure.budget);
+  settings.cold = planned.deck_case.measure.cold;
+  return cheapest(run_experiment(bound.experiment, chunk.queue(), context.machine), bound.setup_seconds);
+}
+
 }  // namespace
 
-Options choose_variant(const Case& deck_case, const Problem& problem, Adapter& adapter, RunContext& context) {
-  const Candidates candidates = distinct_variants(plan_variants(deck_case, adapter, true));
-  if (candidates.size() == 1) return candidates.front().options;
-  std::vector<std::string> entries(candidates.size());
-  std::transform(candidates.begin(), candidates.end(), entries.begin(),
-                 [](const PlannedVariant& candidate) { return cache_entry(candidate.options); });
+const VariantResult& choose_variant(const PlannedCase& planned, RunContext& context) {
+  std::vector<const VariantResult*> candidates;
+  std::vector<std::string> names;
+  for (const PlannedVariant& variant : planned.variants) {
+    if (variant.description.status == Status::ok)
+      names.push_back(stored_name(*candidates.emplace_back(&variant.description)));
+  }
+  if (candidates.size() == 1) return *candidates.front();
 
   // A choice made on the whole problem comes first, then one made on a slice.
-  const std::int64_t units = tuning_units(problem, context);
-  const auto key = [&](std::int64_t size) { return choice_key(deck_case, problem, candidates, size, context.machine); };
+  const std::int64_t units = tuning_units(planned.problem, context);
   detail::TuningCache cache(context.ranks.rank() == 0 ? detail::cache_path() : "");
-  std::optional<int> stored = cache.find(key(problem.layout().units), entries);
-  if (!stored) stored = cache.find(key(units), entries);
-  if (const std::int64_t found = context.ranks.broadcast(std::int64_t{stored.value_or(-1)}); found >= 0) {
-    return candidates[found].options;
-  }
-  if (units == 0) return candidates.front().options;
+  std::optional<int> stored = cache.find(choice_key(planned, planned.problem.layout().units, context.machine), names);
+  if (!stored) stored = cache.find(choice_key(planned, units, context.machine), names);
+  if (const std::int64_t found = context.ranks.broadcast(std::int64_t{stored.value_or(-1)}); found >= 0)
+    return *candidates[found];
 
-  context.progress(deck_case.name + ": tuning", 0);
-  LoadedChunk chunk(problem, {0, units}, context);
-  MeasureSettings settings = deck_case.measure;
-  settings.budget = std::min(settings.budget, once_tuning_seconds);
-  const std::size_t winner = race_on(chunk, adapter, candidates, context.ranks, settings);
-  cache.store(key(units), entries[winner]);
-  return candidates[winner].options;
+  const int winner = units > 0 ? cheapest_on_slice(planned, units, context) : -1;
+  if (winner < 0) return *candidates.front();
+  cache.store(choice_key(planned, units, context.machine), stored_name(planned.variants[winner].description));
+  return planned.variants[winner].description;
 }
 
-ResolvedPlan resolve_auto(const Case& deck_case, const Problem& problem, Adapter& adapter, LoadedChunk& chunk,
-                          const std::vector<PlannedVariant>& plan, RunContext& context) {
-  if (!plan.front().automatic) return {plan, {}};
-  std::vector<Candidates> groups;
-  for (const PlannedVariant& variant : plan) {
-    const auto group = std::find_if(groups.begin(), groups.end(),
-                                    [&](const Candidates& members) { return members.front().fixed == variant.fixed; });
-    (group != groups.end() ? *group : groups.emplace_back()).push_back(variant);
-  }
-
-  ResolvedPlan resolved;
-  std::map<std::vector<Options>, std::size_t> winners;  // Groups that amount to the same kernels race once.
-  for (const Candidates& group : groups) {
-    context.progress(deck_case.name + ": tuning",
-                     static_cast<double>(resolved.variants.size()) / static_cast<double>(groups.size()));
-    const Candidates candidates = distinct_variants(link_duplicates(group, adapter));
-    if (candidates.empty()) {
-      resolved.variants.push_back(group.front());  // Reported as skipped.
-      continue;
-    }
-    std::vector<Options> forms(candidates.size());
-    std::transform(candidates.begin(), candidates.end(), forms.begin(), [](const PlannedVariant& candidate) {
-      return candidate.support.canonical.empty() ? candidate.options : candidate.support.canonical;
-    });
-    const auto [entry, is_new] = winners.emplace(std::move(forms), 0);
-    if (is_new) entry->second = race_on(chunk, adapter, candidates, context.ranks, deck_case.measure);
-
-    const PlannedVariant& winner = resolved.variants.emplace_back(candidates[entry->second]);
-    if (candidates.size() == 1) continue;
-    resolved.choices.push_back({winner.name,
-                                choice_key(deck_case, problem, candidates, problem.layout().units, context.machine),
-                                cache_entry(winner.options)});
-  }
-  resolved.variants = link_duplicates(std::move(resolved.variants), adapter);
-  return resolved;
+void remember_choice(const PlannedCase& planned, const CaseResult& result, const std::vector<double>& setup_seconds,
+                     const RunContext& context) {
+  const auto timed = std::count_if(result.variants.begin(), result.variants.end(),
+                                   [](const VariantResult& variant) { return variant.seconds; });
+  if (timed < 2 || result.first_failed() != nullptr || context.ranks.rank() != 0) return;
+  detail::TuningCache(detail::cache_path())
+      .store(choice_key(planned, planned.problem.layout().units, context.machine),
+             stored_name(result.variants[cheapest(result, setup_seconds)]));
 }
 
-void remember_choices(const std::vector<AutoChoice>& choices, const CaseResult& result, const Ranks& ranks) {
-  if (ranks.rank() != 0) return;
-  detail::TuningCache cache(detail::cache_path());
-  for (const AutoChoice& choice : choices) {
-    for (const VariantResult& variant : result.variants) {
-      if (variant.name == choice.variant && variant.status == Status::ok) cache.store(choice.key, choice.entry);
+void keep_only_choices(const PlannedCase& planned, CaseResult& result) {
+  std::map<Options, std::vector<const VariantResult*>> candidates;
+  for (std::size_t i = 0; i < planned.variants.size(); ++i)
+    candidates[planned.variants[i].fixed].push_back(&result.variants[i]);
+  std::set<std::string> kept;
+  for (const auto& [fixed, members] : candidates) {
+    std::vector<Timing> times;
+    const VariantResult* choice = nullptr;
+    for (const VariantResult* member : members) {
+      const VariantResult* run = member->status == Status::same_as ? result.named(member->same_as) : member;
+      times.push_back(run->seconds.value_or(Timing{}));
+      if (choice == nullptr && run->name == result.best) choice = member;
+      if (member->status == Status::failed) kept.insert(member->name);
     }
+    const std::vector<int> ties = detail::tied_for_fastest(times);
+    if (choice == nullptr) choice = members[ties.empty() ? 0 : ties.front()];
+    kept.insert({choice->name, choice->same_as});
   }
+  const auto erase_others = [&](auto& list, const auto& name_of) {
+    list.erase(
+        std::remove_if(list.begin(), list.end(), [&](const auto& entry) { return kept.count(name_of(entry)) == 0; }),
+        list.end());
+  };
+  erase_others(result.ties, [](const std::string& name) { return name; });
+  erase_others(result.variants, [](const VariantResult& variant) { return variant.name; });
 }
 
 }  // namespace perch::app

@@ -1,10 +1,9 @@
 #include "run/once.hpp"
 
 #include "run/choose.hpp"
+#include "run/experiment.hpp"
 #include "run/interrupt.hpp"
 #include "run/once_pipeline.hpp"
-#include "run/run_case.hpp"
-#include "run/variants.hpp"
 #include "run/verify.hpp"
 
 namespace perch::app {
@@ -14,7 +13,7 @@ Mismatch stream_case(const Case& deck_case, const Problem& problem, Adapter& ada
                      RunContext& context) {
   const Ranks& ranks = context.ranks;
   const ChunkPlan plan = plan_chunks(problem, context);
-  ChunkedOutput output(deck_case.output, problem.layout(), ranks);
+  OutputWriter output(deck_case.output, problem.layout(), ranks);
   Pipeline pipeline(problem, plan, adapter, variant, context.device, output);
 
   // The ranks meet after each step, so that an error on one stops the others at once.
@@ -32,21 +31,13 @@ Mismatch stream_case(const Case& deck_case, const Problem& problem, Adapter& ada
 
 }  // namespace
 
-CaseResult run_once(const Case& deck_case, const Problem& problem, RunContext& context) {
-  const std::unique_ptr<Adapter> adapter = problem.adapter();
-  const Options variant = choose_variant(deck_case, problem, *adapter, context);
-  const Mismatch checked = stream_case(deck_case, problem, *adapter, variant, context);
-
-  CaseResult result = describe_case(deck_case, problem);
-  VariantResult& ran = result.variants.emplace_back();
-  for (const PlannedVariant& planned : plan_variants(deck_case, *adapter, true)) {
-    if (planned.options != variant) continue;
-    ran.name = planned.name;
-    ran.reason = planned.support.reason;
-  }
-  ran.options = variant;
+CaseResult run_once(const PlannedCase& planned, RunContext& context) {
+  const Case& deck_case = planned.deck_case;
+  CaseResult result = describe_case(planned);
+  VariantResult& ran = result.variants.emplace_back(choose_variant(planned, context));
+  const Mismatch checked = stream_case(deck_case, planned.problem, *planned.adapter, ran.options, context);
   ran.error = checked.error;
-  ran.bytes = bytes_moved(problem);
+  ran.bytes = bytes_needed(planned.problem, planned.problem.layout().table_bytes);
   if (checked.passed) {
     result.best = ran.name;
     result.output = deck_case.output.string();

@@ -9,10 +9,10 @@
 namespace perch::app {
 namespace {
 
-Chunk batch_in(const std::vector<Buffer>& buffers, Span units) {
-  Chunk batch{units, {}, buffers.back().get()};
-  for (std::size_t i = 0; i + 1 < buffers.size(); ++i) batch.inputs.push_back(buffers[i].get());
-  return batch;
+Chunk chunk_in(const std::vector<Buffer>& buffers, Span units) {
+  Chunk chunk{units, {}, buffers.back().get()};
+  for (std::size_t i = 0; i + 1 < buffers.size(); ++i) chunk.inputs.push_back(buffers[i].get());
+  return chunk;
 }
 
 template <class Task>
@@ -27,7 +27,7 @@ auto in_background(Task task) {
 }  // namespace
 
 Pipeline::Pipeline(const Problem& problem, const ChunkPlan& plan, Adapter& adapter, Options variant, Device& device,
-                   ChunkedOutput& output)
+                   OutputWriter& output)
     : problem_(problem),
       plan_(plan),
       adapter_(adapter),
@@ -71,7 +71,7 @@ void Pipeline::step(std::int64_t number) {
 
 void Pipeline::start_reading(std::int64_t chunk) {
   Slot& slot = slot_of(chunk);
-  slot.host = batch_in(slot.buffers, plan_.chunk(chunk));
+  slot.host = chunk_in(slot.buffers, plan_.chunk(chunk));
   slot.read = in_background([this, &slot] {
     const Slice slice = problem_.slice(slot.host.units);
     for (std::size_t i = 0; i < slice.inputs.size(); ++i) {
@@ -88,7 +88,7 @@ void Pipeline::enqueue(std::int64_t chunk) {
   const Slice slice = problem_.slice(slot.host.units);
   const std::int64_t output_bytes = slice.output.count * size_of(layout.output_dtype);
   const Buffers& buffers = device_.is_host() ? slot.buffers : device_buffers_[chunk % plan_.queues()];
-  const Chunk on_device = batch_in(buffers, slot.host.units);
+  const Chunk on_device = chunk_in(buffers, slot.host.units);
   Queue& queue = queue_of(chunk);
 
   for (std::size_t i = layout.in_place ? 1 : 0; i < slice.inputs.size() && !device_.is_host(); ++i) {
@@ -99,7 +99,7 @@ void Pipeline::enqueue(std::int64_t chunk) {
   } else {
     queue.fill(on_device.output, 0xFF, output_bytes);  // Else an earlier chunk's values could pass for this one's.
   }
-  slot.launch = adapter_.bind(variant_, Purpose::compute, queue, slot.host, on_device);
+  slot.launch = adapter_.bind(variant_, Purpose::compute, queue, on_device);
   slot.launch();
   if (!device_.is_host()) queue.download(slot.host.output, on_device.output, output_bytes);
 }

@@ -3,8 +3,8 @@
 #include <future>
 #include <vector>
 
-#include "run/once_output.hpp"
 #include "run/once_plan.hpp"
+#include "run/output_writer.hpp"
 
 namespace perch::app {
 
@@ -13,7 +13,7 @@ namespace perch::app {
 class Pipeline {
  public:
   Pipeline(const Problem& problem, const ChunkPlan& plan, Adapter& adapter, Options variant, Device& device,
-           ChunkedOutput& output);
+           OutputWriter& output);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline();
@@ -53,7 +53,7 @@ class Pipeline {
   Adapter& adapter_;
   Options variant_;
   Device& device_;
-  ChunkedOutput& output_;
+  OutputWriter& output_;
   Mismatch checked_;
   std::vector<Buffers> device_buffers_;  ///< For each queue; none on a CPU.
   std::vector<Slot> slots_;

@@ -1,7 +1,6 @@
 #include "run/variants.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <utility>
 
@@ -53,16 +52,17 @@ std::vector<PlannedVariant> multiplied(const std::vector<PlannedVariant>& varian
                                        const Adapter& adapter) {
   std::vector<PlannedVariant> product;
   for (const PlannedVariant& stem : variants) {
+    const Options& options = stem.description.options;
     if (axis.values.empty()) {
-      const std::string value = adapter.preferred(axis.name, option(stem.options, "placement"));
-      product.emplace_back(stem).options.emplace_back(axis.name, value);
+      product.emplace_back(stem).description.options.emplace_back(
+          axis.name, adapter.preferred(axis.name, option(options, "placement")));
     }
     for (const std::string& value : axis.values) {
       PlannedVariant& variant = product.emplace_back(stem);
-      if (stem.options.empty() || axis.values.size() > 1) variant.name += (stem.name.empty() ? "" : "/") + value;
-      variant.options.emplace_back(axis.name, value);
-      variant.automatic = variant.automatic || axis.automatic;
       if (!axis.automatic) variant.fixed.emplace_back(axis.name, value);
+      if (axis.name == "team" && value == "default") continue;  // It goes without saying.
+      if (options.empty() || axis.values.size() > 1) variant.description.name += (options.empty() ? "" : "/") + value;
+      variant.description.options.emplace_back(axis.name, value);
     }
   }
   return product;
@@ -78,13 +78,13 @@ std::string canonical_text(const Options& variant, const Options& canonical) {
 }
 
 /// Blames the first axis whose other values would have helped.
-InputError nothing_to_run(const Case& deck_case, const PlannedVariant& variant, const Adapter& adapter) {
-  const std::string cause = " cannot run: " + variant.support.reason;
+InputError nothing_to_run(const Case& deck_case, const VariantResult& variant, const Adapter& adapter) {
+  const std::string cause = " cannot run: " + variant.reason;
   for (const Axis& axis : deck_case.workload->axes()) {
     const auto asked = deck_case.axes.find(axis.name);
     if (asked == deck_case.axes.end()) continue;
     for (const std::string& value : axis.values) {
-      if (adapter.support(with_option(variant.options, axis.name, value)).kind != Support::Kind::skipped) {
+      if (adapter.support(with_option(variant.options, axis.name, value)).status != Status::skipped) {
         return {asked->second.where, axis.name, option(variant.options, axis.name) + cause};
       }
     }
@@ -92,45 +92,64 @@ InputError nothing_to_run(const Case& deck_case, const PlannedVariant& variant, 
   return {deck_case.where, "placement", variant.name + cause};
 }
 
-}  // namespace
-
-std::vector<PlannedVariant> link_duplicates(std::vector<PlannedVariant> variants, const Adapter& adapter) {
+/// Sets each variant's status, so that those that amount to one are run once.
+void link_duplicates(std::vector<PlannedVariant>& variants, const Adapter& adapter) {
   std::map<Options, std::string> runs;  // A canonical form, and the variant that is run for it.
-  for (PlannedVariant& variant : variants) {
-    variant.support = adapter.support(variant.options);
-    variant.same_as.clear();
-    if (variant.support.kind == Support::Kind::distinct) runs.emplace(variant.options, variant.name);
+  std::vector<Options> canonical;
+  for (PlannedVariant& planned : variants) {
+    VariantResult& variant = planned.description;
+    const VariantSupport support = adapter.support(variant.options);
+    variant.status = support.status;
+    variant.reason = support.reason;
+    planned.reads_table = support.reads_table;
+    canonical.push_back(support.canonical);
+    if (variant.status == Status::ok) runs.emplace(variant.options, variant.name);
   }
-  for (PlannedVariant& variant : variants) {
-    Support& support = variant.support;
-    if (support.kind != Support::Kind::same_as) continue;
-    const auto [run, is_first] = runs.emplace(support.canonical, variant.name);
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    VariantResult& variant = variants[i].description;
+    if (variant.status != Status::same_as) continue;
+    const auto [run, is_first] = runs.emplace(canonical[i], variant.name);
     if (is_first) {
-      support.kind = Support::Kind::distinct;
-      support.reason = "amounts to " + canonical_text(variant.options, support.canonical) +
-                       (support.reason.empty() ? "" : ": " + support.reason);
+      variant.status = Status::ok;
+      variant.reason = "amounts to " + canonical_text(variant.options, canonical[i]) +
+                       (variant.reason.empty() ? "" : ": " + variant.reason);
     } else {
       variant.same_as = run->second;
     }
   }
-  return variants;
 }
 
-std::vector<PlannedVariant> distinct_variants(const std::vector<PlannedVariant>& variants) {
-  std::vector<PlannedVariant> distinct;
-  std::copy_if(variants.begin(), variants.end(), std::back_inserter(distinct),
-               [](const PlannedVariant& variant) { return variant.support.kind == Support::Kind::distinct; });
-  return distinct;
-}
+}  // namespace
 
-std::vector<PlannedVariant> plan_variants(const Case& deck_case, const Adapter& adapter, bool once) {
-  std::vector<PlannedVariant> variants(1);
+PlannedCase plan_case(const Case& deck_case, const Problem& problem, bool once) {
+  PlannedCase planned{deck_case, problem, problem.adapter(), std::vector<PlannedVariant>(1)};
+  const auto placement = deck_case.axes.find("placement");
+  const bool named = placement != deck_case.axes.end() && placement->second.mode == AxisRequest::Mode::listed;
+  const bool team_left_out = deck_case.axes.count("team") == 0;
+  bool all_shapes = false;
   for (const Axis& axis : deck_case.workload->axes()) {
-    variants = multiplied(variants, plan_axis(axis, deck_case, once), adapter);
+    AxisPlan plan = plan_axis(axis, deck_case, once);
+    if (axis.name == "placement") {
+      planned.automatic_placement = plan.automatic;
+      all_shapes = !named && plan.values.size() > 1;
+    } else if (axis.name == "team" && team_left_out) {
+      // A search over the placements covers their team shapes, as a Tuner's does.
+      if (!all_shapes) continue;
+      plan = {axis.name, axis.values, planned.automatic_placement};
+    }
+    planned.automatic = planned.automatic || plan.automatic;
+    planned.variants = multiplied(planned.variants, plan, *planned.adapter);
   }
-  variants = link_duplicates(std::move(variants), adapter);
-  if (distinct_variants(variants).empty()) throw nothing_to_run(deck_case, variants.front(), adapter);
-  return variants;
+  std::vector<PlannedVariant>& variants = planned.variants;
+  link_duplicates(variants, *planned.adapter);
+  const auto runs = [](const PlannedVariant& variant) { return variant.description.status == Status::ok; };
+  const auto idle_shape = [&](const PlannedVariant& variant) {
+    return team_left_out && !runs(variant) && !option(variant.description.options, "team").empty();
+  };
+  variants.erase(std::remove_if(variants.begin(), variants.end(), idle_shape), variants.end());
+  if (std::none_of(variants.begin(), variants.end(), runs))
+    throw nothing_to_run(deck_case, variants.front().description, *planned.adapter);
+  return planned;
 }
 
 }  // namespace perch::app

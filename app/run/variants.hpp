@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,26 +9,27 @@
 namespace perch::app {
 
 struct PlannedVariant {
-  std::string name;  ///< The placement, then the values of the other axes that vary in the case.
-  Options options;
-
-  /// `distinct` ones are to be run; their reason, if any, says what they amount to on this backend.
-  Support support;
-  std::string same_as;  ///< For `same_as`: the name of the variant that is run in its stead.
-
-  /// Whether an axis is `auto`. Variants that then agree in `fixed` are the candidates for one choice.
-  bool automatic = false;
-  Options fixed;  ///< The axes that are neither `auto` nor left to the workload.
+  /// Its name is the placement, then the values of the other axes that vary in the case. One that is `ok` is to be
+  /// run; its reason, if any, says what it amounts to on this backend.
+  VariantResult description;
+  bool reads_table = false;
+  Options fixed = {};  ///< The axes that are neither `auto` nor left to the workload.
 };
 
-/// The cross product of the case's axes, simplest first. An axis that is `auto` contributes all its values, or only
+/// A case with its tables on the device and its variants worked out.
+struct PlannedCase {
+  const Case& deck_case;
+  const Problem& problem;
+  std::unique_ptr<Adapter> adapter;
+  std::vector<PlannedVariant> variants;  ///< Simplest first.
+
+  /// Whether an axis is `auto`. Variants that agree in `fixed` are then the candidates for one choice.
+  bool automatic = false;
+  bool automatic_placement = false;
+};
+
+/// The variants are the cross product of the case's axes. An axis that is `auto` contributes all its values, or only
 /// the one in PERCH_PLACEMENT. Throws InputError if every variant is skipped.
-std::vector<PlannedVariant> plan_variants(const Case& deck_case, const Adapter& adapter, bool once);
-
-/// Works out `support` and `same_as` for a list of variants, so that those that amount to one are run once.
-std::vector<PlannedVariant> link_duplicates(std::vector<PlannedVariant> variants, const Adapter& adapter);
-
-/// The variants that are to be run.
-std::vector<PlannedVariant> distinct_variants(const std::vector<PlannedVariant>& variants);
+PlannedCase plan_case(const Case& deck_case, const Problem& problem, bool once);
 
 }  // namespace perch::app

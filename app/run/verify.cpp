@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 
-#include "run/in_parallel.hpp"
+#include "arrays/in_parallel.hpp"
+#include "run/chunk.hpp"
 
 namespace perch::app {
 
@@ -48,8 +50,40 @@ Mismatch verify_spans(const Problem& problem, const Chunk& host, const std::vect
   return std::accumulate(parts.begin(), parts.end(), Mismatch{}, worse_of);
 }
 
+std::vector<Span> cut_into_pieces(const Problem& problem, Span units) {
+  constexpr std::int64_t piece_bytes = 1 << 19;
+  const std::int64_t step = units.count / (footprint(problem, units).output / piece_bytes + 1) + 1;
+  std::vector<Span> pieces;
+  for (std::int64_t first = units.first; first < units.end(); first += step)
+    pieces.push_back({first, std::min(step, units.end() - first)});
+  return pieces;
+}
+
+bool output_is_finite(const Problem& problem, const Chunk& host) {
+  const DTypeInfo& type = info(problem.layout().output_dtype);
+  if (type.kind != 'f' && type.kind != 'c') return true;
+  const auto none_has_all = [&](auto exponent_bits) {
+    using Bits = decltype(exponent_bits);
+    const auto* numbers = static_cast<const Bits*>(host.output);
+    const std::int64_t count = footprint(problem, host.units).output / sizeof(Bits);
+    Bits found = 0;
+    for (std::int64_t i = 0; i < count; ++i) found |= (numbers[i] & exponent_bits) == exponent_bits;
+    return found == 0;
+  };
+  const int bytes = type.kind == 'c' ? type.bytes / 2 : type.bytes;
+  return bytes == 2   ? none_has_all(std::uint16_t{0x7C00})
+         : bytes == 4 ? none_has_all(0xFFU << 23)
+                      : none_has_all(std::uint64_t{0x7FF} << 52);
+}
+
 Mismatch verify_spread(const Problem& problem, const Chunk& host, std::int64_t most) {
-  return verify_spans(problem, host, spread_sample(host.units, most > 0 ? most : problem.layout().reference_units));
+  std::vector<Span> pieces = cut_into_pieces(problem, host.units);
+  in_parallel(pieces.size(), [&](std::size_t i) {
+    if (output_is_finite(problem, part_of(problem, host, pieces[i]))) pieces[i].count = 0;
+  });
+  std::vector<Span> spans = spread_sample(host.units, most);
+  std::copy_if(pieces.begin(), pieces.end(), std::back_inserter(spans), [](Span piece) { return piece.count > 0; });
+  return verify_spans(problem, host, spans);
 }
 
 }  // namespace perch::app

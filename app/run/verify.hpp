@@ -20,7 +20,13 @@ Mismatch worst_over_ranks(const Mismatch& mine, const Ranks& ranks);
 /// Compares the spans with the reference, over all threads.
 Mismatch verify_spans(const Problem& problem, const Chunk& host, const std::vector<Span>& spans);
 
-/// Verifies a spread sample of `most` units; 0 means WorkLayout::reference_units.
-Mismatch verify_spread(const Problem& problem, const Chunk& host, std::int64_t most = 0);
+/// Runs of units with about 512 KiB of output each.
+std::vector<Span> cut_into_pieces(const Problem& problem, Span units);
+
+/// Whether a host chunk's output is free of NaN and infinities.
+bool output_is_finite(const Problem& problem, const Chunk& host);
+
+/// Verifies a spread sample of `most` units, and the pieces whose output is not finite.
+Mismatch verify_spread(const Problem& problem, const Chunk& host, std::int64_t most);
 
 }  // namespace perch::app

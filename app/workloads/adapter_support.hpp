@@ -2,20 +2,54 @@
 
 // What the workloads' adapters share.
 
+#include <algorithm>
 #include <string>
 
 #include <perch/perch.hpp>
+#include <perch/study/watch.hpp>
 
-#include "device/kokkos_queue.hpp"
+#include "device/space.hpp"
 #include "model/workload.hpp"
 
 namespace perch::app {
 
-inline constexpr bool on_cpu = detail::is_host<Space>;
+inline Choice choice_of(const Options& variant) {
+  const std::string team = option(variant, "team");
+  for (const TeamShape& shape : other_team_shapes) {
+    if (to_string(shape) == team) return Choice(option(variant, "placement"), shape);
+  }
+  return Choice(option(variant, "placement"));
+}
 
-inline Choice choice_of(const Options& variant) { return Choice(option(variant, "placement")); }
+/// A chunk that is never read. Its addresses are not null, since Kokkos 5 takes a View at null for an empty one.
+alignas(64) inline char nowhere;
+inline const Chunk dry_chunk{{0, 1}, {&nowhere, &nowhere, &nowhere}, &nowhere};
 
-/// Works out a variant's Support from what is said of its axes, one by one.
+// The `call` of the functions below takes a `where`, and hands it to one of the library's kernels.
+
+template <class Call>
+DryRun dry_run(const Call& call) {
+  DryRun dry;
+  call(dry);
+  return dry;
+}
+
+template <class Call>
+Launch placed(const Options& variant, Purpose purpose, const Call& call) {
+  if (purpose == Purpose::twin) return [call, twin = placement::NoLookup{}] { call(twin); };
+  return [call, choice = choice_of(variant)] { call(choice); };
+}
+
+template <class Call>
+AccessPattern watched(const Call& call) {
+  Watch watch;
+  call(watch);
+  if (!watch.overrun().empty())
+    throw Failure(ExitCode::wrong_result, "a kernel of Perch's is wrong: " + watch.overrun());
+  return watch.patterns().empty() ? AccessPattern() : watch.patterns().front();
+}
+
+/// Works out a variant's support from what is said of its axes, one by one.
 class SupportBuilder {
  public:
   explicit SupportBuilder(const Options& variant) : canonical_(variant) {}
@@ -32,39 +66,34 @@ class SupportBuilder {
     if (skipped_.empty()) skipped_ = reason;
   }
 
-  /// What the library says of the placement.
-  void placement(const perch::Support& support) {
-    if (!support) skip(support.reason);
-    if (support.status == perch::Support::Status::same_as)
-      same("placement", std::string(support.same_as), support.reason);
+  /// What the library says of the placement and the team shape.
+  void placement(const DryRun& dry) {
+    const std::vector<Candidate>& all = dry.candidates();
+    const auto is_chosen = [this](const Candidate& each) { return each.placement == option(canonical_, "placement"); };
+    reads_table_ = true;
+    const Support support = all.at(std::find_if(all.begin(), all.end(), is_chosen) - all.begin()).support;
+    if (!support) return skip(support.reason);
+    if (!support.same_as.empty()) same("placement", std::string(support.same_as), support.reason);
+
+    has_shapes_ = std::count_if(all.begin(), all.end(), is_chosen) > 1;
+    const std::string team = to_string(choice_of(canonical_).shape());
+    const auto fits = [&](const Candidate& each) { return is_chosen(each) && to_string(each.shape) == team; };
+    if (has_shapes_ && std::none_of(all.begin(), all.end(), fits)) skip("teams of that shape do not fit");
   }
 
-  Support result() const {
-    if (!skipped_.empty()) return {Support::Kind::skipped, skipped_};
-    if (reasons_.empty()) return {};
-    return {Support::Kind::same_as, reasons_, canonical_};
+  VariantSupport result() {
+    if (!has_shapes_) same("team", "", "this launch has no team shape to choose");
+    if (!skipped_.empty()) return {Status::skipped, skipped_};
+    return {reasons_.empty() ? Status::ok : Status::same_as, reasons_, canonical_, reads_table_};
   }
 
  private:
   Options canonical_;
   std::string reasons_;
   std::string skipped_;
+  bool reads_table_ = false;
+  bool has_shapes_ = false;
 };
-
-/// For the library's `with_..._kernel` functions: asks whether the kernel can use the variant's placement.
-template <class TableType>
-auto ask_support(const TableType& table, const Options& variant) {
-  return [&table, choice = choice_of(variant)](const auto& policy, const auto& kernel) {
-    return perch::support(policy, table, choice, kernel);
-  };
-}
-
-/// A Launch that calls `run(where)` with the variant's placement, or with the no-lookup twin.
-template <class Run>
-Launch placed(const Options& variant, Purpose purpose, const Run& run) {
-  if (purpose == Purpose::twin) return [run] { run(placement::NoLookup{}); };
-  return [run, choice = choice_of(variant)] { run(choice); };
-}
 
 inline const std::string cpu_width_reason = "a CPU moves whole vectors at any width";
 

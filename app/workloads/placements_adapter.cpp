@@ -1,5 +1,6 @@
 #include "workloads/placements.hpp"
 
+#include <perch/core/shape.hpp>
 #include <perch/placement/list.hpp>
 
 namespace perch::app {
@@ -11,6 +12,14 @@ Axis placement_axis() {
     axis.summaries.emplace_back(placement.summary);
     if (!placement.alias.empty()) axis.aliases.emplace_back(placement.alias, placement.name);
   }
+  return axis;
+}
+
+Axis team_axis() {
+  Axis axis{"team",
+            "On a GPU, the threads of a team that sets the table up, and the work items of each",
+            {to_string(TeamShape())}};
+  for (const TeamShape& shape : other_team_shapes) axis.values.push_back(to_string(shape));
   return axis;
 }
 

@@ -1,6 +1,8 @@
 #include <perch/core/host.hpp>
 
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -104,6 +106,13 @@ std::int64_t free_host_bytes() {
     room = std::min(room, static_cast<std::int64_t>(limit.rlim_cur) - mapped);
   }
   return std::max<std::int64_t>(room, 0);
+}
+
+const char* perch_version() { return PERCH_VERSION; }
+
+void advise_huge_pages(void* memory, std::int64_t bytes) {
+  const auto into_page = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(memory) % sysconf(_SC_PAGESIZE));
+  madvise(static_cast<char*>(memory) - into_page, bytes + into_page, MADV_HUGEPAGE);
 }
 
 std::uint64_t unique_number() {

@@ -1,10 +1,12 @@
-#include "arrays/atomic_file.hpp"
+#include "atomic_file.hpp"
 
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <csignal>
+
+#include <perch/core/error.hpp>
 
 #include "arrays/memory.hpp"
 #include "arrays/open.hpp"
@@ -13,6 +15,8 @@
 
 namespace perch::app {
 namespace {
+
+using namespace detail;
 
 namespace fs = std::filesystem;
 
@@ -54,7 +58,8 @@ TEST(AtomicFile, AFailedWriteLeavesTheOldFile) {
   const rlimit small{100, before.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
-  const auto message = test::message_of<SystemError>([&] { write_file_atomically(path, std::string(200, 'x')); });
+  const auto message =
+      test::message_of<std::runtime_error>([&] { write_file_atomically(path, std::string(200, 'x')); });
   setrlimit(RLIMIT_FSIZE, &before);
   std::signal(SIGXFSZ, handler);
   EXPECT_THAT(message, HasSubstr("out: cannot write: File too large"));
@@ -92,16 +97,16 @@ TEST(AtomicFile, ChecksATargetWithoutTouchingIt) {
   const TempDir dir;
   check_writable(dir / "new");
   EXPECT_EQ(files_in(dir), 0);
-  EXPECT_THAT(refusal_of([&] { check_writable(dir / "none/out"); }), HasSubstr("none does not exist"));
-  EXPECT_THAT(refusal_of([&] { check_writable(dir.path()); }), HasSubstr("Is a directory"));
+  EXPECT_THAT(test::message_of<Error>([&] { check_writable(dir / "none/out"); }), HasSubstr("none does not exist"));
+  EXPECT_THAT(test::message_of<Error>([&] { check_writable(dir.path()); }), HasSubstr("Is a directory"));
   fs::create_symlink("loop", dir / "loop");
-  EXPECT_THAT(refusal_of([&] { check_writable(dir / "loop"); }), HasSubstr("symbolic links"));
+  EXPECT_THAT(test::message_of<Error>([&] { check_writable(dir / "loop"); }), HasSubstr("symbolic links"));
 }
 
 TEST(Output, AnOpenInputOutlivesItsReplacement) {
   const TempDir dir;
   const ArrayPtr old = open_array({dir.write("a.bin", "AB"), DType::uint8});
-  write_array(dir / "a.bin", DType::uint8, {1}, "C");
+  write_array(dir / "a.bin", *make_array<char>(DType::uint8, {1}, {'C'}, "x"));
   EXPECT_THAT(doubles_of(old), ElementsAre('A', 'B'));
   EXPECT_THAT(doubles_of(open_array({dir / "a.bin", DType::uint8})), ElementsAre('C'));
 }

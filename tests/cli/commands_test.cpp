@@ -1,5 +1,5 @@
 #include "cli/fixture.hpp"
-#include "report/json.hpp"
+#include "study/report/json.hpp"
 
 namespace perch::test {
 namespace {
@@ -56,7 +56,7 @@ TEST_F(Program, InspectNamesEachVariantAndWritesNothing) {
 TEST_F(Program, ResultsCanBePrintedAgainConvertedAndCompared) {
   dir.write("deck.yaml", std::string(small_lookup) + briefly);
   const std::string printed = output_of({"deck.yaml", "--json", "r.json", "--csv", "r.csv", "--html", "r.html"});
-  const app::Results results = app::read_results(dir / "r.json");
+  const app::Results results = detail::read_results(dir / "r.json");
   EXPECT_GT(results.machine.copy_gbs, 0);
   EXPECT_THAT(printed, HasSubstr(results.cases.at(0).best));
 
@@ -159,7 +159,7 @@ class StoppedProgram : public Program {
 
 TEST_F(StoppedProgram, CtrlCReportsTheFinishedCases) {
   EXPECT_EQ(stop_with(SIGINT).code, 130);
-  const app::Results results = app::read_results(dir / "r.json");
+  const app::Results results = detail::read_results(dir / "r.json");
   EXPECT_TRUE(results.interrupted);
   ASSERT_EQ(results.cases.size(), 1U);
   EXPECT_EQ(results.cases[0].name, "quick");

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "arrays/memory.hpp"
 #include "arrays/open.hpp"
 #include "arrays/output.hpp"
 #include "cli/process.hpp"
@@ -46,7 +47,7 @@ class Program : public testing::Test {
 
   template <class T>
   void save(const std::string& name, app::DType dtype, const app::Shape& shape, const std::vector<T>& values) const {
-    app::write_array(dir / name, dtype, shape, values.data());
+    app::write_array(dir / name, *app::make_array(dtype, shape, values, name));
   }
 
   template <class T>

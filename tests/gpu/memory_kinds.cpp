@@ -7,14 +7,17 @@
 
 #include "deck/deck.hpp"
 #include "device_support.hpp"
-#include "inspect/inspect.hpp"
-#include "report/inspection.hpp"
+#include "run/inspect.hpp"
+#include "study/report/inspection.hpp"
 #include "support.hpp"
 #include "workloads/placements.hpp"
 #include "workloads/workloads.hpp"
 
 namespace perch::app {
 namespace {
+
+using detail::Access;
+using detail::CaseInspection;
 
 constexpr const char* lookup_deck = R"(
 workload: lut
@@ -39,12 +42,12 @@ CaseInspection inspected(const std::string& deck) {
   const Case deck_case = load_deck(folder.write("deck.yaml", deck), {}, all_workloads()).at(0);
   const Ranks ranks;
   RunContext context{test::device(), ranks, test::device().describe()};
-  return inspect_case(deck_case, *deck_case.workload->prepare(deck_case), context, false);
+  return inspect_case(plan_case(deck_case, *deck_case.workload->prepare(deck_case), false), context, false);
 }
 
 /// All the kernels of one placement.
 struct Usage {
-  AccessCounts accesses;
+  detail::AccessCounts accesses;
   std::int64_t local_bytes = 0;
   std::int64_t scratch_bytes = 0;
 
@@ -54,7 +57,8 @@ struct Usage {
 
   /// Loads as wide as an entry of the table.
   int words(Access kind) const {
-    return count_where(accesses, [kind](const AccessCount& entry) { return entry.kind == kind && entry.bits == 32; });
+    return count_where(accesses,
+                       [kind](const detail::AccessCount& entry) { return entry.kind == kind && entry.bits == 32; });
   }
 };
 

@@ -1,17 +1,20 @@
-#include "inspect/inspect.hpp"
+#include "run/inspect.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cstdlib>
 #include <optional>
 
-#include "inspect/findings.hpp"
 #include "inspect/listing.hpp"
 #include "run/fakes.hpp"
+#include "study/inspect/findings.hpp"
 #include "support.hpp"
 
 namespace perch::app {
 namespace {
+
+using detail::Access;
+using detail::CaseInspection;
 
 using testing::Contains;
 using testing::ElementsAre;
@@ -21,7 +24,7 @@ using testing::HasSubstr;
 struct NamingQueue : test::FakeQueue {
   int launches = 0;
   bool has_names = true;
-  std::vector<KernelInfo> kernels_of(const Launch& launch) override {
+  std::vector<detail::KernelInfo> kernels_of(const Launch& launch) override {
     launch();
     ++launches;
     return {{has_names ? "k" + std::to_string(launches) : "", 20, launches == 3 ? 256 : 0, 0, 128, 1.0}};
@@ -65,7 +68,7 @@ class Inspect : public testing::Test {
     test::Toy<std::int32_t> toy;
     toy.units = units;
     RunContext context{device, ranks, device.describe()};
-    return inspect_case(test::toy_case(), test::ToyProblem<std::int32_t>(toy), context, with_listing);
+    return inspect_case(plan_case(test::toy_case(), test::ToyProblem<std::int32_t>(toy), false), context, with_listing);
   }
 
   test::TempDir folder;

@@ -1,11 +1,11 @@
-#include "inspect/sass.hpp"
+#include "study/inspect/sass.hpp"
 
 #include <gmock/gmock.h>
 
 #include "inspect/listing.hpp"
 #include "support.hpp"
 
-namespace perch::app {
+namespace perch::detail {
 namespace {
 
 TEST(Sass, ClassifiesEachFormOfAccess) {
@@ -84,4 +84,4 @@ TEST(Sass, SurvivesAListingCutAnywhere) {
 }
 
 }  // namespace
-}  // namespace perch::app
+}  // namespace perch::detail

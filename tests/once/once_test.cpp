@@ -32,7 +32,7 @@ class Once : public testing::Test {
     context.memory_limit = limit;
     device.allocated = 0;
     world->barrier();
-    return run_once(deck_case, problem, context);
+    return run_once(plan_case(deck_case, problem, true), context);
   }
 
   void write_old_output() const {
@@ -150,6 +150,15 @@ TEST_F(Once, AWrongResultLeavesTheOldFile) {
     EXPECT_EQ(result.output + result.best, "");
     expect_only_the_old_output();
   }
+}
+
+TEST_F(Once, ANaNOutsideTheSampleLeavesTheOldFile) {
+  write_old_output();
+  test::Toy<float> toy;
+  toy.reference_units = 2;
+  toy.spoil = [](const Options&, std::int64_t unit, float right) { return unit == 400 ? std::nanf("") : right; };
+  EXPECT_THAT(run(test::ToyProblem(toy)).variants.at(0).reason, HasSubstr("element 400"));
+  expect_only_the_old_output();
 }
 
 TEST_F(Once, NamesTheVariantThatTuningChose) {

@@ -1,4 +1,4 @@
-#include "report/compare.hpp"
+#include "study/report/compare.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "report/results.hpp"
 
-namespace perch::app {
+namespace perch::detail {
 namespace {
 
 using testing::ContainsRegex;
@@ -121,4 +121,4 @@ TEST(Compare, SeesNoRegressionInNoiseButSeesARealOne) {
 }
 
 }  // namespace
-}  // namespace perch::app
+}  // namespace perch::detail

@@ -1,14 +1,15 @@
-#include "report/json.hpp"
+#include "study/report/json.hpp"
 
 #include <cmath>
 #include <limits>
+#include <nlohmann/json.hpp>
 
-#include "report/html.hpp"
 #include "report/results.hpp"
-#include "report/text.hpp"
+#include "study/report/html.hpp"
+#include "study/report/text.hpp"
 #include "support.hpp"
 
-namespace perch::app {
+namespace perch::detail {
 namespace {
 
 using testing::HasSubstr;
@@ -19,7 +20,7 @@ Results read_text(const std::string& json) {
 }
 
 std::string refusal_of(const std::string& json) {
-  return test::message_of<InputError>([&] { read_text(json); });
+  return test::message_of<Error>([&] { read_text(json); });
 }
 
 std::string example_with(const std::string& from, const std::string& to) {
@@ -29,7 +30,11 @@ std::string example_with(const std::string& from, const std::string& to) {
 
 TEST(Json, ReadsAndRewritesTheFrozenSample) {
   const auto sample = test::source_path("tests/samples/results-v1.json");
-  EXPECT_EQ(results_json(read_results(sample)), test::read_file(sample));
+  // Fields have been added since, so the file is set against what is written field by field.
+  const auto rewritten = nlohmann::json::parse(results_json(read_results(sample)));
+  for (const auto& change : nlohmann::json::diff(nlohmann::json::parse(test::read_file(sample)), rewritten)) {
+    EXPECT_EQ(change["op"], "add") << change;
+  }
   EXPECT_EQ(results_text(read_results(sample)), results_text(test::example_results()));
 }
 
@@ -98,9 +103,9 @@ TEST(Json, RefusesWhatIsPastTheLimits) {
   for (const auto& [name, cause] :
        {std::pair{"big.json", "128 MiB"}, {"none.json", "cannot open"}, {".", "a folder"}}) {
     const auto path = folder / name;
-    EXPECT_THAT(test::message_of<InputError>([&] { read_results(path); }), HasSubstr(cause));
+    EXPECT_THAT(test::message_of<Error>([&] { read_results(path); }), HasSubstr(cause));
   }
 }
 
 }  // namespace
-}  // namespace perch::app
+}  // namespace perch::detail

@@ -4,33 +4,35 @@
 
 #include <string>
 
-#include "model/result.hpp"
+#include <perch/core/error.hpp>
+#include <perch/study/result.hpp>
 
 namespace perch::test {
 
-inline app::VariantResult timed_variant(const std::string& name, double median, double spread = 0.004) {
-  app::VariantResult variant;
+inline detail::VariantResult timed_variant(const std::string& name, double median, double spread = 0.004) {
+  detail::VariantResult variant;
   variant.name = name;
   variant.options = {{"placement", name}, {"width", "16"}};
   variant.bytes = 2'000'000'000;
   variant.copy_fraction = 2 / median / 3000;
   variant.seconds = {median, median * (1 - spread), median * (1 + spread), 30};
-  variant.stopped = "precision";
+  variant.stopped = detail::Stop::precision;
   return variant;
 }
 
-inline app::VariantResult unmeasured_variant(const std::string& name, app::Status status, const std::string& reason) {
-  app::VariantResult variant;
+inline detail::VariantResult unmeasured_variant(const std::string& name, detail::Status status,
+                                                const std::string& reason) {
+  detail::VariantResult variant;
   variant.name = name;
   variant.status = status;
   variant.reason = reason;
-  if (status == app::Status::same_as) variant.same_as = "global";
+  if (status == detail::Status::same_as) variant.same_as = "global";
   return variant;
 }
 
 /// Made-up results with one case that has every kind of variant. tests/samples/results-v1.json holds the same.
-inline app::Results example_results() {
-  app::CaseResult result;
+inline detail::Results example_results() {
+  detail::CaseResult result;
   result.name = "gamma entries=256";
   result.group = "gamma";
   result.workload = "lut";
@@ -40,32 +42,32 @@ inline app::Results example_results() {
   result.item_name = "lookup";
   result.best = "random_access";
   result.ties = {"scratch"};
-  result.bottleneck = "memory";
+  result.bottleneck = detail::Bottleneck::memory;
   result.verdict = "The table is not the bottleneck. Use random_access.";
-  result.cache = "streaming";
+  result.cache = detail::CacheState::streaming;
   result.twin_seconds = {0.0007, 0.00069, 0.00071, 12};
   result.output = "out.npy";
   result.variants = {timed_variant("global", 0.001),
                      timed_variant("random_access", 0.000712),
                      timed_variant("scratch", 0.00071),
                      timed_variant("constant", 0.008),
-                     unmeasured_variant("texture", app::Status::same_as, "no texture unit"),
-                     unmeasured_variant("registers", app::Status::skipped, "256 entries; the limit is 16"),
-                     unmeasured_variant("shuffle", app::Status::skipped, "256 entries; the limit is 16"),
-                     unmeasured_variant("private", app::Status::failed, "element 7 is 3, not 4")};
-  result.variants[3].stopped = "dropped";
+                     unmeasured_variant("texture", detail::Status::same_as, "no texture unit"),
+                     unmeasured_variant("registers", detail::Status::skipped, "256 entries; the limit is 16"),
+                     unmeasured_variant("shuffle", detail::Status::skipped, "256 entries; the limit is 16"),
+                     unmeasured_variant("private", detail::Status::failed, "element 7 is 3, not 4")};
+  result.variants[3].stopped = detail::Stop::dropped;
   result.variants[7].error = 1;
   return {{"Cuda", "Example GPU", 0, "4.6.1", "0.1.0", "nvcc, sm_90", 1, 50 << 20, 3000, 64000, 32000, 4e-6}, {result}};
 }
 
 /// The example swept over `entries` and `distinct`. `constant` wins where distinct is 1, and `scratch` elsewhere.
-inline app::Results example_sweep() {
-  app::Results results = example_results();
-  const app::CaseResult pattern = results.cases[0];
+inline detail::Results example_sweep() {
+  detail::Results results = example_results();
+  const detail::CaseResult pattern = results.cases[0];
   results.cases.clear();
   for (const std::int64_t entries : {8, 256, 4096, 65536}) {
     for (const std::int64_t distinct : {1, 4, 32}) {
-      app::CaseResult& result = results.cases.emplace_back(pattern);
+      detail::CaseResult& result = results.cases.emplace_back(pattern);
       result.name = "gamma entries=" + std::to_string(entries) + " distinct=" + std::to_string(distinct);
       result.parameters = {{"entries", entries}, {"distinct", distinct}};
       result.swept = {"entries", "distinct"};
@@ -80,21 +82,23 @@ inline app::Results example_sweep() {
 }
 
 /// Puts `text` in every field that a user or a file can set.
-inline app::Results with_text_everywhere(app::Results results, const std::string& text) {
-  app::Machine& machine = results.machine;
+inline detail::Results with_text_everywhere(detail::Results results, const std::string& text) {
+  detail::Machine& machine = results.machine;
   machine.backend = machine.device = machine.kokkos = machine.perch = machine.build = text;
   for (auto& result : results.cases) {
-    result.group = result.workload = result.item_name = result.bottleneck = text;
-    result.verdict = result.cache = result.output = text;
+    result.group = result.workload = result.item_name = text;
+    result.verdict = result.output = text;
     result.name.insert(0, text);
     result.best.insert(0, text);
     for (auto& key : result.swept) key.insert(0, text);
     for (auto& parameter : result.parameters) parameter.first.insert(0, text);
     result.parameters.emplace_back(text, text);
     result.swept.push_back(text);
+    result.notes = {text};
+    result.access = {{text}};
     for (auto& variant : result.variants) {
       variant.name.insert(0, text);
-      variant.reason = variant.same_as = variant.stopped = text;
+      variant.reason = variant.same_as = text;
       variant.options = {{text, text}};
     }
   }

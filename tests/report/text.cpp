@@ -1,14 +1,17 @@
-#include "report/text.hpp"
+#include "study/report/text.hpp"
 
 #include <algorithm>
 #include <sstream>
 
-#include "report/csv.hpp"
-#include "report/format.hpp"
-#include "report/inspection.hpp"
 #include "report/results.hpp"
+#include "study/report/compare.hpp"
+#include "study/report/csv.hpp"
+#include "study/report/format.hpp"
+#include "study/report/html.hpp"
+#include "study/report/inspection.hpp"
+#include "study/report/json.hpp"
 
-namespace perch::app {
+namespace perch::detail {
 namespace {
 
 using testing::ContainsRegex;
@@ -57,6 +60,35 @@ TEST(Text, ShowsAnUntimedRunWithoutATable) {
                                                     Not(HasSubstr("interval"))));
 }
 
+TEST(Text, OneSampleHasNoIntervalAndNoWinner) {
+  Results results = test::example_results();
+  for (auto& variant : results.cases[0].variants) {
+    if (variant.seconds) variant.seconds->samples = 1;
+  }
+  EXPECT_THAT(results_text(results),
+              testing::AllOf(ContainsRegex("= random_access +712 µs +- "), Not(HasSubstr("* "))));
+}
+
+TEST(Reports, AllWarnOfABusyMachine) {
+  Results results = test::example_results();
+  EXPECT_THAT(results_text(results) + results_html(results), Not(HasSubstr("busy")));
+  results.cases[0].busy = 0.25;
+  EXPECT_THAT(results_text(results), HasSubstr("the machine is busy: a thread waited for a core for 25%"));
+  EXPECT_THAT(results_html(results), ContainsRegex("alert.*the machine is busy"));
+  EXPECT_THAT(results_csv(results), HasSubstr("Example GPU,0.25,"));
+  EXPECT_THAT(results_json(results), HasSubstr("\"busy\": 0.25"));
+}
+
+TEST(Compare, PutsTheSlownessOfABusyRunDownToNoise) {
+  const Results quiet = test::example_results();
+  Results slow = quiet;
+  slow.cases[0].variants[0] = test::timed_variant("global", 0.003);
+  ASSERT_TRUE(compare(quiet, slow, 0.05).regression);
+  slow.cases[0].busy = 0.3;
+  EXPECT_FALSE(compare(quiet, slow, 0.05).regression);
+  EXPECT_THAT(compare(quiet, slow, 0.05).warnings, testing::Contains(HasSubstr("busy")));
+}
+
 TEST(Text, FitsAHundredColumns) {
   Results results = test::example_results();
   results.cases[0].name = results.cases[0].variants[0].name = std::string(130, 'x');
@@ -76,7 +108,7 @@ TEST(Csv, MatchesTheFrozenColumns) {
   const std::string csv = results_csv(test::example_results());
   EXPECT_THAT(csv, testing::StartsWith("case,workload,parameters,variant,options,status,reason,same_as,best,tied,error,"
                                        "bytes,items,seconds_median,seconds_low,seconds_high,samples,stopped,gbs,"
-                                       "copy_fraction,bottleneck,cache,backend,device\n"));
+                                       "copy_fraction,bottleneck,cache,backend,device,"));
   EXPECT_EQ(test::occurrences(csv, "\n"), 9);
   EXPECT_THAT(
       csv,
@@ -117,4 +149,4 @@ TEST(InspectionText, ShowsResourcesAccessesAndListings) {
 }
 
 }  // namespace
-}  // namespace perch::app
+}  // namespace perch::detail

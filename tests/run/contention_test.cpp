@@ -1,10 +1,10 @@
-#include "run/contention.hpp"
+#include <perch/study/contention.hpp>
 
 #include <gtest/gtest.h>
 
 #include "support.hpp"
 
-namespace perch::app {
+namespace perch::detail {
 namespace {
 
 TEST(Contention, OnlyWaitingSinceTheStartCounts) {
@@ -24,4 +24,4 @@ TEST(Contention, NothingIsNoticedWithoutTheKernelsFiles) {
 }
 
 }  // namespace
-}  // namespace perch::app
+}  // namespace perch::detail

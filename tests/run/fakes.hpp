@@ -19,6 +19,7 @@ struct FakeQueue : app::Queue {
   double clock = 0;
   std::int64_t downloaded = 0;
   int flushes = 0;
+  double busy = 0;
 
   void upload(void* device, const void* host, std::int64_t bytes) override { copy(device, host, bytes); }
   void download(void* host, const void* device, std::int64_t bytes) override {
@@ -35,7 +36,8 @@ struct FakeQueue : app::Queue {
     return clock - start;
   }
   void flush_cache() override { ++flushes; }
-  std::vector<app::KernelInfo> kernels_of(const app::Launch&) override { return {}; }
+  double busy_share() override { return busy; }
+  std::vector<detail::KernelInfo> kernels_of(const app::Launch&) override { return {}; }
 
  private:
   static void copy(void* to, const void* from, std::int64_t bytes) {
@@ -55,6 +57,7 @@ struct FakeDevice : app::Device {
     machine.backend = "Fake";
     machine.device = "toy";
     machine.cache_bytes = 1024;
+    machine.threads = host ? 1 : 0;
     return machine;
   }
   void measure_ceilings(app::Machine& machine) override {
@@ -85,9 +88,12 @@ struct Toy {
   std::int64_t table_bytes = 256;
   bool in_place = false;
   double flops = 0;
+  double entries_per_warp = 0;
 
   /// Seconds for one pass. A twin's placement is "twin".
   std::function<double(const app::Options&)> seconds = [](const app::Options&) { return 1e-3; };
+
+  std::function<double(const app::Options&)> setup_seconds;
 
   /// Whether a variant leaves a unit unwritten, and what it makes of a right value.
   std::function<bool(const app::Options&, std::int64_t unit)> omits;
@@ -114,20 +120,27 @@ struct ToyAdapter : app::Adapter {
 
   std::string preferred(const std::string&, const std::string&) const override { return "16"; }
 
-  app::Support support(const app::Options& variant) const override {
+  app::VariantSupport support(const app::Options& variant) const override {
     const std::string placement = app::option(variant, "placement");
-    if (placement == "registers") return {app::Support::Kind::skipped, "the table has 64 entries; the limit is 16"};
+    const app::Options unshaped = app::with_option(variant, "team", "");
+    if (placement == "registers") return {app::Status::skipped, "the table has 64 entries; the limit is 16"};
     if (placement == "texture" || (placement == "constant" && app::option(variant, "width") == "4")) {
-      return {app::Support::Kind::same_as, "a toy has no such memory",
-              app::with_option(variant, "placement", "global")};
+      return {app::Status::same_as, "a toy has no such memory", app::with_option(unshaped, "placement", "global")};
     }
-    return {};
+    if (unshaped != variant && placement != "scratch") return {app::Status::same_as, "no shape", unshaped};
+    return {app::Status::ok, "", {}, toy.table_bytes > 0};
   }
 
-  app::Launch bind(const app::Options& variant, app::Purpose purpose, app::Queue& queue, const app::Chunk&,
+  AccessPattern watch(const app::Options&, app::Queue&, const app::Chunk& device) override {
+    AccessPattern pattern{"toy", toy.table_bytes, 1, std::min(toy.table_bytes, device.units.count), device.units.count};
+    pattern.entries_per_warp = pattern.lines_per_warp = toy.entries_per_warp;
+    return pattern;
+  }
+
+  app::Launch bind(const app::Options& variant, app::Purpose purpose, app::Queue& queue,
                    const app::Chunk& device) override {
     const bool twin = purpose == app::Purpose::twin;
-    if (twin && toy.table_bytes == 0) return {};
+    if (toy.setup_seconds) static_cast<FakeQueue&>(queue).clock += toy.setup_seconds(variant);
     return [this, twin, variant, device, &queue] {
       static_cast<FakeQueue&>(queue).clock += toy.seconds(twin ? with_twin(variant) : variant);
       auto* out = static_cast<T*>(device.output);
@@ -166,7 +179,7 @@ struct ToyProblem : app::Problem {
   const app::WorkLayout& layout() const override { return shape; }
   app::Parameters parameters() const override { return {{"count", toy.units}, {"table_bytes", toy.table_bytes}}; }
   app::Slice slice(app::Span units) const override { return {{units}, units}; }
-  Arithmetic arithmetic(const app::Options&) const override { return {toy.flops, false}; }
+  app::Arithmetic arithmetic(const app::Options&) const override { return {toy.flops, false}; }
   std::unique_ptr<app::Adapter> adapter() const override { return std::make_unique<ToyAdapter<T>>(toy); }
 
   app::Mismatch verify(const app::Chunk& host, app::Span sample) const override {

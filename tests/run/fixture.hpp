@@ -32,7 +32,7 @@ struct ToyRun : testing::Test {
     toy.seconds = [milliseconds](const Options& variant) { return 1e-3 * milliseconds.at(placement_of(variant)); };
   }
 
-  CaseResult run() { return run_case(deck_case, test::ToyProblem(toy), context); }
+  CaseResult run() { return run_case(plan_case(deck_case, test::ToyProblem(toy), false), context); }
 
   static std::string placement_of(const Options& variant) { return option(variant, "placement"); }
 

@@ -9,7 +9,7 @@ TEST_F(ToyRun, RanksAgreeOnTimesFailuresAndOutput) {
   char** argv = nullptr;
   const Ranks world(argc, argv);
   RunContext shared{device, world, context.machine};
-  const auto run_shared = [&] { return run_case(deck_case, test::ToyProblem(toy), shared); };
+  const auto run_shared = [&] { return run_case(plan_case(deck_case, test::ToyProblem(toy), false), shared); };
   deck_case.output = world.broadcast((folder / "out.bin").string());
 
   // Only the last rank finds `scratch` slow.

@@ -14,16 +14,17 @@ struct Variants : ToyRun {
   /// "name", "name=the one it is the same as" or "name!" if it is skipped.
   std::vector<std::string> planned() {
     std::vector<std::string> names;
-    for (const PlannedVariant& variant : plan_variants(deck_case, test::ToyAdapter(toy), false)) {
-      const bool skipped = variant.support.kind == Support::Kind::skipped;
+    const test::ToyProblem problem(toy);
+    for (const PlannedVariant& each : plan_case(deck_case, problem, false).variants) {
+      const VariantResult& variant = each.description;
+      const bool skipped = variant.status == Status::skipped;
       names.push_back(variant.name + (skipped ? "!" : variant.same_as.empty() ? "" : "=" + variant.same_as));
     }
     return names;
   }
 
   std::string chosen_once() {
-    test::ToyAdapter kernels(toy);
-    return placement_of(choose_variant(deck_case, test::ToyProblem(toy), kernels, context));
+    return placement_of(choose_variant(plan_case(deck_case, test::ToyProblem(toy), true), context).options);
   }
 };
 
@@ -80,6 +81,53 @@ TEST_F(Variants, OnceTunesOnASliceWithinTheMemoryLimitAndRemembers) {
   EXPECT_LE(device.allocated, 4096);
   set_times({});
   EXPECT_EQ(chosen_once(), "scratch");
+}
+
+TEST_F(Variants, OnceCountsTheSetUpThatItWouldPay) {
+  toy.setup_seconds = [](const Options& variant) { return placement_of(variant) == "scratch" ? 5e-3 : 0; };
+  set_times({{"global", 2}, {"scratch", 1}, {"constant", 9}, {"twin", 1}});
+  EXPECT_EQ(chosen_once(), "global");
+
+  std::filesystem::remove(folder / "tuning.txt");
+  ask("placement", Mode::automatic);
+  EXPECT_EQ(run().best, "scratch");
+  set_times({});
+  EXPECT_EQ(chosen_once(), "global") << "from the cache";
+}
+
+TEST_F(Variants, OnceSpreadsASetUpThatIsPaidOnceOverAllChunks) {
+  toy.units = 1 << 20;
+  context.memory_limit = 4096;
+  toy.setup_seconds = [paid = std::make_shared<bool>()](const Options& variant) {
+    return placement_of(variant) == "scratch" && !std::exchange(*paid, true) ? 0.5 : 0;
+  };
+  set_times({{"global", 2}, {"scratch", 1}, {"constant", 9}});
+  EXPECT_EQ(chosen_once(), "scratch");
+}
+
+TEST_F(Variants, ASearchOverPlacementsCoversTheirTeamShapes) {
+  struct Shaped : test::ToyWorkload {
+    std::vector<Axis> axes() const override {
+      return {ToyWorkload::axes().front(), {"team", "", {"default", "256x16"}}};
+    }
+  } workload;
+  deck_case.workload = &workload;
+  EXPECT_THAT(planned(),
+              ElementsAre("global", "scratch", "scratch/256x16", "constant", "texture=global", "registers!"));
+  toy.seconds = [](const Options& variant) { return option(variant, "team").empty() ? 2e-3 : 1e-3; };
+  EXPECT_EQ(run().best, "scratch/256x16");
+  ask("placement", Mode::automatic);
+  EXPECT_EQ(run().variants.at(0).options, (Options{{"placement", "scratch"}, {"team", "256x16"}}));
+  ask("placement", {"scratch"});
+  EXPECT_THAT(planned(), ElementsAre("scratch"));
+}
+
+TEST_F(Variants, OnlyAutoLeavesOutWhatTheAccessPatternRulesOut) {
+  toy.entries_per_warp = 20;
+  set_times({{"global", 2}, {"scratch", 3}, {"constant", 1}, {"twin", 1}});
+  EXPECT_EQ(run().best, "constant");
+  ask("placement", Mode::automatic);
+  EXPECT_EQ(run().best, "global");
 }
 
 TEST_F(Variants, AWrongChoiceIsNotRemembered) {

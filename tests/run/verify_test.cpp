@@ -3,6 +3,8 @@
 #include <csignal>
 #include <limits>
 
+#include <perch/core/error.hpp>
+
 #include "run/fixture.hpp"
 #include "run/interrupt.hpp"
 
@@ -112,14 +114,18 @@ TEST_P(Verification, CatchesNaNAndUnwrittenFloats) {
   floats.spoil = [](const Options& variant, std::int64_t unit, float right) {
     return placement_of(variant) == "scratch" && unit == 500 ? std::numeric_limits<float>::quiet_NaN() : right;
   };
-  const CaseResult result = run_case(deck_case, test::ToyProblem(floats), context);
+  const CaseResult result = run_case(plan_case(deck_case, test::ToyProblem(floats), false), context);
   expect_only_failure(result, "scratch", "element 500");
   EXPECT_TRUE(std::isnan(variant_of(result, "scratch").error));
 
   floats.reference_units = 2;
+  const CaseResult sampled = run_case(plan_case(deck_case, test::ToyProblem(floats), false), context);
+  expect_only_failure(sampled, "scratch", "element 500");
+  EXPECT_THAT(sampled.notes, testing::Contains(HasSubstr("a sample of 0.200%")));
   floats.spoil = {};
   floats.omits = [](const Options& variant, std::int64_t i) { return placement_of(variant) == "global" && i == 500; };
-  expect_only_failure(run_case(deck_case, test::ToyProblem(floats), context), "global", "never written");
+  expect_only_failure(run_case(plan_case(deck_case, test::ToyProblem(floats), false), context), "global",
+                      "never written");
 }
 
 TEST_P(Verification, CatchesAKernelThatGoesWrongLater) {
@@ -135,7 +141,8 @@ TEST_P(Verification, AnOutputThatOverflowsIsAnInputError) {
   struct Overflowing : test::ToyProblem<std::int32_t> {
     void check_output(const Chunk&) const override { throw InputError("overflow"); }
   };
-  EXPECT_EQ(test::message_of<InputError>([&] { run_case(deck_case, Overflowing(), context); }), "overflow");
+  EXPECT_EQ(test::message_of<InputError>([&] { run_case(plan_case(deck_case, Overflowing(), false), context); }),
+            "overflow");
 }
 
 TEST_P(Verification, TooLittleMemoryIsReportedBeforeAnyIsTaken) {
@@ -144,6 +151,15 @@ TEST_P(Verification, TooLittleMemoryIsReportedBeforeAnyIsTaken) {
   EXPECT_THAT(message, HasSubstr("needs 8000 bytes and 7999 are"));
   EXPECT_THAT(message, HasSubstr("--once"));
   EXPECT_EQ(device.allocated, 0);
+}
+
+TEST_F(ToyRun, ALaunchThatTheDeviceRefusesIsSkippedUnlessItIsTheLast) {
+  toy.seconds = [](const Options& variant) {
+    return placement_of(variant) != "scratch" ? 1e-3 : throw detail::Refusal("too large a team");
+  };
+  EXPECT_EQ(variant_of(run(), "scratch").status, Status::skipped);
+  ask("placement", {"scratch"});
+  EXPECT_EQ(test::message_of<SystemError>([&] { run(); }), "toy: too large a team");
 }
 
 TEST_F(ToyRun, ACpuHoldsOneCopyOfTheData) {

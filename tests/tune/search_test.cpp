@@ -20,8 +20,8 @@ std::vector<double> counting(int count) {
 
 TEST(Statistics, IntervalsUseTheBinomialRanks) {
   for (const auto& [count, rank] : {std::pair{1, 1}, {5, 1}, {8, 1}, {9, 2}, {20, 6}, {100, 40}, {10000, 4902}}) {
-    const Estimate time = estimate(counting(count));
-    EXPECT_EQ(time.median, (count + 1) / 2.0);
+    const Timing time = estimate(counting(count));
+    EXPECT_EQ(time.median, (count + 1) / 2);
     EXPECT_EQ(time.low, rank);
     EXPECT_EQ(time.high, count + 1 - rank);
     EXPECT_EQ(time.samples, count);
@@ -35,7 +35,7 @@ TEST(Statistics, IntervalsCoverTheMedianOfSkewedNoise) {
   for (int trial = 0; trial < 1000; ++trial) {
     std::vector<double> samples(20);
     for (double& sample : samples) sample = noise(1);
-    const Estimate time = estimate(samples);
+    const Timing time = estimate(samples);
     covered += time.low <= median && median <= time.high;
   }
   EXPECT_NEAR(covered, 959, 19);  // Ranks 6 and 15 of 20 cover 95.9%; three standard deviations.

@@ -29,7 +29,7 @@ TuningKey key_of(std::string_view label, std::int64_t items = 1024) {
 /// One launch, as parallel_for makes it. Scratch in teams of 256 is fastest.
 Trial launch(Tuner& tuner, const TuningKey& key) {
   const Trial trial = begin_trial(tuner, key, four_candidates);
-  const double per_item = trial.shape.team_size == 256 ? 1e-9 : trial.id == 2 ? 9e-9 : 1.1e-9;
+  const double per_item = trial.shape.team_size == 256 ? 1e-9 : trial.position == 2 ? 9e-9 : 1.1e-9;
   if (trial.timed) finish_trial(tuner, trial, per_item * static_cast<double>(key.items));
   return trial;
 }
@@ -137,7 +137,7 @@ TEST_F(Tuning, AForcedPlacementIsNeitherTimedNorStored) {
   const test::ScopedVariable forced("PERCH_PLACEMENT", "scratch");
   Tuner tuner(options);
   const Trial trial = launch(tuner, key_of("gamma"));
-  EXPECT_EQ(trial.id, 1);
+  EXPECT_EQ(trial.position, 1);
   EXPECT_FALSE(trial.timed);
   EXPECT_TRUE(reject_trial(tuner, trial));
   EXPECT_FALSE(reject_trial(tuner, launch(tuner, key_of("gamma"))));

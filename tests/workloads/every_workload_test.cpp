@@ -59,7 +59,7 @@ TEST_P(EveryWorkload, RunsEveryVariantOrSaysWhyNot) {
   for (const Settings& settings : small_cases(workload().name())) {
     Case deck_case = with_all_variants(make_case(workload().name(), settings));
     deck_case.measure = {0.5, 0.001, 1, 1, false};
-    const CaseResult result = run_case(deck_case, *workload().prepare(deck_case), run_context());
+    const CaseResult result = run_case(plan_case(deck_case, *workload().prepare(deck_case), false), run_context());
     EXPECT_FALSE(result.best.empty());
     for (const VariantResult& variant : result.variants) {
       EXPECT_NE(variant.status, Status::failed) << variant.name << ": " << variant.reason;
@@ -73,7 +73,7 @@ TEST_P(EveryWorkload, PrefersValuesThatItsAxesHave) {
   const auto kernels = workload().prepare(deck_case)->adapter();
   const std::vector<Axis> axes = workload().axes();
   for (const std::string& placement : axes[0].values) {
-    for (std::size_t i = 1; i < axes.size(); ++i) {
+    for (std::size_t i = 1; i < axes.size() && axes[i].name != "team"; ++i) {
       EXPECT_THAT(axes[i].values, testing::Contains(kernels->preferred(axes[i].name, placement))) << placement;
     }
   }
@@ -83,15 +83,15 @@ TEST_P(EveryWorkload, FailsAKernelThatDidNotRunOrFlippedABit) {
   for (const Settings& settings : small_cases(workload().name())) {
     const Case deck_case = make_case(workload().name(), settings);
     const auto problem = workload().prepare(deck_case);
-    const auto kernels = problem->adapter();
+    const PlannedCase planned = plan_case(deck_case, *problem, false);
     const Span all{0, problem->layout().units};
     LoadedChunk chunk(*problem, all, run_context());
     const auto passes = [&] {
       problem->check_output(chunk.host());
       return problem->verify(chunk.host(), all).passed;
     };
-    const Launch launch = kernels->bind(plan_variants(deck_case, *kernels, false).front().options, Purpose::compute,
-                                        chunk.queue(), chunk.host(), chunk.device());
+    const Launch launch = planned.adapter->bind(planned.variants.front().description.options, Purpose::compute,
+                                                chunk.queue(), chunk.device());
     chunk.reset_output();
     chunk.fetch_output({all});
     EXPECT_FALSE(passes());
@@ -101,6 +101,35 @@ TEST_P(EveryWorkload, FailsAKernelThatDidNotRunOrFlippedABit) {
     static_cast<std::uint8_t*>(chunk.host().output)[footprint(*problem, all).output - 1] ^= 1;
     EXPECT_FALSE(passes());
   }
+}
+
+CaseResult run_briefly(const std::string& workload, const Settings& settings) {
+  Case deck_case = make_case(workload, settings);
+  deck_case.measure = {0.5, 0.001, 2, 2, false};
+  return run_case(plan_case(deck_case, *deck_case.workload->prepare(deck_case), false), run_context());
+}
+
+TEST(NeededBytes, LeaveOutTheEntriesThatAreNotRead) {
+  const CaseResult result = run_briefly(
+      "lut", {{"table", random_array(DType::float32, {1 << 16})}, {"indices", integers({4}, {0, 9, 9, 70})}});
+  EXPECT_EQ(result.access.at(0).entries_read, 3);
+  EXPECT_EQ(result.variants.at(0).bytes, 4 * 8 + 4 * 4 + 3 * 4);
+}
+
+TEST(NeededBytes, LeaveOutTheHalfThatRealSymmetryGives) {
+  const auto bytes = [](const char* symmetry) {
+    return run_briefly("contraction", {{"operator", "m2l"}, {"order", 10}, {"count", 3}, {"symmetry", symmetry}})
+        .variants.at(0)
+        .bytes;
+  };
+  EXPECT_EQ(bytes("none") - bytes("real"), 3 * (3896 - 3016));
+}
+
+TEST(NoWork, IsNotTimed) {
+  const CaseResult result = run_briefly("lut", {{"indices", integers({0}, {})}});
+  EXPECT_THAT(result.verdict, HasSubstr("nothing to time"));
+  EXPECT_FALSE(result.variants.at(0).seconds);
+  EXPECT_EQ(result.variants.at(0).copy_fraction, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Workloads, EveryWorkload, testing::Range(std::size_t{0}, all_workloads().size()),

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include <perch/core/error.hpp>
+
 #include "arrays/generate.hpp"
 #include "device_support.hpp"
 #include "run/chunk.hpp"
@@ -92,15 +94,21 @@ Case with_all_variants(Case deck_case, const Options& fixed) {
 
 testing::AssertionResult variants_verify(const Case& deck_case, std::optional<Span> units) {
   const auto problem = deck_case.workload->prepare(deck_case);
-  const auto kernels = problem->adapter();
+  const PlannedCase planned = plan_case(deck_case, *problem, false);
   const Span span = units.value_or(Span{0, problem->layout().units});
   LoadedChunk chunk(*problem, span, run_context());
   int verified = 0;
-  for (const PlannedVariant& variant : plan_variants(deck_case, *kernels, false)) {
-    if (variant.support.kind != Support::Kind::distinct) continue;
-    const Launch launch = kernels->bind(variant.options, Purpose::compute, chunk.queue(), chunk.host(), chunk.device());
+  for (const PlannedVariant& each : planned.variants) {
+    const VariantResult& variant = each.description;
+    if (variant.status != Status::ok) continue;
+    const Launch launch = planned.adapter->bind(variant.options, Purpose::compute, chunk.queue(), chunk.device());
     chunk.reset_output();
-    launch();
+    try {
+      launch();
+    } catch (const detail::Refusal&) {
+      if (option(variant.options, "team").empty()) throw;
+      continue;  // Too many registers for so large a team.
+    }
     chunk.fetch_output({span});
     problem->check_output(chunk.host());
     const Mismatch mismatch = problem->verify(chunk.host(), span);

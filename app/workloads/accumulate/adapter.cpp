@@ -35,6 +35,13 @@ void axpy(const Space& /*space*/, const DeviceSpan<const T*>& /*addend*/, const 
 
 template <class T>
 class AccumulateAdapter : public Adapter {
+  auto add_row(const Options& variant, const Space& space, const Chunk& device) const {
+    const DeviceSpan<T*> array(static_cast<T*>(device.output), device.units.count * row_->size());
+    return [this, space, array, options = options_of(variant)](auto& where) {
+      accumulate(space, array, *row_, where, options);
+    };
+  }
+
  public:
   explicit AccumulateAdapter(const AccumulateConfig& config) {
     if (config.row_addend) row_.emplace("addend", read_all<T>(*config.row_addend));
@@ -44,7 +51,7 @@ class AccumulateAdapter : public Adapter {
     return axis == "style" ? "temporary" : "16";
   }
 
-  Support support(const Options& variant) const override {
+  VariantSupport support(const Options& variant) const override {
     SupportBuilder builder(variant);
     if (option(variant, "style") == "axpy") {
       if (row_) builder.skip("KokkosBlas::axpy needs an addend with the array's shape");
@@ -56,30 +63,25 @@ class AccumulateAdapter : public Adapter {
     } else if (options_of(variant).width < static_cast<int>(sizeof(T))) {
       builder.same("width", std::to_string(sizeof(T)), "a thread moves at least one element");
     }
-    if (row_) {
-      builder.placement(
-          detail::with_accumulate_kernel<T>(Space(), nullptr, 0, options_of(variant), ask_support(*row_, variant)));
+    if (row_ && row_->size() > 0) {
+      builder.placement(dry_run(add_row(variant, Space(), dry_chunk)));
     } else {
       builder.same("placement", "global", "an addend of the array's shape is streamed, not placed");
     }
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& /*host*/,
-              const Chunk& device) override {
-    const std::int64_t count = device.units.count * (row_ ? row_->size() : 1);
-    const DeviceSpan<T*> array(static_cast<T*>(device.output), count);
-    const AccumulateOptions options = options_of(variant);
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
     const Space& space = space_of(queue);
-    if (row_) {
-      return placed(variant, purpose, [this, space, array, options](const auto& where) {
-        accumulate(space, array, *row_, where, options);
-      });
-    }
-    if (purpose == Purpose::twin) return {};
-    const DeviceSpan<const T*> addend(static_cast<const T*>(device.inputs[1]), count);
+    if (row_) return placed(variant, purpose, add_row(variant, space, device));
+    const DeviceSpan<T*> array(static_cast<T*>(device.output), device.units.count);
+    const DeviceSpan<const T*> addend(static_cast<const T*>(device.inputs[1]), device.units.count);
     if (option(variant, "style") == "axpy") return [=] { axpy(space, addend, array); };
-    return [=] { accumulate(space, array, addend, options); };
+    return [=, options = options_of(variant)] { accumulate(space, array, addend, options); };
+  }
+
+  AccessPattern watch(const Options& variant, Queue& queue, const Chunk& device) override {
+    return watched(add_row(variant, space_of(queue), device));
   }
 
  private:

@@ -117,7 +117,8 @@ class AccumulateWorkload : public Workload {
   std::vector<Axis> axes() const override {
     return {placement_axis(),
             {"style", "Through a temporary, with +=, or by KokkosBlas::axpy", {"temporary", "in_place", "axpy"}},
-            {"width", "The bytes that a thread moves per access", {"16", "8", "4"}}};
+            {"width", "The bytes that a thread moves per access", {"16", "8", "4"}},
+            team_axis()};
   }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {

@@ -1,5 +1,7 @@
 #include "workloads/args/adapter.hpp"
 
+#include <optional>
+
 #include <perch/kernels/args/iterate.hpp>
 
 #include "workloads/adapter_support.hpp"
@@ -10,13 +12,18 @@ namespace {
 std::vector<float> padded_lists(const std::vector<std::vector<float>>& lists) {
   std::vector<float> values;
   for (std::vector<float> list : lists) {
-    list.resize(detail::list_length);
+    list.resize(3);
     values.insert(values.end(), list.begin(), list.end());
   }
   return values;
 }
 
 class ArgsAdapter : public Adapter {
+  auto call(const IterateOptions& options, const Space& space, const Chunk& device) const {
+    const DeviceSpan<float*> x(static_cast<float*>(device.output), device.units.count);
+    return [this, space, x, options](auto& where) { iterate(space, x, constants_, where, options); };
+  }
+
  public:
   explicit ArgsAdapter(const ArgsConfig& config)
       : constants_("constants", padded_lists(config.constants)), launches_(config.launches), steps_(config.steps) {}
@@ -25,40 +32,48 @@ class ArgsAdapter : public Adapter {
     return axis == "passing" ? "struct" : axis == "unroll" ? "runtime" : "stream";
   }
 
-  Support support(const Options& variant) const override {
+  VariantSupport support(const Options& variant) const override {
     SupportBuilder builder(variant);
-    const IterateOptions options = options_of(variant);
-    const std::string passing = option(variant, "passing");
-    if (const char* refusal = detail::steps_refusal(options)) builder.skip(refusal);
-    if (passing == "struct") {
-      builder.placement(detail::with_steps(options, [&](auto steps) {
-        return perch::support(1, constants_, choice_of(variant), detail::StructArguments<decltype(steps)::value>{});
-      }));
-    } else {
-      builder.skip(detail::plain_refusal(constants_.size() / detail::list_length, options));
-      builder.same("placement", passing == "pointers" ? "global" : "by_value", "only a struct can be placed");
+    try {
+      if (const std::optional<Passing> plain = passing_of(variant)) {
+        call(options_of(variant, 0), Space(), dry_chunk)(*plain);  // With no launches, it only checks.
+        builder.same("placement", plain == Passing::pointers ? "global" : "by_value", "only a struct can be placed");
+      } else {
+        builder.placement(dry_run(call(options_of(variant, 1), Space(), dry_chunk)));
+      }
+    } catch (const Error& error) {
+      const std::string message = error.what();
+      builder.skip(message.substr(message.find(": ") + 2));
     }
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& /*host*/,
-              const Chunk& device) override {
-    IterateOptions options = options_of(variant);
-    if (purpose == Purpose::inspect) options = {1, options.steps, options.template_steps, false};
-    const DeviceSpan<float*> x(static_cast<float*>(device.output), device.units.count);
-    const auto run = [this, x, options, space = space_of(queue)](const auto& where) {
-      iterate(space, x, constants_, where, options);
-    };
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
     // A twin would drop the arguments as well as the reads, and the empty launch already stands for that.
     if (purpose == Purpose::twin) return {};
-    const std::string passing = option(variant, "passing");
-    if (passing == "struct") return [run, choice = choice_of(variant)] { run(choice); };
-    return [run, plain = passing == "pointers" ? Passing::pointers : Passing::scalars] { run(plain); };
+    IterateOptions options = options_of(variant, purpose == Purpose::inspect ? 1 : launches_);
+    options.graph = purpose == Purpose::compute && option(variant, "launch") == "graph";
+    const auto run = call(options, space_of(queue), device);
+    if (const std::optional<Passing> plain = passing_of(variant)) return [run, passing = *plain] { run(passing); };
+    return [run, choice = choice_of(variant)] { run(choice); };
+  }
+
+  AccessPattern watch(const Options& variant, Queue& queue, const Chunk& device) override {
+    AccessPattern pattern = watched(call(options_of(variant, 1), space_of(queue), device));
+    pattern.lookups *= launches_;
+    return pattern;
   }
 
  private:
-  IterateOptions options_of(const Options& variant) const {
-    return {launches_, steps_, option(variant, "unroll") == "template", option(variant, "launch") == "graph"};
+  IterateOptions options_of(const Options& variant, std::int64_t launches) const {
+    return {launches, steps_, option(variant, "unroll") == "template"};
+  }
+
+  /// None for a struct.
+  static std::optional<Passing> passing_of(const Options& variant) {
+    const std::string passing = option(variant, "passing");
+    if (passing == "struct") return {};
+    return passing == "pointers" ? Passing::pointers : Passing::scalars;
   }
 
   Table<float> constants_;

@@ -181,7 +181,8 @@ class ArgsWorkload : public Workload {
     return {placement_axis(),
             {"passing", "How the constants reach the kernel", {"struct", "pointers", "scalars"}},
             {"unroll", "Whether `steps` is an argument or a template parameter", {"runtime", "template"}},
-            {"launch", "Plain launches, or a replayed graph", {"stream", "graph"}}};
+            {"launch", "Plain launches, or a replayed graph", {"stream", "graph"}},
+            team_axis()};
   }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {

@@ -11,6 +11,15 @@ namespace {
 
 template <class Weight>
 class ByteStreamAdapter : public Adapter {
+  auto call(const Options& variant, const Space& space, const Chunk& device) const {
+    const std::int64_t skip = device.units.first % fragment_;
+    const DeviceSpan<std::int64_t*> sums(static_cast<std::int64_t*>(device.output),
+                                         fragment_count(device.units.count, fragment_, skip));
+    return [this, space, sums, skip, stream = stream_of(variant, device.inputs[0], device.units.count)](auto& where) {
+      sum_fragments(space, stream, weights_, fragment_, sums, where, skip);
+    };
+  }
+
  public:
   explicit ByteStreamAdapter(const ByteStreamConfig& config)
       : weights_("weights", std::vector<Weight>(config.weights.begin(), config.weights.end())),
@@ -20,24 +29,23 @@ class ByteStreamAdapter : public Adapter {
     return axis == "read" ? "global" : "16";
   }
 
-  Support support(const Options& variant) const override {
+  VariantSupport support(const Options& variant) const override {
     SupportBuilder builder(variant);
-    builder.placement(detail::with_fragment_kernel(Space(), stream_of(variant, nullptr, 0), {0, 1, nullptr},
-                                                   {fragment_}, ask_support(weights_, variant)));
-    if (!detail::is_cuda<Space>) builder.same("read", "global", "this backend has one path to memory");
+    // A texture cannot be bound to that chunk, and the path does not change what the placements can do.
+    builder.placement(dry_run(call(with_option(variant, "read", "global"), Space(), dry_chunk)));
+    if (option(variant, "read") != "global" && stream_of(variant, nullptr, 0).read() == StreamRead::global) {
+      builder.same("read", "global", "this backend has one path to memory");
+    }
     if (on_cpu) builder.same("width", "16", cpu_width_reason);
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& /*host*/,
-              const Chunk& device) override {
-    const std::int64_t skip = device.units.first % fragment_;
-    const DeviceSpan<std::int64_t*> sums(static_cast<std::int64_t*>(device.output),
-                                         fragment_count(device.units.count, fragment_, skip));
-    return placed(
-        variant, purpose,
-        [this, sums, skip, space = space_of(queue), stream = stream_of(variant, device.inputs[0], device.units.count)](
-            const auto& where) { sum_fragments(space, stream, weights_, fragment_, sums, where, skip); });
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
+    return placed(variant, purpose, call(variant, space_of(queue), device));
+  }
+
+  AccessPattern watch(const Options& variant, Queue& queue, const Chunk& device) override {
+    return watched(call(variant, space_of(queue), device));
   }
 
  private:

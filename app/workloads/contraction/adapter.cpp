@@ -23,25 +23,30 @@ namespace {
 
 template <class T>
 class ContractionAdapter : public Adapter {
+  auto quad_loop(const Space& space, const Chunk& device) const {
+    return [this, space, batch = batch_of(device)](auto& where) {
+      fmm::translate_direct(space, translator_, batch, where);
+    };
+  }
+
  public:
   explicit ContractionAdapter(const ContractionConfig& config)
       : config_(config), translator_(Space(), config.op, config.order, config.symmetry) {
-    if (config.shared_shift)
-      shared_shift_ = detail::upload(Space(), "perch::app::shift", read_all<T>(*config.shared_shift));
+    if (!config.shared_shift) return;
+    shared_shift_ = decltype(shared_shift_)("perch::app::shift", 3);
+    const std::vector<T> shift = read_all<T>(*config.shared_shift);
+    Kokkos::deep_copy(shared_shift_, Kokkos::View<const T*, Kokkos::HostSpace>(shift.data(), 3));
   }
 
   std::string preferred(const std::string& /*axis*/, const std::string& /*placement*/) const override {
     return fast_algorithm();
   }
 
-  Support support(const Options& variant) const override {
+  VariantSupport support(const Options& variant) const override {
     SupportBuilder builder(variant);
     const std::string algorithm = option(variant, "algorithm");
     if (algorithm == "direct") {
-      detail::Job<T> job;
-      job.slots = fmm::coefficient_count(config_.order);
-      builder.placement(detail::with_direct_kernel(Space(), translator_, job,
-                                                   ask_support(detail::Internals::of(translator_).a, variant)));
+      builder.placement(dry_run(quad_loop(Space(), dry_chunk)));
       return builder.result();
     }
     builder.same("placement", "global", "only algorithm direct reads A in its loops");
@@ -55,30 +60,29 @@ class ContractionAdapter : public Adapter {
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& /*host*/,
-              const Chunk& device) override {
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
     const Space& space = space_of(queue);
-    const fmm::Batch<T> batch = batch_of(device);
     const std::string algorithm = option(variant, "algorithm");
-    if (algorithm == "direct") {
-      return placed(variant, purpose, [this, space, batch](const auto& where) {
-        fmm::translate_direct(space, translator_, batch, where);
-      });
-    }
-    if (purpose == Purpose::twin) return {};
+    if (algorithm == "direct") return placed(variant, purpose, quad_loop(space, device));
+    const fmm::Batch<T> batch = batch_of(device);
 #ifdef PERCH_HAS_KOKKOS_KERNELS
     if (algorithm == "gemm") {
       if (on_cpu) require_blas_workspace();
-      return [space, batch, plan = fmm::GemmPlan<T>(space, translator_, batch)] { plan.translate(space, batch); };
+      gemm_ = std::make_shared<fmm::GemmPlan<T>>(space, translator_, batch, gemm_.get());
+      return [space, batch, plan = gemm_] { plan->translate(space, batch); };
     }
 #endif
-    if constexpr (std::is_same_v<T, double> && detail::has_tensor_cores<Space>) {
+    if constexpr (std::is_same_v<T, double> && !on_cpu) {
       if (algorithm == "tensor") {
-        return
-            [space, batch, plan = fmm::TensorPlan<Space>(space, translator_, batch)] { plan.translate(space, batch); };
+        tensor_ = std::make_shared<fmm::TensorPlan<Space>>(space, translator_, batch, tensor_.get());
+        return [space, batch, plan = tensor_] { plan->translate(space, batch); };
       }
     }
     return [this, space, batch] { fmm::translate(space, translator_, batch); };
+  }
+
+  AccessPattern watch(const Options& /*variant*/, Queue& queue, const Chunk& device) override {
+    return watched(quad_loop(space_of(queue), device));
   }
 
  private:
@@ -121,7 +125,13 @@ class ContractionAdapter : public Adapter {
 
   ContractionConfig config_;
   fmm::Translator<T> translator_;
-  Kokkos::View<const T*, Space::memory_space> shared_shift_;
+  Kokkos::View<T*, Space::memory_space> shared_shift_;
+
+  // The latest plans, whose matrices the next chunk's take over.
+#ifdef PERCH_HAS_KOKKOS_KERNELS
+  std::shared_ptr<fmm::GemmPlan<T>> gemm_;
+#endif
+  std::shared_ptr<fmm::TensorPlan<Space>> tensor_;
 };
 
 }  // namespace

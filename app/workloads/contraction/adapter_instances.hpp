@@ -5,13 +5,14 @@
 #include <perch/kernels/fmm/direct.hpp>
 #include <perch/kernels/fmm/translate.hpp>
 
-#include "device/kokkos_queue.hpp"
+#include "device/space.hpp"
 
-extern template void perch::detail::run_translation(const perch::app::Space&, const perch::fmm::Translator<float>&,
-                                                    const perch::detail::Job<float>&);
-extern template void perch::detail::run_translation(const perch::app::Space&, const perch::fmm::Translator<double>&,
-                                                    const perch::detail::Job<double>&);
-extern template void perch::fmm::translate_direct(const perch::app::Space&, const perch::fmm::Translator<float>&,
-                                                  const perch::fmm::Batch<float>&, const perch::Choice&);
-extern template void perch::fmm::translate_direct(const perch::app::Space&, const perch::fmm::Translator<double>&,
-                                                  const perch::fmm::Batch<double>&, const perch::Choice&);
+namespace perch::fmm {
+
+extern template void translate(const app::Space&, const Translator<float>&, const Batch<float>&);
+extern template void translate(const app::Space&, const Translator<double>&, const Batch<double>&);
+extern template void translate_direct(const app::Space&, const Translator<float>&, const Batch<float>&, const Choice&);
+extern template void translate_direct(const app::Space&, const Translator<double>&, const Batch<double>&,
+                                      const Choice&);
+
+}  // namespace perch::fmm

@@ -1,8 +1,8 @@
 #include "workloads/contraction/adapter_instances.hpp"
 
-namespace perch {
+namespace perch::fmm {
 
-template void detail::run_translation(const app::Space&, const fmm::Translator<float>&, const Job<float>&);
-template void detail::run_translation(const app::Space&, const fmm::Translator<double>&, const Job<double>&);
+template void translate(const app::Space&, const Translator<float>&, const Batch<float>&);
+template void translate(const app::Space&, const Translator<double>&, const Batch<double>&);
 
-}  // namespace perch
+}  // namespace perch::fmm

@@ -18,7 +18,6 @@ using Offset = std::array<double, 3>;
 
 constexpr double half_diagonal = 0.8660254037844386;
 constexpr double two_pi = 6.283185307179586;
-constexpr const char* generated_origin = "the generated array";
 
 double between(double low, double high, std::uint64_t bits) {
   return low + (high - low) * static_cast<double>(bits >> 11) * 0x1p-53;

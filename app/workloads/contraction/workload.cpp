@@ -53,6 +53,10 @@ class ContractionProblem : public Problem {
     layout_.output_shape = inputs_.coefficients.shape();
     const int table_order = config().op == fmm::Operator::m2l ? 2 * config().order : config().order;
     layout_.table_bytes = fmm::coefficient_count(table_order) * std::int64_t{sizeof(Real)};
+    if (config().symmetry == fmm::Symmetry::real) {  // The coefficients of m < 0 follow from the others.
+      layout_.unneeded_bytes =
+          inputs_.count * (config().order * (config().order + 1) / 2) * size_of(layout_.output_dtype);
+    }
     layout_.item_name = "expansion";
     const double reference_nanoseconds = 10 * quad_loop_terms(config()) + 200.0 * width_ + 1000;
     layout_.reference_units = std::max<std::int64_t>(1, std::llround(1e8 / reference_nanoseconds));

@@ -7,20 +7,31 @@
 
 #include "workloads/adapter_support.hpp"
 #include "workloads/lut/adapter.hpp"
+#include "workloads/lut/integers.hpp"
 
 namespace perch::app {
 
 /// A lookup cares about a value's width, not its type, so T is an unsigned integer.
 template <class T, class Kind>
 class LutAdapter : public Adapter {
- public:
-  explicit LutAdapter(const LutConfig& config) : table_(upload(*config.table)) {
-    job_.index_bytes = size_of(config.index_dtype);
-    job_.indices_signed = info(config.index_dtype).kind == 'i';
-    job_.values_signed = info(config.table->dtype()).kind == 'i';
-    job_.options.bounds = config.bounds == Bounds::error ? Bounds::unchecked : config.bounds;
-    job_.options.rounds = config.rounds;
+  auto call(int width, const Space& space, const Chunk& device) const {
+    LookupOptions options = options_;
+    options.width = width;
+    const std::int64_t count = device.units.count * table_.rows();
+    return [this, options, space, count, indices = device.inputs[0],
+            out = DeviceSpan<T*>(static_cast<T*>(device.output), count)](auto& where) {
+      with_integers(index_dtype_, indices, [&](const auto* typed) {
+        lookup(space, table_, DeviceSpan<decltype(typed)>(typed, count), out, where, options);
+      });
+    };
   }
+
+ public:
+  explicit LutAdapter(const LutConfig& config)
+      : table_(upload(*config.table)),
+        index_dtype_(config.index_dtype),
+        options_{config.bounds == Bounds::error ? Bounds::unchecked : config.bounds, config.rounds, 16,
+                 info(config.table->dtype()).kind == 'i'} {}
 
   std::string preferred(const std::string& /*axis*/, const std::string& placement) const override {
     if (!Table<T, Kind>::per_item || on_cpu) return "16";
@@ -28,29 +39,29 @@ class LutAdapter : public Adapter {
     return placement.rfind("scratch", 0) == 0 ? "4" : "8";
   }
 
-  Support support(const Options& variant) const override {
+  VariantSupport support(const Options& variant) const override {
     SupportBuilder builder(variant);
-    const detail::LookupJob job = job_for(variant);
-    builder.placement(detail::with_lookup_kernel(Space(), table_, job, ask_support(table_, variant)));
-    if (on_cpu) builder.same("width", "16", cpu_width_reason);
-    int width = job.options.width;
-    while (width < 16 && pack_length(2 * width) == pack_length(width)) width *= 2;
-    if (!on_cpu) builder.same("width", std::to_string(width), "both widths move as many elements at a time");
+    if (table_.size() == 0) return {Status::ok, {}, {}, false};
+    const auto dry = [this](int width) { return dry_run(call(width, Space(), dry_chunk)); };
+    int width = width_of(variant);
+    builder.placement(dry(width));
+    while (width < 16 && dry(2 * width).same_kernel(dry(width))) width *= 2;
+    builder.same("width", std::to_string(width),
+                 on_cpu ? cpu_width_reason : "both widths move as many elements at a time");
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& /*host*/,
-              const Chunk& device) override {
-    detail::LookupJob job = job_for(variant);
-    job.indices = device.inputs[0];
-    job.out = device.output;
-    job.count = device.units.count * table_.rows();
-    return placed(variant, purpose, [this, job, space = space_of(queue)](const auto& where) {
-      if (job.count > 0) detail::run_lookup(space, table_, job, where);
-    });
+  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
+    return placed(variant, purpose, call(width_of(variant), space_of(queue), device));
+  }
+
+  AccessPattern watch(const Options& variant, Queue& queue, const Chunk& device) override {
+    return watched(call(width_of(variant), space_of(queue), device));
   }
 
  private:
+  static int width_of(const Options& variant) { return std::stoi(option(variant, "width")); }
+
   static Table<T, Kind> upload(const Array& array) {
     const std::vector<T> values = read_all<T>(array);
     const std::int64_t rows = array.shape().size() == 2 ? array.shape()[0] : 1;
@@ -58,18 +69,9 @@ class LutAdapter : public Adapter {
                          values.data(), rows, rows == 0 ? 0 : array.size() / rows)};
   }
 
-  int pack_length(int width) const {
-    return detail::pack_length(width, job_.index_bytes, sizeof(T), Table<T, Kind>::per_item);
-  }
-
-  detail::LookupJob job_for(const Options& variant) const {
-    detail::LookupJob job = job_;
-    job.options.width = std::stoi(option(variant, "width"));
-    return job;
-  }
-
   Table<T, Kind> table_;
-  detail::LookupJob job_;
+  DType index_dtype_;
+  LookupOptions options_;
 };
 
 /// Instantiated in a file for each width, so that they build side by side.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <mutex>
 
 #include "arrays/memory.hpp"
 #include "arrays/shape.hpp"
@@ -69,10 +70,7 @@ class LutProblem : public Problem {
   explicit LutProblem(const Case& deck_case)
       : table_(lut_table(deck_case)),
         indices_(lut_indices(deck_case, table_)),
-        bounds_(deck_case.value_or<std::string>("bounds", "error")),
-        values_(allocate_host(table_.array()->bytes(), "the table")) {
-    read_parallel(*table_.array(), {0, table_.size()}, values_.get());
-    reference_.table = values_.get();
+        bounds_(deck_case.value_or<std::string>("bounds", "error")) {
     reference_.value_dtype = table_.dtype();
     reference_.index_dtype = indices_.dtype();
     reference_.rows = table_.shape().size() == 2 ? table_.shape()[0] : 1;
@@ -116,6 +114,11 @@ class LutProblem : public Problem {
   }
 
   Mismatch verify(const Chunk& host, Span sample) const override {
+    std::call_once(values_read_, [this] {
+      values_ = allocate_host(table_.array()->bytes(), "the table");
+      read_parallel(*table_.array(), {0, table_.size()}, values_.get());
+      reference_.table = values_.get();
+    });
     const int bytes = size_of(table_.dtype());
     const std::int64_t origin = elements(host.units).first;
     const Span span = elements(sample);
@@ -141,8 +144,9 @@ class LutProblem : public Problem {
   Operand table_;
   Operand indices_;
   std::string bounds_;
-  Buffer values_;
-  LutReference reference_;
+  mutable std::once_flag values_read_;  // Not before the case runs: a sweep may hold thousands of problems.
+  mutable Buffer values_;
+  mutable LutReference reference_;
   WorkLayout layout_;
 };
 
@@ -166,7 +170,9 @@ class LutWorkload : public Workload {
   }
 
   std::vector<Axis> axes() const override {
-    return {placement_axis(), {"width", "The bytes that a thread moves per access", {"16", "8", "4", "2", "1"}}};
+    return {placement_axis(),
+            {"width", "The bytes that a thread moves per access", {"16", "8", "4", "2", "1"}},
+            team_axis()};
   }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {

@@ -6,6 +6,7 @@
 #include <perch/core/pack.hpp>
 #include <perch/core/table.hpp>
 #include <perch/launch/choice.hpp>
+#include <perch/launch/dry_run.hpp>
 #include <perch/launch/parallel.hpp>
 #include <perch/launch/tables.hpp>
 #include <perch/placement/list.hpp>

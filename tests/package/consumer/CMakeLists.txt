@@ -17,3 +17,14 @@ endif()
 
 add_executable(first first.cpp)
 target_link_libraries(first PRIVATE perch::perch)
+
+# A study inside a shared library, as in a Python module.
+if(HOW STREQUAL package)
+  add_library(study SHARED study.cpp)
+  target_compile_definitions(study PRIVATE main=run_study)
+  target_link_libraries(study PRIVATE perch::study)
+  file(WRITE ${PROJECT_BINARY_DIR}/host.cpp "int run_study(int, char**);
+                                             int main(int argc, char** argv) { return run_study(argc, argv); }")
+  add_executable(host ${PROJECT_BINARY_DIR}/host.cpp)
+  target_link_libraries(host PRIVATE study)
+endif()

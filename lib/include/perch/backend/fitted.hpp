@@ -3,12 +3,10 @@
 // Constants that were chosen by measuring: one table for each architecture. None changes a result. To fit another GPU,
 // derive a table from DefaultFit, override what measures faster, and select it at the end of this file.
 
-#include <array>
 #include <cstdint>
 #include <limits>
 
 #include <perch/core/compat.hpp>
-#include <perch/core/shape.hpp>
 
 namespace perch::detail {
 
@@ -24,9 +22,6 @@ struct DefaultFit {
   static constexpr int team_size = 256;
   static constexpr int team_traffic = 8192;
   static constexpr int setup_multiple = 8;
-
-  /// The shapes that are tried after that default.
-  static constexpr std::array<TeamShape, 3> other_shapes{{{128, 2}, {256, 16}, {512, 64}}};
 
   /// Lookups in a table of this size or more run in a few large teams, which leave it more of the L1 cache.
   static constexpr std::int64_t large_table_bytes = std::numeric_limits<std::int64_t>::max();

@@ -115,6 +115,15 @@ View allocate(const Space& space, const std::string& label, Extents... extents) 
 template <class T>
 using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
+template <class Space, class T>
+Kokkos::View<const T*, typename Space::memory_space> upload(const Space& space, const std::string& label,
+                                                            const std::vector<T>& values) {
+  const auto view = allocate<Kokkos::View<T*, typename Space::memory_space>>(space, label, values.size());
+  Kokkos::deep_copy(space, view, HostSpan<const T>(values.data(), values.size()));
+  fence(space, "perch::upload");
+  return view;
+}
+
 template <class Space>
 using Range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
 

@@ -10,4 +10,13 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+namespace detail {
+
+/// A launch was turned down before anything ran, so another candidate may be tried in its place.
+class Refusal : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace detail
 }  // namespace perch

@@ -8,6 +8,8 @@
 
 namespace perch::detail {
 
+const char* perch_version();
+
 /// The processor's model name.
 const std::string& cpu_name();
 
@@ -19,6 +21,9 @@ std::int64_t cpu_cache_bytes();
 
 /// What this process can still use: the least of MemAvailable, its cgroups' limits and its address-space limit.
 std::int64_t free_host_bytes();
+
+/// Asks for large pages behind memory that has not been touched yet. The system may decline.
+void advise_huge_pages(void* memory, std::int64_t bytes);
 
 /// A number that no other call in this process returns.
 std::uint64_t unique_number();

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 #include <perch/core/compat.hpp>
@@ -11,8 +12,8 @@
 
 namespace perch::detail {
 
-inline void require(bool condition, const char* function, const std::string& message) {
-  if (!condition) throw Error(std::string(function) + ": " + message);
+inline void require(bool condition, const char* function, std::string_view message) {
+  if (!condition) throw Error(std::string(function) + ": " + std::string(message));
 }
 
 /// The elements of a View that a kernel reads as one run, in C order.

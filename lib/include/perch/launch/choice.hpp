@@ -7,7 +7,7 @@
 #include <perch/core/error.hpp>
 #include <perch/core/internals.hpp>
 #include <perch/core/names.hpp>
-#include <perch/core/shape.hpp>
+#include <perch/launch/candidate.hpp>
 #include <perch/placement/list.hpp>
 
 namespace perch {
@@ -38,20 +38,6 @@ class Choice {
 
   int index_ = 0;
   TeamShape shape_;
-};
-
-/// Whether a launch can use a placement.
-struct Support {
-  enum class Status {
-    ok,
-    same_as,  ///< It runs, as the placement named in `same_as`.
-    skipped   ///< A launch would throw Error, with `reason`.
-  };
-  Status status = Status::ok;
-  std::string_view same_as = {};
-  std::string reason = {};
-
-  explicit operator bool() const { return status != Status::skipped; }
 };
 
 }  // namespace perch

@@ -7,13 +7,12 @@
 
 namespace perch {
 
-class Tuner;
-
 namespace detail {
 
-/// In tune/tuned_launch.hpp.
-template <class Dispatch, class... Arguments>
-void run_tuned(const Dispatch& dispatch, Tuner& tuner, const Arguments&... arguments);
+/// What a launch does with a `where` that is neither a tag nor a Choice. A specialisation derives from std::true_type,
+/// and has `static void run(dispatch, where, arguments...)`.
+template <class Where>
+struct Launcher : std::false_type {};
 
 template <class Where>
 inline constexpr bool is_placement = std::is_base_of_v<Placement<Where>, Where>;
@@ -51,7 +50,7 @@ template <class Dispatch, class Where, class... Arguments>
 void launch_dispatch(const Dispatch& dispatch, Where& where, const Arguments&... arguments) {
   using Tag = std::remove_const_t<Where>;
   constexpr bool callable = Signature<Dispatch, Arguments...>::matches;
-  constexpr bool placed = is_placement<Tag> || std::is_same_v<Tag, Choice> || std::is_same_v<Where, Tuner>;
+  constexpr bool placed = is_placement<Tag> || std::is_same_v<Tag, Choice> || Launcher<Where>::value;
   constexpr bool rows_allowed = Dispatch::allows_per_item || !(Arguments::Table::per_item || ...);
   static_assert(callable,
                 "a Perch kernel needs `template <class Table> KOKKOS_FUNCTION void operator()(std::int64_t i, const "
@@ -70,8 +69,8 @@ void launch_dispatch(const Dispatch& dispatch, Where& where, const Arguments&...
     (check_rows(dispatch, arguments.table), ...);
     if constexpr (std::is_same_v<Tag, Choice>) {
       run_placement(dispatch, Internals::of(where), where.shape(), arguments...);
-    } else if constexpr (std::is_same_v<Tag, Tuner>) {
-      run_tuned(dispatch, where, arguments...);
+    } else if constexpr (Launcher<Where>::value) {
+      Launcher<Where>::run(dispatch, where, arguments...);
     } else {
       Plan<Dispatch, Tag, Arguments...>::run(dispatch, {}, arguments...);
     }

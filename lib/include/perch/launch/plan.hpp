@@ -2,11 +2,13 @@
 
 // One launch in one placement: whether it can run, and running it.
 
+#include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <perch/launch/choice.hpp>
-#include <perch/launch/forms.hpp>
+#include <perch/launch/dispatch.hpp>
 #include <perch/launch/tables.hpp>
 
 namespace perch::detail {
@@ -26,12 +28,9 @@ struct Obstacle {
   }
 };
 
-/// Thrown before anything has run, so a tuner may try something else.
-class Refusal : public Error {
- public:
-  Refusal(const std::string& label, std::string_view placement, const Obstacle& obstacle)
-      : Error("\"" + label + "\" cannot use placement " + std::string(placement) + ": " + obstacle.describe()) {}
-};
+[[noreturn]] inline void refuse(const std::string& label, std::string_view placement, const Obstacle& obstacle) {
+  throw Refusal("\"" + label + "\" cannot use placement " + std::string(placement) + ": " + obstacle.describe());
+}
 
 template <class Dispatch, class Argument>
 using TableUseOf =
@@ -124,7 +123,7 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
   static void run(const Dispatch& dispatch, const TeamShape& shape, const Arguments&... arguments) {
     Requirements requirements;
     if (const Obstacle obstacle = check(dispatch, shape, requirements, arguments...)) {
-      throw Refusal(dispatch.label, Tag::name, obstacle);
+      refuse(dispatch.label, Tag::name, obstacle);
     }
     if constexpr (possible) {
       const auto& space = dispatch.policy.space();
@@ -187,6 +186,28 @@ Support support_of(const Dispatch& dispatch, int index, const TeamShape& shape, 
   return support;
 }
 
+/// Every placement, with whether it can run, and after each that is distinct, the other team shapes that can.
+template <class Dispatch, class... Arguments>
+std::vector<Candidate> list_candidates(const Dispatch& dispatch, const Arguments&... arguments) {
+  std::vector<Candidate> candidates;
+  std::map<std::string_view, std::string_view> runs_as;  // By first_equal, which may itself not be compiled.
+  int next = 0;
+  AllPlacements::for_each([&](auto tag) {
+    using Planned = Plan<Dispatch, decltype(tag), Arguments...>;
+    const int position = next++;
+    Support support = support_of(dispatch, position, TeamShape(), arguments...);
+    if (support) support.same_as = runs_as.emplace(Planned::first_equal(), tag.name).first->second;
+    if (support.same_as == tag.name) support = {};
+    candidates.push_back({position, tag.name, {}, support});
+    const bool shaped = Planned::has_shape() && support.status == Support::Status::ok;
+    for (const TeamShape& shape : other_team_shapes) {
+      if (shaped && support_of(dispatch, position, shape, arguments...))
+        candidates.push_back({position, tag.name, shape});
+    }
+  });
+  return candidates;
+}
+
 template <class Dispatch, class... Arguments>
 void run_placement(const Dispatch& dispatch, int index, const TeamShape& shape, const Arguments&... arguments) {
   visit_placement(index, [&](auto tag) {
@@ -196,7 +217,7 @@ void run_placement(const Dispatch& dispatch, int index, const TeamShape& shape, 
     } else {
       Requirements requirements;
       const Obstacle obstacle = Planned::check(dispatch, shape, requirements, arguments...);
-      throw Refusal(dispatch.label, tag.name, obstacle ? obstacle : Obstacle{not_compiled});
+      refuse(dispatch.label, tag.name, obstacle ? obstacle : Obstacle{not_compiled});
     }
   });
 }

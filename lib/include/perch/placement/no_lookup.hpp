@@ -1,44 +1,64 @@
 #pragma once
 
+#include <cstdint>
+#include <type_traits>
+
 #include <perch/placement/base.hpp>
 
 namespace perch::detail {
 
+/// Gives one entry whatever the index. The entry is XORed with `index & zero`, and the compiler cannot know that to be
+/// zero. So the kernel still computes its indices and waits for them, at one instruction for each word that it uses.
 template <class T>
-struct ArithmeticReader {
-  T seed;
+struct StandInReader {
+  using Word =
+      std::conditional_t<alignof(T) == 1, std::uint8_t,
+                         std::conditional_t<alignof(T) == 2, std::uint16_t,
+                                            std::conditional_t<alignof(T) == 4, std::uint32_t, std::uint64_t>>>;
+  using Mask = std::conditional_t<sizeof(Word) == 8, std::uint32_t, Word>;
+  static constexpr int length = sizeof(T) / sizeof(Word);
+
+  Pack<Word, length> entry;
+  Mask zero;
 
   template <class Index>
   PERCH_INLINE T operator[](Index index) const {
-    return static_cast<T>(static_cast<T>(index) + seed);
+    Pack<Word, length> words;
+    PERCH_EACH
+    for (int i = 0; i < length; ++i) words[i] = entry[i] ^ (static_cast<Mask>(index) & zero);
+    return bit_cast<T>(words);
   }
+
+  /// Without the row length, so that indices which the compiler knows cost nothing.
+  PERCH_INLINE T at(int row, int column) const { return (*this)[row + column]; }
 };
 
 }  // namespace perch::detail
 
 namespace perch::placement {
 
-/// The no-lookup twin: arithmetic on the index stands in for the table, so the kernel's result is wrong and its time
-/// is what the best imaginable placement would give. It is in no list, and no Choice or Tuner picks it.
+/// The no-lookup twin: the table's first entry stands in for all, so the kernel's result is wrong and its time is what
+/// the best imaginable placement would give. It is in no list, and no Choice or Tuner picks it.
 struct NoLookup : detail::Placement<NoLookup> {
   static constexpr std::string_view name = "no_lookup";
 
   template <class Use>
   static constexpr const char* refusal() {
-    return std::is_arithmetic_v<typename Use::Value> ? nullptr : "its entries must be numbers";
+    return Use::value_bytes <= 256 ? nullptr : "its entries must have at most 256 bytes";
   }
 
   template <class Use, bool Large>
   struct Binding {
-    using T = typename Use::Value;
     static constexpr auto setup = detail::Setup::none;
-    T seed = 1;  // A kernel argument, so that the compiler cannot fold a chain of lookups.
+    using Reader = detail::StandInReader<typename Use::Value>;
+    Reader reader{};
 
-    Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& /*table*/) {}
+    Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& table) {
+      if (table.size() > 0) reader.entry = detail::bit_cast<decltype(reader.entry)>(*table.host_data());
+    }
 
-    PERCH_INLINE detail::ArithmeticReader<T> open(const detail::ThreadContext& /*thread*/, std::int64_t /*first*/,
-                                                  int /*count*/) const {
-      return {seed};
+    PERCH_INLINE Reader open(const detail::ThreadContext& /*thread*/, std::int64_t /*first*/, int /*count*/) const {
+      return reader;
     }
   };
 };

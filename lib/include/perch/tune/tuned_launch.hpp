@@ -2,7 +2,6 @@
 
 // A launch under a Tuner: describes the problem, offers the candidates and times the trials.
 
-#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -13,37 +12,6 @@
 #include <perch/tune/tuner.hpp>
 
 namespace perch::detail {
-
-template <class Dispatch, class... Arguments>
-std::vector<Candidate> list_candidates(const Dispatch& dispatch, std::string_view forced,
-                                       const Arguments&... arguments) {
-  const int only = forced.empty() ? -1 : Internals::of(Choice(forced));
-  std::vector<Candidate> candidates;
-  std::vector<std::string_view> seen;
-  std::string reasons;
-  const auto offer = [&](int index, const TeamShape& shape) {
-    candidates.push_back(Candidate{index, std::string(AllPlacements::info[index].name), shape});
-  };
-  int next = 0;
-  AllPlacements::for_each([&](auto tag) {
-    using Planned = Plan<Dispatch, decltype(tag), Arguments...>;
-    const int index = next++;
-    if (only >= 0 && index != only) return;
-    const Support support = support_of(dispatch, index, TeamShape(), arguments...);
-    if (!support) {
-      if (Planned::compiled || only >= 0) reasons += "\n  " + std::string(tag.name) + ": " + support.reason;
-      return;
-    }
-    if (std::find(seen.begin(), seen.end(), Planned::first_equal()) != seen.end()) return;
-    seen.push_back(Planned::first_equal());
-    offer(index, TeamShape());
-    for (const TeamShape& shape : Fitted<typename Dispatch::Space>::other_shapes) {
-      if (Planned::has_shape() && support_of(dispatch, index, shape, arguments...)) offer(index, shape);
-    }
-  });
-  if (candidates.empty()) throw Error("\"" + dispatch.label + "\" has no placement that it can use:" + reasons);
-  return candidates;
-}
 
 /// A per-item table's rows follow the number of items, so they are left out.
 template <class Table>
@@ -58,41 +26,58 @@ const std::string& tuning_device(const Space& space) {
   return description;
 }
 
-template <class Dispatch, class... Arguments>
-void run_tuned(const Dispatch& dispatch, Tuner& tuner, const Arguments&... arguments) {
-  const auto& space = dispatch.policy.space();
+/// Calls `action` with the launch's TuningKey.
+template <class Action, class Dispatch, class... Arguments>
+void with_tuning_key(const Action& action, const Dispatch& dispatch, const Arguments&... arguments) {
   const std::array<TableShape, sizeof...(Arguments)> shapes{shape_of(arguments.table)...};
-  TuningKey key{dispatch.label,       typeid(void (*)(Dispatch, Arguments...)).name(),
-                tuning_device(space), build_description,
-                shapes.data(),        shapes.size(),
+  TuningKey key{dispatch.label,
+                typeid(void (*)(Dispatch, Arguments...)).name(),
+                tuning_device(dispatch.policy.space()),
+                build_description,
+                shapes.data(),
+                shapes.size(),
                 dispatch.items()};
   if constexpr (has_tuning_facts<typename Dispatch::Kernel>) {
     const TuningFacts facts = dispatch.kernel.tuning_facts(key.items);
     key.items = facts.items;
     key.settings = facts.settings;
   }
-  const auto list = [&](std::string_view forced) { return list_candidates(dispatch, forced, arguments...); };
-  for (;;) {
-    const Trial trial = begin_trial(tuner, key, std::cref(list));
+  action(key);
+}
+
+template <>
+struct Launcher<Tuner> : std::true_type {
+  template <class Dispatch, class... Arguments>
+  static void run(const Dispatch& dispatch, Tuner& tuner, const Arguments&... arguments) {
+    const auto list = [&](std::string_view forced) {
+      return runnable(list_candidates(dispatch, arguments...), forced.empty() ? forced : Choice(forced).name(),
+                      dispatch.label);
+    };
+    const auto launch_once = [&](const TuningKey& key) {
+      while (!attempt(dispatch, tuner, begin_trial(tuner, key, std::cref(list)), arguments...)) continue;
+    };
+    with_tuning_key(launch_once, dispatch, arguments...);
+  }
+
+ private:
+  /// False if the launch was refused, and another candidate is left to try.
+  template <class Dispatch, class... Arguments>
+  static bool attempt(const Dispatch& dispatch, Tuner& tuner, const Trial& trial, const Arguments&... arguments) {
     std::optional<Region> region;
     std::optional<Stopwatch<typename Dispatch::Space>> stopwatch;
     if (trial.timed) {
       region.emplace("perch::Tuner::trial");
-      stopwatch.emplace(space).start();
+      stopwatch.emplace(dispatch.policy.space()).start();
     }
     try {
-      run_placement(dispatch, trial.id, trial.shape, arguments...);
+      run_placement(dispatch, trial.position, trial.shape, arguments...);
     } catch (const Refusal&) {
-      if (reject_trial(tuner, trial)) continue;
-      throw;
-    } catch (const std::runtime_error&) {
-      // A GPU kernel cannot throw, so Kokkos refused the launch: most likely too many registers for this team size.
-      if (!is_host<typename Dispatch::Space> && reject_trial(tuner, trial)) continue;
+      if (reject_trial(tuner, trial)) return false;
       throw;
     }
     if (stopwatch) finish_trial(tuner, trial, stopwatch->stop());
-    return;
+    return true;
   }
-}
+};
 
 }  // namespace perch::detail

@@ -10,7 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include <perch/core/shape.hpp>
+#include <perch/launch/candidate.hpp>
+#include <perch/tune/cache.hpp>
 
 namespace perch {
 
@@ -40,19 +41,22 @@ struct TuningKey {
   std::optional<std::array<int, 3>> settings = {};  ///< A shipped kernel's, where they change its speed.
 };
 
-/// One way to launch. Candidates come simplest first; those of one placement are adjacent, the default shape first.
-struct Candidate {
-  int id = 0;  ///< The placement's position in the list.
-  std::string placement;
-  TeamShape shape;
-};
+/// The distinct candidates that can run, or those of the placement `forced`. Throws Error, with the reasons, if none
+/// can.
+std::vector<Candidate> runnable(const std::vector<Candidate>& all, std::string_view forced, const std::string& label);
+
+/// The one key of the cache file, for tuners, studies and decks.
+CacheKey cache_key(const TuningKey& key);
+
+/// A candidate as the cache file and a tuner's report spell it.
+std::string cache_entry(const Candidate& candidate);
 
 /// Lists the candidates. Given a forced placement's name, it lists that placement alone, or throws perch::Error.
 using CandidateSource = std::function<std::vector<Candidate>(std::string_view forced)>;
 
 /// The tuner's instruction for one launch.
 struct Trial {
-  int id = 0;
+  int position = 0;
   TeamShape shape;
   bool timed = false;  ///< If set, the launch must be timed and reported to finish_trial.
   void* problem = nullptr;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include <perch/launch/forms.hpp>
+#include <perch/launch/dispatch.hpp>
 
 namespace perch::detail {
 
@@ -38,7 +38,7 @@ struct GraphPattern : ForPattern {
     const auto graph = Kokkos::Experimental::create_graph(owner, [&](const auto& root) {
       Kokkos::Experimental::GraphNodeRef<Space> last = root;
       for (std::int64_t node = 0; node < nodes; ++node) {
-        last = last.then_parallel_for(label, Policy(node_policy), Functor(functor));
+        enqueue<Policy>(label, [&] { last = last.then_parallel_for(label, Policy(node_policy), Functor(functor)); });
       }
     });
     for (std::int64_t time = 0; time < times; ++time) {

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include <perch/kernels/byte_stream/kernel.hpp>
+#include <perch/launch/dry_run.hpp>
 #include <perch/tune/tuned_launch.hpp>
 
 namespace perch {
@@ -119,7 +120,7 @@ void sum_fragments(const Space& space, const ByteStream<Space>& stream, const Ta
   const bool small = std::all_of(weights.host_data(), weights.host_data() + 256,
                                  [](std::int64_t weight) { return detail::abs(weight) < (1 << 24); });
   const detail::FragmentJob job{detail::min(fragment, skip + stream.size()), skip, sums.data(), small};
-  if (detail::shares_sums(stream, job)) Kokkos::deep_copy(space, sums, 0);
+  if (detail::shares_sums(stream, job) && !detail::is_dry_run<Where>) Kokkos::deep_copy(space, sums, 0);
   for (const detail::StreamWindow& window : detail::Internals::of(stream)) {
     detail::with_fragment_kernel(space, stream, window, job, [&](const auto& policy, const auto& kernel) {
       parallel_for(label, policy, weights, where, kernel);

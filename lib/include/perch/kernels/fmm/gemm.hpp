@@ -34,14 +34,16 @@ void multiply([[maybe_unused]] const Space& space, const void* in, const void* m
 namespace fmm {
 
 /// A matrix for each different shift of a batch. It serves every batch with the same shifts, lists and units, on one
-/// instance at a time. Making it fences.
+/// instance at a time. Making it fences. Given an `earlier` plan for the same translator, it computes only the matrices
+/// that that one lacks.
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
 class GemmPlan {
  public:
   static constexpr std::size_t max_shifts = detail::ShiftMatrices<T, Space>::max_shifts;
 
-  GemmPlan(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch)
-      : matrices_(space, translator, batch),
+  GemmPlan(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch,
+           const GemmPlan* earlier = nullptr)
+      : matrices_(space, translator, batch, earlier != nullptr ? &earlier->matrices_ : nullptr),
         // Small enough to stay in the last-level cache between being filled, multiplied and drained.
         chunk_(std::clamp<std::int64_t>((16 << 20) / (matrices_.row_size() * sizeof(T)), 1,
                                         std::max<std::int64_t>(1, matrices_.count()))),
@@ -84,7 +86,7 @@ class GemmPlan {
   using Rows = detail::DenseRows<T>;
 
   void multiply(const Space& space, const void* in, std::int64_t shift, void* out, std::int64_t rows) const {
-    const T* matrix = matrices_.matrix(shift);
+    const T* matrix = matrices_.matrices() + matrices_.matrix_of(shift) * matrices_.slots() * matrices_.row_size();
     if (matrices_.real()) return detail::multiply<T>(space, in, matrix, out, rows, matrices_.slots());
     detail::multiply<Kokkos::complex<T>>(space, in, matrix, out, rows, matrices_.slots());
   }

@@ -2,6 +2,7 @@
 
 // Translations that share a shift share a matrix.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -64,21 +65,32 @@ auto on_host(const Space& space, const View& view) {
   return mirror;
 }
 
-/// A batch's translations sorted by shift, and a row-major matrix for each shift. Making it fences.
+/// A batch's translations sorted by shift, and a row-major matrix for each shift. Making it fences. The matrices of an
+/// `earlier` one for the same translator are taken over, and only those that it lacks are computed.
 template <class T, class Space>
 class ShiftMatrices {
  public:
   static constexpr std::size_t max_shifts = 1024;
 
-  ShiftMatrices(const Space& space, const fmm::Translator<T, Space>& translator, const fmm::Batch<T, Space>& batch)
-      : order_(translator.order()),
+  ShiftMatrices(const Space& space, const fmm::Translator<T, Space>& translator, const fmm::Batch<T, Space>& batch,
+                const ShiftMatrices* earlier)
+      : op_(translator.op()),
+        order_(translator.order()),
         slots_(fmm::coefficient_count(order_)),
         real_(translator.symmetry() == fmm::Symmetry::real),
         count_(make_job(batch, order_).count) {
     const Region region("perch::fmm::matrices");
-    const std::vector<Key> keys = sort_by_shift(space, batch);
-    matrices_ = allocate<Numbers>(space, "perch::fmm::matrices::entries", keys.size() * slots_ * row_size());
-    fill_matrices(space, translator, keys);
+    if (earlier != nullptr) {
+      require(earlier->op_ == op_ && earlier->order_ == order_ && earlier->real_ == real_, "perch::fmm",
+              "the earlier plan is for another operator, order or symmetry");
+    }
+    if (earlier != nullptr && earlier->keys_.size() <= max_shifts) {
+      keys_ = earlier->keys_;
+      matrices_ = earlier->matrices_;
+    }
+    const std::size_t known = keys_.size();
+    sort_by_shift(space, batch);
+    if (keys_.size() > known) add_matrices(space, translator, known);
   }
 
   bool real() const { return real_; }
@@ -88,7 +100,11 @@ class ShiftMatrices {
 
   /// The numbers in a dense row.
   std::int64_t row_size() const { return real_ ? slots_ : 2 * slots_; }
-  const T* matrix(std::int64_t shift) const { return matrices_.data() + shift * slots_ * row_size(); }
+
+  /// The matrices lie one after another, and some may serve only earlier batches.
+  const T* matrices() const { return matrices_.data(); }
+  int matrix_count() const { return static_cast<int>(keys_.size()); }
+  int matrix_of(std::int64_t shift) const { return matrix_of_[shift]; }
 
   /// The translations in the order of their shifts; null if there is only one shift.
   const std::int64_t* sorted() const { return sorted_.data(); }
@@ -107,7 +123,7 @@ class ShiftMatrices {
   using Rows = DenseRows<T>;
   using Key = std::array<T, 4>;  ///< The shift in the source's unit, and the ratio of the units.
 
-  std::vector<Key> sort_by_shift(const Space& space, const fmm::Batch<T, Space>& batch) {
+  void sort_by_shift(const Space& space, const fmm::Batch<T, Space>& batch) {
     const auto shifts = on_host(space, batch.shifts);
     const auto sources = on_host(space, batch.sources.value_or(typename fmm::Batch<T, Space>::Indices()));
     const auto targets = on_host(space, batch.targets.value_or(typename fmm::Batch<T, Space>::Indices()));
@@ -128,39 +144,44 @@ class ShiftMatrices {
         throw Error("perch::fmm: the batch has over " + std::to_string(max_shifts) + " different shifts");
       }
     }
-    std::vector<Key> keys;
     std::vector<std::int64_t> sorted;
     for (const auto& [key, members] : groups) {
-      keys.push_back(key);
+      matrix_of_.push_back(static_cast<int>(std::find(keys_.begin(), keys_.end(), key) - keys_.begin()));
+      if (matrix_of_.back() == matrix_count()) keys_.push_back(key);
       sorted.insert(sorted.end(), members.begin(), members.end());
       starts_.push_back(static_cast<std::int64_t>(sorted.size()));
     }
-    if (keys.size() > 1) sorted_ = upload(space, "perch::fmm::matrices::order", sorted);
-    return keys;
+    if (groups.size() > 1) sorted_ = upload(space, "perch::fmm::matrices::order", sorted);
   }
 
   /// Row r of a matrix is the translation of the r-th unit row.
-  void fill_matrices(const Space& space, const fmm::Translator<T, Space>& translator, const std::vector<Key>& keys) {
-    std::vector<Complex<T>> units(slots_ * slots_);
+  void add_matrices(const Space& space, const fmm::Translator<T, Space>& translator, std::size_t known) {
+    const Numbers earlier = matrices_;
+    matrices_ = allocate<Numbers>(space, "perch::fmm::matrices::entries", keys_.size() * slots_ * row_size());
+    if (known > 0)
+      Kokkos::deep_copy(space, Kokkos::subview(matrices_, std::make_pair(std::size_t{0}, earlier.size())), earlier);
+
+    std::vector<Kokkos::complex<T>> units(slots_ * slots_);
     for (int slot = 0; slot < slots_; ++slot) {
       const int m = real_ ? term_at(slot).m : 0;
       if (m < 0) {
-        units[slot * slots_ + slot - 2 * m].im = 1;
+        units[slot * slots_ + slot - 2 * m].imag(1);
       } else {
-        units[slot * slots_ + slot].re = 1;
+        units[slot * slots_ + slot].real(1);
       }
     }
     const auto basis = upload(space, "perch::fmm::matrices::basis", units);
     std::vector<T> numbers;
-    for (const Key& key : keys) numbers.insert(numbers.end(), key.begin(), key.begin() + 3);
+    for (const Key& key : keys_) numbers.insert(numbers.end(), key.begin(), key.begin() + 3);
     const auto shifts = upload(space, "perch::fmm::matrices::shifts", numbers);
-    const auto images = allocate<Numbers>(space, "perch::fmm::matrices::images", 2 * units.size());
-    for (std::size_t shift = 0; shift < keys.size(); ++shift) {
-      Job<T> job{basis.data(), reinterpret_cast<Complex<T>*>(images.data()), shifts.data() + 3 * shift};
-      job.out_unit.value = keys[shift][3];
-      job.count = job.slots = slots_;
-      job.shared_shift = true;
-      run_translation(space, translator, job);
+    const auto images = allocate<fmm::Expansions<T, Space>>(space, "perch::fmm::matrices::images", slots_, slots_);
+    for (std::size_t shift = known; shift < keys_.size(); ++shift) {
+      using Batch = fmm::Batch<T, Space>;
+      Batch batch{decltype(Batch::in)(basis.data(), slots_, slots_),
+                  decltype(Batch::shifts)(shifts.data() + 3 * shift, 1), images};
+      batch.out_unit = keys_[shift][3];
+      fmm::translate(space, translator, batch);
+      Job<T> job = make_job(batch, order_);
       job.in = job.out;
       Rows{job, nullptr, matrices_.data() + shift * slots_ * row_size(), 0, real_}.template run<typename Rows::Fill>(
           space, slots_);
@@ -168,12 +189,15 @@ class ShiftMatrices {
     fence(space, "perch::fmm::matrices");
   }
 
+  fmm::Operator op_;
   int order_;
   int slots_;
   bool real_;
   std::int64_t count_;
   std::vector<std::int64_t> starts_{0};
   Kokkos::View<const std::int64_t*, typename Space::memory_space> sorted_;
+  std::vector<Key> keys_;  ///< Of the matrices.
+  std::vector<int> matrix_of_;
   Numbers matrices_;
 };
 

@@ -18,7 +18,7 @@ namespace detail {
 struct alignas(16) ShiftRun {
   std::int64_t first;
   std::int32_t count;
-  std::int32_t shift;
+  std::int32_t matrix;
 };
 
 /// A matrix padded with zeros to `depth` x `columns`, with its entries in the order in which the threads need them.
@@ -82,7 +82,7 @@ struct TensorKernel {
         return job.in + job.source(translation(min(row + row_offset, run.count - 1))) * job.slots;
       });
     }
-    multiply(team, tile, matrices + run.shift * shape.depth * shape.columns);
+    multiply(team, tile, matrices + run.matrix * shape.depth * shape.columns);
     if (plain) {
       drain(team, tile, [&](int row, int slot, int row_offset, const Complex<double>& value) {
         store_once(job.out + (first + row) * job.slots + slot + row_offset * job.slots, Pack<Complex<double>, 1>{value},
@@ -177,13 +177,19 @@ class TensorPlan {
     return "";
   }
 
-  TensorPlan(const Space& space, const Translator<double, Space>& translator, const Batch<double, Space>& batch)
-      : matrices_(space, checked(translator), batch), shape_(matrices_.slots()) {
-    const int size = static_cast<int>(shifts()) * shape_.depth * shape_.columns;
-    reordered_ = detail::allocate<decltype(reordered_)>(space, "perch::fmm::tensor::matrices", size);
-    Kokkos::parallel_for("perch::fmm::tensor::reorder", Kokkos::RangePolicy<Space>(space, 0, size),
-                         detail::ReorderMatrices{shape_, matrices_.matrix(0), reordered_.data()});
-    if (shifts() > 1) runs_ = detail::upload(space, "perch::fmm::tensor::runs", cut_into_runs(matrices_.starts()));
+  TensorPlan(const Space& space, const Translator<double, Space>& translator, const Batch<double, Space>& batch,
+             const TensorPlan* earlier = nullptr)
+      : matrices_(space, checked(translator), batch, earlier != nullptr ? &earlier->matrices_ : nullptr),
+        shape_(matrices_.slots()) {
+    if (earlier != nullptr && earlier->matrices_.matrices() == matrices_.matrices()) {
+      reordered_ = earlier->reordered_;
+    } else {
+      const int size = matrices_.matrix_count() * shape_.depth * shape_.columns;
+      reordered_ = detail::allocate<decltype(reordered_)>(space, "perch::fmm::tensor::matrices", size);
+      Kokkos::parallel_for("perch::fmm::tensor::reorder", Kokkos::RangePolicy<Space>(space, 0, size),
+                           detail::ReorderMatrices{shape_, matrices_.matrices(), reordered_.data()});
+    }
+    if (shifts() > 1) runs_ = detail::upload(space, "perch::fmm::tensor::runs", cut_into_runs());
     detail::fence(space, "perch::fmm::TensorPlan");
   }
 
@@ -194,7 +200,8 @@ class TensorPlan {
   void translate([[maybe_unused]] const Space& space, [[maybe_unused]] const Batch<double, Space>& batch) const {
     if constexpr (detail::has_tensor_cores<Space>) {
       static const std::string label = "perch::fmm::tensor";
-      const Kernel kernel{matrices_.job_of(batch), shape_, reordered_.data(), matrices_.sorted(), runs_.data()};
+      const int first = shifts() == 1 ? matrices_.matrix_of(0) * shape_.depth * shape_.columns : 0;
+      const Kernel kernel{matrices_.job_of(batch), shape_, reordered_.data() + first, matrices_.sorted(), runs_.data()};
       const auto teams =
           static_cast<int>(shifts() > 1 ? runs_.size() : detail::divide_up(kernel.job.count, Kernel::rows));
       if (teams == 0) return;
@@ -213,12 +220,13 @@ class TensorPlan {
     return translator;
   }
 
-  static std::vector<detail::ShiftRun> cut_into_runs(const std::vector<std::int64_t>& starts) {
+  std::vector<detail::ShiftRun> cut_into_runs() const {
+    const std::vector<std::int64_t>& starts = matrices_.starts();
     std::vector<detail::ShiftRun> runs;
     for (int shift = 0; shift + 1 < static_cast<int>(starts.size()); ++shift) {
       for (std::int64_t first = starts[shift]; first < starts[shift + 1]; first += Kernel::rows) {
         const auto count = static_cast<int>(detail::min<std::int64_t>(Kernel::rows, starts[shift + 1] - first));
-        runs.push_back({first, count, shift});
+        runs.push_back({first, count, matrices_.matrix_of(shift)});
       }
     }
     return runs;

@@ -32,15 +32,6 @@ void run_sized(const Space& space, const fmm::Translator<T, Space>& translator, 
   }
 }
 
-template <class T, class Space>
-void run_translation(const Space& space, const fmm::Translator<T, Space>& translator, const Job<T>& job) {
-  if (job.count == 0) return;
-  if constexpr (!is_host<Space>) {
-    if (translator.order() < usual_longest_line) return run_sized<usual_longest_line>(space, translator, job);
-  }
-  run_sized<fmm::max_order + 1>(space, translator, job);
-}
-
 }  // namespace detail
 
 namespace fmm {
@@ -49,7 +40,13 @@ namespace fmm {
 /// and the shifts; see check_batch.
 template <class T, class Space>
 void translate(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch) {
-  detail::run_translation(space, translator, detail::make_job(batch, translator.order()));
+  const detail::Job<T> job = detail::make_job(batch, translator.order());
+  if (job.count == 0) return;
+  if constexpr (!detail::is_host<Space>) {
+    constexpr int usual = detail::usual_longest_line;
+    if (translator.order() < usual) return detail::run_sized<usual>(space, translator, job);
+  }
+  detail::run_sized<max_order + 1>(space, translator, job);
 }
 
 }  // namespace fmm

@@ -50,15 +50,6 @@ inline double lattice_weight(fmm::Operator op, int n, int m) {
   return 1;
 }
 
-template <class Space, class T>
-Kokkos::View<const T*, typename Space::memory_space> upload(const Space& space, const std::string& label,
-                                                            const std::vector<T>& values) {
-  const auto view = allocate<Kokkos::View<T*, typename Space::memory_space>>(space, label, values.size());
-  Kokkos::deep_copy(space, view, HostSpan<const T>(values.data(), values.size()));
-  fence(space, "perch::upload");
-  return view;
-}
-
 template <class T, class Space>
 struct TranslatorTables {
   template <class Entry>

@@ -9,6 +9,7 @@
 #include <perch/kernels/lut/options.hpp>
 #include <perch/kernels/lut/per_item.hpp>
 #include <perch/kernels/lut/shared.hpp>
+#include <perch/launch/dry_run.hpp>
 #include <perch/tune/tuned_launch.hpp>
 
 namespace perch {
@@ -134,11 +135,12 @@ void lookup(const Space& space, const Table<T, Kind>& table, const Indices& indi
   detail::require(count % table.rows() == 0, name, "the number of indices is no multiple of the table's rows");
   detail::require(detail::repeats_along_last_axis(indices, table.rows()), name,
                   "the last extent of the indices must be the table's rows");
-  if (options.bounds == Bounds::error)
+  if (options.bounds == Bounds::error && !detail::is_dry_run<Where>)
     detail::check_indices<Space, Index>(space, indices.data(), count, table.columns());
-  detail::run_lookup(
-      space, table,
-      {indices.data(), out.data(), count, sizeof(Index), std::is_signed_v<Index>, std::is_signed_v<T>, options}, where);
+  detail::run_lookup(space, table,
+                     {indices.data(), out.data(), count, sizeof(Index), std::is_signed_v<Index>,
+                      std::is_signed_v<T> || options.signed_entries, options},
+                     where);
 }
 
 }  // namespace perch

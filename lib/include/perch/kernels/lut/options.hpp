@@ -14,6 +14,9 @@ struct LookupOptions {
   Bounds bounds = Bounds::error;
   int rounds = 1;  ///< Lookups in a chain: each integer result, modulo K, is the next index.
   int width = 16;  ///< The most bytes that a GPU thread moves per access: 1, 2, 4, 8 or 16.
+
+  /// In a chain, read unsigned entries as two's complement. One compiled kernel then serves both kinds of table.
+  bool signed_entries = false;
 };
 
 }  // namespace perch

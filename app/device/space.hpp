@@ -1,0 +1,21 @@
+#pragma once
+
+#include <perch/study/kokkos_queue.hpp>
+
+#include "model/device.hpp"
+
+namespace perch::app {
+
+using Space = Kokkos::DefaultExecutionSpace;
+using KokkosQueue = detail::KokkosQueue<Space>;
+
+inline constexpr bool on_cpu = std::is_same_v<Space::memory_space, Kokkos::HostSpace>;
+
+/// A View of memory that the runner owns.
+template <class Data>
+using DeviceSpan =
+    Kokkos::View<Data, Kokkos::LayoutRight, Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+inline const Space& space_of(Queue& queue) { return dynamic_cast<KokkosQueue&>(queue).space(); }
+
+}  // namespace perch::app

@@ -1,0 +1,65 @@
+#pragma once
+
+// The kernels behind a launch, found by capturing its stream.
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include <perch/backend/cuda/runtime.hpp>
+#include <perch/study/queue.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+namespace perch::detail {
+
+inline KernelInfo describe_kernel(const Kokkos::Cuda& space, const cudaKernelNodeParams& node) {
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, node.func), "reading a kernel's attributes");
+  const auto threads = static_cast<int>(node.blockDim.x * node.blockDim.y * node.blockDim.z);
+  int teams = 0;
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&teams, node.func, threads, node.sharedMemBytes),
+             "reading a kernel's occupancy");
+  const char* symbol = "";
+#if CUDART_VERSION >= 12030
+  check_cuda(cudaFuncGetName(&symbol, node.func), "reading a kernel's name");
+#endif
+  return {symbol,
+          attributes.numRegs,
+          static_cast<std::int64_t>(attributes.localSizeBytes),
+          static_cast<std::int64_t>(attributes.sharedSizeBytes + node.sharedMemBytes),
+          threads,
+          static_cast<double>(teams * threads) / space.cuda_device_prop().maxThreadsPerMultiProcessor,
+          node.func};
+}
+
+inline std::vector<KernelInfo> captured_kernels(const Kokkos::Cuda& space, const Launch& launch) {
+  if (space.cuda_stream() == nullptr) return {};  // Kokkos 3 launches on the null stream, which cannot be captured.
+  launch();                                       // Uploads and first-use allocations cannot be captured.
+  fence(space, "perch::inspect");
+  cudaGraph_t graph = nullptr;
+  check_cuda(cudaStreamBeginCapture(space.cuda_stream(), cudaStreamCaptureModeRelaxed), "capturing a launch");
+  launch();
+  check_cuda(cudaStreamEndCapture(space.cuda_stream(), &graph), "capturing a launch");
+  const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> owner(graph, cudaGraphDestroy);
+  launch();  // Events that the launch recorded belong to the capture until it records them again.
+
+  std::size_t count = 0;
+  check_cuda(cudaGraphGetNodes(graph, nullptr, &count), "reading a captured launch");
+  std::vector<cudaGraphNode_t> nodes(count);
+  if (count > 0) check_cuda(cudaGraphGetNodes(graph, nodes.data(), &count), "reading a captured launch");
+  std::vector<KernelInfo> kernels;
+  std::vector<void*> seen;
+  for (cudaGraphNode_t node : nodes) {
+    cudaKernelNodeParams parameters{};
+    if (cudaGraphKernelNodeGetParams(node, &parameters) != cudaSuccess) {
+      cudaGetLastError();  // A memset, or a kernel that cuBLAS loaded through the driver.
+    } else if (std::count(seen.begin(), seen.end(), parameters.func) == 0) {
+      seen.push_back(parameters.func);
+      kernels.push_back(describe_kernel(space, parameters));
+    }
+  }
+  return kernels;
+}
+
+}  // namespace perch::detail
+#endif

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <type_traits>
+#include <typeinfo>
+#include <vector>
+
+#include <perch/launch/parallel.hpp>
+
+namespace perch {
+
+/// Stands where a launch takes a placement. The launch then runs nothing and reads no View, and notes here how it could
+/// run. This also works for the shipped kernels, which perch::support cannot reach.
+class DryRun {
+ public:
+  /// What a tuner or a study would choose from, with the placements that are skipped or amount to another.
+  const std::vector<Candidate>& candidates() const { return candidates_; }
+
+  /// Whether two launches came to the same kernel, as two calls of a shipped kernel with different options may.
+  bool same_kernel(const DryRun& other) const { return *kernel_ == *other.kernel_; }
+
+ private:
+  friend detail::Launcher<DryRun>;
+
+  std::vector<Candidate> candidates_;
+  const std::type_info* kernel_ = &typeid(void);
+};
+
+namespace detail {
+
+template <>
+struct Launcher<DryRun> : std::true_type {
+  template <class Dispatch, class... Arguments>
+  static void run(const Dispatch& dispatch, DryRun& dry, const Arguments&... arguments) {
+    dry.candidates_ = list_candidates(dispatch, arguments...);
+    dry.kernel_ = &typeid(typename Dispatch::Kernel);
+  }
+};
+
+template <class Where>
+inline constexpr bool is_dry_run = std::is_same_v<std::decay_t<Where>, DryRun>;
+
+}  // namespace detail
+}  // namespace perch

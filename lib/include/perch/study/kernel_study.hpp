@@ -1,0 +1,88 @@
+#pragma once
+
+// What perch::study's template hands to its compiled part, which sees no Kokkos.
+
+#include <functional>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <perch/launch/candidate.hpp>
+#include <perch/study/experiment.hpp>
+#include <perch/study/watched.hpp>
+#include <perch/tune/cache.hpp>
+
+namespace perch {
+
+struct StudyOptions {
+  /// The kernel as it was before Perch. It is the reference for the results, and is timed as a row of its own. It must
+  /// write the same outputs, on the same execution-space instance.
+  std::function<void()> baseline;
+
+  double bytes = 0;  ///< What one launch must read and write; gives the share of the copy ceiling.
+  double flops = 0;  ///< Its floating-point operations, a multiply-add being two; gives the share of the FMA ceiling.
+
+  /// The error allowed in a real number, relative to its size or, if that is larger, to the output's mean size. By
+  /// default 1e-5 for a float and 1e-12 for a double, and more for a long reduction.
+  std::optional<double> tolerance;
+  bool allow_nan = false;  ///< A NaN passes where the reference has one too.
+
+  MeasureSettings measure;
+  bool time_hopeless = false;  ///< Also run the placements that the access pattern rules out.
+
+  /// Whether to time the no-lookup twin, in which the table's first entry stands in for all. By default that is done
+  /// only where it looks safe; see docs/study.md.
+  std::optional<bool> twin;
+
+  bool use_cache = true;   ///< Store the choice for a Tuner to find,
+  std::string cache_file;  ///< as TunerOptions says.
+};
+
+namespace detail {
+
+/// Memory that the kernel writes. Every call fences.
+class Output {
+ public:
+  enum class Start { saved, zeros };
+
+  virtual ~Output() = default;
+  virtual bool holds_double() const = 0;
+  virtual void reset(Start start) = 0;
+  virtual bool changed() = 0;  ///< Since the reset.
+  virtual void keep_as_reference() = 0;
+  virtual Mismatch compare() = 0;
+};
+
+struct KernelStudy {
+  std::string label;
+  std::int64_t items = 0;
+  std::string item_name;
+  CacheKey cache_key;
+  std::vector<Candidate> candidates;
+  std::vector<std::unique_ptr<Output>> outputs;
+  std::vector<bool> may_hold_offsets;  ///< For each table: its entries may have signed integers.
+
+  std::function<void(const Candidate&)> launch;
+  std::function<void(const Candidate&)> launch_without_fence;  ///< The same kernel; empty if there is no such launch.
+  Launch twin;                                                 ///< Empty if the entries are too large.
+  std::function<Watched(const Watched* real)> watch;           ///< See watch_launch.
+};
+
+struct StudyResult {
+  Results results;                               ///< With one case.
+  std::vector<std::vector<KernelInfo>> kernels;  ///< For each variant.
+  std::optional<Candidate> best;
+};
+
+/// Leaves the outputs as it found them, also if it throws.
+StudyResult run_study(KernelStudy& study, const StudyOptions& options, Queue& queue, const Machine& machine);
+
+enum class ReportFormat { json, csv, html };
+void write_report(const Results& results, ReportFormat format, const std::string& path);
+void print_study(std::ostream& out, const StudyResult& study);
+void print_inspection(std::ostream& out, const StudyResult& study, bool with_listings);
+
+}  // namespace detail
+}  // namespace perch

@@ -1,0 +1,167 @@
+#include "atomic_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <functional>
+#include <system_error>
+
+#include <perch/core/error.hpp>
+
+namespace perch::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+/// What a path leads to.
+struct Destination {
+  fs::path path;
+  int descriptor = -1;  ///< For /dev/stdout and its like: the one of ours that it stands for.
+  bool exists = false;
+  struct stat status {};
+  int error = 0;  ///< Why it cannot be written, as an errno.
+
+  bool is_stream() const { return descriptor >= 0 || (exists && !S_ISREG(status.st_mode)); }
+};
+
+Destination find_destination(const fs::path& target) {
+  Destination found{target};
+  std::error_code ignored;
+  for (int links = 0; links < 40 && fs::is_symlink(found.path, ignored); ++links) {
+    if (fs::equivalent(folder_of(found.path), "/proc/self/fd", ignored)) {
+      found.descriptor = static_cast<int>(std::strtol(found.path.filename().c_str(), nullptr, 10));
+      return found;
+    }
+    found.path = folder_of(found.path) / fs::read_symlink(found.path, ignored);
+  }
+  found.exists = stat(found.path.c_str(), &found.status) == 0;
+  if (found.exists && S_ISDIR(found.status.st_mode)) {
+    found.error = EISDIR;
+  } else if ((found.exists ? access(found.path.c_str(), W_OK) != 0 : errno != ENOENT || target.empty()) ||
+             (!found.is_stream() && access(folder_of(found.path).c_str(), W_OK | X_OK) != 0)) {
+    found.error = errno;
+  }
+  return found;
+}
+
+/// Offers hidden names beside the target until `create` takes one. Returns none, with errno set, if it fails.
+fs::path create_beside(const fs::path& target, const std::function<bool(const fs::path&)>& create) {
+  for (int attempt = 0;; ++attempt) {
+    fs::path name = folder_of(target) / ("." + target.filename().string().substr(0, 128) + ".perch-" +
+                                         std::to_string(getpid()) + "-" + std::to_string(attempt));
+    if (create(name)) return name;
+    if (errno != EEXIST) return {};
+  }
+}
+
+std::string write_failure(const fs::path& target, int error) {
+  return target.string() + ": cannot write: " + std::generic_category().message(error);
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(const fs::path& target, Mode mode) : target_(target) {
+  const Destination destination = find_destination(target);
+  if (destination.error != 0) fail(destination.error);
+  resolved_ = destination.path;
+  stream_ = destination.is_stream();
+  if (stream_) {
+    file_ = Descriptor(destination.descriptor >= 0 ? fcntl(destination.descriptor, F_DUPFD_CLOEXEC, 0)
+                                                   : ::open(resolved_.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!file_) fail(errno);
+    return;
+  }
+  const mode_t permissions = destination.exists ? 0600 : 0666;  // commit() copies an old file's.
+  if (mode == Mode::exclusive && access("/proc/self/fd", X_OK) == 0) {
+    file_ = Descriptor(::open(folder_of(resolved_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, permissions));
+    if (file_) return;
+  }
+  temporary_ = create_beside(resolved_, [&](const fs::path& name) {
+    file_ = Descriptor(::open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, permissions));
+    return static_cast<bool>(file_);
+  });
+  if (!file_) fail(errno);
+}
+
+AtomicFile::AtomicFile(fs::path target, const fs::path& temporary)
+    : target_(std::move(target)), file_(::open(temporary.c_str(), O_WRONLY | O_CLOEXEC)) {
+  if (!file_) throw std::runtime_error(write_failure(target_, errno) + "; its folder must be shared by all ranks");
+}
+
+AtomicFile::~AtomicFile() {
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void AtomicFile::fail(int error) const { throw std::runtime_error(write_failure(target_, error)); }
+
+void AtomicFile::reserve(std::int64_t bytes) {
+  if (stream_ || fallocate(file_.get(), FALLOC_FL_KEEP_SIZE, 0, bytes) == 0) return;
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) {
+    throw std::runtime_error(write_failure(target_, errno) + " (" + std::to_string(bytes) + " bytes needed)");
+  }
+}
+
+void AtomicFile::write_at(std::int64_t offset, const void* data, std::int64_t bytes) {
+  if (stream_ && offset != streamed_) fail(ESPIPE);
+  for (std::int64_t done = 0; done < bytes;) {
+    const char* rest = static_cast<const char*>(data) + done;
+    const ssize_t put =
+        stream_ ? write(file_.get(), rest, bytes - done) : pwrite(file_.get(), rest, bytes - done, offset + done);
+    if (put >= 0) {
+      done += put;
+    } else if (errno != EINTR) {
+      fail(errno);
+    }
+  }
+  if (stream_) {
+    streamed_ += bytes;
+  } else if (bytes >= 1 << 20) {
+    sync_file_range(file_.get(), offset, bytes, SYNC_FILE_RANGE_WRITE);  // The disk starts now, not at commit().
+  }
+}
+
+void AtomicFile::flush() {
+  if (!stream_ && fsync(file_.get()) != 0 && errno != EINVAL) fail(errno);
+}
+
+void AtomicFile::commit() {
+  if (stream_) return;
+  // As far as this user and this file system allow, the new file is open to the same people as the old.
+  if (struct stat old{}; stat(resolved_.c_str(), &old) == 0) {
+    [[maybe_unused]] const bool kept =
+        fchown(file_.get(), old.st_uid, old.st_gid) == 0 || fchown(file_.get(), geteuid(), old.st_gid) == 0;
+    fchmod(file_.get(), old.st_mode & 0777);
+  }
+  flush();
+  if (temporary_.empty()) {
+    const std::string unnamed = "/proc/self/fd/" + std::to_string(file_.get());
+    temporary_ = create_beside(resolved_, [&](const fs::path& name) {
+      return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    });
+  }
+  if (temporary_.empty() || ::rename(temporary_.c_str(), resolved_.c_str()) != 0) fail(errno);
+  temporary_.clear();
+  const Descriptor folder(::open(folder_of(resolved_).c_str(), O_RDONLY | O_CLOEXEC));
+  if (folder) fsync(folder.get());
+}
+
+void write_file_atomically(const fs::path& path, std::string_view content) {
+  AtomicFile file(path);
+  file.write_at(0, content.data(), static_cast<std::int64_t>(content.size()));
+  file.commit();
+}
+
+void check_writable(const fs::path& path) {
+  const Destination destination = find_destination(path);
+  if (destination.error == ENOENT) {
+    throw Error(path.string() + ": cannot write: the folder " + folder_of(destination.path).string() +
+                " does not exist");
+  }
+  if (destination.error != 0) throw Error(write_failure(path, destination.error));
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,210 @@
+#include <perch/study/kernel_study.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <perch/core/error.hpp>
+#include <perch/tune/environment.hpp>
+#include <perch/tune/tuner.hpp>
+
+namespace perch::detail {
+namespace {
+
+VariantResult describe_candidate(const Candidate& candidate) {
+  VariantResult variant{std::string(candidate.placement), {{"placement", std::string(candidate.placement)}}};
+  if (candidate.shape.team_size > 0) {
+    variant.name += "/" + to_string(candidate.shape);
+    variant.options.emplace_back("team", to_string(candidate.shape));
+  }
+  const Support& support = candidate.support;
+  variant.status = !support ? Status::skipped : support.same_as.empty() ? Status::ok : Status::same_as;
+  if (!support) variant.reason = support.reason;
+  variant.same_as = support.same_as;
+  return variant;
+}
+
+void check_options(const StudyOptions& options) {
+  const MeasureSettings& measure = options.measure;
+  for (const auto& [name, value] : {std::pair{"bytes", options.bytes},
+                                    {"flops", options.flops},
+                                    {"tolerance", options.tolerance.value_or(0)},
+                                    {"measure.precision", measure.precision},
+                                    {"measure.budget", measure.budget}}) {
+    if (!(value >= 0 && value < 1e18))
+      throw Error(fmt::format("perch::study: {} is {}, but must be from 0 to 1e18", name, value));
+  }
+  if (measure.min_samples < 1 || measure.max_samples < 1)
+    throw Error("perch::study: measure.min_samples and max_samples must be 1 or more");
+}
+
+class StudyRun {
+ public:
+  StudyRun(KernelStudy& study, const StudyOptions& options) : study_(study), options_(options) {
+    CaseResult& description = experiment_.description;
+    description.name = description.group = study.label;
+    description.workload = "study";
+    description.items = study.items;
+    description.item_name = study.item_name;
+    description.parameters = {{study.item_name + "s", study.items}};
+    for (const Candidate& candidate : study.candidates) {
+      experiment_.variants.push_back(
+          {describe_candidate(candidate), [&study, &candidate] { study.launch(candidate); }, arithmetic()});
+    }
+    if (options.baseline) experiment_.variants.push_back({{baseline_name, {}}, options.baseline, arithmetic()});
+    const auto bytes = static_cast<std::int64_t>(options.bytes);
+    experiment_.work = {bytes, bytes, 1, study.items == 0};
+    experiment_.measure = options.measure;
+    // A deck can be run again with a larger budget at no cost, whereas a study may need its program rebuilt.
+    experiment_.grace = std::max(1.0, 10 * options.measure.budget);
+    experiment_.skip_hopeless = !options.time_hopeless;
+    experiment_.reset = [this] { reset(start_); };
+    experiment_.check = [this](const Launch& /*launch*/) { return Finding{compare()}; };
+  }
+
+  void reset(Output::Start start) {
+    for (const auto& output : study_.outputs) output->reset(start);
+  }
+
+  StudyResult run(Queue& queue, const Machine& machine) {
+    const Candidate simplest = runnable(study_.candidates, {}, study_.label).front();
+    const std::optional<Watched> watched = watch();
+    if (watched && !watched->overrun.empty()) return {{machine, {overrun_result(watched->overrun)}}, {}, {}};
+    make_reference(options_.baseline ? options_.baseline : [&] { study_.launch(simplest); });
+    if (watched) offer_twin(*watched);
+
+    StudyResult found{{machine, {run_experiment(experiment_, queue, machine)}}, {}, {}};
+    CaseResult& result = found.results.cases.front();
+    found.kernels.resize(result.variants.size());
+    for (std::size_t i = 0; i < study_.candidates.size(); ++i) {
+      VariantResult& variant = result.variants[i];
+      if (variant.name == result.best) found.best = study_.candidates[i];
+      if (!variant.seconds || !study_.launch_without_fence) continue;
+      if (experiment_.reset_each_sample) reset(start_);
+      found.kernels[i] = queue.kernels_of([&] { study_.launch_without_fence(study_.candidates[i]); });
+      if (found.kernels[i].empty()) continue;
+      variant.registers = found.kernels[i].front().registers;
+      variant.local_bytes = found.kernels[i].front().local_bytes;
+      variant.occupancy = found.kernels[i].front().occupancy;
+    }
+    if (found.best && result.first_failed() == nullptr &&
+        result.named(result.best)->seconds.value_or(Timing{}).samples > 1) {
+      TuningCache(cache_path(options_.use_cache, options_.cache_file))
+          .store(study_.cache_key, cache_entry(*found.best));
+    }
+    return found;
+  }
+
+ private:
+  void note(std::string text) { experiment_.description.notes.push_back(std::move(text)); }
+
+  Arithmetic arithmetic() const {
+    const auto& outputs = study_.outputs;
+    return {options_.flops,
+            std::any_of(outputs.begin(), outputs.end(), [](const auto& output) { return output->holds_double(); })};
+  }
+
+  Mismatch compare() {
+    Mismatch worst;
+    for (const auto& output : study_.outputs) {
+      Mismatch mismatch = output->compare();
+      if (!mismatch.passed) return mismatch;
+      worst.error = std::max(worst.error, mismatch.error);
+    }
+    return worst;
+  }
+
+  std::optional<Watched> watch() {
+    try {
+      Watched watched = study_.watch(nullptr);
+      experiment_.description.access = watched.patterns;
+      for (const AccessPattern& pattern : watched.patterns) {
+        experiment_.description.parameters.emplace_back("entries of " + pattern.table, pattern.entries);
+      }
+      return watched;
+    } catch (const Refusal&) {
+      note("Indices were not checked: the watching accessor takes too many registers for this team size.");
+      return {};
+    }
+  }
+
+  CaseResult overrun_result(const std::string& overrun) const {
+    CaseResult result = experiment_.description;
+    for (const Variant& variant : experiment_.variants) {
+      if (variant.description.status != Status::ok || variant.description.name == baseline_name) continue;
+      result.variants.push_back(
+          {variant.description.name, variant.description.options, Status::failed, "an index is outside its table"});
+    }
+    result.verdict = "Mend the kernel: " + overrun + ". Nothing was timed.";
+    return result;
+  }
+
+  /// If the outputs hold the kernel's result already, a placement that wrote nothing would pass. They then start as
+  /// zeros.
+  void make_reference(const Launch& reference) {
+    const auto changes_from = [&](Output::Start start) {
+      reset(start_ = start);
+      reference();
+      return std::any_of(study_.outputs.begin(), study_.outputs.end(),
+                         [](const auto& output) { return output->changed(); });
+    };
+    if (!changes_from(Output::Start::saved) && !changes_from(Output::Start::zeros) && study_.items > 0) {
+      note(
+          "The check may prove nothing: the reference left every output as it was. Name all that it writes in "
+          "perch::outputs.");
+    }
+    for (const auto& output : study_.outputs) output->keep_as_reference();
+    reference();
+    experiment_.reset_each_sample = !compare().passed;
+  }
+
+  /// Why the first entry cannot stand in for the others; empty if it can.
+  std::string twin_obstacle(const Watched& real) {
+    if (!study_.twin) return "the entries are too large";
+    for (std::size_t i = 0; i < real.totals.size() && !options_.twin; ++i) {
+      if (!real.totals[i].steady)
+        return "work items make different numbers of lookups, so the table's values may steer the kernel";
+      if (study_.may_hold_offsets[i] && !real.totals[i].all_read_first_entry) {
+        return "the entries may be offsets into memory. Set options.twin if the first can stand in for any other";
+      }
+    }
+    reset(start_);
+    const Watched rehearsal = study_.watch(&real);
+    const auto same_count = [](const AccessPattern& a, const AccessPattern& b) {
+      return 50 * std::abs(a.lookups - b.lookups) <= a.lookups;
+    };
+    const bool same_work =
+        std::equal(real.patterns.begin(), real.patterns.end(), rehearsal.patterns.begin(), same_count);
+    return rehearsal.overrun.empty() && same_work ? "" : "the table's values steer the kernel";
+  }
+
+  void offer_twin(const Watched& real) {
+    if (!options_.twin.value_or(true) || study_.items == 0) return;
+    if (const std::string obstacle = twin_obstacle(real); !obstacle.empty()) return note("No twin: " + obstacle + ".");
+    experiment_.twin = [this](const Variant& /*best*/) { return study_.twin; };
+  }
+
+  KernelStudy& study_;
+  const StudyOptions& options_;
+  Experiment experiment_;
+  Output::Start start_ = Output::Start::saved;
+};
+
+}  // namespace
+
+StudyResult run_study(KernelStudy& study, const StudyOptions& options, Queue& queue, const Machine& machine) {
+  check_options(options);
+  StudyRun run(study, options);
+  StudyResult result;
+  try {
+    result = run.run(queue, machine);
+  } catch (...) {
+    run.reset(Output::Start::saved);
+    throw;
+  }
+  run.reset(Output::Start::saved);
+  return result;
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <perch/study/result.hpp>
+
+namespace perch::detail {
+
+struct Comparison {
+  std::string text;
+  std::vector<std::string> warnings;
+  bool regression = false;
+};
+
+/// Matches cases and variants by name. `threshold` is the least change that counts, as a share: 0.05 is 5%.
+Comparison compare(const Results& before, const Results& after, double threshold);
+
+}  // namespace perch::detail
