@@ -37,3 +37,10 @@ function(perch_sources out)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
+
+# For tests under an MPI launcher: on this machine alone, as any user, and on few cores.
+set(mpi_environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+    OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_mpi_yield_when_idle=1 OMP_NUM_THREADS=1
+    ASAN_OPTIONS=detect_leaks=0) # Open MPI does not free all it allocates.

@@ -4,19 +4,7 @@
 #include <iostream>
 #include <vector>
 
-// [kernel]
 #include <perch/perch.hpp>
-
-struct Lookup {
-  Kokkos::View<const std::uint8_t*> in;
-  Kokkos::View<float*> out;
-
-  template <class Table>  // the table is a parameter, where it used to be a View member
-  KOKKOS_FUNCTION void operator()(std::int64_t i, const Table& table) const {
-    out(i) = table(in(i));
-  }
-};
-// [end]
 
 int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos(argc, argv);
@@ -31,7 +19,11 @@ int main(int argc, char** argv) try {
   // [launch]
   const perch::Table<float> squares("squares", values);
   perch::Tuner tuner;
-  for (int step = 0; step < 100; ++step) perch::parallel_for("square", n, squares, tuner, Lookup{in, out});
+  for (int step = 0; step < 100; ++step) {
+    perch::parallel_for(
+        "square", n, squares, tuner,
+        KOKKOS_LAMBDA(std::int64_t i, perch::TableView<float> table) { out(i) = table(in(i)); });
+  }
   tuner.report(std::cout);
   // [end]
 

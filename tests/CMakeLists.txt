@@ -46,6 +46,7 @@ target_link_libraries(perch_device_main PUBLIC perch_workloads GTest::gtest)
 perch_test(workloads perch_device_main perch_deck perch_run rapidcheck)
 perch_test(library perch_device_main perch_with_blas)
 perch_test(study perch_device_main perch::study)
+perch_test(forms perch_device_main perch::study)
 if(CUDA IN_LIST Kokkos_DEVICES)
   perch_test(gpu perch_device_main perch_deck perch_run perch::perch)
   set_target_properties(perch_test_gpu PROPERTIES UNITY_BUILD OFF) # One test is about separate translation units.

@@ -42,7 +42,8 @@ AxisPlan plan_axis(const Axis& axis, const Case& deck_case, bool once) {
     };
     plan.values.erase(std::remove_if(plan.values.begin(), plan.values.end(), unlisted), plan.values.end());
   }
-  if (const std::string forced = detail::forced_placement(); is_placement && plan.automatic && !forced.empty()) {
+  const std::string forced = detail::forced_placement(detail::placement_setting(), deck_case.group).value_or("");
+  if (is_placement && plan.automatic && !forced.empty()) {
     plan.values = {forced_value(axis, forced)};
   }
   return plan;

@@ -6,7 +6,6 @@
 #include <string>
 
 #include <perch/perch.hpp>
-#include <perch/study/watch.hpp>
 
 #include "device/space.hpp"
 #include "model/workload.hpp"

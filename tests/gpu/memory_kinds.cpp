@@ -117,7 +117,7 @@ TEST_F(MemoryKinds, EachPlacementReadsItsOwnMemoryAndNoOther) {
                                                     {"registers", ""},
                                                     {"shuffle", "shuffle"}};
   for (const auto& placement : placement_axis().values) {
-    if (placement == "scratch_computed") continue;
+    if (placement == "scratch_computed" || placement == "immediate") continue;
     ASSERT_EQ(expected.count(placement), 1U) << "say what memory " << placement << " must use";
     const Usage usage = usage_of(lookup(), placement);
     EXPECT_EQ(table_memories(usage), expected.at(placement)) << placement;

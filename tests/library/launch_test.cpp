@@ -75,7 +75,8 @@ TEST(Launch, EveryPlacementReadsEverySizeWithRaggedTails) {
 TEST(Launch, ASmallTableFitsEverywhere) {
   const Table<int, Squares> table("squares", 2, 4, {});
   for (const Choice& choice : all_choices()) {
-    const bool expected = choice.name() != "shuffle" || !on_cpu || detail::has_vector_permutes;
+    const bool expected = choice.name() != "immediate" &&  // Squares is not constexpr.
+                          (choice.name() != "shuffle" || !on_cpu || detail::has_vector_permutes);
     EXPECT_EQ(static_cast<bool>(support(1, table, choice, Gather<int>{})), expected) << choice.name();
   }
 }

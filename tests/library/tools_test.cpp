@@ -36,7 +36,7 @@ TEST(Tools, TrialsAreRegionsAndASettledTunerLeavesNone) {
   const Events tuning = events_of([&] {
     for (int i = 0; i < 100; ++i) launch();
   });
-  EXPECT_THAT(tuning.regions, Contains("perch::Tuner::trial"));
+  EXPECT_THAT(tuning.regions, AllOf(Contains("perch::Tuner::trial"), Contains("perch::Tuner::trial::scratch")));
   // A GPU's trials wait for events, and not for fences.
   EXPECT_EQ(testing::Value(tuning.fences, Contains("perch::Stopwatch::stop")), on_cpu);
   const Events settled = events_of(launch);

@@ -6,12 +6,6 @@ if(NOT PERCH_MPI)
   return()
 endif()
 
-set(mpi_environment
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
-    OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_mpi_yield_when_idle=1 OMP_NUM_THREADS=1
-    ASAN_OPTIONS=detect_leaks=0) # Open MPI does not free all it allocates.
-
 function(perch_mpi_test ranks name filter)
   add_test(NAME once.Mpi${ranks}.${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                                                  $<TARGET_FILE:perch_test_once> --gtest_filter=${filter})

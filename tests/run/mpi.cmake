@@ -1,4 +1,4 @@
-# Runs a whole case under an MPI launcher. once/mpi.cmake sets mpi_environment.
+# Runs a whole case under an MPI launcher.
 if(PERCH_MPI)
   add_test(NAME run.Mpi3 COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:perch_test_run>
                                  --gtest_filter=ToyRun.Ranks*)

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <perch/study/access_pattern.hpp>
+#include <perch/core/access_pattern.hpp>
 
 namespace perch::detail {
 namespace {

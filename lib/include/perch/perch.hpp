@@ -5,10 +5,13 @@
 #include <perch/core/error.hpp>
 #include <perch/core/pack.hpp>
 #include <perch/core/table.hpp>
+#include <perch/core/table_of.hpp>
+#include <perch/core/table_view.hpp>
 #include <perch/launch/choice.hpp>
 #include <perch/launch/dry_run.hpp>
 #include <perch/launch/parallel.hpp>
 #include <perch/launch/tables.hpp>
+#include <perch/launch/watch.hpp>
 #include <perch/placement/list.hpp>
 #include <perch/placement/no_lookup.hpp>
 #include <perch/tune/tuned_launch.hpp>

@@ -5,12 +5,12 @@
 #include <iosfwd>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include <perch/perch.hpp>
 #include <perch/study/studied_launch.hpp>
-#include <perch/study/watch.hpp>
 
 namespace perch {
 
@@ -77,19 +77,25 @@ Study study(const std::string& label, const Work& work, const Tables& tables, co
   return Study(std::move(request.result));
 }
 
-/// The same for parallel_reduce. `result` counts as an output, so a baseline must reduce into it too.
-template <class Work, class Tables, class Kernel, class Result, class... Views>
+/// The same for parallel_reduce. `rest` is its results, then perhaps perch::outputs, then perhaps StudyOptions. The
+/// results count as outputs, so a baseline must reduce into them too.
+template <class Work, class Tables, class Kernel, class... Rest>
 Study study_reduce(const std::string& label, const Work& work, const Tables& tables, const Kernel& kernel,
-                   Result&& result, const detail::OutputList<Views...>& outputs, const StudyOptions& options = {}) {
-  detail::StudyRequest<Views...> request{outputs, options};
-  parallel_reduce(label, work, tables, request, kernel, std::forward<Result>(result));
-  return Study(std::move(request.result));
+                   Rest&&... rest) {
+  const auto launch = [&](auto& request, auto&... results) {
+    perch::parallel_reduce(label, work, tables, request, kernel, results...);
+  };
+  return Study(detail::study_with_results(launch, std::tuple<>(), rest...));
 }
 
-template <class Work, class Tables, class Kernel, class Result>
-Study study_reduce(const std::string& label, const Work& work, const Tables& tables, const Kernel& kernel,
-                   Result&& result, const StudyOptions& options = {}) {
-  return study_reduce(label, work, tables, kernel, std::forward<Result>(result), outputs(), options);
+/// The same for parallel_scan, whose total may be left out.
+template <class Work, class Tables, class Kernel, class... Rest>
+Study study_scan(const std::string& label, const Work& work, const Tables& tables, const Kernel& kernel,
+                 Rest&&... rest) {
+  const auto launch = [&](auto& request, auto&... total) {
+    perch::parallel_scan(label, work, tables, request, kernel, total...);
+  };
+  return Study(detail::study_with_results(launch, std::tuple<>(), rest...));
 }
 
 }  // namespace perch

@@ -1,4 +1,4 @@
-#include <perch/study/access_pattern.hpp>
+#include <perch/core/access_pattern.hpp>
 
 #include <algorithm>
 #include <array>

@@ -24,6 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view cache_magic = "perch-tuning ";
+constexpr const char* stale_warning = "holds a stale choice, made for another build; tuning again";
 constexpr int cache_format = 1;
 constexpr std::size_t most_cache_lines = 4096;
 constexpr std::uintmax_t most_cache_bytes = 64 << 20;
@@ -152,21 +153,28 @@ void TuningCache::warn(const std::string& problem) {
   if (!std::exchange(warned_, true)) warn_("the tuning cache " + path_ + " " + problem);
 }
 
-std::optional<int> TuningCache::find(const CacheKey& key, const std::vector<std::string>& choices) {
+std::optional<std::string> TuningCache::find(const CacheKey& key) {
   if (path_.empty()) return {};
   const CacheFile file = read_cache(path_);
   if (file.state != CacheFile::State::sound) warn(file.trouble);
 
-  const std::string prefix = problem_prefix(key);
+  const std::string problem = problem_prefix(key);
+  const std::string whole = key_prefix(key);
   bool stale = false;
   for (const std::string& line : file.lines) {
-    if (!starts_with(line, prefix)) continue;
-    for (std::size_t i = 0; i < choices.size(); ++i) {
-      if (line == cache_line(key, choices[i])) return static_cast<int>(i);
-    }
-    stale = true;
+    if (starts_with(line, whole)) return line.substr(whole.size());
+    stale = stale || starts_with(line, problem);
   }
-  if (stale) warn("holds a stale choice, made for another build; tuning again");
+  if (stale) warn(stale_warning);
+  return {};
+}
+
+std::optional<int> TuningCache::find(const CacheKey& key, const std::vector<std::string>& choices) {
+  const std::optional<std::string> stored = find(key);
+  for (std::size_t i = 0; stored && i < choices.size(); ++i) {
+    if (*stored + '\t' == field(choices[i])) return static_cast<int>(i);
+  }
+  if (stored) warn(stale_warning);
   return {};
 }
 

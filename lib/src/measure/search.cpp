@@ -8,6 +8,7 @@ namespace perch::detail {
 namespace {
 
 constexpr int fewest_finalists = 3;
+constexpr int fewest_rounds = 3;  // Even where a hopeless candidate has used up most_cost.
 
 /// How far a candidate's quickest launch may be behind the leader's median. The margin starts wide, because a first
 /// sample may have been slowed by another program, and narrows as samples add up.
@@ -47,17 +48,25 @@ int Search::next() {
   return cursor_++ % count;
 }
 
-void Search::record(int candidate, double seconds, double cost, bool warm) {
-  if (settled()) return;
+bool Search::record(int candidate, double seconds, double cost, bool warm) {
+  if (settled()) return false;
   ++launches_;
   spent_ += cost;
   Runner& runner = runners_[candidate];
   runner.spent += cost;
   runner.quickest = std::min(runner.quickest, seconds);
-  if (runner.warm || warm) runner.samples.push_back(seconds);
+  ++runner.launches;
+  const bool counts = runner.warm || warm;
+  if (counts) runner.samples.push_back(seconds);
+  if (!counts) cursor_ = candidate;  // Its sample comes next, in case the program ends soon.
   runner.time = estimate(runner.samples);
   for (Runner& other : runners_) other.warm = other.warm || other.kernel == runner.kernel;
   advance();
+  return counts;
+}
+
+void Search::forget_warm_ups() {
+  for (Runner& runner : runners_) runner.warm = false;
 }
 
 bool Search::reject(int candidate) {
@@ -72,6 +81,7 @@ bool Search::reject(int candidate) {
       if (runner.out == Stop::dropped) runner.out = Stop::none;
       runner.samples.clear();
       runner.time = {};
+      runner.launches = 0;
     }
     launches_ = 0;
     round_ = 1;
@@ -101,6 +111,14 @@ Stop Search::stopped(int candidate) const {
   return settled() && tight ? Stop::precision : ended_;
 }
 
+/// In launches of the fastest. A warm-up counts as a sample would, since loading code is a cost that any choice has.
+double Search::launches_left() const {
+  double cost = 0;
+  for (const Runner& runner : runners_) cost += runner.launches * runner.time.median;
+  const double by_cost = score(fastest()) > 0 ? limits_.most_cost - cost / score(fastest()) : limits_.most_cost;
+  return std::min<double>(limits_.most_launches - launches_, by_cost);
+}
+
 void Search::drop_losers() {
   const double limit = (1 + allowed_lag(round_)) * score(fastest());
   const double share = (limits_.budget + limits_.grace) / static_cast<double>(runners_.size());
@@ -108,9 +126,8 @@ void Search::drop_losers() {
   std::vector<int> field = racing();
   std::stable_sort(field.begin(), field.end(), [this](int a, int b) { return score(a) < score(b); });
 
-  // From the second round on, each may spend a quarter of the launches that are left.
-  const int left = limits_.most_launches - launches_;
-  const int places = round_ == 1 ? limits_.most_launches : std::max(fewest_finalists, left / 4);
+  // A round may spend a quarter of the launches that are left, and the second round half.
+  const double places = std::max<double>(fewest_finalists, launches_left() / (round_ == 1 ? 2 : 4));
   int place = 0;
   for (const int candidate : field) {
     Runner& runner = runners_[candidate];
@@ -126,7 +143,7 @@ Stop Search::reason_to_end(const std::vector<int>& field) const {
   const auto tight = [this](int i) { return is_tight(time(i), limits_.precision); };
   if (enough && std::all_of(field.begin(), field.end(), tight)) return Stop::precision;
   if (round_ >= limits_.max_samples) return Stop::max_samples;
-  const bool out_of_launches = launches_ + static_cast<int>(field.size()) > limits_.most_launches;
+  const bool out_of_launches = round_ >= fewest_rounds && static_cast<double>(field.size()) > launches_left();
   return out_of_launches || spent_ >= limits_.budget + (enough ? 0 : limits_.grace) ? Stop::budget : Stop::none;
 }
 

@@ -1,115 +1,185 @@
 #include "measure/tuning_problem.hpp"
 
-#include <algorithm>
 #include <iomanip>
+#include <iterator>
 #include <locale>
 #include <sstream>
-#include <utility>
 
-#include <perch/core/error.hpp>
+#include "measure/tuning_key.hpp"
 
 namespace perch::detail {
 namespace {
 
-std::vector<int> placement_ids(const std::vector<Candidate>& candidates) {
-  std::vector<int> ids(candidates.size());
-  std::transform(candidates.begin(), candidates.end(), ids.begin(), [](const Candidate& one) { return one.position; });
-  return ids;
-}
+constexpr std::string_view unfinished = "unfinished";
 
-/// "1x256x4B,16x8x2B", and then any settings: ",(16 2 0)".
-std::string tables_text(const TuningKey& key) {
-  using std::to_string;
-  std::string text;
-  for (std::size_t i = 0; i < key.table_count; ++i) {
-    const TableShape& table = key.tables[i];
-    text += (text.empty() ? "" : ",") + to_string(table.rows) + "x" + to_string(table.columns) + "x" +
-            to_string(table.value_bytes) + "B";
-  }
-  if (const auto& settings = key.settings) {
-    text += ",(" + to_string((*settings)[0]) + " " + to_string((*settings)[1]) + " " + to_string((*settings)[2]) + ")";
-  }
-  return text;
-}
+/// With the watched launch and the fences, tuning then stays within the time of 60 launches.
+constexpr double most_tuning_cost = 46;
 
-std::string reason_for_choice(const TuningProblem& problem) {
-  const Search& search = problem.search;
-  const std::string launches = std::to_string(search.launches()) + " launches";
-  if (!search.settled()) return "leading after " + launches + "; still tuning";
-  if (problem.source == TuningProblem::Source::forced) return "forced";
-  if (problem.source == TuningProblem::Source::cached) return "from the cache";
-  if (search.time(search.best()).samples == 0) return "the only candidate that can run";
-  return (search.best() == search.fastest() ? "the fastest in " : "the simplest of those tied in ") + launches;
+Search search_among(const std::vector<Candidate>& candidates) {
+  std::vector<int> kernels(candidates.size());
+  std::transform(candidates.begin(), candidates.end(), kernels.begin(),
+                 [](const Candidate& one) { return one.position; });
+  SearchLimits limits;
+  limits.most_cost = most_tuning_cost;
+  return Search(kernels, limits);
 }
 
 }  // namespace
 
-std::vector<Candidate> runnable(const std::vector<Candidate>& all, std::string_view forced, const std::string& label) {
-  std::vector<Candidate> candidates;
-  std::string reasons;
-  for (const Candidate& candidate : all) {
-    if (!forced.empty() && candidate.placement != forced) continue;
-    if (!candidate.support) {
-      reasons.append("\n  ").append(candidate.placement).append(": ").append(candidate.support.reason);
-    } else if (candidate.support.status == Support::Status::ok || !forced.empty()) {
-      candidates.push_back(candidate);
+TuningProblem::TuningProblem(const TuningKey& key, const std::vector<Candidate>& listed, bool is_forced)
+    : kernel_(key.kernel),
+      device_(key.device),
+      build_(key.build),
+      tables_(key.tables, key.tables + key.table_count),
+      settings_(key.settings),
+      items_class_(size_class(key.items)),
+      stored_as_(cache_key(key)),
+      title_(std::string(key.label) + " (tables " + tables_text(key) + ", " + std::to_string(items_class_) +
+             "+ items)"),
+      candidates_(is_forced ? listed : runnable(listed, {}, std::string(key.label))),
+      search_(search_among(candidates_)),
+      watch_due_(key.can_watch) {
+  if (is_forced) {
+    settle(0, Source::forced);
+  } else {
+    std::copy_if(listed.begin(), listed.end(), std::back_inserter(skipped_),
+                 [](const Candidate& one) { return one.support.status != Support::Status::ok; });
+  }
+}
+
+void TuningProblem::settle(int candidate, Source source) {
+  search_.settle(candidate);
+  source_ = source;
+}
+
+Trial TuningProblem::plain_trial(int candidate, std::int64_t items) {
+  return {candidates_[candidate].position, candidates_[candidate].shape, Trial::Kind::plain, this, candidate, items};
+}
+
+Trial TuningProblem::next_trial(std::int64_t items) {
+  if (settled()) return plain_trial(best(), items);
+  Trial trial = plain_trial(watch_due_ ? best() : search_.next(), items);
+  trial.kind = watch_due_ ? Trial::Kind::watched : Trial::Kind::timed;
+  return trial;
+}
+
+void TuningProblem::record(int candidate, double seconds) {
+  if (settled()) return;  // Another thread's launch ended the search.
+  progressed_ = true;
+  lone_warm_up_.reset();
+  if (search_.record(candidate, seconds)) {
+    events_.push_back({candidate, seconds});
+  } else if (launches_here_ == 0) {
+    lone_warm_up_ = {candidate, seconds};
+  }
+  ++launches_here_;
+}
+
+bool TuningProblem::reject(int candidate, const std::string& reason, bool may_reopen) {
+  const bool was_settled = settled();
+  if (!search_.reject(candidate)) return false;
+  candidates_[candidate].support = {Support::Status::skipped, {}, reason};
+  events_.push_back({candidate, -1});
+  const bool fixed = source_ == Source::forced || source_ == Source::reproducible;
+  if (was_settled && (fixed || !may_reopen)) {
+    search_.settle(best());
+  } else {
+    source_ = Source::measured;
+  }
+  return true;
+}
+
+std::string TuningProblem::cache_entry() const {
+  // A candidate that is merely the last one left may fail like the others, for a reason that the key does not hold.
+  if (source_ != Source::measured || !progressed_) return {};
+  if (settled()) return detail::cache_entry(candidates_[best()]);
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << unfinished;
+  for (const Event& event : events_) text << ' ' << event.candidate << ' ' << event.seconds;
+  // A program that launches once never gets past the warm-up, so for it that is the time that counts.
+  if (lone_warm_up_) text << ' ' << lone_warm_up_->candidate << ' ' << lone_warm_up_->seconds;
+  return text.str();
+}
+
+/// The first number is 1 for an unfinished search, whose events follow, or else 2 more than the choice.
+std::vector<double> TuningProblem::parse(const std::string& entry) const {
+  for (std::size_t i = 0; i < candidates_.size(); ++i) {
+    if (entry == detail::cache_entry(candidates_[i])) return {static_cast<double>(i + 2)};
+  }
+  std::istringstream text(entry);
+  text.imbue(std::locale::classic());
+  std::string word;
+  if (!(text >> word) || word != unfinished) return {};
+  std::vector<double> parsed{1};
+  for (Event event{}; text >> event.candidate >> event.seconds;) {
+    if (event.candidate < 0 || event.candidate >= static_cast<int>(candidates_.size())) return {};
+    parsed.insert(parsed.end(), {static_cast<double>(event.candidate), event.seconds});
+  }
+  return parsed;
+}
+
+void TuningProblem::resume(const std::vector<double>& parsed) {
+  if (parsed.empty()) return;
+  if (parsed[0] >= 2) return settle(static_cast<int>(parsed[0]) - 2, Source::cached);
+  watch_due_ = false;
+  for (std::size_t i = 1; i + 1 < parsed.size(); i += 2) {
+    const Event event{static_cast<int>(parsed[i]), parsed[i + 1]};
+    if (event.seconds < 0) {
+      reject(event.candidate, "it was struck off in an earlier run");
+    } else if (search_.record(event.candidate, event.seconds, 0, true)) {
+      events_.push_back(event);
     }
   }
-  if (candidates.empty()) throw Error("\"" + label + "\" has no placement that it can use:" + reasons);
-  return candidates;
+  search_.forget_warm_ups();
+  progressed_ = settled();
 }
 
-CacheKey cache_key(const TuningKey& key) {
-  return {std::string(key.label) + "; tables " + tables_text(key) + "; items " + std::to_string(size_class(key.items)) +
-              "; kernel " + std::string(key.kernel),
-          std::string(key.device), "Perch " PERCH_VERSION "; " + std::string(key.build)};
-}
-
-std::string cache_entry(const Candidate& candidate) {
-  const TeamShape& shape = candidate.shape;
-  std::string name(candidate.placement);
-  if (shape.team_size != 0) name += " team_size=" + std::to_string(shape.team_size);
-  if (shape.items_per_thread != 0) name += " items_per_thread=" + std::to_string(shape.items_per_thread);
-  return name;
-}
-
-TuningProblem::TuningProblem(const TuningKey& key, std::vector<Candidate> listed)
-    : label(key.label),
-      kernel(key.kernel),
-      device(key.device),
-      build(key.build),
-      tables(key.tables, key.tables + key.table_count),
-      settings(key.settings),
-      items_class(size_class(key.items)),
-      stored_as(cache_key(key)),
-      title(label + " (tables " + tables_text(key) + ", " + std::to_string(items_class) + "+ items)"),
-      candidates(std::move(listed)),
-      names(candidates.size()),
-      search(placement_ids(candidates)) {
-  std::transform(candidates.begin(), candidates.end(), names.begin(), cache_entry);
+std::string TuningProblem::reason_for_choice() const {
+  const std::string launches = std::to_string(search_.launches()) + " launches";
+  if (!settled()) return "leading after " + launches + "; still tuning";
+  if (source_ == Source::forced) return "forced";
+  if (source_ == Source::cached) return "from the cache";
+  if (source_ == Source::reproducible) return "the simplest, since reductions are not tuned";
+  const Timing chosen = search_.time(best());
+  if (chosen.samples == 0) return "the only candidate that can run";
+  std::string reason = (best() == search_.fastest() ? "the fastest in " : "the simplest of those tied in ") + launches;
+  for (int i = 0; i < static_cast<int>(candidates_.size()); ++i) {
+    if (search_.stopped(i) != Stop::dropped || search_.time(i).median >= chosen.median) continue;
+    return "the best of those left after " + launches + "; launches got slower after others were dropped";
+  }
+  return reason;
 }
 
 std::string TuningProblem::explain() const {
   std::ostringstream text;
   text.imbue(std::locale::classic());
-  text << title << ": " << names[search.best()] << ", " << reason_for_choice(*this) << '\n';
+  text << title_ << ": " << detail::cache_entry(candidates_[best()]) << ", " << reason_for_choice() << '\n';
 
   std::size_t width = 0;
-  for (const std::string& name : names) width = std::max(width, name.size());
-  const double chosen = search.time(search.best()).median;
-  for (int i = 0; i < static_cast<int>(names.size()); ++i) {
-    const Timing time = search.time(i);
-    const bool rejected = search.stopped(i) == Stop::rejected;
-    if (time.samples == 0 && !rejected) continue;
-    text << (i == search.best() ? "  * " : "    ") << std::left << std::setw(static_cast<int>(width)) << names[i];
-    if (rejected) {
-      text << "  cannot be launched\n";
-      continue;
-    }
-    text << std::right << std::defaultfloat << std::setprecision(4) << std::setw(11) << time.median * 1e9 << " ns/item";
+  for (const auto* list : {&candidates_, &skipped_}) {
+    for (const Candidate& candidate : *list) width = std::max(width, detail::cache_entry(candidate).size());
+  }
+  const auto row = [&](const Candidate& candidate, bool is_best) -> std::ostream& {
+    return text << (is_best ? "  * " : "    ") << std::left << std::setw(static_cast<int>(width))
+                << detail::cache_entry(candidate);
+  };
+  const double chosen = search_.time(best()).median;
+  for (int i = 0; i < static_cast<int>(candidates_.size()); ++i) {
+    const Timing time = search_.time(i);
+    if (time.samples == 0 || !candidates_[i].support) continue;
+    row(candidates_[i], i == best()) << std::right << std::defaultfloat << std::setprecision(4) << std::setw(11)
+                                     << time.median * 1e9 << " ns/item";
     if (chosen > 0) text << std::fixed << std::setprecision(2) << std::setw(8) << time.median / chosen << 'x';
     text << std::setw(4) << time.samples << (time.samples == 1 ? " sample" : " samples")
-         << (search.stopped(i) == Stop::dropped ? ", dropped\n" : "\n");
+         << (search_.stopped(i) == Stop::dropped ? ", dropped\n" : "\n");
+  }
+  for (const auto* list : {&candidates_, &skipped_}) {
+    for (const Candidate& candidate : *list) {
+      if (!candidate.support) row(candidate, false) << "  skipped: " << candidate.support.reason << '\n';
+      if (list == &skipped_ && candidate.support)
+        row(candidate, false) << "  the same as " << candidate.support.same_as << '\n';
+    }
   }
   return text.str();
 }

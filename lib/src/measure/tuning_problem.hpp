@@ -4,38 +4,80 @@
 #include <string>
 #include <vector>
 
-#include <perch/tune/cache.hpp>
 #include <perch/tune/search.hpp>
 #include <perch/tune/tuner.hpp>
 
 namespace perch::detail {
 
 /// One label's launches of one kernel, table shape and size class, and how far their tuning has come.
-struct TuningProblem {
-  enum class Source { measured, cached, forced };
+class TuningProblem {
+ public:
+  enum class Source { measured, cached, forced, reproducible };
 
-  TuningProblem(const TuningKey& key, std::vector<Candidate> listed);
+  /// `listed` may hold candidates that cannot run. Throws Error if none can.
+  TuningProblem(const TuningKey& key, const std::vector<Candidate>& listed, bool is_forced);
 
   /// For a key with this problem's label.
-  bool matches(const TuningKey& key, std::int64_t key_class) const {
-    return key_class == items_class && key.settings == settings &&
-           std::equal(tables.begin(), tables.end(), key.tables, key.tables + key.table_count) && key.kernel == kernel &&
-           key.device == device && key.build == build;
+  bool matches(const TuningKey& key, bool any_size) const {
+    return (any_size || size_class(key.items) == items_class_) && key.settings == settings_ &&
+           std::equal(tables_.begin(), tables_.end(), key.tables, key.tables + key.table_count) &&
+           key.kernel == kernel_ && key.device == device_ && key.build == build_;
   }
+
+  const std::vector<Candidate>& candidates() const { return candidates_; }
+  const CacheKey& stored_as() const { return stored_as_; }
+  bool settled() const { return search_.settled(); }
+  int best() const { return search_.best(); }
+  void settle(int candidate, Source source);
+
+  Trial next_trial(std::int64_t items);
+  Trial plain_trial(int candidate, std::int64_t items);
+
+  /// `seconds` are per item.
+  void record(int candidate, double seconds);
+
+  /// Strikes a candidate off; false if it is the last. If it was the choice, the search starts again or, without
+  /// `may_reopen`, settles on another.
+  bool reject(int candidate, const std::string& reason, bool may_reopen = true);
+  void end_watch() {
+    watch_due_ = false;
+    progressed_ = true;
+  }
+
+  /// What the cache should hold: the choice, or how far the search has come. Empty if there is nothing new.
+  std::string cache_entry() const;
+
+  /// The inverse, as numbers that processes can share; empty for an entry that does not fit.
+  std::vector<double> parse(const std::string& entry) const;
+  void resume(const std::vector<double>& parsed);
 
   /// What was chosen and why, in lines for people.
   std::string explain() const;
 
-  std::string label, kernel, device, build;
-  std::vector<TableShape> tables;
-  std::optional<std::array<int, 3>> settings;
-  std::int64_t items_class;
-  CacheKey stored_as;
-  std::string title;  ///< In reports.
-  std::vector<Candidate> candidates;
-  std::vector<std::string> names;  ///< Of the candidates, in the cache and in reports.
-  Search search;                   ///< Its times are per item.
-  Source source = Source::measured;
+ private:
+  /// A sample, or with negative seconds a rejection.
+  struct Event {
+    int candidate;
+    double seconds;
+  };
+
+  std::string reason_for_choice() const;
+
+  std::string kernel_, device_, build_;
+  std::vector<TableShape> tables_;
+  std::optional<std::array<int, 3>> settings_;
+  std::int64_t items_class_;
+  CacheKey stored_as_;
+  std::string title_;
+  std::vector<Candidate> candidates_;  ///< Those that can run. One that is struck off gets the reason.
+  std::vector<Candidate> skipped_;
+  Search search_;
+  Source source_ = Source::measured;
+  bool watch_due_;
+  std::vector<Event> events_;          ///< Replaying them rebuilds the search.
+  std::optional<Event> lone_warm_up_;  ///< While it is the only launch that this process has timed.
+  int launches_here_ = 0;
+  bool progressed_ = false;
 };
 
 }  // namespace perch::detail

@@ -29,8 +29,9 @@ std::vector<Measurement> sample(Queue& queue, const std::vector<Launch>& launche
   std::vector<int> kernels(launches.size());
   std::iota(kernels.begin(), kernels.end(), 0);
   if (hooks.yardstick >= 0) kernels[hooks.yardstick] = -1;
-  Search search(kernels, {settings.precision, settings.min_samples, settings.max_samples,
-                          std::numeric_limits<int>::max(), settings.budget, hooks.grace, true});
+  Search search(kernels,
+                {settings.precision, settings.min_samples, settings.max_samples, std::numeric_limits<int>::max(),
+                 SearchLimits().most_cost, settings.budget, hooks.grace, true});
   const bool single_pass = settings.cold || hooks.reset;
   std::vector<int> repeats(launches.size(), 1);
   while (!search.settled()) {

@@ -17,18 +17,9 @@ struct Kernel {
 #endif
 };
 
-struct Largest {
+struct Histogram {
   template <class Table>
-  KOKKOS_FUNCTION void operator()(std::int64_t i, const Table& table, float& largest) const {
-    if (table(i) > largest) largest = table(i);
-  }
-  KOKKOS_FUNCTION void join(float& largest, const float& other) const { largest = other > largest ? other : largest; }
-};
-
-struct SizesItsScratch {
-  template <class Table>
-  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<>::member_type& /*team*/, const Table& /*table*/) const {}
-  std::size_t team_shmem_size(int team_size) const { return team_size; }
+  KOKKOS_FUNCTION void operator()(std::int64_t /*i*/, const Table& /*table*/, int* /*counts*/) const {}
 };
 
 void launch(const perch::Table<float>& table, [[maybe_unused]] const Kokkos::View<float*>& view) {
@@ -39,10 +30,22 @@ void launch(const perch::Table<float>& table, [[maybe_unused]] const Kokkos::Vie
 #elif MISUSE == 5
   perch::parallel_for("launch", 1e6, table, perch::placement::Global{}, Kernel{});
 #elif MISUSE == 6
-  float largest = 0;
-  perch::parallel_reduce("launch", 1, table, perch::placement::Global{}, Largest{}, largest);
+  int counts[3];
+  perch::parallel_reduce("launch", 1, table, perch::placement::Global{}, Histogram{}, counts);
 #elif MISUSE == 7
-  perch::parallel_for("launch", Kokkos::TeamPolicy<>(1, 1), table, perch::placement::Global{}, SizesItsScratch{});
+  perch::parallel_for("launch", 1, table, perch::Tuner(), [](int /*i*/, perch::TableView<double> /*table*/) {});
+#elif MISUSE == 8
+  perch::parallel_scan("launch", 1, table, perch::placement::Global{}, Kernel{});
+#elif MISUSE == 9
+  perch::parallel_scan("launch", Kokkos::TeamPolicy<>(1, 1), table, perch::placement::Global{}, Kernel{});
+#elif MISUSE == 10
+  perch::parallel_for("launch", Kokkos::MDRangePolicy<Kokkos::Rank<2> >({0, 0}, {1, 1}), table, perch::Tuner(),
+                      Kernel{});
+#elif MISUSE == 11
+  const perch::Table<float> cube("cube", Kokkos::View<float***>());
+#elif MISUSE == 12
+  perch::parallel_for("launch", 1, table, perch::placement::Global{},
+                      [](int i, perch::TableView<float> t) { t(i, i, i); });
 #else
   perch::parallel_for("launch", 1, table, perch::placement::Global{}, Kernel{});
 #endif

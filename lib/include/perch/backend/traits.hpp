@@ -32,6 +32,9 @@ struct GpuTraits {
   static std::int64_t cache_bytes(const Space& /*space*/) { return 0; }
   static std::int64_t free_bytes(const Space& /*space*/) { return 0; }
 
+  /// Whether the last launch failed for want of registers. Asking forgets it.
+  static bool launch_lacked_resources() { return false; }
+
   /// The level-0 scratch that a team of this many threads can have.
   static std::int64_t scratch_bytes(int /*team_size*/) {
     static const std::int64_t bytes = Kokkos::TeamPolicy<Space>::scratch_size_max(0);
@@ -69,6 +72,10 @@ struct DeviceTraits<Kokkos::Cuda> : GpuTraits<Kokkos::Cuda> {
     select_gpu(space.cuda_device());
     check_cuda(cudaMemGetInfo(&available, &total), "reading the GPU's free memory");
     return static_cast<std::int64_t>(available);
+  }
+
+  static bool launch_lacked_resources() {
+    return cudaPeekAtLastError() == cudaErrorLaunchOutOfResources && cudaGetLastError() != cudaSuccess;
   }
 
   /// What a block gets without opting in to more, less the doubles that Kokkos keeps: one for each thread, and three.

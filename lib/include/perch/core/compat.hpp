@@ -10,10 +10,7 @@
 #include <type_traits>
 #include <vector>
 
-// Defined while code is compiled for a GPU. Such a pass sees the host's macros too, __SSE2__ among them.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
-#define PERCH_GPU_PASS
-#endif
+#include <perch/core/handle.hpp>
 
 // x86 intrinsics can be used. A GPU compiler goes without them in both its passes, which must see the same types.
 #if defined(__SSE2__) && !defined(__CUDACC__) && !defined(__HIPCC__) && !defined(SYCL_LANGUAGE_VERSION)
@@ -62,6 +59,20 @@
 #define PERCH_INLINE KOKKOS_FORCEINLINE_FUNCTION
 #else
 #define PERCH_INLINE KOKKOS_INLINE_FUNCTION
+#endif
+
+// Inlines everything that a function calls, as a GPU compiler does unasked.
+#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(__SANITIZE_ADDRESS__)
+#define PERCH_FLATTEN __attribute__((flatten))
+#else
+#define PERCH_FLATTEN
+#endif
+
+// How the parameters of a functor's join are qualified.
+#if KOKKOS_VERSION >= 30700
+#define PERCH_JOINED
+#else
+#define PERCH_JOINED volatile
 #endif
 
 namespace perch::detail {

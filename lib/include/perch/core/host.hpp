@@ -25,6 +25,10 @@ std::int64_t free_host_bytes();
 /// Asks for large pages behind memory that has not been touched yet. The system may decline.
 void advise_huge_pages(void* memory, std::int64_t bytes);
 
+/// Tells one build from another: the build id of the program or shared library that holds `address`, or where that has
+/// none, its file's size and date. An address outside all of them stands for the program.
+std::string binary_id(const void* address);
+
 /// A number that no other call in this process returns.
 std::uint64_t unique_number();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -10,6 +11,7 @@
 
 #include <perch/core/compat.hpp>
 #include <perch/core/error.hpp>
+#include <perch/core/extents.hpp>
 #include <perch/core/host.hpp>
 #include <perch/core/internals.hpp>
 
@@ -28,6 +30,8 @@ struct TableState {
 
   std::string label;
   Kind kind;
+  int rank = 1;
+  std::array<std::int64_t, max_table_rank> extents = {};
   std::int64_t rows = 1;
   std::int64_t columns = 0;
   std::vector<std::vector<char>> in_flight;  ///< See upload. Before `device`, whose release waits for the transfers.
@@ -84,21 +88,40 @@ struct GenerateEntries {
   }
 };
 
-/// Copies a View of rank 1 or 2, in any layout, row after row.
+/// Copies a View in any layout to C order.
 template <class View>
 struct PackEntries {
   View view;
   typename View::non_const_value_type* entries;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    if constexpr (View::rank == 1) {
-      entries[i] = view(i);
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { entries[i] = element<View::rank - 1>(i); }
+
+  /// Splits the indices off `position`, from the last axis to the first.
+  template <int Axis, class... Later>
+  PERCH_INLINE auto element(std::int64_t position, Later... later) const {
+    if constexpr (Axis == 0) {
+      return static_cast<typename View::non_const_value_type>(view(position, later...));
     } else {
-      const auto columns = static_cast<std::int64_t>(view.extent(1));
-      entries[i] = view(i / columns, i % columns);
+      const auto extent = static_cast<std::int64_t>(view.extent(Axis));
+      return element<Axis - 1>(position / extent, position % extent, later...);
     }
   }
 };
+
+template <class View>
+std::vector<std::int64_t> extents_of(const View& view) {
+  std::vector<std::int64_t> extents(View::rank);
+  for (std::size_t axis = 0; axis < extents.size(); ++axis)
+    extents[axis] = static_cast<std::int64_t>(view.extent(axis));
+  return extents;
+}
+
+/// "2 x 500 x 7".
+inline std::string extents_text(const std::vector<std::int64_t>& extents) {
+  std::string text;
+  for (const std::int64_t extent : extents) text += (text.empty() ? "" : " x ") + std::to_string(extent);
+  return text;
+}
 
 }  // namespace detail
 
@@ -119,15 +142,16 @@ class Table {
   static constexpr bool per_item = std::is_same_v<Kind, PerItem>;
   static constexpr bool computed = !per_item && !std::is_same_v<Kind, Shared>;
 
+  using Extents = detail::RowsAndColumns;
+
+  /// Holds nothing until another table is assigned to it.
+  Table() = default;
+
   /// From a std::vector, or a View of rank 1 or 2 in any layout and memory space.
   template <class Values>
-  Table(const execution_space& space, const std::string& label, const Values& values) {
-    static_assert(!computed, "a perch::Table with a generator is made from its rows, its columns and the generator");
-    const auto view = as_view(values);
-    constexpr bool has_rows = decltype(view)::rank == 2;
-    static_assert(has_rows || !per_item, "a per-item perch::Table needs a View of rank 2, with a row for each item");
-    create(space, label, has_rows ? view.extent(0) : 1, view.extent(has_rows ? 1 : 0), Kind{});
-    update(space, view);
+  Table(const execution_space& space, const std::string& label, const Values& values)
+      : Table(space, label, values, std::integral_constant<int, decltype(as_view(values))::rank>()) {
+    static_assert(decltype(as_view(values))::rank <= 2, "make a table of rank 3 or 4 with perch::make_table");
   }
 
   template <class Values>
@@ -138,7 +162,8 @@ class Table {
   /// From `generator(row, column)` or `generator(entry)`, a functor that can run on the device.
   Table(const execution_space& space, const std::string& label, int rows, int columns, const Kind& generator) {
     static_assert(computed, "name the generator's type: perch::Table<T, Generator>");
-    create(space, label, rows, columns, generator);
+    create(space, label, rows == 1 ? std::vector<std::int64_t>{columns} : std::vector<std::int64_t>{rows, columns},
+           generator);
     // On the device, so that `scratch_computed` gets the same bits as the other placements.
     Kokkos::parallel_for(
         "perch::Table::generate::" + label, detail::Range<execution_space>(space, 0, size()),
@@ -155,12 +180,14 @@ class Table {
   void update(const execution_space& space, const Values& values) {
     static_assert(!computed, "a perch::Table with a generator cannot be updated");
     const auto view = as_view(values);
-    constexpr bool has_rows = decltype(view)::rank == 2;
+    if (!state_) throw Error("a default-constructed table cannot be updated; assign a table to it");
     const auto count = static_cast<std::int64_t>(view.size());
-    if (count != size() || (has_rows && static_cast<std::int64_t>(view.extent(0)) != rows())) {
-      throw Error("table \"" + label() + "\" has " + std::to_string(rows()) + " x " + std::to_string(columns()) +
-                  " entries, but its update has " + (has_rows ? std::to_string(view.extent(0)) + " x " : "") +
-                  std::to_string(view.extent(has_rows ? 1 : 0)));
+    const std::vector<std::int64_t> given = detail::extents_of(view);
+    const std::vector<std::int64_t> own =
+        given.size() > 2 || rank() > 2 ? all_extents() : std::vector{rows(), columns()};
+    if (count != size() || (given.size() > 1 && given != own)) {
+      throw Error("table \"" + label() + "\" has " + detail::extents_text(own) + " entries, but its update has " +
+                  detail::extents_text(given));
     }
     using View = std::decay_t<decltype(view)>;
     if constexpr (detail::is_host<View>) {
@@ -183,13 +210,32 @@ class Table {
     detail::fence(execution_space(), "perch::Table::update");
   }
 
-  const std::string& label() const { return state_->label; }
-  std::int64_t rows() const { return state_->rows; }  ///< 1 for rank 1.
-  std::int64_t columns() const { return state_->columns; }
-  std::int64_t size() const { return state_->size(); }
+  const std::string& label() const {
+    static const std::string none;
+    return state_ ? state_->label : none;
+  }
+  int rank() const { return state_ ? state_->rank : 1; }
+  std::int64_t extent(int axis) const { return axis >= rank() ? 1 : state_ ? state_->extents[axis] : 0; }
+  std::int64_t rows() const { return state_ ? state_->rows : 1; }        ///< The first extent; 1 for rank 1.
+  std::int64_t columns() const { return state_ ? state_->columns : 0; }  ///< The other extents together.
+  std::int64_t size() const { return rows() * columns(); }
+  bool is_allocated() const { return static_cast<bool>(state_); }
 
-  /// The values in host memory, row after row.
-  const T* host_data() const { return state_->template data<Kokkos::DefaultHostExecutionSpace>(); }
+  /// The values in host memory, in C order.
+  const T* host_data() const { return state_ ? state_->template data<Kokkos::DefaultHostExecutionSpace>() : nullptr; }
+  const T& operator[](std::int64_t entry) const { return host_data()[entry]; }
+
+ protected:
+  template <class Values, int Rank>
+  Table(const execution_space& space, const std::string& label, const Values& values,
+        std::integral_constant<int, Rank> /*rank*/) {
+    static_assert(!computed, "a perch::Table with a generator is made from its rows, its columns and the generator");
+    const auto view = as_view(values);
+    static_assert(decltype(view)::rank == Rank, "the values must have the rank that the table's type gives");
+    static_assert(Rank == 2 || !per_item, "a per-item perch::Table needs a View of rank 2, with a row for each item");
+    create(space, label, detail::extents_of(view), Kind{});
+    update(space, view);
+  }
 
  private:
   friend detail::Internals;
@@ -200,9 +246,9 @@ class Table {
   template <class Values>
   static auto as_view(const Values& values) {
     if constexpr (Kokkos::is_view<Values>::value) {
-      static_assert(
-          std::is_same_v<typename Values::non_const_value_type, T> && (Values::rank == 1 || Values::rank == 2),
-          "a perch::Table<T> takes a View of T, of rank 1 or 2");
+      static_assert(std::is_same_v<typename Values::non_const_value_type, T> && Values::rank >= 1 &&
+                        Values::rank <= detail::max_table_rank,
+                    "a perch::Table<T> takes a View of T, of rank 1 to 4");
       return values;
     } else {
       static_assert(std::is_same_v<typename Values::value_type, T>,
@@ -211,16 +257,24 @@ class Table {
     }
   }
 
-  void create(const execution_space& space, const std::string& label, std::int64_t rows, std::int64_t columns,
+  std::vector<std::int64_t> all_extents() const { return {state_->extents.begin(), state_->extents.begin() + rank()}; }
+
+  void create(const execution_space& space, const std::string& label, const std::vector<std::int64_t>& extents,
               const Kind& kind) {
-    if (rows < 0 || columns < 0 || (per_item ? columns : rows * columns) > std::numeric_limits<int>::max()) {
-      throw Error("table \"" + label + "\" cannot have " + std::to_string(rows) + " x " + std::to_string(columns) +
+    const auto state = std::make_shared<State>(kind);
+    state->label = label;
+    state->rank = static_cast<int>(extents.size());
+    state->columns = 1;
+    for (int axis = 0; axis < state->rank; ++axis) {
+      state->extents[axis] = extents[axis];
+      (axis == 0 && state->rank > 1 ? state->rows : state->columns) *= extents[axis];
+    }
+    if (state->rows < 0 || state->columns < 0 ||
+        (per_item ? state->columns : state->size()) > std::numeric_limits<int>::max()) {
+      throw Error("table \"" + label + "\" cannot have " + detail::extents_text(extents) +
                   " entries: a work item can read from 0 to 2^31 - 1");
     }
-    state_ = std::make_shared<State>(kind);
-    state_->label = label;
-    state_->rows = rows;
-    state_->columns = columns;
+    state_ = detail::Handle<State>(state);
     const std::int64_t bytes = detail::round_up(detail::max<std::int64_t>(size(), 1) * sizeof(T), 16);
     state_->device = detail::allocate<decltype(state_->device)>(space, "perch::Table::" + label, bytes);
     if constexpr (detail::is_host<execution_space>) {
@@ -231,7 +285,7 @@ class Table {
     }
   }
 
-  std::shared_ptr<State> state_;
+  detail::Handle<State> state_;
 };
 
 }  // namespace perch

@@ -1,180 +1,161 @@
 #pragma once
 
-// The functors that Kokkos runs: each opens the tables and calls the user's kernel.
+// The functors that Kokkos runs: each opens the tables and calls the user's kernel. `Extra` is what a pattern adds to
+// the kernel's parameters: the reduced values, and a scan's flag.
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include <perch/backend/memory.hpp>
-#include <perch/core/accessor.hpp>
+#include <perch/launch/bound_tables.hpp>
+#include <perch/launch/box.hpp>
 #include <perch/launch/traits.hpp>
 
 namespace perch::detail {
 
-/// A thread's stack memory for one table. It is not a member of the reader, because nvcc would then copy the whole
-/// array whenever it copied the reader.
-template <class Binding, class = void>
-struct ThreadStorage {
-  PERCH_INLINE ThreadContext attach(const ThreadContext& thread) { return thread; }
-};
+/// A user's kernel, and how it is called. `TakesViews` means that its tables are TableViews.
+template <class Kernel, class WorkTag, bool TakesViews>
+struct Body {
+  using Tag = WorkTag;
+  Kernel kernel;
 
-template <class Binding>
-struct ThreadStorage<Binding, std::void_t<decltype(Binding::storage_bytes)>> {
-  alignas(16) char bytes[Binding::storage_bytes];
-
-  PERCH_INLINE ThreadStorage() {}  // Not defaulted, which would zero the bytes.
-  PERCH_INLINE ThreadContext attach(const ThreadContext& thread) {
-    return {thread.scratch, thread.rank, thread.size, bytes};
-  }
-};
-
-/// A table's binding, with its extents.
-template <class Use, class Binding>
-struct BoundTable {
-  using Reader = decltype(std::declval<const Binding&>().open(ThreadContext{}, 0, 0));
-  using Access = Accessor<typename Use::Value, Reader>;
-  static constexpr Setup setup = Binding::setup;
-
-  std::conditional_t<Use::per_item, std::int64_t, int> rows;
-  int columns;
-  Binding binding;  // Last: it may be large, and each line of a GPU kernel's arguments is a cache miss.
-
-  BoundTable(LaunchResources<typename Use::Space>& resources, const typename Use::Table& table)
-      : rows(table.rows()), columns(static_cast<int>(table.columns())), binding(resources, table) {}
-
-  /// What a thread keeps between its work items: a shared table's accessor. A per-item table is opened for each.
-  /// The default argument lives to the end of the caller's statement, which is where the kernel runs.
-  PERCH_INLINE auto open(const ThreadContext& thread,
-                         ThreadStorage<Binding>&& storage = ThreadStorage<Binding>()) const {
-    if constexpr (Use::per_item) {
-      return storage.attach(thread);
+  template <class... Arguments>
+  PERCH_INLINE void operator()(Arguments&&... arguments) const {
+    if constexpr (TakesViews) {
+      call_inlined(arguments...);
     } else {
-      return Access{binding.open(storage.attach(thread), 0, rows * columns), rows, columns};
+      call(arguments...);
     }
   }
 
-  PERCH_INLINE const Access& for_item(const Access& opened, std::int64_t /*row*/) const { return opened; }
-
-  PERCH_INLINE Access for_item(const ThreadContext& thread, std::int64_t row) const {
-    const int count = Use::rows_per_item == 1 ? 1 : static_cast<int>(min<std::int64_t>(Use::rows_per_item, rows - row));
-    return {binding.open(thread, row * columns, count * columns), count, columns};
-  }
-
-  /// As for_item, for a thread whose warp is incomplete.
-  template <class Opened>
-  PERCH_INLINE decltype(auto) for_partial_warp(const Opened& opened, std::int64_t row) const {
-    if constexpr (setup == Setup::warp) {
-      return Accessor<typename Use::Value, decltype(binding.open_without_shuffles())>{binding.open_without_shuffles(),
-                                                                                      rows, columns};
+  template <class... Arguments>
+  PERCH_INLINE void call(Arguments&... arguments) const {
+    if constexpr (std::is_void_v<Tag>) {
+      kernel(arguments...);
     } else {
-      return for_item(opened, row);
+      kernel(Tag{}, arguments...);
     }
   }
-};
 
-/// Numbers the tables of a launch, so that a functor can inherit from each: std::tuple is not for device code.
-template <std::size_t Position, class Bound>
-struct Indexed : Bound {
-  using Bound::Bound;
-};
-
-template <class... Bound>
-struct BoundTables : Bound... {
-  static constexpr bool any_setup = ((Bound::setup != Setup::none) || ...);
-  static constexpr bool uses_warp = ((Bound::setup == Setup::warp) || ...);
-  static constexpr bool uses_scratch = ((Bound::setup == Setup::team) || ...);
-
-  template <class Space, class... Tables>
-  explicit BoundTables(LaunchResources<Space>& resources, const Tables&... tables) : Bound(resources, tables)... {}
+  /// A TableView is as fast as a pointer only where the compiler sees how it was made.
+  template <class... Arguments>
+  PERCH_FLATTEN PERCH_INLINE void call_inlined(Arguments&... arguments) const {
+    call(arguments...);
+  }
 };
 
 template <class Tables, class Member>
 PERCH_INLINE ThreadContext thread_context(const Member& team, [[maybe_unused]] int scratch_bytes) {
-  ThreadContext thread{nullptr, thread_rank(team), thread_count(team)};
+  ThreadContext thread{nullptr, thread_rank(team), thread_count(team), nullptr, team.league_rank()};
   if constexpr (Tables::uses_scratch) thread.scratch = team_memory(team, scratch_bytes);
   return thread;
 }
 
-/// A range kernel whose tables need no set-up. `Sum` is empty, or the one type that is reduced.
-template <class Kernel, class Tables, class... Sum>
+/// A range kernel whose tables need no set-up.
+template <class Call, class Tables, class... Extra>
 struct ItemFunctor;
 
-template <class Kernel, class... Bound, class... Sum>
-struct ItemFunctor<Kernel, BoundTables<Bound...>, Sum...> {
-  Kernel kernel;
+template <class Call, class... Bound, class... Extra>
+struct ItemFunctor<Call, BoundTables<Bound...>, Extra...> {
+  Call body;
   BoundTables<Bound...> tables;
 
-  PERCH_INLINE void operator()(std::int64_t i, Sum&... sum) const {
-    const std::int64_t row = table_row(kernel, i);
-    kernel(i,
-           static_cast<const Bound&>(tables).for_item(static_cast<const Bound&>(tables).open(ThreadContext{}), row)...,
-           sum...);
+  PERCH_INLINE void operator()(const std::int64_t i, Extra... extra) const {
+    const std::int64_t row = table_row(body.kernel, i);
+    const ThreadContext thread{nullptr, 0, 1, nullptr, i};
+    body(i, static_cast<const Bound&>(tables).for_item(static_cast<const Bound&>(tables).open(thread), row)...,
+         extra...);
   }
 };
 
-/// A range kernel in teams: each sets the tables up, then takes a tile of consecutive work items.
-template <class Kernel, class Tables, class Member, class... Sum>
-struct TileFunctor;
+/// The same over a box.
+template <class Call, class Tables, class Map, class Axes, class... Extra>
+struct PointFunctor;
 
-template <class Kernel, class... Bound, class Member, class... Sum>
-struct TileFunctor<Kernel, BoundTables<Bound...>, Member, Sum...> {
+template <class Call, class... Bound, class Map, std::size_t... Axis, class... Extra>
+struct PointFunctor<Call, BoundTables<Bound...>, Map, std::index_sequence<Axis...>, Extra...> {
+  Call body;
+  Map box;
+  BoundTables<Bound...> tables;
+
+  PERCH_INLINE void operator()(const Repeated<Axis, typename Map::Index>... index, Extra... extra) const {
+    const ThreadContext thread{nullptr, 0, 1, nullptr, box.item_at({{index...}})};
+    body(index..., static_cast<const typename Bound::Access&>(static_cast<const Bound&>(tables).open(thread))...,
+         extra...);
+  }
+};
+
+/// A kernel in teams that each set the tables up once. Then `Loop` gives the kernel its work.
+template <class Call, class Tables, class Loop, class Member, class... Extra>
+struct TeamFunctor;
+
+template <class Call, class... Bound, class Loop, class Member, class... Extra>
+struct TeamFunctor<Call, BoundTables<Bound...>, Loop, Member, Extra...> {
   using Tables = BoundTables<Bound...>;
-  Kernel kernel;
-  Tables tables;
-  std::int64_t begin;
-  std::int64_t end;
-  std::int64_t tile;
+  Call body;
+  Loop loop;
   int scratch_bytes;
+  Tables tables;
 
-  PERCH_INLINE void operator()(const Member& team, Sum&... sum) const {
+  PERCH_INLINE void operator()(const Member& team, Extra... extra) const {
     const ThreadContext thread = thread_context<Tables>(team, scratch_bytes);
-    run(team, thread, sum..., static_cast<const Bound&>(tables).open(thread)...);
+    run(team, thread, extra..., static_cast<const Bound&>(tables).open(thread)...);
+  }
+
+  std::size_t team_shmem_size(int team_size) const {
+    return Loop::is_whole_team ? own_team_scratch(body.kernel, team_size) : 0;
   }
 
   template <class... Opened>
-  PERCH_INLINE void run(const Member& team, const ThreadContext& thread, Sum&... sum, const Opened&... opened) const {
+  PERCH_INLINE void run(const Member& team, [[maybe_unused]] const ThreadContext& thread, Extra... extra,
+                        const Opened&... opened) const {
     if constexpr (Tables::uses_scratch) team.team_barrier();
-    const std::int64_t first = begin + team.league_rank() * tile;
-    const std::int64_t last = min(end, first + tile);
+    if constexpr (Loop::is_whole_team) {
+      body(team, opened..., extra...);
+    } else if constexpr (Loop::is_range) {
+      run_range(team, thread, extra..., opened...);
+    } else {
+      loop.template for_each_point<typename Member::execution_space>(
+          team.league_rank(), thread.rank, thread.size,
+          [&](const auto... index) { body(index..., opened..., extra...); });
+    }
+    // A reduction may give the next tile to the same threads, which would refill scratch under slower ones.
+    if constexpr (Tables::uses_scratch && sizeof...(Extra) > 0) team.team_barrier();
+  }
+
+  template <class... Opened>
+  PERCH_INLINE void run_range(const Member& team, const ThreadContext& thread, Extra... extra,
+                              const Opened&... opened) const {
+    const std::int64_t first = loop.begin + team.league_rank() * loop.tile;
+    const std::int64_t last = min(loop.end, first + loop.tile);
     const std::int64_t whole =
         Tables::uses_warp ? last - (last - first) % warp_size<typename Member::execution_space> : last;
     const int stride = is_host<typename Member::execution_space> ? 1 : thread.size;
     std::int64_t i = first + thread.rank;
     PERCH_NO_UNROLL
     for (; i < whole; i += stride) {
-      kernel(i, static_cast<const Bound&>(tables).for_item(opened, table_row(kernel, i))..., sum...);
+      body(std::int64_t{i}, static_cast<const Bound&>(tables).for_item(opened, table_row(body.kernel, i))..., extra...);
     }
     if constexpr (Tables::uses_warp) {
       if (i < last)
-        kernel(i, static_cast<const Bound&>(tables).for_partial_warp(opened, table_row(kernel, i))..., sum...);
+        body(i, static_cast<const Bound&>(tables).for_partial_warp(opened, table_row(body.kernel, i))..., extra...);
     }
-    // A reduction may give the next tile to the same threads, which would refill scratch under slower ones.
-    if constexpr (Tables::uses_scratch && sizeof...(Sum) > 0) team.team_barrier();
   }
 };
 
-/// A kernel that is written for teams.
-template <class Kernel, class Tables, class Member, class... Sum>
-struct TeamFunctor;
+/// The loop of a kernel that is written for teams.
+struct WholeTeam {
+  static constexpr bool is_whole_team = true;
+};
 
-template <class Kernel, class... Bound, class Member, class... Sum>
-struct TeamFunctor<Kernel, BoundTables<Bound...>, Member, Sum...> {
-  using Tables = BoundTables<Bound...>;
-  Kernel kernel;
-  Tables tables;
-  int scratch_bytes;
-
-  PERCH_INLINE void operator()(const Member& team, Sum&... sum) const {
-    const ThreadContext thread = thread_context<Tables>(team, scratch_bytes);
-    run(team, sum..., static_cast<const Bound&>(tables).open(thread)...);
-  }
-
-  template <class... Opened>
-  PERCH_INLINE void run(const Member& team, Sum&... sum, const Opened&... opened) const {
-    if constexpr (Tables::uses_scratch) team.team_barrier();
-    kernel(team, opened..., sum...);
-    if constexpr (Tables::uses_scratch && sizeof...(Sum) > 0) team.team_barrier();
-  }
+/// Each team takes a tile of consecutive work items.
+struct RangeTiles {
+  static constexpr bool is_whole_team = false;
+  static constexpr bool is_range = true;
+  std::int64_t begin;
+  std::int64_t end;
+  std::int64_t tile;
 };
 
 }  // namespace perch::detail

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <perch/core/table_view.hpp>
 #include <perch/launch/choice.hpp>
 #include <perch/launch/dispatch.hpp>
 #include <perch/launch/tables.hpp>
@@ -41,6 +42,20 @@ using TableUseOf =
 template <class Dispatch, class Tag, class Argument>
 using EffectiveOf = typename Argument::template Placement<Tag>::template Effective<TableUseOf<Dispatch, Argument>>;
 
+template <class Argument, template <class> class Reader = PointerReader, class T = typename Argument::Table::value_type>
+using AccessorOf = Accessor<T, Reader<T>, typename Argument::Table::Extents>;
+
+/// Stands for the readers that no TableView can be made from.
+template <class T>
+struct OpaqueReader : PointerReader<T> {};
+
+template <class Dispatch, class... Arguments>
+inline constexpr bool takes_tables = Dispatch::template Takes<AccessorOf<Arguments>...>::value;
+
+template <class Dispatch, class... Arguments>
+inline constexpr bool takes_views =
+    takes_tables<Dispatch, Arguments...> && !Dispatch::template Takes<AccessorOf<Arguments, OpaqueReader>...>::value;
+
 template <class Dispatch, class Tag, class Positions, class... Arguments>
 struct IndexedPlan;
 
@@ -49,20 +64,39 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
   template <class Argument>
   using Placed = EffectiveOf<Dispatch, Tag, Argument>;
 
+  template <class Argument>
+  static constexpr bool two_sizes = Placed<Argument>::template has_two_sizes<TableUseOf<Dispatch, Argument>>;
+
   template <bool Large, class Argument>
-  using BindingOf = typename Placed<Argument>::template Binding<TableUseOf<Dispatch, Argument>,
-                                                                Large && Placed<Argument>::has_two_sizes>;
+  using BindingOf =
+      typename Placed<Argument>::template Binding<TableUseOf<Dispatch, Argument>, Large && two_sizes<Argument>>;
 
   template <bool Large>
   using Tables =
       BoundTables<Indexed<Position, BoundTable<TableUseOf<Dispatch, Arguments>, BindingOf<Large, Arguments>>>...>;
 
   /// Why the tables' types rule the placement out, or null.
-  static constexpr const char* refusal() {
+  static constexpr const char* table_refusal() {
     const char* reason = nullptr;
     ((reason = reason != nullptr ? reason : Placed<Arguments>::template refusal<TableUseOf<Dispatch, Arguments>>()),
      ...);
     return reason;
+  }
+
+  /// The same, with the kernel and its policy and pattern.
+  static constexpr const char* refusal() {
+    if constexpr (table_refusal() != nullptr) {
+      return table_refusal();
+    } else {
+      if (takes_views<Dispatch, Arguments...> &&
+          !(Placed<Arguments>::template gives_view<TableUseOf<Dispatch, Arguments>> && ...)) {
+        return "a perch::TableView cannot read it; that takes a functor whose operator() is a template";
+      }
+      if (Tables<false>::any_setup && !Dispatch::Pattern::has_teams) return "a scan has no teams to set a table up in";
+      if (Tables<false>::uses_warp && !Dispatch::allows_shuffles)
+        return "the tiles of an MDRangePolicy can leave a warp's lanes idle";
+      return nullptr;
+    }
   }
   static constexpr bool possible = refusal() == nullptr;
 
@@ -73,7 +107,7 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
     constexpr std::size_t room = DeviceTraits<typename Dispatch::Space>::argument_bytes - 192;
     constexpr bool by_value = (std::is_same_v<Placed<Arguments>, placement::ByValue> || ...);
     return !by_value || is_host<typename Dispatch::Space> ||
-           sizeof(typename Dispatch::Kernel) + sizeof(Tables<Large>) <= room;
+           sizeof(typename Dispatch::Kernel) + sizeof(Tables<Large>) + Dispatch::map_bytes <= room;
   }
 
   /// Whether the launch is cut into teams whose shape is Perch's to choose.
@@ -111,8 +145,9 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
         return {"a team must be whole warps"};
       if (has_shape() && requirements.team_size > Dispatch::most_threads)
         return {"the team is larger than 1,024 threads or the policy's LaunchBounds"};
-      if (Tables<false>::uses_scratch && Dispatch::Pattern::scratch_bytes > 0 && !is_host<typename Dispatch::Space> &&
-          requirements.scratch_bytes + Dispatch::Pattern::scratch_bytes >
+      const std::int64_t combining = Dispatch::Pattern::scratch_bytes(dispatch.kernel, requirements.team_size);
+      if (Tables<false>::any_setup && combining > 0 && !is_host<typename Dispatch::Space> &&
+          requirements.scratch_bytes + combining >
               DeviceTraits<typename Dispatch::Space>::scratch_bytes(requirements.team_size)) {
         return {"the tables leave no scratch for the reduction"};
       }
@@ -122,16 +157,23 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
 
   static void run(const Dispatch& dispatch, const TeamShape& shape, const Arguments&... arguments) {
     Requirements requirements;
+    run_with(requirements, dispatch, shape, arguments...);
+  }
+
+  static void run_with(Requirements& requirements, const Dispatch& dispatch, const TeamShape& shape,
+                       const Arguments&... arguments) {
     if (const Obstacle obstacle = check(dispatch, shape, requirements, arguments...)) {
       refuse(dispatch.label, Tag::name, obstacle);
     }
     if constexpr (possible) {
+      using Call = Body<typename Dispatch::Kernel, typename Dispatch::Tag, takes_views<Dispatch, Arguments...>>;
       const auto& space = dispatch.policy.space();
       LaunchResources<typename Dispatch::Space> resources{space, requirements};
-      if constexpr ((Placed<Arguments>::has_two_sizes || ...) && fits_arguments<true>()) {
-        if (requirements.large) return dispatch.template run<Tables<true>>(resources, shape, arguments.table...);
+      if constexpr ((two_sizes<Arguments> || ...) && fits_arguments<true>()) {
+        if (requirements.large) return dispatch.template run<Call, Tables<true>>(resources, shape, arguments.table...);
       }
-      if constexpr (fits_arguments<false>()) dispatch.template run<Tables<false>>(resources, shape, arguments.table...);
+      if constexpr (fits_arguments<false>())
+        dispatch.template run<Call, Tables<false>>(resources, shape, arguments.table...);
     }
   }
 };
@@ -201,7 +243,9 @@ std::vector<Candidate> list_candidates(const Dispatch& dispatch, const Arguments
     candidates.push_back({position, tag.name, {}, support});
     const bool shaped = Planned::has_shape() && support.status == Support::Status::ok;
     for (const TeamShape& shape : other_team_shapes) {
-      if (shaped && support_of(dispatch, position, shape, arguments...))
+      // Only parallel_for can ask Kokkos whether a larger team would be refused.
+      const bool safe = shape.team_size <= safe_team_size || !Dispatch::Pattern::combines;
+      if (shaped && safe && support_of(dispatch, position, shape, arguments...))
         candidates.push_back({position, tag.name, shape});
     }
   });

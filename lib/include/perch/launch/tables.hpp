@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include <perch/core/table.hpp>
+#include <perch/core/table_of.hpp>
 #include <perch/placement/base.hpp>
 
 namespace perch {
@@ -20,6 +20,11 @@ struct TableArgument {
 
 template <class T, class Kind>
 TableArgument<Table<T, Kind>> as_argument(const Table<T, Kind>& table) {
+  return {table};
+}
+
+template <class Data>
+TableArgument<TableOf<Data>> as_argument(const TableOf<Data>& table) {
   return {table};
 }
 
@@ -67,9 +72,9 @@ auto tables(const Tables&... list) {
 }
 
 /// Keeps one of a launch's tables in a placement of its own, whatever is chosen for the others.
-template <class T, class Kind, class Placement>
-detail::TableArgument<Table<T, Kind>, Placement> pin(const Table<T, Kind>& table, Placement /*tag*/) {
-  return {table};
+template <class TableType, class Placement>
+auto pin(const TableType& table, Placement /*tag*/) {
+  return detail::TableArgument<typename decltype(detail::as_argument(table))::Table, Placement>{table};
 }
 
 }  // namespace perch

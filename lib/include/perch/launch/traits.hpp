@@ -40,35 +40,18 @@ inline constexpr bool maps_rows = false;
 template <class Kernel>
 inline constexpr bool maps_rows<Kernel, std::void_t<decltype(std::declval<const Kernel&>().table_row(0))>> = true;
 
-// Members that Kokkos would call on a functor of its own, and that would go unseen inside Perch's.
 template <class Kernel, class = void>
 inline constexpr bool sizes_own_scratch = false;
 template <class Kernel>
 inline constexpr bool
     sizes_own_scratch<Kernel, std::void_t<decltype(std::declval<const Kernel&>().team_shmem_size(1))>> = true;
 
-template <class Kernel, class Sum, class = void>
-inline constexpr bool has_init = false;
-template <class Kernel, class Sum>
-inline constexpr bool
-    has_init<Kernel, Sum, std::void_t<decltype(std::declval<const Kernel&>().init(std::declval<Sum>()))>> = true;
-
-template <class Kernel, class Sum, class = void>
-inline constexpr bool has_join = false;
-template <class Kernel, class Sum>
-inline constexpr bool has_join<
-    Kernel, Sum, std::void_t<decltype(std::declval<const Kernel&>().join(std::declval<Sum>(), std::declval<Sum>()))>> =
-    true;
-
-template <class Kernel, class Sum, class = void>
-inline constexpr bool has_final = false;
-template <class Kernel, class Sum>
-inline constexpr bool
-    has_final<Kernel, Sum, std::void_t<decltype(std::declval<const Kernel&>().final(std::declval<Sum>()))>> = true;
-
-template <class Kernel, class... Sum>
-struct HasReducerMembers
-    : std::bool_constant<((has_init<Kernel, Sum&> || has_join<Kernel, Sum&> || has_final<Kernel, Sum&>) || ...)> {};
+template <class Kernel>
+std::size_t own_team_scratch([[maybe_unused]] const Kernel& kernel, [[maybe_unused]] int team_size) {
+  std::size_t bytes = 0;
+  if constexpr (sizes_own_scratch<Kernel>) bytes = kernel.team_shmem_size(team_size);
+  return bytes;
+}
 
 /// What a shipped kernel's `tuning_facts(items)` tells a tuner, where its type and its policy do not say it.
 struct TuningFacts {

@@ -9,6 +9,7 @@
 
 #include <perch/backend/constant.hpp>
 #include <perch/backend/memory.hpp>
+#include <perch/core/accessor.hpp>
 #include <perch/core/table.hpp>
 
 namespace perch::detail {
@@ -25,6 +26,7 @@ struct TableUse {
   static constexpr int rows_per_item = per_item ? RowsPerItem : 1;
   static constexpr bool convergent = Convergent;
   static constexpr std::int64_t value_bytes = sizeof(Value);
+  static constexpr std::int64_t static_bytes = Table::Extents::static_size * value_bytes;  ///< 0 if they are unknown.
 
   /// The entries that one work item can read.
   static std::int64_t visible(const Table& table) { return per_item ? rows_per_item * table.columns() : table.size(); }
@@ -44,6 +46,8 @@ struct Demand {
 
 inline constexpr int most_tables = 8;
 
+struct WatchLog;
+
 /// What the tables of one launch take together. Placements add to it before any is bound.
 struct Requirements {
   int device = 0;
@@ -53,7 +57,8 @@ struct Requirements {
   std::int64_t constant_bytes = 0;
   std::array<ConstantRequest, most_tables> constants;
   int constant_count = 0;
-  bool large = false;  ///< Some table needs the larger of its placement's two compiled sizes.
+  const WatchLog* watch_logs = nullptr;  ///< One for each table of a watched launch, in device memory.
+  bool large = false;                    ///< Some table needs the larger of its placement's two compiled sizes.
 };
 
 /// Hands scratch and constant memory out to the bindings, and holds them until the launch is enqueued.
@@ -63,6 +68,7 @@ struct LaunchResources {
   Requirements& requirements;
   int scratch_taken = 0;
   int constants_taken = 0;
+  int watches_taken = 0;
 #ifdef KOKKOS_ENABLE_CUDA
   ConstantArena::Lease lease = {};
 #endif
@@ -80,6 +86,7 @@ struct ThreadContext {
   int rank = 0;
   int size = 1;
   char* storage = nullptr;  ///< The thread's stack memory for this table, if its binding has an `storage_bytes`.
+  std::int64_t item = 0;    ///< The work item or the team, where a table without set-up is opened for each.
 };
 
 /// How far a placement's set-up reaches, which decides how its kernel is launched.
@@ -100,7 +107,12 @@ struct Placement {
   static constexpr std::string_view alias = {};
 
   /// Whether Binding differs with `Large`.
+  template <class Use>
   static constexpr bool has_two_sizes = false;
+
+  /// Whether a TableView can stand for the reader.
+  template <class Use>
+  static constexpr bool gives_view = false;
 
   /// The placement that this one amounts to.
   template <class Use>
@@ -116,16 +128,6 @@ struct Placement {
   template <class Use>
   static Demand demand(const typename Use::Table& /*table*/, Requirements& /*requirements*/) {
     return {};
-  }
-};
-
-template <class T>
-struct PointerReader {
-  const T* data;
-
-  template <class Index>
-  PERCH_INLINE T operator[](Index index) const {
-    return data[index];
   }
 };
 

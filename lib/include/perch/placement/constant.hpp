@@ -36,6 +36,9 @@ struct Constant : detail::Placement<Constant> {
   static constexpr std::string_view summary = "__constant__ memory, uploaded only when the table changed";
 
   template <class Use>
+  static constexpr bool gives_view = true;
+
+  template <class Use>
   using Effective = std::conditional_t<detail::is_cuda<typename Use::Space>, Constant, Global>;
 
 #ifdef KOKKOS_ENABLE_CUDA

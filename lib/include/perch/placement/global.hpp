@@ -8,6 +8,9 @@ struct Global : detail::Placement<Global> {
   static constexpr std::string_view name = "global";
   static constexpr std::string_view summary = "plain loads from global memory";
 
+  template <class Use>
+  static constexpr bool gives_view = true;
+
   template <class Use, bool Large>
   struct Binding {
     static constexpr auto setup = detail::Setup::none;

@@ -7,6 +7,7 @@
 #include <perch/placement/by_value.hpp>
 #include <perch/placement/constant.hpp>
 #include <perch/placement/global.hpp>
+#include <perch/placement/immediate.hpp>
 #include <perch/placement/private.hpp>
 #include <perch/placement/random_access.hpp>
 #include <perch/placement/registers.hpp>
@@ -49,6 +50,7 @@ using AllPlacements = Placements<placement::Global,             //
                                  placement::Texture,            //
                                  placement::Private,            //
                                  placement::Registers,          //
-                                 placement::Shuffle>;
+                                 placement::Shuffle,            //
+                                 placement::Immediate>;
 
 }  // namespace perch

@@ -11,6 +11,7 @@ namespace perch::detail {
 /// zero. So the kernel still computes its indices and waits for them, at one instruction for each word that it uses.
 template <class T>
 struct StandInReader {
+  using Instrument = void;
   using Word =
       std::conditional_t<alignof(T) == 1, std::uint8_t,
                          std::conditional_t<alignof(T) == 2, std::uint16_t,
@@ -41,6 +42,9 @@ namespace perch::placement {
 /// the best imaginable placement would give. It is in no list, and no Choice or Tuner picks it.
 struct NoLookup : detail::Placement<NoLookup> {
   static constexpr std::string_view name = "no_lookup";
+
+  template <class Use>
+  static constexpr bool gives_view = true;
 
   template <class Use>
   static constexpr const char* refusal() {

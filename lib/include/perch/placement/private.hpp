@@ -9,9 +9,18 @@ struct Private : detail::Placement<Private> {
   static constexpr std::string_view alias = "local";
   static constexpr std::string_view summary = "each thread copies it to an array of its own";
 
+  template <class Use>
+  static constexpr bool gives_view = true;
+
   // A GPU reserves this for every thread that it can hold, used or not.
   template <class Use>
   static constexpr int capacity = detail::is_host<typename Use::Space> ? 64 * 1024 : 4 * 1024;
+
+  template <class Use>
+  static constexpr const char* refusal() {
+    return Use::static_bytes <= capacity<Use> ? nullptr
+                                              : "the table is larger than a thread's 4 KiB, or 64 KiB on a CPU";
+  }
 
   template <class Use>
   static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
@@ -23,7 +32,7 @@ struct Private : detail::Placement<Private> {
   template <class Use, bool Large>
   struct Binding : Global::Binding<Use, Large> {
     static constexpr auto setup = Use::per_item ? detail::Setup::none : detail::Setup::thread;
-    static constexpr int storage_bytes = capacity<Use>;
+    static constexpr int storage_bytes = Use::static_bytes > 0 ? Use::static_bytes : capacity<Use>;
     using Global::Binding<Use, Large>::Binding;
     using T = typename Use::Value;
 

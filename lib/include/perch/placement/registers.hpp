@@ -60,12 +60,14 @@ struct Registers : detail::Placement<Registers> {
   static constexpr std::string_view name = "registers";
   static constexpr std::string_view summary = "a tree of selects over registers, with no indexing";
 
-  static constexpr bool has_two_sizes = true;
+  template <class Use>
+  static constexpr bool has_two_sizes = Use::static_bytes == 0;
   static constexpr int small_size = 8;
   static constexpr int large_size = 16;
 
   template <class Use>
   static constexpr const char* refusal() {
+    if (Use::static_bytes > large_size * Use::value_bytes) return "the table has more than 16 entries";
     return Use::value_bytes <= 16 ? nullptr : "its entries must have at most 16 bytes";
   }
 
@@ -76,7 +78,7 @@ struct Registers : detail::Placement<Registers> {
 
   template <class Use>
   static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
-    requirements.large |= row_size<Use>(table) > small_size;
+    requirements.large |= has_two_sizes<Use> && row_size<Use>(table) > small_size;
     if (!Use::per_item)
       requirements.setup_bytes += table.size() * Use::value_bytes * detail::warp_size<typename Use::Space>;
     return {row_size<Use>(table), large_size, "entries"};
@@ -86,14 +88,15 @@ struct Registers : detail::Placement<Registers> {
   struct Binding {
     using T = typename Use::Value;
     static constexpr auto setup = Use::per_item ? detail::Setup::none : detail::Setup::thread;
+    static constexpr int size = Large || Use::static_bytes > small_size* Use::value_bytes ? large_size : small_size;
     const T* data;
     int columns;
 
     Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& table)
         : data(Use::data(table)), columns(static_cast<int>(row_size<Use>(table))) {}
 
-    PERCH_INLINE detail::SelectTree<T, Large ? large_size : small_size, Use::rows_per_item> open(
-        const detail::ThreadContext& /*thread*/, std::int64_t first, int count) const {
+    PERCH_INLINE detail::SelectTree<T, size, Use::rows_per_item> open(const detail::ThreadContext& /*thread*/,
+                                                                      std::int64_t first, int count) const {
       return {data + first, count, columns};
     }
   };

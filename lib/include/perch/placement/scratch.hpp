@@ -36,6 +36,9 @@ struct Scratch : detail::Placement<Scratch> {
   static constexpr std::string_view summary = "each team copies it to level-0 scratch (shared memory)";
 
   template <class Use>
+  static constexpr bool gives_view = !Use::per_item;
+
+  template <class Use>
   static std::int64_t bytes(const typename Use::Table& table, int team_size) {
     return Use::visible(table) * Use::value_bytes * (Use::per_item ? team_size : 1);
   }

@@ -9,6 +9,9 @@ struct ScratchComputed : detail::Placement<ScratchComputed> {
   static constexpr std::string_view summary = "each team computes it into scratch (tables with a generator)";
 
   template <class Use>
+  static constexpr bool gives_view = true;
+
+  template <class Use>
   static constexpr const char* refusal() {
     return Use::Table::computed ? nullptr : "the table has no generator";
   }

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include <perch/core/watched.hpp>
 #include <perch/launch/candidate.hpp>
 #include <perch/study/experiment.hpp>
-#include <perch/study/watched.hpp>
 #include <perch/tune/cache.hpp>
 
 namespace perch {

@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include <perch/study/access_pattern.hpp>
+#include <perch/core/access_pattern.hpp>
 #include <perch/tune/search.hpp>
 
 namespace perch::detail {

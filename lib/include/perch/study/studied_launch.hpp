@@ -8,10 +8,10 @@
 #include <tuple>
 #include <type_traits>
 
+#include <perch/launch/watch.hpp>
 #include <perch/placement/no_lookup.hpp>
 #include <perch/study/ceilings.hpp>
 #include <perch/study/output.hpp>
-#include <perch/study/watch.hpp>
 #include <perch/tune/tuned_launch.hpp>
 
 namespace perch::detail {
@@ -34,18 +34,57 @@ struct StudyRequest {
   const StudyOptions& options;
   StudyResult result = {};
 };
+template <class... Views>
+StudyRequest(const OutputList<Views...>&, const StudyOptions&) -> StudyRequest<Views...>;
 
-/// The rank-0 View that a reduction writes.
+template <class T>
+inline constexpr bool is_output_list = false;
+template <class... Views>
+inline constexpr bool is_output_list<OutputList<Views...>> = true;
+
+/// Moves the arguments that are results to `results`, and then calls `launch(request, results...)`.
+template <class Call, class Results>
+StudyResult study_with_results(const Call& launch, const Results& results);
+
+template <class Call, class Results, class Next, class... Rest>
+StudyResult study_with_results(const Call& launch, const Results& results, Next& next, Rest&... rest) {
+  if constexpr (std::is_same_v<std::remove_const_t<Next>, StudyOptions>) {
+    const OutputList<> none{};
+    return study_with_results(launch, results, none, next, rest...);
+  } else if constexpr (is_output_list<std::remove_const_t<Next>>) {
+    const StudyOptions options{rest...};
+    StudyRequest request{next, options};
+    std::apply([&](auto&... each) { launch(request, each...); }, results);
+    return std::move(request.result);
+  } else {
+    return study_with_results(launch, std::tuple_cat(results, std::tie(next)), rest...);
+  }
+}
+
+template <class Call, class Results>
+StudyResult study_with_results(const Call& launch, const Results& results) {
+  const OutputList<> none{};
+  return study_with_results(launch, results, none);
+}
+
+/// The View that a reduction writes, with `count` numbers if it is of an array.
 template <class Result>
-auto result_view(Result& result) {
+auto result_view(Result& result, [[maybe_unused]] unsigned count) {
   if constexpr (Kokkos::is_reducer<std::remove_const_t<Result>>::value) {
     return result.view();
   } else if constexpr (Kokkos::is_view<std::remove_const_t<Result>>::value) {
     return result;
+  } else if constexpr (std::is_array_v<SumOf<Result>>) {
+    return HostSpan<std::remove_extent_t<SumOf<Result>>>(&result[0], count);
   } else {
     return Kokkos::View<Result, Kokkos::HostSpace>(&result);
   }
 }
+
+template <class Pattern>
+inline constexpr bool is_plain_reduction = false;
+template <class Result>
+inline constexpr bool is_plain_reduction<ReducePattern<Result>> = !std::is_array_v<SumOf<Result>>;
 
 /// A result like this one in device memory, which spares the reduction its fence; void for a reducer of the user's own.
 template <class Result, class Memory, class = void>
@@ -86,27 +125,35 @@ struct Launcher<StudyRequest<Views...>> : std::true_type {
     KernelStudy study;
     study.label = dispatch.label;
     study.items = dispatch.items();
-    study.item_name = is_range_policy<typename Dispatch::Work> ? "item" : "team";
+    study.item_name = Dispatch::item_name;
     with_tuning_key([&](const TuningKey& key) { study.cache_key = cache_key(key); }, dispatch, arguments...);
     study.candidates = list_candidates(dispatch, arguments...);
     study.may_hold_offsets = {may_hold_offsets<typename Arguments::Table::value_type>()...};
     study.launch = launcher(dispatch, arguments...);
-    study.watch = [&](const Watched* real) { return watch_launch(dispatch, real, arguments...); };
+    study.watch = [&](const Watched* real) { return watch_launch(dispatch, {false, real}, arguments...); };
     using Twin = Plan<Dispatch, placement::NoLookup, Arguments...>;
     if constexpr (Twin::possible) study.twin = [&] { Twin::run(dispatch, {}, arguments...); };
 
+    using Pattern = typename Dispatch::Pattern;
     const auto add_output = [&](const auto& view) {
       const std::string label = view.label().empty() ? "output " + std::to_string(study.outputs.size()) : view.label();
-      study.outputs.push_back(make_output(label, view, request.options));
+      study.outputs.push_back(make_output(label, view, request.options, Pattern::has_teams ? 1 : study.items));
     };
     std::apply([&](const auto&... views) { (add_output(views), ...); }, request.outputs.views);
-    if constexpr (std::is_same_v<typename Dispatch::Pattern, ForPattern>) {
-      study.launch_without_fence = study.launch;
-    } else {
-      study.outputs.push_back(
-          make_output("the result", result_view(dispatch.pattern.result), request.options, study.items));
-      if constexpr (is_cuda<Space>) study.launch_without_fence = reducer_on_device(dispatch, arguments...);
+    const std::size_t named = study.outputs.size();
+    if constexpr (Pattern::combines) {
+      const auto add_result = [&](auto& result) {
+        const std::string label = std::tuple_size_v<decltype(Pattern::results)> == 1
+                                      ? "the result"
+                                      : "result " + std::to_string(study.outputs.size() - named);
+        const auto view = result_view(result, value_count_of<typename Pattern::Sum>(dispatch.kernel));
+        study.outputs.push_back(make_output(label, view, request.options, study.items));
+      };
+      std::apply([&](auto&... results) { (add_result(results), ...); }, dispatch.pattern.results);
     }
+    if (study.outputs.size() == named) study.launch_without_fence = study.launch;
+    if constexpr (is_cuda<Space> && is_plain_reduction<Pattern>)
+      study.launch_without_fence = reducer_on_device(dispatch, arguments...);
     // Kokkos fences to send a functor that is too large for a kernel's arguments.
     if (sizeof(typename Dispatch::Kernel) > 3072) study.launch_without_fence = nullptr;
 
@@ -127,14 +174,14 @@ struct Launcher<StudyRequest<Views...>> : std::true_type {
   template <class Dispatch, class... Arguments>
   static Run reducer_on_device(const Dispatch& dispatch, const Arguments&... arguments) {
     using Memory = typename Dispatch::Space::memory_space;
-    using Result = typename ResultIn<std::decay_t<decltype(dispatch.pattern.result)>, Memory>::Type;
+    using Result = typename ResultIn<std::decay_t<decltype(std::get<0>(dispatch.pattern.results))>, Memory>::Type;
     Run run;
     if constexpr (!std::is_void_v<Result>) {
-      using OnDevice = typename Dispatch::template With<typename Dispatch::Kernel, ReducePattern<const Result>>;
       const Kokkos::View<typename Dispatch::Pattern::Sum, Memory> sum("perch::study::result");
       run = [&, sum](const Candidate& candidate) {
         const Result result(sum);
-        launcher(OnDevice{dispatch.label, dispatch.policy, dispatch.kernel, {result}}, arguments...)(candidate);
+        with_dispatch(dispatch.label, dispatch.policy, dispatch.kernel, ReducePattern<const Result>{{}, {result}},
+                      [&](const auto& on_device) { launcher(on_device, arguments...)(candidate); });
       };
     }
     return run;

@@ -28,6 +28,9 @@ class TuningCache {
 
   const std::string& path() const { return path_; }
 
+  /// What is stored for the key.
+  std::optional<std::string> find(const CacheKey& key);
+
   /// The position of the stored choice among `choices`.
   std::optional<int> find(const CacheKey& key, const std::vector<std::string>& choices);
 

@@ -16,8 +16,9 @@ struct SearchLimits {
   int min_samples = 5;      ///< but not before this many rounds.
   int max_samples = 25;
   int most_launches = 100;
-  double budget = std::numeric_limits<double>::infinity();  ///< Seconds,
-  double grace = 1;                                         ///< and how many more it may take to reach min_samples.
+  double most_cost = std::numeric_limits<double>::infinity();  ///< Of all launches, in launches of the fastest.
+  double budget = std::numeric_limits<double>::infinity();     ///< Seconds,
+  double grace = 1;                                            ///< and how many more it may take to reach min_samples.
 
   /// The times are for a report. So a loser gets its min_samples too, unless they cost more than its share of the
   /// budget, and the last candidate left is sampled on.
@@ -36,11 +37,15 @@ class Search {
   /// The candidate to launch now; once settled, the choice.
   int next();
 
-  /// `cost` is what the sample took from the budget. A launch that is known to be `warm` needs no warm-up.
-  void record(int candidate, double seconds, double cost = 0, bool warm = false);
+  /// `cost` is what the launch took from the budget. One that is known to be `warm` needs no warm-up. Returns whether
+  /// it counts as a sample.
+  bool record(int candidate, double seconds, double cost = 0, bool warm = false);
 
   /// Strikes off a candidate that cannot run, and starts again if it was the choice. False if no other is left.
   bool reject(int candidate);
+
+  /// Code has to be loaded again, as in a new process.
+  void forget_warm_ups();
 
   /// Ends the race with this choice.
   void settle(int candidate) { choice_ = candidate; }
@@ -64,6 +69,7 @@ class Search {
     Stop out = Stop::none;                                      ///< Or `dropped`, or `rejected`.
     double quickest = std::numeric_limits<double>::infinity();  ///< Of all its launches, the warm-up too.
     double spent = 0;
+    int launches = 0;
     std::vector<double> samples = {};
     Timing time = {};
   };
@@ -71,6 +77,7 @@ class Search {
   std::vector<int> racing() const;
   bool is_due(int candidate) const;
   double score(int candidate) const;
+  double launches_left() const;
   void drop_losers();
   Stop reason_to_end(const std::vector<int>& field) const;
   void advance();

@@ -8,7 +8,7 @@
 #include <typeinfo>
 #include <vector>
 
-#include <perch/launch/parallel.hpp>
+#include <perch/launch/watch.hpp>
 #include <perch/tune/tuner.hpp>
 
 namespace perch::detail {
@@ -26,6 +26,13 @@ const std::string& tuning_device(const Space& space) {
   return description;
 }
 
+/// Only a CUDA GPU has placements that an access pattern rules out.
+template <class Dispatch, class Allowed = typename PlacementsOf<typename Dispatch::Kernel>::Type>
+inline constexpr bool can_watch = is_cuda<typename Dispatch::Space> &&
+                                  (Allowed::template contains<placement::Constant> ||
+                                   Allowed::template contains<placement::ByValue> ||
+                                   Allowed::template contains<placement::Private>);
+
 /// Calls `action` with the launch's TuningKey.
 template <class Action, class Dispatch, class... Arguments>
 void with_tuning_key(const Action& action, const Dispatch& dispatch, const Arguments&... arguments) {
@@ -37,6 +44,9 @@ void with_tuning_key(const Action& action, const Dispatch& dispatch, const Argum
                 shapes.data(),
                 shapes.size(),
                 dispatch.items()};
+  key.settings = dispatch.settings();
+  key.combines = Dispatch::Pattern::combines;
+  key.can_watch = can_watch<Dispatch>;
   if constexpr (has_tuning_facts<typename Dispatch::Kernel>) {
     const TuningFacts facts = dispatch.kernel.tuning_facts(key.items);
     key.items = facts.items;
@@ -46,38 +56,46 @@ void with_tuning_key(const Action& action, const Dispatch& dispatch, const Argum
 }
 
 template <>
-struct Launcher<Tuner> : std::true_type {
+struct Launcher<const Tuner> : std::true_type {
   template <class Dispatch, class... Arguments>
-  static void run(const Dispatch& dispatch, Tuner& tuner, const Arguments&... arguments) {
+  static void run(const Dispatch& dispatch, const Tuner& tuner, const Arguments&... arguments) {
     const auto list = [&](std::string_view forced) {
-      return runnable(list_candidates(dispatch, arguments...), forced.empty() ? forced : Choice(forced).name(),
-                      dispatch.label);
+      const std::vector<Candidate> all = list_candidates(dispatch, arguments...);
+      return forced.empty() ? all : runnable(all, Choice(forced).name(), dispatch.label);
     };
-    const auto launch_once = [&](const TuningKey& key) {
-      while (!attempt(dispatch, tuner, begin_trial(tuner, key, std::cref(list)), arguments...)) continue;
-    };
-    with_tuning_key(launch_once, dispatch, arguments...);
+    Trial trial;
+    with_tuning_key([&](const TuningKey& key) { trial = begin_trial(tuner, key, std::cref(list)); }, dispatch,
+                    arguments...);
+    for (;;) {
+      try {
+        return attempt(dispatch, tuner, trial, arguments...);
+      } catch (const Refusal&) {
+        const std::optional<Trial> other = reject_trial(tuner, trial);
+        if (!other) throw;
+        trial = *other;
+      }
+    }
   }
 
  private:
-  /// False if the launch was refused, and another candidate is left to try.
   template <class Dispatch, class... Arguments>
-  static bool attempt(const Dispatch& dispatch, Tuner& tuner, const Trial& trial, const Arguments&... arguments) {
-    std::optional<Region> region;
-    std::optional<Stopwatch<typename Dispatch::Space>> stopwatch;
-    if (trial.timed) {
-      region.emplace("perch::Tuner::trial");
-      stopwatch.emplace(dispatch.policy.space()).start();
+  static void attempt(const Dispatch& dispatch, const Tuner& tuner, const Trial& trial, const Arguments&... arguments) {
+    if (trial.kind == Trial::Kind::plain) return run_placement(dispatch, trial.position, trial.shape, arguments...);
+    if constexpr (can_watch<Dispatch>) {
+      if (trial.kind == Trial::Kind::watched)
+        return finish_watch(tuner, trial, watch_launch(dispatch, {true}, arguments...).patterns);
     }
-    try {
-      run_placement(dispatch, trial.position, trial.shape, arguments...);
-    } catch (const Refusal&) {
-      if (reject_trial(tuner, trial)) return false;
-      throw;
-    }
-    if (stopwatch) finish_trial(tuner, trial, stopwatch->stop());
-    return true;
+    const Region any_trial("perch::Tuner::trial");
+    const Region this_trial("perch::Tuner::trial::" + std::string(AllPlacements::info[trial.position].name) +
+                            (trial.shape.team_size > 0 ? "/" + to_string(trial.shape) : ""));
+    Stopwatch<typename Dispatch::Space> stopwatch(dispatch.policy.space());
+    stopwatch.start();
+    run_placement(dispatch, trial.position, trial.shape, arguments...);
+    finish_trial(tuner, trial, stopwatch.stop());
   }
 };
+
+template <>
+struct Launcher<Tuner> : Launcher<const Tuner> {};
 
 }  // namespace perch::detail

@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <functional>
 #include <iosfwd>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <perch/core/access_pattern.hpp>
+#include <perch/core/handle.hpp>
+#include <perch/core/internals.hpp>
 #include <perch/launch/candidate.hpp>
 #include <perch/tune/cache.hpp>
 
@@ -34,11 +36,13 @@ struct TuningKey {
   std::string_view label;
   std::string_view kernel;  ///< The kernel's and the tables' types.
   std::string_view device;  ///< Backend, device name, thread count and Kokkos version.
-  std::string_view build;   ///< The compiler and flags of the calling translation unit.
+  std::string_view build;   ///< The compiler and flags. Where this text lies tells which binary holds the kernel.
   const TableShape* tables = nullptr;
   std::size_t table_count = 0;
   std::int64_t items = 0;                           ///< The tuner reduces this to a size class.
-  std::optional<std::array<int, 3>> settings = {};  ///< A shipped kernel's, where they change its speed.
+  std::optional<std::array<int, 3>> settings = {};  ///< A shipped kernel's or a policy's, where they change the speed.
+  bool combines = false;                            ///< It is a reduction or a scan.
+  bool can_watch = false;                           ///< A sampled watch would tell how its warps read.
 };
 
 /// The distinct candidates that can run, or those of the placement `forced`. Throws Error, with the reasons, if none
@@ -51,35 +55,53 @@ CacheKey cache_key(const TuningKey& key);
 /// A candidate as the cache file and a tuner's report spell it.
 std::string cache_entry(const Candidate& candidate);
 
-/// Lists the candidates. Given a forced placement's name, it lists that placement alone, or throws perch::Error.
+/// Lists all candidates. Given a forced placement's name, it lists that placement alone, or throws perch::Error.
 using CandidateSource = std::function<std::vector<Candidate>(std::string_view forced)>;
 
 /// The tuner's instruction for one launch.
 struct Trial {
+  enum class Kind {
+    plain,
+    timed,   ///< The time must go to finish_trial.
+    watched  ///< Not in this placement, but under a sampled watch, whose findings must go to finish_watch.
+  };
   int position = 0;
   TeamShape shape;
-  bool timed = false;  ///< If set, the launch must be timed and reported to finish_trial.
+  Kind kind = Kind::plain;
   void* problem = nullptr;
   int candidate = 0;
   std::int64_t items = 0;
 };
 
-Trial begin_trial(Tuner& tuner, const TuningKey& key, const CandidateSource& candidates);
-void finish_trial(Tuner& tuner, const Trial& trial, double seconds);
+Trial begin_trial(const Tuner& tuner, const TuningKey& key, const CandidateSource& candidates);
+void finish_trial(const Tuner& tuner, const Trial& trial, double seconds);
+void finish_watch(const Tuner& tuner, const Trial& trial, const std::vector<AccessPattern>& patterns);
 
-/// Strikes off a candidate whose launch was refused before it ran. Returns false if no other is left.
-bool reject_trial(Tuner& tuner, const Trial& trial);
+/// For a launch that was refused before it ran. Gives the trial to run in its place, unless no candidate is left.
+std::optional<Trial> reject_trial(const Tuner& tuner, const Trial& trial);
 
 }  // namespace detail
 
-/// The environment overrides these: PERCH_PLACEMENT names a placement, and PERCH_CACHE is `off` or a path.
+/// The environment overrides these: PERCH_PLACEMENT is read like `placement`, and PERCH_CACHE is `off` or a path.
 struct TunerOptions {
   bool use_cache = true;   ///< Whether choices are kept between runs.
   std::string cache_file;  ///< Empty means perch/tuning.txt under XDG_CACHE_HOME or ~/.cache.
-  std::string placement;   ///< If set, this placement is used and nothing is measured.
+
+  /// A placement to use, without measuring: "scratch" for every label, or a list such as "force=scratch,energy=global".
+  std::string placement;
 
   /// Takes warnings about the cache. If empty, they go to stderr. It must not use the tuner.
   std::function<void(const std::string& message)> warn;
+
+  /// If false, reductions and scans always run in their simplest placement, and so round alike on every launch.
+  bool tune_reductions = true;
+
+  /// Makes the processes of a job choose alike. It must replace each number by its largest value over all of them, as
+  /// MPI_Allreduce does with MPI_IN_PLACE and MPI_MAX. All must then launch the same labels in the same order.
+  std::function<void(double* values, int count)> agree = {};
+
+  /// Only a process with this set touches the cache file. With `agree`, set it on one, which tells the others.
+  bool owns_cache = true;
 };
 
 struct TunedChoice {
@@ -88,14 +110,12 @@ struct TunedChoice {
 };
 
 /// Finds the fastest placement on a program's own launches, for each label, table shape and size class. Every call
-/// runs its kernel exactly once. Safe to use from several threads.
+/// runs its kernel exactly once. It is a handle: copies share what has been learnt, and one may be a member of a
+/// functor. Safe to use from several threads.
 class Tuner {
  public:
   Tuner();
   explicit Tuner(TunerOptions options);
-  Tuner(Tuner&& other) noexcept;
-  Tuner& operator=(Tuner&& other) noexcept;
-  ~Tuner();
 
   /// Whether the label has been launched, and its latest table shape and size class are no longer being measured.
   bool settled(std::string_view label) const { return chosen(label).has_value(); }
@@ -107,12 +127,12 @@ class Tuner {
   void report(std::ostream& out) const;
 
  private:
-  friend detail::Trial detail::begin_trial(Tuner&, const detail::TuningKey&, const detail::CandidateSource&);
-  friend void detail::finish_trial(Tuner&, const detail::Trial&, double);
-  friend bool detail::reject_trial(Tuner&, const detail::Trial&);
-
+  friend detail::Internals;
   struct State;
-  std::unique_ptr<State> state_;
+
+  State& internals() const { return *state_; }
+
+  detail::Handle<State> state_;
 };
 
 }  // namespace perch

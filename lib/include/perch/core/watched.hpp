@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <perch/study/access_pattern.hpp>
+#include <perch/core/access_pattern.hpp>
 
 namespace perch::detail {
 

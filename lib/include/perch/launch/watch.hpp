@@ -1,14 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <type_traits>
 #include <vector>
 
+#include <perch/core/watched.hpp>
 #include <perch/launch/parallel.hpp>
-#include <perch/study/watched.hpp>
-#include <perch/study/watching_kernel.hpp>
+#include <perch/placement/watching.hpp>
 
 namespace perch {
 
@@ -45,12 +47,17 @@ class TableWatch {
     Kokkos::deep_copy(space, warp_entries_, -1);
   }
 
-  WatchLog log(const void* table, std::int64_t twin_lookups) const {
-    return {table, counts_.data(), touched_.data(), warp_entries_.data(), twin_lookups};
+  /// Completes a log that says what to watch.
+  WatchLog log(WatchLog settings) const {
+    settings.counts = counts_.data();
+    settings.touched = touched_.data();
+    settings.warp_entries = warp_entries_.data();
+    return settings;
   }
 
-  /// Adds the findings of a launch of `items`, whose work items see `rows` x `columns` entries.
-  void report(Watched& watched, std::int64_t items, const char* item_name, std::int64_t rows, std::int64_t columns) {
+  /// Adds the findings of a launch of `items`, each of which sees a table of these `extents`.
+  void report(Watched& watched, std::int64_t items, const std::function<std::string(std::int64_t)>& name_item,
+              const std::vector<std::int64_t>& extents) {
     const WatchCounts counts = fetch(counts_, 1).front();
     WatchCounts::Stripe sum{};
     for (const WatchCounts::Stripe& stripe : counts.sums) {
@@ -72,13 +79,12 @@ class TableWatch {
     if (counts.overrun_count == 0 || !watched.overrun.empty()) return;
     const Overrun* end = counts.overruns + min(counts.overrun_count, WatchCounts::most_overruns);
     const Overrun& first = *std::min_element(+counts.overruns, end, [](auto& a, auto& b) { return a.item < b.item; });
-    using std::to_string;
-    watched.overrun =
-        std::string(item_name) + " " + to_string(first.item) + " reads index " +
-        (first.has_row ? "(" + to_string(first.row) + ", " + to_string(first.column) + ")" : to_string(first.column)) +
-        " of table \"" + pattern_.table + "\", which has " +
-        (first.has_row ? to_string(rows) + " x " + to_string(columns) : to_string(rows * columns)) + " entries" +
-        (pattern_.per_item ? " for an item" : "");
+    std::string indices;
+    for (int i = 0; i < first.lookup.count; ++i)
+      indices += (i > 0 ? ", " : "") + std::to_string(first.lookup.indices[i]);
+    watched.overrun = name_item(first.item) + " reads index " +
+                      (first.lookup.count > 1 ? "(" + indices + ")" : indices) + " of table \"" + pattern_.table +
+                      "\", which has " + extents_text(extents) + " entries" + (pattern_.per_item ? " for an item" : "");
   }
 
  private:
@@ -109,37 +115,48 @@ AccessPattern unread_pattern(const Argument& argument) {
   return pattern;
 }
 
-/// Runs a dispatch once under watch. Given the findings of a `real` run, it rehearses the no-lookup twin instead.
+template <class Use>
+std::vector<std::int64_t> visible_extents(const typename Use::Table& table) {
+  std::vector<std::int64_t> extents;
+  if (Use::rows_per_item > 1) extents.push_back(Use::rows_per_item);
+  for (int axis = Use::per_item ? 1 : 0; axis < table.rank(); ++axis) extents.push_back(table.extent(axis));
+  return extents;
+}
+
+struct WatchMode {
+  bool sampled_only = false;         ///< Of the findings, only those about warps then hold.
+  const Watched* twin_of = nullptr;  ///< Given the findings of a real run, the launch rehearses the no-lookup twin.
+};
+
+/// Runs a dispatch once under watch.
 template <class Dispatch, class... Arguments>
-Watched watch_launch(const Dispatch& dispatch, const Watched* real, const Arguments&... arguments) {
+Watched watch_launch(const Dispatch& dispatch, const WatchMode& mode, const Arguments&... arguments) {
   using Space = typename Dispatch::Space;
-  using Kernel = WatchingKernel<typename Dispatch::Kernel, std::index_sequence_for<Arguments...>,
-                                typename Arguments::Table::value_type...>;
-  using Watching = typename Dispatch::template With<Kernel>;
-  constexpr bool over_range = is_range_policy<typename Dispatch::Work>;
   const Space space = dispatch.policy.space();
   const Region region("perch::Watch");
 
+  // About 64 groups are sampled. The stride is odd, so that it does not keep to one column of a grid.
+  const std::int64_t stride = dispatch.items() / dispatch.group_items() / 64 | 1;
   std::array<TableWatch<Space>, sizeof...(Arguments)> watches{TableWatch<Space>(space, unread_pattern(arguments))...};
   std::vector<WatchLog> logs;
-  for (const void* table : {static_cast<const void*>(TableUseOf<Dispatch, Arguments>::data(arguments.table))...}) {
-    logs.push_back(
-        watches[logs.size()].log(table, real != nullptr ? max<std::int64_t>(1, real->totals[logs.size()].most) : 0));
+  logs.reserve(watches.size());
+  for (const TableWatch<Space>& watch : watches) {
+    const std::int64_t twin_lookups =
+        mode.twin_of != nullptr ? max<std::int64_t>(1, mode.twin_of->totals[logs.size()].most) : 0;
+    logs.push_back(watch.log(
+        {{}, {}, {}, dispatch.first_item(), dispatch.group_items(), stride, mode.sampled_only, twin_lookups}));
   }
   const auto device_logs = upload(space, "perch::Watch::logs", logs);
-
-  // About 64 warps are sampled. The stride is odd, so that it does not keep to one column of a grid.
-  Kernel kernel{dispatch.kernel, device_logs.data(), 0, over_range ? warp_size<Space> : 1, 1};
-  if constexpr (over_range) kernel.first_item = static_cast<std::int64_t>(dispatch.policy.begin());
-  kernel.sample_stride = dispatch.items() / kernel.items_per_warp / 64 | 1;
-  Plan<Watching, placement::Global, TableArgument<typename Arguments::Table>...>::run(
-      Watching{dispatch.label, dispatch.policy, kernel, dispatch.pattern}, {}, {arguments.table}...);
+  Requirements requirements;
+  requirements.watch_logs = device_logs.data();
+  Plan<Dispatch, Watching, TableArgument<typename Arguments::Table>...>::run_with(requirements, dispatch, {},
+                                                                                  {arguments.table}...);
 
   Watched watched;
   std::size_t next = 0;
-  (watches[next++].report(watched, dispatch.items(), over_range ? "work item" : "team",
-                          Arguments::Table::per_item ? Kernel::rows_per_item : arguments.table.rows(),
-                          arguments.table.columns()),
+  const auto name_item = [&](std::int64_t item) { return dispatch.name_item(item); };
+  (watches[next++].report(watched, dispatch.items(), name_item,
+                          visible_extents<TableUseOf<Dispatch, Arguments>>(arguments.table)),
    ...);
   return watched;
 }
@@ -148,7 +165,7 @@ template <>
 struct Launcher<Watch> : std::true_type {
   template <class Dispatch, class... Arguments>
   static void run(const Dispatch& dispatch, Watch& watch, const Arguments&... arguments) {
-    watch.watched_ = watch_launch(dispatch, nullptr, arguments...);
+    watch.watched_ = watch_launch(dispatch, {}, arguments...);
   }
 };
 

@@ -1,0 +1,108 @@
+#pragma once
+
+// The tables of a launch as they travel in its functor.
+
+#include <cstdint>
+#include <type_traits>
+
+#include <perch/placement/base.hpp>
+
+namespace perch::detail {
+
+/// A thread's stack memory for one table. It is not a member of the reader, because nvcc would then copy the whole
+/// array whenever it copied the reader.
+template <class Binding, class = void>
+struct ThreadStorage {
+  PERCH_INLINE ThreadContext attach(const ThreadContext& thread) { return thread; }
+};
+
+template <class Binding>
+struct ThreadStorage<Binding, std::void_t<decltype(Binding::storage_bytes)>> {
+  alignas(16) char bytes[Binding::storage_bytes];
+
+  PERCH_INLINE ThreadStorage() {}  // Not defaulted, which would zero the bytes.
+  PERCH_INLINE ThreadContext attach(const ThreadContext& thread) {
+    return {thread.scratch, thread.rank, thread.size, bytes, thread.item};
+  }
+};
+
+template <class Binding>
+struct ThreadStorage<Binding, std::void_t<typename Binding::Storage>> : Binding::Storage {
+  PERCH_INLINE ThreadStorage() {}
+};
+
+/// A per-item table may have more rows than an int counts.
+struct PerItemExtents {
+  std::int64_t rows;
+  int columns;
+};
+
+/// A table's binding, with its extents.
+template <class Use, class Binding>
+struct BoundTable {
+  using Reader = decltype(std::declval<const Binding&>().open(ThreadContext{}, 0, 0));
+  using Extents = typename Use::Table::Extents;
+  using Access = Accessor<typename Use::Value, Reader, Extents>;
+  static constexpr Setup setup = Binding::setup;
+
+  std::conditional_t<Use::per_item, PerItemExtents, Extents> extents;
+  Binding binding;  // Last: it may be large, and each line of a GPU kernel's arguments is a cache miss.
+
+  BoundTable(LaunchResources<typename Use::Space>& resources, const typename Use::Table& table)
+      : binding(resources, table) {
+    if constexpr (Use::per_item) {
+      extents = {table.rows(), static_cast<int>(table.columns())};
+    } else {
+      extents = Extents::of(AnyExtents(table));
+    }
+  }
+
+  /// What a thread keeps between its work items: a shared table's accessor. A per-item table is opened for each.
+  /// The default argument lives to the end of the caller's statement, which is where the kernel runs.
+  PERCH_INLINE auto open(const ThreadContext& thread,
+                         ThreadStorage<Binding>&& storage = ThreadStorage<Binding>()) const {
+    if constexpr (Use::per_item) {
+      return storage.attach(thread);
+    } else {
+      return Access{binding.open(storage.attach(thread), 0, extents.rows() * extents.columns()), extents};
+    }
+  }
+
+  PERCH_INLINE const Access& for_item(const Access& opened, std::int64_t /*row*/) const { return opened; }
+
+  PERCH_INLINE Access for_item(const ThreadContext& thread, std::int64_t row) const {
+    const int count =
+        Use::rows_per_item == 1 ? 1 : static_cast<int>(min<std::int64_t>(Use::rows_per_item, extents.rows - row));
+    return {binding.open(thread, row * extents.columns, count * extents.columns),
+            {Use::rows_per_item == 1 ? -1 : count, extents.columns}};
+  }
+
+  /// As for_item, for a thread whose warp is incomplete.
+  template <class Opened>
+  PERCH_INLINE decltype(auto) for_partial_warp(const Opened& opened, std::int64_t row) const {
+    if constexpr (setup == Setup::warp) {
+      return Accessor<typename Use::Value, decltype(binding.open_without_shuffles()), Extents>{
+          binding.open_without_shuffles(), extents};
+    } else {
+      return for_item(opened, row);
+    }
+  }
+};
+
+/// Numbers the tables of a launch, so that a functor can inherit from each: std::tuple is not for device code.
+template <std::size_t Position, class Bound>
+struct Indexed : Bound {
+  using Bound::Bound;
+};
+
+template <class... Bound>
+struct BoundTables : Bound... {
+  static constexpr bool any_setup = ((Bound::setup != Setup::none) || ...);
+  static constexpr bool uses_warp = ((Bound::setup == Setup::warp) || ...);
+  static constexpr bool uses_scratch = ((Bound::setup == Setup::team) || ...);
+
+  template <class Space, class... Tables>
+  explicit BoundTables(LaunchResources<Space>& resources, const Tables&... tables) : Bound(resources, tables)... {}
+};
+
+}  // namespace perch::detail

@@ -1,0 +1,148 @@
+#pragma once
+
+// The points of an MDRangePolicy, numbered tile by tile in the policy's own orders. Tiles at the upper edges keep their
+// full count of numbers, so some numbers have no point.
+
+#include <cstdint>
+#include <utility>
+
+#include <perch/core/pack.hpp>
+
+namespace perch::detail {
+
+template <std::size_t, class T>
+using Repeated = T;
+
+template <class Policy>
+struct Box {
+  static constexpr int rank = Policy::rank;
+  using Index = typename Policy::index_type;
+  using Point = Pack<Index, rank>;
+
+  Index lower[rank];
+  Index upper[rank];
+  int tile[rank];
+
+  explicit Box(const Policy& policy) {
+    for (int axis = 0; axis < rank; ++axis) {
+      lower[axis] = static_cast<Index>(policy.m_lower[axis]);
+      upper[axis] = static_cast<Index>(max(policy.m_lower[axis], policy.m_upper[axis]));
+      tile[axis] = max(1, static_cast<int>(policy.m_tile[axis]));
+    }
+  }
+
+  /// The axis that varies `step`-th fastest within a tile, and from tile to tile.
+  PERCH_INLINE static constexpr int inner_axis(int step) {
+    return Policy::inner_direction == Kokkos::Iterate::Left ? step : rank - 1 - step;
+  }
+  PERCH_INLINE static constexpr int outer_axis(int step) {
+    return Policy::outer_direction == Kokkos::Iterate::Left ? step : rank - 1 - step;
+  }
+
+  PERCH_INLINE Index tiles_along(int axis) const { return (upper[axis] - lower[axis] + tile[axis] - 1) / tile[axis]; }
+
+  template <class Factor>
+  PERCH_INLINE std::int64_t product(const Factor& factor) const {
+    std::int64_t result = 1;
+    PERCH_EACH
+    for (int axis = 0; axis < rank; ++axis) result *= static_cast<std::int64_t>(factor(axis));
+    return result;
+  }
+  PERCH_INLINE std::int64_t points() const {
+    return product([&](int axis) { return upper[axis] - lower[axis]; });
+  }
+  PERCH_INLINE std::int64_t tiles() const {
+    return product([&](int axis) { return tiles_along(axis); });
+  }
+  PERCH_INLINE std::int64_t tile_size() const {
+    return product([&](int axis) { return tile[axis]; });
+  }
+
+  PERCH_INLINE std::int64_t item_at(const Point& point) const {
+    std::int64_t outer = 0;
+    std::int64_t inner = 0;
+    PERCH_EACH
+    for (int step = rank - 1; step >= 0; --step) {
+      const int a = outer_axis(step);
+      const int b = inner_axis(step);
+      outer = outer * tiles_along(a) + (point[a] - lower[a]) / tile[a];
+      inner = inner * tile[b] + (point[b] - lower[b]) % tile[b];
+    }
+    return outer * tile_size() + inner;
+  }
+
+  PERCH_INLINE Point corner_of(std::int64_t tile_number) const {
+    Point point;
+    PERCH_EACH
+    for (int step = 0; step < rank; ++step) {
+      const int axis = outer_axis(step);
+      const auto count = static_cast<std::int64_t>(tiles_along(axis));
+      point[axis] = lower[axis] + static_cast<Index>(tile_number % count) * tile[axis];
+      tile_number /= count;
+    }
+    return point;
+  }
+
+  /// It may lie past `upper`.
+  PERCH_INLINE Point point_of(std::int64_t item) const {
+    Point point = corner_of(item / tile_size());
+    auto offset = static_cast<unsigned>(item % tile_size());
+    PERCH_EACH
+    for (int step = 0; step < rank; ++step) {
+      point[inner_axis(step)] += offset % tile[inner_axis(step)];
+      offset /= tile[inner_axis(step)];
+    }
+    return point;
+  }
+};
+
+/// Each team takes a run of a box's numbers: on a CPU, whole tiles.
+template <class Policy>
+struct BoxTiles {
+  static constexpr bool is_whole_team = false;
+  static constexpr bool is_range = false;
+  using Map = Box<Policy>;
+  using Point = typename Map::Point;
+
+  Map box;
+  std::int64_t run;
+
+  /// Calls `visit(indices...)` for each point of one thread of a team.
+  template <class Space, class Visit>
+  PERCH_INLINE void for_each_point(int team, [[maybe_unused]] int thread, [[maybe_unused]] int threads,
+                                   const Visit& visit) const {
+    const std::int64_t last = min(box.tiles() * box.tile_size(), (team + 1) * run);
+    if constexpr (is_host<Space>) {
+      for (std::int64_t tile = team * run / box.tile_size(); tile < last / box.tile_size(); ++tile) {
+        walk<Map::rank - 1>(box.corner_of(tile), visit);
+      }
+    } else {
+      PERCH_NO_UNROLL
+      for (std::int64_t item = team * run + thread; item < last; item += threads) {
+        const Point point = box.point_of(item);
+        if (box.product([&](int axis) { return point[axis] < box.upper[axis]; }) != 0)
+          spread(point, visit, std::make_index_sequence<Map::rank>());
+      }
+    }
+  }
+
+ private:
+  /// Nested loops over a tile from its corner, the slowest axis outermost.
+  template <int Step, class Visit>
+  PERCH_INLINE void walk(Point point, const Visit& visit) const {
+    if constexpr (Step < 0) {
+      spread(point, visit, std::make_index_sequence<Map::rank>());
+    } else {
+      constexpr int axis = Map::inner_axis(Step);
+      const auto end = min<typename Map::Index>(box.upper[axis], point[axis] + box.tile[axis]);
+      for (; point[axis] < end; ++point[axis]) walk<Step - 1>(point, visit);
+    }
+  }
+
+  template <class Visit, std::size_t... Axis>
+  PERCH_INLINE static void spread(const Point& point, const Visit& visit, std::index_sequence<Axis...> /*axes*/) {
+    visit(point[Axis]...);
+  }
+};
+
+}  // namespace perch::detail

@@ -1,0 +1,128 @@
+#pragma once
+
+// For, reduce and scan. A pattern adds its parameters to a functor, and hands the functor to Kokkos.
+
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <type_traits>
+
+#include <perch/core/error.hpp>
+#include <perch/launch/reducer_members.hpp>
+
+namespace perch::detail {
+
+/// No kernel takes too many registers for a GPU team of this size.
+inline constexpr int safe_team_size = 256;
+
+/// Runs a call into Kokkos. A GPU kernel cannot throw, so an exception there means that nothing was enqueued.
+template <class Policy, class Call>
+void enqueue(const std::string& label, const Call& call) {
+  try {
+    call();
+  } catch (const std::runtime_error& error) {
+    if (is_host<typename Policy::execution_space>) throw;
+    throw Refusal("\"" + label + "\" cannot be launched: " + error.what());
+  }
+}
+
+template <class Work>
+inline constexpr bool is_team_policy = false;
+template <class... Traits>
+inline constexpr bool is_team_policy<Kokkos::TeamPolicy<Traits...>> = true;
+
+struct PatternDefaults {
+  static constexpr bool has_teams = true;
+  static constexpr bool combines = true;  ///< Its result depends on the order of the work items.
+
+  /// What Kokkos needs in a GPU team's scratch to combine its values.
+  template <class Kernel>
+  static std::int64_t scratch_bytes(const Kernel& /*kernel*/, int /*team_size*/) {
+    return 0;
+  }
+};
+
+struct ForPattern : PatternDefaults {
+  template <template <class...> class Functor, class... Parts>
+  using Apply = Functor<Parts...>;
+  static constexpr bool combines = false;
+
+  template <class Policy, class Functor>
+  void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
+    // Kokkos would throw too, but each time it loses one of an instance's ten scratch slots, and then hangs.
+    if constexpr (is_team_policy<Policy> && !is_host<typename Policy::execution_space> &&
+                  Policy::launch_bounds::maxTperB == 0) {
+      if (policy.team_size() * policy.impl_vector_length() > safe_team_size &&
+          policy.team_size() > policy.team_size_max(functor, Kokkos::ParallelForTag())) {
+        throw Refusal("\"" + label + "\" takes too many registers or too much scratch for teams of that size");
+      }
+    }
+    enqueue<Policy>(label, [&] { Kokkos::parallel_for(label, policy, functor); });
+  }
+};
+
+/// The type that is reduced into a result: `double`, or `double[]` for an array, a pointer or a View of rank 1.
+template <class Result, class = void>
+struct Reduced {
+  using Type = std::conditional_t<std::is_pointer_v<std::decay_t<Result>>,
+                                  std::remove_pointer_t<std::decay_t<Result>>[], Result>;
+};
+template <class Result>
+struct Reduced<Result, std::enable_if_t<Kokkos::is_reducer<Result>::value>> {
+  using Type = std::remove_const_t<typename Result::value_type>;
+};
+template <class Result>
+struct Reduced<Result, std::enable_if_t<Kokkos::is_view<Result>::value>> {
+  using Value = typename Result::non_const_value_type;
+  using Type = std::conditional_t<Result::rank == 0, Value, Value[]>;
+};
+template <class Result>
+using SumOf = typename Reduced<std::remove_const_t<Result>>::Type;
+
+template <class First, class... Others>
+struct ReducePattern : PatternDefaults {
+  using Sum = SumOf<First>;
+  template <template <class...> class Functor, class... Parts>
+  using Apply = Functor<Parts..., SumParameter<Sum>, SumParameter<SumOf<Others>>...>;
+
+  std::tuple<First&, Others&...> results;
+
+  template <class Kernel>
+  static std::int64_t scratch_bytes(const Kernel& kernel, int team_size) {
+    const std::int64_t array_bytes = std::int64_t{value_count_of<Sum>(kernel)} * sizeof(std::remove_extent_t<Sum>);
+    return 1024 + (std::is_array_v<Sum> ? (team_size + 2) * array_bytes : 0);
+  }
+
+  template <class Policy, class Functor>
+  void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
+    const auto reduce = [&](First& first, Others&... others) {
+      if constexpr (sizeof...(Others) == 0 && !Kokkos::is_reducer<std::remove_const_t<First>>::value) {
+        Kokkos::parallel_reduce(label, policy, with_reducer_members<Sum>(functor), first);
+      } else {
+        Kokkos::parallel_reduce(label, policy, functor, first, others...);
+      }
+    };
+    enqueue<Policy>(label, [&] { std::apply(reduce, results); });
+  }
+};
+
+/// `Total` is none or one.
+template <class ScanSum, class... Total>
+struct ScanPattern : PatternDefaults {
+  using Sum = ScanSum;
+  template <template <class...> class Functor, class... Parts>
+  using Apply = Functor<Parts..., Sum&, bool>;
+  static constexpr bool has_teams = false;
+
+  std::tuple<Total&...> results;
+
+  template <class Policy, class Functor>
+  void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
+    const auto scan = [&](Total&... total) {
+      Kokkos::parallel_scan(label, policy, with_reducer_members<Sum>(functor), total...);
+    };
+    enqueue<Policy>(label, [&] { std::apply(scan, results); });
+  }
+};
+
+}  // namespace perch::detail
