@@ -10,14 +10,18 @@ void summarise_warp_reads(AccessPattern& pattern, const std::vector<std::int64_t
   constexpr int line_bytes = 128;
   constexpr int bank_bytes = 4;
   constexpr int banks = 32;
-  const std::size_t reads = entries.size() / warp_read_lanes;
+  // Sorting all would cost a tuner a dozen launches. The stride is odd, so that it does not keep to one lookup of a
+  // loop.
+  const std::size_t logged = entries.size() / warp_read_lanes;
+  const std::size_t stride = logged / 512 | 1;
+  const std::size_t reads = (logged + stride - 1) / stride;
   if (reads == 0) return;
   std::int64_t different = 0;
   std::int64_t lines = 0;
   std::int64_t turns = 0;
   for (std::size_t read = 0; read < reads; ++read) {
     std::array<std::int64_t, warp_read_lanes> lanes{};
-    std::copy_n(entries.data() + read * warp_read_lanes, warp_read_lanes, lanes.begin());
+    std::copy_n(entries.data() + read * stride * warp_read_lanes, warp_read_lanes, lanes.begin());
     std::sort(lanes.begin(), lanes.end());
     std::array<int, banks> words_in_bank{};
     std::int64_t last = -1;
@@ -36,6 +40,10 @@ void summarise_warp_reads(AccessPattern& pattern, const std::vector<std::int64_t
   pattern.entries_per_warp = static_cast<double>(different) / static_cast<double>(reads);
   pattern.lines_per_warp = static_cast<double>(lines) / static_cast<double>(reads);
   pattern.bank_turns = static_cast<double>(turns) / static_cast<double>(reads);
+}
+
+bool may_be_hopeless(std::string_view placement) {
+  return placement == "constant" || placement == "by_value" || placement == "private";
 }
 
 std::string why_hopeless(std::string_view placement, const std::vector<AccessPattern>& patterns) {

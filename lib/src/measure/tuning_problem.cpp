@@ -38,7 +38,8 @@ TuningProblem::TuningProblem(const TuningKey& key, const std::vector<Candidate>&
              "+ items)"),
       candidates_(is_forced ? listed : runnable(listed, {}, std::string(key.label))),
       search_(search_among(candidates_)),
-      watch_due_(key.can_watch) {
+      watch_due_(key.can_watch && std::any_of(candidates_.begin(), candidates_.end(),
+                                              [](const Candidate& one) { return may_be_hopeless(one.placement); })) {
   if (is_forced) {
     settle(0, Source::forced);
   } else {
