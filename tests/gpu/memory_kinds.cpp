@@ -45,7 +45,7 @@ CaseInspection inspected(const std::string& deck) {
   return inspect_case(plan_case(deck_case, *deck_case.workload->prepare(deck_case), false), context, false);
 }
 
-/// All the kernels of one placement.
+/// All the kernels of one placement, in its default team shape.
 struct Usage {
   detail::AccessCounts accesses;
   std::int64_t local_bytes = 0;
@@ -65,7 +65,7 @@ struct Usage {
 Usage usage_of(const CaseInspection& inspection, const std::string& placement) {
   Usage usage;
   for (const auto& variant : inspection.variants) {
-    if (option(variant.options, "placement") != placement) continue;
+    if (option(variant.options, "placement") != placement || !option(variant.options, "team").empty()) continue;
     for (const auto& [kernel, code] : variant.kernels) {
       usage.accesses.insert(usage.accesses.end(), code.accesses.begin(), code.accesses.end());
       usage.local_bytes = std::max(usage.local_bytes, kernel.local_bytes);
