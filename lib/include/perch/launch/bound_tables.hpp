@@ -17,7 +17,7 @@ struct ThreadStorage {
 };
 
 template <class Binding>
-struct ThreadStorage<Binding, std::void_t<decltype(Binding::storage_bytes)>> {
+struct ThreadStorage<Binding, std::enable_if_t<(Binding::storage_bytes > 0)>> {
   alignas(16) char bytes[Binding::storage_bytes];
 
   PERCH_INLINE ThreadStorage() {}  // Not defaulted, which would zero the bytes.

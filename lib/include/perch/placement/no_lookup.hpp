@@ -17,7 +17,7 @@ struct StandInReader {
                          std::conditional_t<alignof(T) == 2, std::uint16_t,
                                             std::conditional_t<alignof(T) == 4, std::uint32_t, std::uint64_t>>>;
   using Mask = std::conditional_t<sizeof(Word) == 8, std::uint32_t, Word>;
-  static constexpr int length = sizeof(T) / sizeof(Word);
+  static constexpr int length = sizeof(T) / sizeof(Word);  // NOLINT(bugprone-sizeof-expression): T may be a Word
 
   Pack<Word, length> entry;
   Mask zero;

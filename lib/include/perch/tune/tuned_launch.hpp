@@ -28,10 +28,10 @@ const std::string& tuning_device(const Space& space) {
 
 /// Only a CUDA GPU has placements that an access pattern rules out.
 template <class Dispatch, class Allowed = typename PlacementsOf<typename Dispatch::Kernel>::Type>
-inline constexpr bool can_watch = is_cuda<typename Dispatch::Space> &&
-                                  (Allowed::template contains<placement::Constant> ||
-                                   Allowed::template contains<placement::ByValue> ||
-                                   Allowed::template contains<placement::Private>);
+inline constexpr bool can_watch = is_cuda<typename Dispatch::Space>&&
+    std::disjunction_v<std::bool_constant<Allowed::template contains<placement::Constant>>,
+                       std::bool_constant<Allowed::template contains<placement::ByValue>>,
+                       std::bool_constant<Allowed::template contains<placement::Private>>>;
 
 /// Calls `action` with the launch's TuningKey.
 template <class Action, class Dispatch, class... Arguments>

@@ -84,7 +84,7 @@ std::string bars_html(const CaseResult& result, const Machine& machine) {
             ? ""
             : fmt::format(" <small>{} registers, {} local, {} occupancy</small>", variant->registers,
                           size_text(variant->local_bytes), percent_text(variant->occupancy));
-    html += bar_row(kind, escaped(variant->name) + tag + resources, result, seconds, scale,
+    html += bar_row(kind, fmt::format("{}{}{}", escaped(variant->name), tag, resources), result, seconds, scale,
                     variant->bytes > 0 ? figure_text(gigabytes_per_second(*variant, seconds)) : "",
                     variant->copy_fraction > 0 ? percent_text(variant->copy_fraction) : "");
   }
