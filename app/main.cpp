@@ -5,11 +5,15 @@
 
 #include "cli/cli.hpp"
 #include "device/start.hpp"
+#include "instruction_set.hpp"
 #include "run/ranks.hpp"
 #include "workloads/workloads.hpp"
 
 int main(int argc, char** argv) try {
   using namespace perch::app;
+#ifdef PERCH_PROGRAMS_FOLDER
+  run_widest_program(argv);
+#endif
   const Ranks ranks(argc, argv);
 
   // Kokkos gets only its own flags: it would react to --help, and version 3 to --threads and --device.

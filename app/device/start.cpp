@@ -46,12 +46,13 @@ class KokkosDevice : public Device {
 
   Parameters limits() const override {
     using Words = detail::TableUse<Space, Table<std::uint32_t>, 1, true>;
-    Parameters limits{{"free memory, bytes", free_bytes()},
-                      {"scratch, bytes", Traits::scratch_bytes(256) - detail::scratch_alignment<Space>},
-                      {"by_value, bytes", std::int64_t{placement::ByValue::large_bytes}},
-                      {"private, bytes", std::int64_t{placement::Private::capacity<Words>}},
-                      {"registers, entries", std::int64_t{placement::Registers::large_size}},
-                      {"shuffle, bytes", std::int64_t{detail::permute_bytes}}};
+    Parameters limits{
+        {"free memory, bytes", free_bytes()},
+        {"scratch, bytes", Traits::most_scratch_bytes(256, true) - (on_cpu ? detail::scratch_alignment<Space> : 0)},
+        {"by_value, bytes", std::int64_t{placement::ByValue::large_bytes}},
+        {"private, bytes", std::int64_t{placement::Private::capacity<Words>}},
+        {"registers, entries", std::int64_t{placement::Registers::large_size}},
+        {"shuffle, bytes", std::int64_t{placement::Shuffle::Reader<Words>::capacity_bytes}}};
 #ifdef KOKKOS_ENABLE_CUDA
     limits.emplace_back("constant, bytes", std::int64_t{PERCH_CONSTANT_BYTES});
     limits.emplace_back("texture texels (longer streams are bound in pieces)",

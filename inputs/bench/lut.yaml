@@ -1,4 +1,4 @@
-# Lookups under random indices, each case with 1 GiB of them.
+# Lookups under random indices, each case with 512 MiB or 1 GiB of them.
 workload: lut
 measure: {budget: 0.3, min_samples: 5}
 
@@ -6,6 +6,11 @@ cases:
   - name: 256 bytes
     table: {generate: random, dtype: uint8, shape: [256]}
     indices: {generate: random, dtype: uint8, shape: [2^30]}
+    placement: [global, scratch, scratch_replicated, shuffle]
+
+  - name: 256 floats
+    table: {generate: random, dtype: float32, shape: [256]}
+    indices: {generate: random, dtype: uint8, shape: [2^29]}
     placement: [global, scratch, scratch_replicated, shuffle]
 
   - name: eight words per item
@@ -17,7 +22,7 @@ cases:
     table: {generate: random, dtype: uint32, shape: [256]}
     indices: {generate: random, dtype: uint16, shape: [2^29]}
     rounds: 16
-    placement: [global, scratch, scratch_replicated]
+    placement: [global, scratch, scratch_replicated, shuffle]
 
   - name: 65536 words
     table: {generate: random, dtype: uint32, shape: [65536]}

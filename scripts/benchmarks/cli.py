@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import document, peers, scaling, store, tables, trust
+from . import document, kernels, peers, scaling, store, tables, trust
 from .perch import BenchError, Json, Perch
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -17,6 +17,7 @@ DESCRIPTION = """Runs the benchmarks, merges the results into a file per machine
 parts:
   speed    the decks
   peers    NumPy, OpenCV, PyTorch, CuPy and NPP, where installed, on the decks' stored cases
+  kernels  users' kernels with a plain View, by hand and on Perch: bench_kernels, beside --perch
   auto     each deck with `placement: auto` and with `all`
   repeat   each deck --runs times: its recommendations, and 20 comparisons among the runs
   threads  1, 2, 4, .. threads on --size
@@ -87,6 +88,9 @@ def _run_parts(options: argparse.Namespace, decks: Sequence[Path], machine: Json
         if "repeat" in options.parts:
             studies.setdefault("repeat", {}).update(trust.measure_repeats(for_decks, deck, options.runs))
             store.save(path, stored)
+    if "kernels" in options.parts:
+        studies.update(kernels=kernels.measure(options.perch.with_name("bench_kernels")))
+        store.save(path, stored)
     if "threads" in options.parts:
         studies.update(threads=scaling.measure_threads(plain, size, machine["threads"]))
         store.save(path, stored)

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from . import scaling, store, tables, trust
+from . import kernels, scaling, store, tables, trust
 from .markdown import figure, fill_regions
 from .perch import BenchError, Json
 
 STUDIES: dict[str, tuple[str, Callable[[Json], str]]] = {
+    "kernels": ("Users' kernels", kernels.kernel_tables),
     "auto": ("`auto` against the best variant", trust.auto_table),
     "repeat": ("Repeated runs", trust.repeat_table),
     "threads": ("Threads", scaling.threads_table),

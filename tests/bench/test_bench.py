@@ -13,7 +13,7 @@ import unittest
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import cli, document, markdown, peers, store, tables, trust
+from benchmarks import cli, document, kernels, markdown, peers, store, tables, trust
 from benchmarks.peers.host import numpy_peers
 from benchmarks.peers.work import Peer, work_of
 from benchmarks.perch import BenchError, Json
@@ -117,6 +117,17 @@ class Peers(unittest.TestCase):
                 with contextlib.redirect_stderr(io.StringIO()):
                     self.assertEqual((peers.run_peer(peer, work, off_by_one) or {})["reason"], "wrong result")
                 self.assertIsNone(peers.run_peer(Peer("idle", "", lambda _: None), work, {}))
+
+
+class Kernels(unittest.TestCase):
+    def test_each_side_is_taken_at_its_best(self) -> None:
+        lines = ["a,plain,global,Kokkos,8", "a,hand,scratch,128,4", "a,hand,scratch,256,3", "a,perch,global,default,4"]
+        lines += ["a,perch,scratch,default,6", "a,perch,scratch,128x2,2", "a,tuned,scratch,128x2,2"]
+        lines += ["b,plain,global,Kokkos,1", "b,perch,global,default,1", "b,tuned,global,default,1"]
+        text = kernels.kernel_tables(kernels.summarise("\n".join(lines)))
+        self.assertIn("| a | 8.00 s | 3.00 s, scratch | 2.00 s, scratch | 4.00× | 1.50× |", text)
+        self.assertIn("| 2.00× | 1.22× |", text)
+        self.assertIn("| a | 2.00× | 1.50× |", text)
 
 
 @unittest.skipUnless(PERCH.is_file(), f"{PERCH} is not built")

@@ -55,6 +55,33 @@ TEST(Constant, StreamsAndThreadsKeepTheirTables) {
   }
 }
 
+// The first two have one offset, and the third takes all of the bank.
+TEST(Constant, TablesAtFixedOffsetsEvictAndAreEvicted) {
+  const auto fixed = [](int value) {
+    std::array<int, 100> values{};
+    values.fill(value);
+    return make_table("fixed", values);
+  };
+  const auto ones = fixed(1);
+  const auto twos = fixed(2);
+  const Table<int> threes("threes", std::vector<int>(PERCH_CONSTANT_BYTES / 4, 3));
+  const Space other = detail::new_instance<Space>();
+  const SlowSum a = fresh_kernel();
+  const SlowSum b = fresh_kernel();
+  const SlowSum c = fresh_kernel();
+  for (int round = 0; round < 10; ++round) {
+    parallel_for("sum", items, ones, placement::Constant{}, a);
+    sum_here(other, threes, c);
+    parallel_for("sum", items, ones, placement::Constant{}, a);
+    parallel_for("sum", items, twos, placement::Constant{}, b);
+    sum_here(other, threes, c);
+  }
+  Kokkos::fence();
+  EXPECT_THAT(to_host(a.out), testing::Each(2000));
+  EXPECT_THAT(to_host(b.out), testing::Each(2000));
+  EXPECT_THAT(to_host(c.out), testing::Each(20 * 3 * (PERCH_CONSTANT_BYTES / 4)));
+}
+
 #ifdef KOKKOS_ENABLE_CUDA
 TEST(Constant, IsRefusedOnAnyGpuButTheDefault) {
   const Table<int> table("ones", std::vector<int>(100, 1));

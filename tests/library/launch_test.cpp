@@ -59,7 +59,7 @@ struct Compose {
 const std::vector<int> primes{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31};
 
 TEST(Launch, EveryPlacementReadsEverySizeWithRaggedTails) {
-  for (const int size : {1, 8, 9, 16, 33, 64, 257, 928}) {
+  for (const int size : {1, 8, 9, 16, 33, 64, 65, 256, 257, 928}) {
     const auto values = tabulate<int>(size, [](std::int64_t i) { return i * i - 50; });
     const Table<int> table("values", values);
     for (const Choice& choice : choices_for(1, table, Gather<int>{}, 7)) {
@@ -142,6 +142,48 @@ TEST(Launch, TwoTablesShareAPlacementOrArePinned) {
   EXPECT_EQ(to_host(kernel.out), expected);
 }
 
+struct SumFive {
+  Kokkos::View<int*> out;
+  template <class... Table>
+  KOKKOS_FUNCTION void operator()(std::int64_t i, const Table&... table) const {
+    out(i) = (table(i) + ...);
+  }
+};
+
+TEST(Launch, ManySmallTablesFitTheArgumentsAndConstantMemory) {
+  const Table<int> a("primes", primes);
+  const auto b = make_table("tens", std::array<int, 2>{10, 20});
+  const auto c = make_table("hundreds", std::array<int, 5>{100, 200, 300, 400, 500});
+  const SumFive kernel{Kokkos::View<int*>("out", 2)};
+  parallel_for("by value", 2, tables(a, a, a, a, a), placement::ByValue{}, kernel);
+  EXPECT_THAT(to_host(kernel.out), testing::ElementsAre(10, 15));
+  parallel_for("constant", 2, tables(b, c, pin(a, placement::Global{}), b, c), placement::Constant{}, kernel);
+  EXPECT_THAT(to_host(kernel.out), testing::ElementsAre(222, 443));
+}
+
+TEST(Divisor, AgreesWithDivision) {
+  for (const std::uint32_t value : {1U, 2U, 3U, 7U, 13000U, 65536U, 0x7FFFFFFFU}) {
+    for (const std::uint32_t number :
+         {0U, value - 1, value, 2 * value - 1, ~0U / value * value - 1, ~0U / value * value, ~0U}) {
+      std::uint32_t quotient = number;
+      EXPECT_EQ(detail::Divisor(value).split(quotient), number % value);
+      EXPECT_EQ(quotient, number / value);
+      EXPECT_EQ(detail::Divisor(value).remainder(number), number % value);
+    }
+  }
+}
+
+TEST(TeamItems, TeamsComeInManyWavesOrInWholeOnes) {
+  constexpr std::int64_t resident = 256 * 1000;
+  const auto per_thread = [](std::int64_t waves, std::int64_t setup_bytes) {
+    return detail::gpu_team_items<detail::DefaultFit>({waves * resident, 256, setup_bytes, 8}, resident) / 256;
+  };
+  EXPECT_EQ(per_thread(1000, 64), 4);
+  EXPECT_EQ(per_thread(10, 64), 1);
+  EXPECT_EQ(per_thread(40, 4096), 20);
+  EXPECT_EQ(per_thread(5000, 65536), 5000);
+}
+
 TEST(Launch, AnUpdateReachesEveryPlacement) {
   Table<int> table("values", primes);
   for (const Choice& choice : choices_for(40, table, Gather<int>{}, 9)) {
@@ -159,11 +201,11 @@ TEST(Launch, AnUpdateReachesEveryPlacement) {
 }
 
 TEST(Launch, APlacementThatCannotHoldTheTableSaysWhy) {
-  const Table<int> table("big", std::vector<int>(1000));
+  const Table<int> table("big", std::vector<int>(9000));
   const Gather<int> kernel{Kokkos::View<int*>("out", 1)};
   EXPECT_THAT(message_of<Error>([&] { parallel_for("gather", 1, table, placement::Registers{}, kernel); }),
-              AllOf(HasSubstr("registers"), HasSubstr("\"big\" needs 1000 entries"), HasSubstr("limit is 16")));
-  EXPECT_THAT(support(1, table, Choice("by_value"), kernel).reason, HasSubstr("4000 bytes"));
+              AllOf(HasSubstr("registers"), HasSubstr("\"big\" needs 9000 entries"), HasSubstr("limit is 16")));
+  EXPECT_THAT(support(1, table, Choice("by_value"), kernel).reason, HasSubstr("36000 bytes"));
   EXPECT_THAT(support(1, table, Choice("scratch_computed"), kernel).reason, HasSubstr("no generator"));
   EXPECT_THAT(support(1, table, Choice("shuffle"), RecordItems{}).reason, HasSubstr("convergent_lookups"));
   EXPECT_THAT(support(1, table, Choice("private"), Compose{}).reason, HasSubstr("`placements`"));

@@ -88,7 +88,7 @@ TEST(LutKeys, TheFirstIndexOutOfRangeIsNamed) {
 TEST(LutKeys, WrongTablesAreRefused) {
   const auto of_table = [](const ArrayPtr& table) { return refusal("lut", {{"table", table}}); };
   EXPECT_THAT(of_table(integers({}, {1})), HasSubstr("[K] or [G, K]"));
-  EXPECT_THAT(of_table(integers({1, 1, 1}, {1})), HasSubstr("int64 [1, 1, 1]"));
+  EXPECT_THAT(of_table(integers({2, 1, 2}, {1, 2, 3, 4})), HasSubstr("int64 [2, 1, 2]"));
   EXPECT_THAT(of_table(random_bytes_as(DType::complex128, {2})), HasSubstr("at most 8 bytes"));
   EXPECT_THAT(of_table(random_array(DType::uint8, {std::int64_t{1} << 31})), HasSubstr("limit is 2147483647"));
   EXPECT_THAT(of_table(integers({0}, {})), StartsWith("deck.yaml:2: table: x.npy is int64 [0]: there is nothing"));

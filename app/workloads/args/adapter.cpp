@@ -52,7 +52,7 @@ class ArgsAdapter : public Adapter {
     // A twin would drop the arguments as well as the reads, and the empty launch already stands for that.
     if (purpose == Purpose::twin) return {};
     IterateOptions options = options_of(variant, purpose == Purpose::inspect ? 1 : launches_);
-    options.graph = purpose == Purpose::compute && option(variant, "launch") == "graph";
+    options.graph &= purpose == Purpose::compute;
     const auto run = call(options, space_of(queue), device);
     if (const std::optional<Passing> plain = passing_of(variant)) return [run, passing = *plain] { run(passing); };
     return [run, choice = choice_of(variant)] { run(choice); };
@@ -66,7 +66,7 @@ class ArgsAdapter : public Adapter {
 
  private:
   IterateOptions options_of(const Options& variant, std::int64_t launches) const {
-    return {launches, steps_, option(variant, "unroll") == "template"};
+    return {launches, steps_, option(variant, "unroll") == "template", option(variant, "launch") == "graph"};
   }
 
   /// None for a struct.

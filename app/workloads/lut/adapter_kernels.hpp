@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include <perch/kernels/lut/lookup.hpp>
+#include <perch/kernels/lut/colours.hpp>
 
 #include "workloads/adapter_support.hpp"
 #include "workloads/lut/adapter.hpp"
@@ -12,36 +12,45 @@
 namespace perch::app {
 
 /// A lookup cares about a value's width, not its type, so T is an unsigned integer.
-template <class T, class Kind>
+template <class T, class TableType>
 class LutAdapter : public Adapter {
+  static constexpr bool has_colours = std::is_same_v<TableType, ColourTable<T>>;
+
   auto call(int width, const Space& space, const Chunk& device) const {
     LookupOptions options = options_;
     options.width = width;
-    const std::int64_t count = device.units.count * table_.rows();
-    return [this, options, space, count, indices = device.inputs[0],
-            out = DeviceSpan<T*>(static_cast<T*>(device.output), count)](auto& where) {
-      with_integers(index_dtype_, indices, [&](const auto* typed) {
-        lookup(space, table_, DeviceSpan<decltype(typed)>(typed, count), out, where, options);
+    return [this, options, space, count = device.units.count * layout_.indices_per_unit(), data = device.inputs[0],
+            out = DeviceSpan<T*>(static_cast<T*>(device.output), device.units.count * layout_.rows)](auto& where) {
+      with_integers(index_dtype_, data, [&](const auto* typed) {
+        const DeviceSpan<decltype(typed)> indices(typed, count);
+        if constexpr (!has_colours) {
+          lookup(space, table_, indices, out, where, options);
+        } else if (layout_.kind == TableLayout::palette) {
+          lookup_palette(space, table_, indices, out, where, options);
+        } else if constexpr (sizeof(T) == 1) {
+          lookup_channels(space, table_, indices, out, where, options);
+        }
       });
     };
   }
 
  public:
   explicit LutAdapter(const LutConfig& config)
-      : table_(upload(*config.table)),
+      : table_(upload(config)),
+        layout_(config.layout),
         index_dtype_(config.index_dtype),
         options_{config.bounds == Bounds::error ? Bounds::unchecked : config.bounds, config.rounds, 16,
                  info(config.table->dtype()).kind == 'i'} {}
 
   std::string preferred(const std::string& /*axis*/, const std::string& placement) const override {
-    if (!Table<T, Kind>::per_item || on_cpu) return "16";
+    if (!std::is_same_v<TableType, Table<T, PerItem>> || on_cpu) return "16";
     // A thread holds a row for each element that it moves, so narrow accesses leave room for more threads.
     return placement.rfind("scratch", 0) == 0 ? "4" : "8";
   }
 
   VariantSupport support(const Options& variant) const override {
     SupportBuilder builder(variant);
-    if (table_.size() == 0) return {Status::ok, {}, {}, false};
+    if (layout_.rows * layout_.entries == 0) return {Status::ok, {}, {}, false};
     const auto dry = [this](int width) { return dry_run(call(width, Space(), dry_chunk)); };
     int width = width_of(variant);
     builder.placement(dry(width));
@@ -62,14 +71,18 @@ class LutAdapter : public Adapter {
  private:
   static int width_of(const Options& variant) { return std::stoi(option(variant, "width")); }
 
-  static Table<T, Kind> upload(const Array& array) {
-    const std::vector<T> values = read_all<T>(array);
-    const std::int64_t rows = array.shape().size() == 2 ? array.shape()[0] : 1;
-    return {"table", Kokkos::View<const T**, Kokkos::LayoutRight, Kokkos::HostSpace>(
-                         values.data(), rows, rows == 0 ? 0 : array.size() / rows)};
+  static TableType upload(const LutConfig& config) {
+    const std::vector<T> values = read_all<T>(*config.table);
+    const auto [kind, rows, entries] = config.layout;
+    const std::int64_t row_stride = kind == TableLayout::per_item ? entries : 1;
+    const std::int64_t entry_stride = kind == TableLayout::per_item ? 1 : rows;
+    return {"table", Kokkos::View<const T**, Kokkos::LayoutStride, Kokkos::HostSpace>(
+                         values.data(), has_colours ? Kokkos::LayoutStride(entries, entry_stride, rows, row_stride)
+                                                    : Kokkos::LayoutStride(rows, row_stride, entries, entry_stride))};
   }
 
-  Table<T, Kind> table_;
+  TableType table_;
+  TableLayout layout_;
   DType index_dtype_;
   LookupOptions options_;
 };
@@ -79,9 +92,14 @@ template <class T>
 std::unique_ptr<Adapter> typed_lut_adapter(const LutConfig& config) {
   // A few rows, such as an image's channels, are one table for all threads.
   constexpr std::int64_t fewest_per_item_rows = 256;
-  const Shape& shape = config.table->shape();
-  if (shape.size() == 2 && shape[0] >= fewest_per_item_rows) return std::make_unique<LutAdapter<T, PerItem>>(config);
-  return std::make_unique<LutAdapter<T, Shared>>(config);
+  const TableLayout& layout = config.layout;
+  // Wider channels have no kernel of their own: they are the rows of the transposed table.
+  if constexpr (sizeof(T) == 1 || sizeof(T) == 4) {
+    if (layout.kind == TableLayout::palette || (layout.kind == TableLayout::channels && sizeof(T) == 1))
+      return std::make_unique<LutAdapter<T, ColourTable<T>>>(config);
+  }
+  if (layout.rows >= fewest_per_item_rows) return std::make_unique<LutAdapter<T, Table<T, PerItem>>>(config);
+  return std::make_unique<LutAdapter<T, Table<T>>>(config);
 }
 
 }  // namespace perch::app

@@ -41,20 +41,24 @@ std::optional<std::int64_t> first_index_outside(const T* indices, std::int64_t c
 }  // namespace
 
 const std::byte* LutReference::look_up(const void* indices, std::int64_t i) const {
-  const std::byte* row = table + i % rows * entries * size_of(value_dtype);
+  const std::int64_t entries = layout.entries;
+  const std::int64_t row = i % layout.rows;
+  const auto at = [&](std::int64_t entry) {
+    return layout.kind == TableLayout::per_item ? row * entries + entry : entry * layout.rows + row;
+  };
   // Within [-K, K), counting from the end is the same as wrapping.
   std::int64_t entry = with_integers(index_dtype, indices, [&](const auto* index) {
-    return bounds == Bounds::clip ? clipped(index[i], entries) : wrapped(index[i], entries);
+    return bounds == Bounds::clip ? clipped(index[index_of(i)], entries) : wrapped(index[index_of(i)], entries);
   });
   for (int round = 1; round < rounds; ++round) {
-    entry = with_integers(value_dtype, row, [&](const auto* value) { return wrapped(value[entry], entries); });
+    entry = with_integers(value_dtype, table, [&](const auto* value) { return wrapped(value[at(entry)], entries); });
   }
-  return row + entry * size_of(value_dtype);
+  return table + at(entry) * size_of(value_dtype);
 }
 
 std::optional<std::int64_t> LutReference::first_outside(const void* indices, std::int64_t count) const {
   return with_integers(index_dtype, indices,
-                       [&](const auto* index) { return first_index_outside(index, count, entries); });
+                       [&](const auto* index) { return first_index_outside(index, count, layout.entries); });
 }
 
 std::string LutReference::index_text(const void* indices, std::int64_t i) const {

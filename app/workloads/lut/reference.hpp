@@ -8,6 +8,7 @@
 #include <perch/kernels/lut/options.hpp>
 
 #include "model/array.hpp"
+#include "workloads/lut/layout.hpp"
 
 namespace perch::app {
 
@@ -16,13 +17,15 @@ struct LutReference {
   const std::byte* table = nullptr;
   DType value_dtype = DType::uint8;
   DType index_dtype = DType::uint8;
-  std::int64_t rows = 1;     ///< G.
-  std::int64_t entries = 0;  ///< K.
+  TableLayout layout;
   Bounds bounds = Bounds::error;
   int rounds = 1;
 
-  /// The table's entry for element `i` of `indices`, which start on a whole row of G and are within the bounds.
+  /// The table's entry for element `i` of the output. The indices start on a whole unit, and are within the bounds.
   const std::byte* look_up(const void* indices, std::int64_t i) const;
+
+  /// Which index that element takes.
+  std::int64_t index_of(std::int64_t i) const { return layout.kind == TableLayout::palette ? i / layout.rows : i; }
 
   /// The first of `count` indices that is outside [-K, K).
   std::optional<std::int64_t> first_outside(const void* indices, std::int64_t count) const;

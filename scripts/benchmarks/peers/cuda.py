@@ -8,13 +8,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .work import COUNTED_BYTE, Add, Lookup, Pass, Peer, Work, byte_image
+from .work import COUNTED_BYTE, Add, Colours, Lookup, Pass, Peer, Work, byte_image
 
 
 def cupy_peers(_threads: int) -> list[Peer]:
     cp = import_module("cupy")
 
-    def prepare(work: Work) -> Pass:
+    def prepare(work: Work) -> Pass | None:
+        if isinstance(work, Colours):
+            return None
         if isinstance(work, Lookup):
             table, indices = cp.asarray(work.table), cp.asarray(work.indices)
             if table.ndim == 1:

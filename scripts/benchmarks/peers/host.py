@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from typing import Any
 
-from .work import COUNTED_BYTE, Add, Lookup, Pass, Peer, Work, byte_image
+from .work import COUNTED_BYTE, Add, Colours, Lookup, Pass, Peer, Work, byte_image
 
 BLOCK = 2**18
 
@@ -26,7 +26,9 @@ def numpy_peers(threads: int) -> list[Peer]:
 
         return one_pass
 
-    def prepare(work: Work) -> Pass:
+    def prepare(work: Work) -> Pass | None:
+        if isinstance(work, Colours):
+            return None
         if isinstance(work, Lookup):
             table, indices, out = work.table, work.indices, np.empty(work.indices.shape, work.table.dtype)
             if table.ndim == 1:
@@ -56,6 +58,10 @@ def opencv_peers(threads: int) -> list[Peer]:
     cv2.setNumThreads(threads)
 
     def prepare(work: Work) -> Pass | None:
+        if isinstance(work, Colours):
+            apply = cv2.applyColorMap if work.image.ndim == 2 else cv2.LUT
+            coloured = apply(work.image, work.table)
+            return lambda: apply(work.image, work.table, coloured)
         shape = byte_image(work)
         if shape is None or not isinstance(work, Lookup):
             return None

@@ -5,7 +5,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from .work import COUNTED_BYTE, Add, Lookup, Pass, Peer, Work
+from .work import COUNTED_BYTE, Add, Colours, Lookup, Pass, Peer, Weigh, Work
 
 
 def torch_peers(threads: int) -> list[Peer]:
@@ -21,7 +21,7 @@ def torch_peers(threads: int) -> list[Peer]:
         signed = array.view(f"int{8 * array.itemsize}") if array.dtype.kind == "u" and array.itemsize > 1 else array
         return torch.from_numpy(signed).to("cpu" if threads > 0 else "cuda", copy=True)
 
-    def formula(work: Work, compiled: bool) -> tuple[Callable[..., Any], list[Any]]:
+    def formula(work: Lookup | Add | Weigh, compiled: bool) -> tuple[Callable[..., Any], list[Any]]:
         if isinstance(work, Lookup):
             indices = tensor(work.indices)
             wraps = work.indices.dtype == "uint16" and work.table.shape[-1] > 2**15
@@ -42,7 +42,9 @@ def torch_peers(threads: int) -> list[Peer]:
             return lambda x: (x == COUNTED_BYTE).sum(dim=1), [tensor(work.fragments)]
         return lambda w, x: w[x.int()].sum(dim=1), [tensor(work.weights), tensor(work.fragments)]
 
-    def prepare(work: Work, compiled: bool) -> Pass:
+    def prepare(work: Work, compiled: bool) -> Pass | None:
+        if isinstance(work, Colours):
+            return None
         function, operands = formula(work, compiled)
         if compiled:
             # After a few shapes, PyTorch would stop compiling a function and run it eagerly.

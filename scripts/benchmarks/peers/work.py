@@ -3,6 +3,7 @@
 Arrays are typed Any throughout, as none of their libraries need be installed.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -27,6 +28,18 @@ class Lookup:
     def expected(self) -> dict[int, float]:
         rows, flat = self.table.reshape(-1, self.table.shape[-1]), self.indices.reshape(-1)
         return {i: int(rows[i % len(rows), flat[i]]) for i in _spread(flat.size, SAMPLES)}
+
+
+@dataclass(frozen=True)
+class Colours:
+    """An 8-bit image through a table [256, 1, 3]: a palette if the image is grey, and else a curve for each channel."""
+
+    table: Any
+    image: Any
+
+    def expected(self) -> dict[int, float]:
+        flat, spread = self.image.reshape(-1), 3 if self.image.ndim == 2 else 1
+        return {i: int(self.table[flat[i // spread], 0, i % 3]) for i in _spread(flat.size * spread, SAMPLES)}
 
 
 @dataclass(frozen=True)
@@ -59,7 +72,7 @@ class Weigh:
         return {i: weight(self.fragments[i]) for i in _spread(len(self.fragments), 4)}
 
 
-Work = Lookup | Add | Weigh
+Work = Lookup | Colours | Add | Weigh
 
 
 @dataclass(frozen=True)
@@ -74,12 +87,28 @@ def _spread(size: int, count: int) -> list[int]:
     return sorted({i * (size - 1) // (count - 1) for i in range(count)})
 
 
+def _image_shape(pixels: int) -> tuple[int, int]:
+    width = next(width for width in range(32768, 0, -1) if pixels % width == 0)
+    return pixels // width, width
+
+
 def work_of(case: Json) -> Work | None:
     """None for a case that no library call matches: chained or patterned lookups, translations, launches."""
     np = import_module("numpy")
     random = np.random.default_rng(1)
     given = case["parameters"]
     patterned = any(key.startswith("indices.") and key not in ("indices.shape", "indices.dtype") for key in given)
+    if "layout" in given and given["layout"] != "per_item":
+        is_rgb = (given["tables"], given["entries"], given["value_type"], given["index_type"]) == (
+            3,
+            256,
+            *["uint8"] * 2,
+        )
+        if not is_rgb or patterned or given["rounds"] > 1:
+            return None
+        depth = () if given["layout"] == "palette" else (3,)
+        shape = (*_image_shape(given["count"] // math.prod(depth)), *depth)
+        return Colours(random.integers(0, 256, (256, 1, 3), "uint8"), random.integers(0, 256, shape, "uint8"))
     if case["workload"] == "lut" and given["rounds"] == 1 and not patterned:
         # A lookup cares only about a value's width, and these are the types that every library has.
         width = np.dtype(given["value_type"]).itemsize
@@ -113,5 +142,4 @@ def byte_image(work: Work) -> tuple[int, int] | None:
         return None
     if work.table.dtype != "uint8" or work.indices.dtype != "uint8":
         return None
-    width = next(width for width in range(32768, 0, -1) if work.indices.size % width == 0)
-    return work.indices.size // width, width
+    return _image_shape(work.indices.size)

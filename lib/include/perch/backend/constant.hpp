@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include <perch/backend/cuda/runtime.hpp>
@@ -24,8 +25,9 @@ struct ConstantRequest {
   std::uint64_t table = 0;
   std::uint64_t version = 0;
   const void* device_data = nullptr;
-  int bytes = 0;   ///< A multiple of 16.
-  int offset = 0;  ///< Where the table is, once resident.
+  int bytes = 0;       ///< A multiple of 16.
+  int offset = 0;      ///< Where the table is, once resident.
+  bool fixed = false;  ///< The kernel was compiled for that offset.
 };
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -64,15 +66,21 @@ class ConstantArena {
 
   ConstantArena(int capacity, Upload upload) : capacity_(capacity), upload_(upload) {}
 
-  /// Makes all the tables of one launch resident, and fills in their offsets.
-  void acquire(Lease& lease, cudaStream_t stream, ConstantRequest* requests, int count) {
+  /// Makes all the tables of one launch resident, and fills in their offsets. They lie side by side from `home` on, or
+  /// anywhere if that is negative.
+  void acquire(Lease& lease, cudaStream_t stream, ConstantRequest* requests, int count, int home) {
+    for (int i = 0; i < count && home >= 0; home += requests[i++].bytes) {
+      requests[i].offset = home;
+      requests[i].fixed = true;
+    }
     lease.lock_ = std::unique_lock(mutex_);
     // Other streams' handles may be reused once they are destroyed, so only the default one is remembered.
     if (stream != default_stream_ || !default_has_waited_) uploaded_.wait_on(stream);
     if (stream == default_stream_) default_has_waited_ = true;
 
     int missing = 0;
-    for (int i = 0; i < count; ++i) missing += find(requests[i]) == nullptr ? requests[i].bytes : 0;
+    for (int i = 0; i < count; ++i)
+      missing += !requests[i].fixed && find(requests[i]) == nullptr ? requests[i].bytes : 0;
     if (top_ + missing > capacity_) {
       wait_for_readers(stream);
       residents_.clear();
@@ -92,8 +100,10 @@ class ConstantArena {
   Event& reader(cudaStream_t stream) { return readers_.try_emplace(stream, constant_device()).first->second; }
 
   ConstantRequest* find(const ConstantRequest& request) {
-    const auto resident = std::find_if(residents_.begin(), residents_.end(),
-                                       [&](const ConstantRequest& other) { return other.table == request.table; });
+    const auto resident = std::find_if(residents_.begin(), residents_.end(), [&](const ConstantRequest& other) {
+      return other.table == request.table && other.fixed == request.fixed &&
+             (!other.fixed || other.offset == request.offset);
+    });
     return resident == residents_.end() ? nullptr : &*resident;
   }
 
@@ -104,8 +114,12 @@ class ConstantArena {
       wait_for_readers(stream);
       resident->version = request.version;
     } else {
-      request.offset = top_;
-      top_ += request.bytes;
+      if (!request.fixed) request.offset = std::exchange(top_, top_ + request.bytes);
+      const auto evicted = std::remove_if(residents_.begin(), residents_.end(), [&](const ConstantRequest& other) {
+        return other.offset < request.offset + request.bytes && request.offset < other.offset + other.bytes;
+      });
+      if (evicted != residents_.end()) wait_for_readers(stream);
+      residents_.erase(evicted, residents_.end());
       residents_.push_back(request);
     }
     select_gpu(constant_device());

@@ -23,7 +23,15 @@ struct DefaultFit {
   static constexpr int team_traffic = 8192;
   static constexpr int setup_multiple = 8;
 
-  /// Lookups in a table of this size or more run in a few large teams, which leave it more of the L1 cache.
+  /// With fewer waves of teams than this, the last one leaves the device idle for too much of the launch.
+  static constexpr int enough_waves = 16;
+
+  /// Few teams fit beside one that sets up this much, so nothing hides the set-up. Each then stays for the whole
+  /// launch.
+  static constexpr int lasting_setup_bytes = 48 * 1024;
+
+  /// Each resident team takes scratch out of the L1 cache, even one that asks for none. So a range that reads this much
+  /// of its tables from global memory runs in the largest teams.
   static constexpr std::int64_t large_table_bytes = std::numeric_limits<std::int64_t>::max();
 
   /// The quad loop runs in teams of half the size while a group of translations takes at most this much scratch.
@@ -47,8 +55,8 @@ struct DefaultFit {
 
 /// Measured on an H100.
 struct HopperFit : DefaultFit {
-  /// With a table of 256 KiB, large teams reach 65% of the copy ceiling, and a range launch 40%.
-  static constexpr std::int64_t large_table_bytes = 64 * 1024 + 1;
+  /// With a table of 256 KiB, teams of 1,024 reach 63% of the copy ceiling, and teams of 256 40%.
+  static constexpr std::int64_t large_table_bytes = 128 * 1024 + 1;
 
   /// About eight tiles to a multiprocessor, so that some load while others compute. At the orders that are exceptions,
   /// such a tile leaves its last round of loads mostly idle.

@@ -162,6 +162,13 @@ PERCH_INLINE void team_prefetch([[maybe_unused]] const Member& team, [[maybe_unu
 #endif
 }
 
+/// Keeps nvcc from lifting a table's entries out of a loop over work items, which can triple a kernel's registers.
+PERCH_INLINE void forget_loads() {
+#ifdef __CUDA_ARCH__
+  asm volatile("" ::: "memory");
+#endif
+}
+
 /// A thread's number in its team, where a GPU's vector lanes count as threads.
 template <class Member>
 PERCH_INLINE int thread_rank([[maybe_unused]] const Member& team) {

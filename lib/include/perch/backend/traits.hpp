@@ -40,6 +40,9 @@ struct GpuTraits {
     static const std::int64_t bytes = Kokkos::TeamPolicy<Space>::scratch_size_max(0);
     return bytes;
   }
+
+  /// The most that a team can have, if it gives up occupancy: through Kokkos, and in Perch's own launch.
+  static std::int64_t most_scratch_bytes(int team_size, bool /*own_launch*/) { return scratch_bytes(team_size); }
 };
 
 /// A CPU thread is a team and a warp by itself.
@@ -59,6 +62,7 @@ struct DeviceTraits : std::conditional_t<is_host<Space>, CpuTraits<Space>, GpuTr
 #ifdef KOKKOS_ENABLE_CUDA
 template <>
 struct DeviceTraits<Kokkos::Cuda> : GpuTraits<Kokkos::Cuda> {
+  static constexpr int argument_bytes = Kokkos::Impl::CudaTraits::KernelArgumentLimit;  ///< 32 KiB from Kokkos 5 on.
   using PinnedSpace = Kokkos::CudaHostPinnedSpace;
 
   static std::string name(const Kokkos::Cuda& space) { return space.cuda_device_prop().name; }
@@ -84,6 +88,11 @@ struct DeviceTraits<Kokkos::Cuda> : GpuTraits<Kokkos::Cuda> {
   static std::int64_t scratch_bytes(int team_size) {
     static const std::int64_t block = Kokkos::Cuda().cuda_device_prop().sharedMemPerBlock;
     return block - (team_size + 3) * std::int64_t{sizeof(double)};
+  }
+
+  static std::int64_t most_scratch_bytes(int team_size, bool own_launch) {
+    static const std::int64_t opted_in = Kokkos::Cuda().cuda_device_prop().sharedMemPerBlockOptin;
+    return own_launch ? opted_in : max(scratch_bytes(team_size), GpuTraits::scratch_bytes(team_size));
   }
 };
 #endif

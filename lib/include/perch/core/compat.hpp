@@ -68,6 +68,11 @@
 #define PERCH_FLATTEN
 #endif
 
+// Host code that a launch calls from several places, and code that is off the path of a launch. Inlined and optimised
+// for each kernel and placement, they would take longer to compile than the kernels.
+#define PERCH_ONCE __attribute__((noinline))
+#define PERCH_COLD __attribute__((noinline, cold))
+
 // How the parameters of a functor's join are qualified.
 #if KOKKOS_VERSION >= 30700
 #define PERCH_JOINED

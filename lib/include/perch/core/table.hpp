@@ -259,8 +259,8 @@ class Table {
 
   std::vector<std::int64_t> all_extents() const { return {state_->extents.begin(), state_->extents.begin() + rank()}; }
 
-  void create(const execution_space& space, const std::string& label, const std::vector<std::int64_t>& extents,
-              const Kind& kind) {
+  PERCH_COLD void create(const execution_space& space, const std::string& label,
+                         const std::vector<std::int64_t>& extents, const Kind& kind) {
     const auto state = std::make_shared<State>(kind);
     state->label = label;
     state->rank = static_cast<int>(extents.size());

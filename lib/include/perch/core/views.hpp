@@ -12,8 +12,12 @@
 
 namespace perch::detail {
 
+[[noreturn]] PERCH_COLD inline void reject(const char* function, std::string_view message) {
+  throw Error(std::string(function) + ": " + std::string(message));
+}
+
 inline void require(bool condition, const char* function, std::string_view message) {
-  if (!condition) throw Error(std::string(function) + ": " + std::string(message));
+  if (!condition) reject(function, message);
 }
 
 /// The elements of a View that a kernel reads as one run, in C order.
@@ -24,7 +28,7 @@ std::int64_t flat_size(const char* function, const View& view) {
                 "the execution space cannot access this View's memory");
   static_assert(View::rank <= 1 || std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>,
                 "a View of rank 2 or more must have Kokkos::LayoutRight");
-  if (view.size() > 0 && !view.span_is_contiguous()) throw Error(std::string(function) + ": a View is not contiguous");
+  require(view.size() == 0 || view.span_is_contiguous(), function, "a View is not contiguous");
   return static_cast<std::int64_t>(view.size());
 }
 

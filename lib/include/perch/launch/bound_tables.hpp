@@ -31,6 +31,12 @@ struct ThreadStorage<Binding, std::void_t<typename Binding::Storage>> : Binding:
   PERCH_INLINE ThreadStorage() {}
 };
 
+/// Whether the compiler knows that no store changes the entries.
+template <class Binding, class = void>
+inline constexpr bool has_constant_entries = false;
+template <class Binding>
+inline constexpr bool has_constant_entries<Binding, std::void_t<typename Binding::ConstantEntries>> = true;
+
 /// A per-item table may have more rows than an int counts.
 struct PerItemExtents {
   std::int64_t rows;
@@ -44,6 +50,7 @@ struct BoundTable {
   using Extents = typename Use::Table::Extents;
   using Access = Accessor<typename Use::Value, Reader, Extents>;
   static constexpr Setup setup = Binding::setup;
+  static constexpr bool is_constant = has_constant_entries<Binding>;
 
   std::conditional_t<Use::per_item, PerItemExtents, Extents> extents;
   Binding binding;  // Last: it may be large, and each line of a GPU kernel's arguments is a cache miss.
@@ -98,6 +105,7 @@ struct Indexed : Bound {
 template <class... Bound>
 struct BoundTables : Bound... {
   static constexpr bool any_setup = ((Bound::setup != Setup::none) || ...);
+  static constexpr bool any_constant = (Bound::is_constant || ...);
   static constexpr bool uses_warp = ((Bound::setup == Setup::warp) || ...);
   static constexpr bool uses_scratch = ((Bound::setup == Setup::team) || ...);
 

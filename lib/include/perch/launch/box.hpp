@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <utility>
 
+#include <perch/core/divisor.hpp>
 #include <perch/core/pack.hpp>
+#include <perch/placement/base.hpp>
 
 namespace perch::detail {
 
@@ -96,7 +98,7 @@ struct Box {
   }
 };
 
-/// Each team takes a run of a box's numbers: on a CPU, whole tiles.
+/// Each team takes a run of a box's tiles.
 template <class Policy>
 struct BoxTiles {
   static constexpr bool is_whole_team = false;
@@ -105,21 +107,56 @@ struct BoxTiles {
   using Point = typename Map::Point;
 
   Map box;
+  std::int64_t tiles;
   std::int64_t run;
 
+  // For GPUs, which count tiles and a team's points in 32 bits.
+  Divisor tile_size;
+  Divisor tile_along[Map::rank];
+  Divisor tiles_along[Map::rank];
+
+  /// A team takes at least `items`.
+  BoxTiles(const Map& map, std::int64_t items)
+      : box(map), tiles(map.tiles()), run(divide_up(items, map.tile_size())), tile_size(map.tile_size()) {
+    for (int axis = 0; axis < Map::rank; ++axis) {
+      tile_along[axis] = Divisor(map.tile[axis]);
+      tiles_along[axis] = Divisor(map.tiles_along(axis));
+    }
+  }
+
+  std::int64_t teams() const { return divide_up(tiles, run); }
+
+  struct Of {
+    Map box;
+    BoxTiles operator()(std::int64_t items, int /*team_size*/) const { return {box, items}; }
+  };
+
   /// Calls `visit(indices...)` for each point of one thread of a team.
-  template <class Space, class Visit>
-  PERCH_INLINE void for_each_point(int team, [[maybe_unused]] int thread, [[maybe_unused]] int threads,
-                                   const Visit& visit) const {
-    const std::int64_t last = min(box.tiles() * box.tile_size(), (team + 1) * run);
-    if constexpr (is_host<Space>) {
-      for (std::int64_t tile = team * run / box.tile_size(); tile < last / box.tile_size(); ++tile) {
-        walk<Map::rank - 1>(box.corner_of(tile), visit);
-      }
+  template <class Member, class Visit>
+  PERCH_INLINE void for_each(const Member& team, [[maybe_unused]] const ThreadContext& thread,
+                             const Visit& visit) const {
+    const std::int64_t first = team.league_rank() * run;
+    const std::int64_t last = min(tiles, first + run);
+    if constexpr (is_host<typename Member::execution_space>) {
+      for (std::int64_t tile = first; tile < last; ++tile) walk<Map::rank - 1>(box.corner_of(tile), visit);
     } else {
+      const auto items = static_cast<std::uint32_t>(last - first) * tile_size.value;
       PERCH_NO_UNROLL
-      for (std::int64_t item = team * run + thread; item < last; item += threads) {
-        const Point point = box.point_of(item);
+      for (std::uint32_t item = thread.rank; item < items; item += thread.size) {
+        std::uint32_t tile = item;
+        std::uint32_t offset = tile_size.split(tile);
+        tile += static_cast<std::uint32_t>(first);
+        Point point;
+        PERCH_EACH
+        for (int axis = 0; axis < Map::rank; ++axis) point[axis] = box.lower[axis];
+        PERCH_EACH
+        for (int step = 0; step < Map::rank; ++step) {
+          const int a = Map::outer_axis(step);
+          const int b = Map::inner_axis(step);
+          const bool slowest = step == Map::rank - 1;
+          point[a] += static_cast<typename Map::Index>(slowest ? tile : tiles_along[a].split(tile)) * box.tile[a];
+          point[b] += static_cast<typename Map::Index>(slowest ? offset : tile_along[b].split(offset));
+        }
         if (box.product([&](int axis) { return point[axis] < box.upper[axis]; }) != 0)
           spread(point, visit, std::make_index_sequence<Map::rank>());
       }

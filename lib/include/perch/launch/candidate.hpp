@@ -1,9 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <perch/core/shape.hpp>
+#include <perch/placement/obstacle.hpp>
 
 namespace perch {
 
@@ -29,4 +32,21 @@ struct Candidate {
   Support support = {};
 };
 
+namespace detail {
+
+/// What the types of a launch say of one placement.
+struct PlacementFacts {
+  std::string_view name;
+  std::string_view first_equal;  ///< The first placement in the list that gives the same machine code.
+  bool compiled = false;
+  bool has_shape = false;
+};
+
+Support support_from(const PlacementFacts& facts, const Obstacle& obstacle);
+
+/// Every placement, with whether it can run, and after each that is distinct, the other team shapes that can.
+std::vector<Candidate> candidates_from(const std::vector<PlacementFacts>& placements, int largest_team,
+                                       const std::function<Obstacle(int position, const TeamShape&)>& check);
+
+}  // namespace detail
 }  // namespace perch

@@ -13,6 +13,7 @@
 #include <perch/core/shape.hpp>
 #include <perch/launch/functors.hpp>
 #include <perch/launch/patterns.hpp>
+#include <perch/launch/team_items.hpp>
 
 namespace perch::detail {
 
@@ -35,6 +36,7 @@ struct DispatchParts {
   using Kernel = KernelType;
   using Pattern = PatternType;
   static constexpr bool has_shape = !is_host<Space>;
+  static constexpr bool own_launch = is_cuda<Space> && std::is_same_v<Pattern, ForPattern>;
   static constexpr bool allows_per_item = false;
   static constexpr bool allows_shuffles = true;
   static constexpr const char* item_name = "item";
@@ -58,37 +60,43 @@ struct DispatchParts {
     return shape.team_size > 0 ? shape.team_size : min(Fitted<Space>::team_size, most_threads);
   }
 
- protected:
-  /// How many of `count` work items a team takes. On a CPU that is a multiple of `chunk`.
-  std::int64_t items_per_team(std::int64_t count, std::int64_t chunk, const Requirements& requirements,
-                              const TeamShape& shape) const {
-    const std::int64_t threads = policy.space().concurrency();
-    const std::int64_t fewest = count / requirements.team_size / std::numeric_limits<int>::max() + 1;
-    if (is_host<Space>) {
-      constexpr bool dynamic = std::is_same_v<typename Work::schedule_type::type, Kokkos::Dynamic>;
-      return round_up(max(fewest, dynamic ? 1 : divide_up(count, threads)), max<std::int64_t>(1, chunk));
-    }
-    std::int64_t per_thread = shape.items_per_thread;
-    if (per_thread <= 0) {
-      // Enough work to hide the set-up, but not so much that the device runs short of teams.
-      const std::int64_t traffic =
-          max<std::int64_t>(Fitted<Space>::team_traffic, Fitted<Space>::setup_multiple * requirements.setup_bytes);
-      per_thread = min(divide_up(traffic, std::int64_t{requirements.team_size} * item_bytes<Kernel>), count / threads);
-    }
-    return requirements.team_size * max(per_thread, fewest);
+  /// What the tables and the kernel may take of a team's scratch.
+  template <class... Table>
+  std::int64_t scratch_limit(int threads) const {
+    return DeviceTraits<Space>::most_scratch_bytes(threads, own_launch) - (own_launch ? 0 : scratch_alignment<Space>);
   }
 
-  /// Runs `teams` teams that each set the tables up, and then follow the loop.
-  template <class Call, class Tables, class Loop, class... Table>
-  void run_in_teams(LaunchResources<Space>& resources, std::int64_t teams, const Loop& loop,
-                    const Table&... tables) const {
-    using Policy = Kokkos::TeamPolicy<Space, typename Work::schedule_type, typename Work::launch_bounds, LightWeight>;
-    using Functor = typename Pattern::template Apply<TeamFunctor, Call, Tables, Loop, typename Policy::member_type>;
-    const auto scratch = static_cast<int>(resources.requirements.scratch_bytes);
-    Policy league(policy.space(), static_cast<int>(teams), resources.requirements.team_size);
-    if (is_host<Space>) league.set_chunk_size(1);
-    if (Tables::uses_scratch) league.set_scratch_size(0, Kokkos::PerTeam(scratch + scratch_alignment<Space>));
-    pattern(label, league, Functor{{kernel}, loop, scratch, Tables(resources, tables...)});
+ protected:
+  /// Runs `count` work items in teams that each set the tables up, and then follow `loop_for(items, threads)` of a
+  /// team.
+  template <class Call, class Tables, class LoopFor, class... Table>
+  void run_in_teams(LaunchResources<Space>& resources, const TeamShape& shape, std::int64_t count, std::int64_t chunk,
+                    const LoopFor& loop_for, const Table&... tables) const {
+    using Loop = decltype(loop_for(count, 1));
+    const Requirements& needs = resources.requirements;
+    const Space& space = resources.space;
+    const auto scratch = static_cast<int>(needs.scratch_bytes);
+    TeamLoad load{count, needs.team_size, needs.setup_bytes, item_bytes<Kernel>, shape.items_per_thread};
+    if constexpr (own_launch) {
+      using Functor = TeamFunctor<Call, Tables, Loop, CudaBlock>;
+      auto& code = own_kernel<Functor, typename Work::launch_bounds>();
+      if (shape.team_size <= 0 && needs.team_may_grow) load.team_size = code.best_team_size(space, scratch);
+      const TeamResources team{load.team_size, scratch};
+      const Loop loop = loop_for(gpu_team_items<Fitted<Space>>(load, code.resident_threads(space, team)), team.threads);
+      const Functor functor{{kernel}, loop, scratch, Tables(resources, tables...)};
+      code.launch(label, space, loop.teams(), team, &functor);
+    } else {
+      using Policy = Kokkos::TeamPolicy<Space, typename Work::schedule_type, typename Work::launch_bounds, LightWeight>;
+      using Functor = typename Pattern::template Apply<TeamFunctor, Call, Tables, Loop, typename Policy::member_type>;
+      constexpr bool dynamic = std::is_same_v<typename Work::schedule_type::type, Kokkos::Dynamic>;
+      const Loop loop = loop_for(is_host<Space> ? cpu_team_items(count, chunk, dynamic, space.concurrency())
+                                                : gpu_team_items<Fitted<Space>>(load, space.concurrency()),
+                                 needs.team_size);
+      Policy league(space, static_cast<int>(loop.teams()), needs.team_size);
+      if (is_host<Space>) league.set_chunk_size(1);
+      if (Tables::uses_scratch) league.set_scratch_size(0, Kokkos::PerTeam(scratch + scratch_alignment<Space>));
+      pattern(label, league, Functor{{kernel}, loop, scratch, Tables(resources, tables...)});
+    }
   }
 };
 
@@ -109,9 +117,22 @@ struct RangeDispatch : DispatchParts<Work, Kernel, Pattern> {
   template <class Call, class Tables, class... Table>
   void run(LaunchResources<Space>& resources, [[maybe_unused]] const TeamShape& shape, const Table&... tables) const {
     if constexpr (Tables::any_setup) {
-      const std::int64_t tile = this->items_per_team(items(), this->policy.chunk_size(), resources.requirements, shape);
-      this->template run_in_teams<Call, Tables>(resources, divide_up(items(), tile),
-                                                RangeTiles{first_item(), first_item() + items(), tile}, tables...);
+      this->template run_in_teams<Call, Tables>(resources, shape, items(), this->policy.chunk_size(),
+                                                RangeTiles::Of{first_item(), first_item() + items()}, tables...);
+    } else if constexpr (RangeDispatch::own_launch) {
+      using Functor = EachItem<ItemFunctor<Call, Tables>, !Tables::any_constant>;
+      auto& code = own_kernel<Functor, typename Work::launch_bounds>();
+      const std::int64_t cached =
+          ((Table::per_item ? 0 : tables.size() * std::int64_t{sizeof(typename Table::value_type)}) + ...);
+      int threads = code.best_team_size(resources.space, 0, cached >= Fitted<Space>::large_table_bytes);
+      // A short range spreads over more multiprocessors in small teams.
+      if (items() < std::int64_t{threads} * DeviceTraits<Space>::multiprocessors(resources.space))
+        threads = min(threads, 128);
+      const Functor functor{first_item(), first_item() + items(), {{this->kernel}, Tables(resources, tables...)}};
+      const auto teams = min<std::int64_t>(divide_up(items(), threads), std::numeric_limits<int>::max());
+      if (!Functor::loops && teams * threads < items())
+        throw Refusal("\"" + this->label + "\" has too many items for that placement");
+      code.launch(this->label, resources.space, teams, {threads}, &functor);
     } else {
       using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, typename Work::schedule_type,
                                          typename Work::launch_bounds, LightWeight>;
@@ -131,7 +152,7 @@ struct BoxDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : Dispat
       Kokkos::MDRangePolicy<Space, typename Work::iteration_pattern, Kokkos::IndexType<typename Work::index_type>,
                             typename Work::schedule_type, typename Work::launch_bounds, LightWeight>;
   static constexpr bool allows_shuffles = is_host<Space>;  // Tiles at the edges leave lanes idle.
-  static constexpr std::size_t map_bytes = sizeof(Policy) + sizeof(Box<Policy>);
+  static constexpr std::size_t map_bytes = max(sizeof(Policy) + sizeof(Box<Policy>), sizeof(BoxTiles<Policy>));
 
   template <class... Tables>
   using Takes = typename Pattern::template Apply<Accepts, Kernel, typename Work::work_tag,
@@ -155,10 +176,10 @@ struct BoxDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : Dispat
   void run(LaunchResources<Space>& resources, [[maybe_unused]] const TeamShape& shape, const Table&... tables) const {
     const Box<Policy> map = box();
     if constexpr (Tables::any_setup) {
-      const std::int64_t count = map.tiles() * map.tile_size();
-      const std::int64_t run = this->items_per_team(count, map.tile_size(), resources.requirements, shape);
-      this->template run_in_teams<Call, Tables>(resources, divide_up(count, run), BoxTiles<Policy>{map, run},
-                                                tables...);
+      if (!is_host<Space> && map.tiles() > std::numeric_limits<int>::max())
+        throw Refusal("\"" + this->label + "\" has too many tiles to set its tables up in teams");
+      this->template run_in_teams<Call, Tables>(resources, shape, map.tiles() * map.tile_size(), map.tile_size(),
+                                                typename BoxTiles<Policy>::Of{map}, tables...);
     } else {
       using Functor =
           typename Pattern::template Apply<PointFunctor, Call, Tables, Box<Policy>, std::index_sequence<Axis...>>;
@@ -185,8 +206,8 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
   std::int64_t group_items() const { return 1; }
   std::string name_item(std::int64_t item) const { return "team " + std::to_string(item); }
 
-  std::int64_t own_scratch() const {
-    const int threads = max(1, this->policy.team_size());
+  std::int64_t own_scratch() const { return own_scratch(max(1, this->policy.team_size())); }
+  std::int64_t own_scratch(int threads) const {
     return this->policy.scratch_size(0, threads) + own_team_scratch(this->kernel, threads);
   }
 
@@ -200,16 +221,61 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
     return teams.team_size() > 0 ? teams.team_size() * max(1, teams.impl_vector_length()) : warp_size<Space>;
   }
 
+  /// Whether a kernel is compiled for tables past the scratch that Kokkos gives a team.
+  template <class... Table>
+  static constexpr bool may_outgrow_kokkos =
+      TeamDispatch::own_launch && !has_small_tables<Kernel> &&
+      ((Table::Extents::static_size == 0 || Table::Extents::static_size * sizeof(typename Table::value_type) > 16384) ||
+       ...);
+
+  /// Only Kokkos has level-1 scratch to give.
+  template <class... Table>
+  std::int64_t scratch_limit(int threads) const {
+    const bool own = may_outgrow_kokkos<Table...> && this->policy.scratch_size(1, 1) == 0;
+    return DeviceTraits<Space>::most_scratch_bytes(threads, own) -
+           (own ? team_reduce_bytes(threads) : scratch_alignment<Space>);
+  }
+
   template <class Call, class Tables, class... Table>
   void run(LaunchResources<Space>& resources, const TeamShape& /*shape*/, const Table&... tables) const {
+    const Requirements& needs = resources.requirements;
+    const auto scratch = static_cast<int>(needs.scratch_bytes - own_scratch());
+    if constexpr (Tables::uses_scratch && may_outgrow_kokkos<Table...>) {
+      if (needs.scratch_bytes + scratch_alignment < Space >> DeviceTraits<Space>::scratch_bytes(needs.team_size) &&
+          this->policy.scratch_size(1, 1) == 0) {
+        return run_resident<Call, Tables>(resources, scratch, tables...);
+      }
+    }
     using Policy = Kokkos::TeamPolicy<Space, typename Work::schedule_type, typename Work::launch_bounds, LightWeight>;
     using Functor =
         typename Pattern::template Apply<TeamFunctor, Call, Tables, WholeTeam, typename Policy::member_type>;
     Policy teams(this->policy);
-    const auto scratch = static_cast<int>(resources.requirements.scratch_bytes - own_scratch());
     if (Tables::uses_scratch)
       teams.set_scratch_size(0, Kokkos::PerTeam(teams.scratch_size(0, 0) + scratch + scratch_alignment<Space>));
     this->pattern(this->label, teams, Functor{{this->kernel}, {}, scratch, Tables(resources, tables...)});
+  }
+
+ private:
+  /// Launches only the teams that the GPU holds at once, and lets them go through the league.
+  template <class Call, class Tables, class... Table>
+  void run_resident(LaunchResources<Space>& resources, int table_bytes, const Table&... tables) const {
+    using Functor = TeamFunctor<Call, Tables, LeagueTiles, CudaBlock>;
+    auto& code = own_kernel<Functor, typename Work::launch_bounds>();
+    const int lanes = max(1, this->policy.impl_vector_length());
+    const auto team_of = [&](int size) {
+      return TeamResources{size * lanes, table_bytes + team_reduce_bytes(size) + static_cast<int>(own_scratch(size)),
+                           lanes};
+    };
+    int size = this->policy.team_size();
+    if (size <= 0) {
+      size = TeamDispatch::most_threads / lanes;
+      while (size * lanes > warp_size<Space> && code.resident_threads(resources.space, team_of(size)) == 0) size /= 2;
+    }
+    const TeamResources team = team_of(size);
+    const LeagueTiles loop{this->policy.league_size(), size, table_bytes, static_cast<int>(own_scratch(size))};
+    const Functor functor{{this->kernel}, loop, table_bytes, Tables(resources, tables...)};
+    code.launch(this->label, resources.space, min(items(), code.resident_threads(resources.space, team) / team.threads),
+                team, &functor);
   }
 };
 

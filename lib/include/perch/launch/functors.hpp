@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <perch/backend/cuda/launch.hpp>
 #include <perch/backend/memory.hpp>
 #include <perch/launch/bound_tables.hpp>
 #include <perch/launch/box.hpp>
@@ -69,7 +70,28 @@ struct ItemFunctor<Call, BoundTables<Bound...>, Extra...> {
   }
 };
 
-/// The same over a box.
+/// Gives each thread of Perch's own launch one work item. With `Loops` it is the loop that Kokkos has, for a range that
+/// is longer than any grid, and nvcc then makes the code that it makes of a plain kernel.
+template <class Functor, bool Loops>
+struct EachItem {
+  static constexpr bool loops = Loops;
+  std::int64_t begin;
+  std::int64_t end;
+  Functor functor;
+
+  template <class Member>
+  PERCH_INLINE void operator()(const Member& team) const {
+    const std::int64_t threads = thread_count(team);
+    PERCH_NO_UNROLL
+    for (std::int64_t i = begin + team.league_rank() * threads + thread_rank(team); i < end;
+         i += team.league_size() * threads) {
+      functor(i);
+      if (!Loops) break;
+    }
+  }
+};
+
+/// As ItemFunctor, over a box.
 template <class Call, class Tables, class Map, class Axes, class... Extra>
 struct PointFunctor;
 
@@ -116,9 +138,10 @@ struct TeamFunctor<Call, BoundTables<Bound...>, Loop, Member, Extra...> {
     } else if constexpr (Loop::is_range) {
       run_range(team, thread, extra..., opened...);
     } else {
-      loop.template for_each_point<typename Member::execution_space>(
-          team.league_rank(), thread.rank, thread.size,
-          [&](const auto... index) { body(index..., opened..., extra...); });
+      loop.for_each(team, thread, [&](const auto&... where) {
+        forget_loads();
+        body(where..., opened..., extra...);
+      });
     }
     // A reduction may give the next tile to the same threads, which would refill scratch under slower ones.
     if constexpr (Tables::uses_scratch && sizeof...(Extra) > 0) team.team_barrier();
@@ -127,14 +150,14 @@ struct TeamFunctor<Call, BoundTables<Bound...>, Loop, Member, Extra...> {
   template <class... Opened>
   PERCH_INLINE void run_range(const Member& team, const ThreadContext& thread, Extra... extra,
                               const Opened&... opened) const {
-    const std::int64_t first = loop.begin + team.league_rank() * loop.tile;
-    const std::int64_t last = min(loop.end, first + loop.tile);
-    const std::int64_t whole =
-        Tables::uses_warp ? last - (last - first) % warp_size<typename Member::execution_space> : last;
-    const int stride = is_host<typename Member::execution_space> ? 1 : thread.size;
+    using Space = typename Member::execution_space;
+    const std::int64_t first = loop.begin + team.league_rank() * (is_host<Space> ? loop.tile : thread.size);
+    const std::int64_t last = is_host<Space> ? min(loop.end, first + loop.tile) : loop.end;
+    const std::int64_t whole = Tables::uses_warp ? last - (last - loop.begin) % warp_size<Space> : last;
     std::int64_t i = first + thread.rank;
     PERCH_NO_UNROLL
-    for (; i < whole; i += stride) {
+    for (; i < whole; i += is_host<Space> ? 1 : loop.threads) {
+      forget_loads();
       body(std::int64_t{i}, static_cast<const Bound&>(tables).for_item(opened, table_row(body.kernel, i))..., extra...);
     }
     if constexpr (Tables::uses_warp) {
@@ -149,13 +172,44 @@ struct WholeTeam {
   static constexpr bool is_whole_team = true;
 };
 
-/// Each team takes a tile of consecutive work items.
+/// The same in Perch's own launch, where each team sets the tables up once and then stands for many of the league.
+struct LeagueTiles {
+  static constexpr bool is_whole_team = false;
+  static constexpr bool is_range = false;
+  int league_size;
+  int team_size;
+  int table_bytes;
+  int own_bytes;
+
+  template <class Block, class Visit>
+  PERCH_INLINE void for_each(const Block& block, const ThreadContext& thread, const Visit& visit) const {
+    for (std::int64_t rank = block.league_rank(); rank < league_size; rank += block.league_size()) {
+      visit(kokkos_member(block, thread.scratch + table_bytes, team_size, own_bytes, static_cast<int>(rank),
+                          league_size));
+      block.team_barrier();
+    }
+  }
+};
+
+/// Each team takes up to `tile` work items: on a CPU consecutive ones. A GPU's teams take the range in turns, which
+/// shares the work and the caches more evenly, and costs a thread no registers for its own end.
 struct RangeTiles {
   static constexpr bool is_whole_team = false;
   static constexpr bool is_range = true;
   std::int64_t begin;
   std::int64_t end;
   std::int64_t tile;
+  std::int64_t threads;  ///< Of all teams.
+
+  std::int64_t teams() const { return divide_up(end - begin, tile); }
+
+  struct Of {
+    std::int64_t begin;
+    std::int64_t end;
+    RangeTiles operator()(std::int64_t tile, int team_size) const {
+      return {begin, end, tile, divide_up(end - begin, tile) * team_size};
+    }
+  };
 };
 
 }  // namespace perch::detail

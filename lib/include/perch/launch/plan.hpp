@@ -2,7 +2,6 @@
 
 // One launch in one placement: whether it can run, and running it.
 
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,25 +12,6 @@
 #include <perch/launch/tables.hpp>
 
 namespace perch::detail {
-
-/// Why a launch cannot run; empty if it can. It holds no strings, so that checking costs a launch nothing.
-struct Obstacle {
-  const char* text = nullptr;
-  const std::string* table = nullptr;  ///< The label of the table whose `demand` is too high.
-  Demand demand = {};
-
-  explicit operator bool() const { return text != nullptr || table != nullptr; }
-
-  std::string describe() const {
-    if (text != nullptr) return text;
-    return "table \"" + *table + "\" needs " + std::to_string(demand.amount) + " " + demand.unit + "; the limit is " +
-           std::to_string(demand.limit);
-  }
-};
-
-[[noreturn]] inline void refuse(const std::string& label, std::string_view placement, const Obstacle& obstacle) {
-  throw Refusal("\"" + label + "\" cannot use placement " + std::string(placement) + ": " + obstacle.describe());
-}
 
 template <class Dispatch, class Argument>
 using TableUseOf =
@@ -65,15 +45,26 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
   using Placed = EffectiveOf<Dispatch, Tag, Argument>;
 
   template <class Argument>
-  static constexpr bool two_sizes = Placed<Argument>::template has_two_sizes<TableUseOf<Dispatch, Argument>>;
+  static constexpr int fixed(std::size_t position, int size_class) {
+    constexpr bool alike[] = {std::is_same_v<Placed<Arguments>, Placed<Argument>>...};
+    constexpr std::int64_t bytes[] = {round_up(TableUseOf<Dispatch, Arguments>::static_bytes, 16)...};
+    const bool known = ((!alike[Position] || bytes[Position] > 0) && ...);
+    const Layout layout{size_class, ((alike[Position] && Position < position ? bytes[Position] : 0) + ...),
+                        known ? ((alike[Position] ? bytes[Position] : 0) + ...) : 0};
+    return Placed<Argument>::template fixed<TableUseOf<Dispatch, Argument>>(layout);
+  }
 
-  template <bool Large, class Argument>
-  using BindingOf =
-      typename Placed<Argument>::template Binding<TableUseOf<Dispatch, Argument>, Large && two_sizes<Argument>>;
+  template <class Argument, int Fixed>
+  using Bound = BoundTable<TableUseOf<Dispatch, Argument>,
+                           typename Placed<Argument>::template Binding<TableUseOf<Dispatch, Argument>, Fixed>>;
 
-  template <bool Large>
-  using Tables =
-      BoundTables<Indexed<Position, BoundTable<TableUseOf<Dispatch, Arguments>, BindingOf<Large, Arguments>>>...>;
+  /// Size classes that make no difference give one type, and so one kernel.
+  template <int SizeClass>
+  struct Sized {
+    using Type = BoundTables<Indexed<Position, Bound<Arguments, fixed<Arguments>(Position, SizeClass)>>...>;
+  };
+  template <int SizeClass = 0>
+  using Tables = typename Sized<SizeClass>::Type;
 
   /// Why the tables' types rule the placement out, or null.
   static constexpr const char* table_refusal() {
@@ -92,41 +83,49 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
           !(Placed<Arguments>::template gives_view<TableUseOf<Dispatch, Arguments>> && ...)) {
         return "a perch::TableView cannot read it; that takes a functor whose operator() is a template";
       }
-      if (Tables<false>::any_setup && !Dispatch::Pattern::has_teams) return "a scan has no teams to set a table up in";
-      if (Tables<false>::uses_warp && !Dispatch::allows_shuffles)
+      if (Tables<>::any_setup && !Dispatch::Pattern::has_teams) return "a scan has no teams to set a table up in";
+      if (Tables<>::uses_warp && !Dispatch::allows_shuffles)
         return "the tiles of an MDRangePolicy can leave a warp's lanes idle";
       return nullptr;
     }
   }
   static constexpr bool possible = refusal() == nullptr;
 
-  /// Whether the functor still travels in the 4 KiB of kernel arguments, beside what Kokkos adds. If not, Kokkos would
-  /// move it to global memory without a word, and the placement would be another.
-  template <bool Large>
+  /// Whether the functor still travels in the kernel's arguments, beside what Kokkos adds. If not, Kokkos would move it
+  /// to global memory without a word, and the placement would be another.
+  template <int SizeClass>
   static constexpr bool fits_arguments() {
     constexpr std::size_t room = DeviceTraits<typename Dispatch::Space>::argument_bytes - 192;
     constexpr bool by_value = (std::is_same_v<Placed<Arguments>, placement::ByValue> || ...);
     return !by_value || is_host<typename Dispatch::Space> ||
-           sizeof(typename Dispatch::Kernel) + sizeof(Tables<Large>) + Dispatch::map_bytes <= room;
+           sizeof(typename Dispatch::Kernel) + sizeof(Tables<SizeClass>) + Dispatch::map_bytes <= room;
   }
 
   /// Whether the launch is cut into teams whose shape is Perch's to choose.
   static constexpr bool has_shape() {
     if constexpr (possible) {
-      return Dispatch::has_shape && Tables<false>::any_setup;
+      return Dispatch::has_shape && Tables<>::any_setup;
     } else {
       return false;
     }
   }
 
-  static Obstacle check(const Dispatch& dispatch, const TeamShape& shape, Requirements& requirements,
-                        const Arguments&... arguments) {
+  PERCH_ONCE static Obstacle check(const Dispatch& dispatch, const TeamShape& shape, Requirements& requirements,
+                                   const Arguments&... arguments) {
     if constexpr (!possible) {
       return {refusal()};
     } else {
       requirements.device = DeviceTraits<typename Dispatch::Space>::number(dispatch.policy.space());
       requirements.team_size = dispatch.team_size(shape);
       requirements.scratch_bytes = dispatch.own_scratch();
+      requirements.scratch_limit =
+          dispatch.template scratch_limit<typename Arguments::Table...>(requirements.team_size);
+      const std::int64_t combining = is_host<typename Dispatch::Space>
+                                         ? 0
+                                         : Dispatch::Pattern::scratch_bytes(dispatch.kernel, requirements.team_size);
+      constexpr int replicated = (int{std::is_same_v<Placed<Arguments>, placement::ScratchReplicated>} + ...);
+      requirements.copies_bytes =
+          (requirements.scratch_limit - requirements.scratch_bytes - combining) / max(1, replicated);
       Obstacle obstacle;
       const auto add = [&](const Demand& demand, const std::string& table) {
         if (!obstacle && (demand.obstacle != nullptr || demand.amount > demand.limit))
@@ -136,19 +135,18 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
            arguments.table.label()),
        ...);
       if (obstacle) return obstacle;
-      if (requirements.large ? !fits_arguments<true>() : !fits_arguments<false>()) {
+      constexpr bool fits[size_classes] = {fits_arguments<0>(), fits_arguments<1>(), fits_arguments<2>(),
+                                           fits_arguments<3>()};
+      if (!fits[requirements.size_class]) {
         return {
-            "the kernel and its tables exceed the 4 KiB of kernel arguments: each table takes 256 bytes, or 3,712 once "
-            "any is larger"};
+            "the kernel and its tables exceed the room for a kernel's arguments: each table takes the least of 256, "
+            "1,024, 3,712 and 32,384 bytes that holds the largest"};
       }
-      if (Tables<false>::uses_warp && requirements.team_size % warp_size<typename Dispatch::Space> != 0)
+      if (Tables<>::uses_warp && requirements.team_size % warp_size<typename Dispatch::Space> != 0)
         return {"a team must be whole warps"};
       if (has_shape() && requirements.team_size > Dispatch::most_threads)
         return {"the team is larger than 1,024 threads or the policy's LaunchBounds"};
-      const std::int64_t combining = Dispatch::Pattern::scratch_bytes(dispatch.kernel, requirements.team_size);
-      if (Tables<false>::any_setup && combining > 0 && !is_host<typename Dispatch::Space> &&
-          requirements.scratch_bytes + combining >
-              DeviceTraits<typename Dispatch::Space>::scratch_bytes(requirements.team_size)) {
+      if (Tables<>::any_setup && combining > 0 && requirements.scratch_bytes + combining > requirements.scratch_limit) {
         return {"the tables leave no scratch for the reduction"};
       }
       return {};
@@ -160,21 +158,32 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
     run_with(requirements, dispatch, shape, arguments...);
   }
 
-  static void run_with(Requirements& requirements, const Dispatch& dispatch, const TeamShape& shape,
-                       const Arguments&... arguments) {
+  PERCH_ONCE static void run_with(Requirements& requirements, const Dispatch& dispatch, const TeamShape& shape,
+                                  const Arguments&... arguments) {
     if (const Obstacle obstacle = check(dispatch, shape, requirements, arguments...)) {
       refuse(dispatch.label, Tag::name, obstacle);
     }
     if constexpr (possible) {
-      using Call = Body<typename Dispatch::Kernel, typename Dispatch::Tag, takes_views<Dispatch, Arguments...>>;
       const auto& space = dispatch.policy.space();
       LaunchResources<typename Dispatch::Space> resources{space, requirements};
-      if constexpr ((two_sizes<Arguments> || ...) && fits_arguments<true>()) {
-        if (requirements.large) return dispatch.template run<Call, Tables<true>>(resources, shape, arguments.table...);
-      }
-      if constexpr (fits_arguments<false>())
-        dispatch.template run<Call, Tables<false>>(resources, shape, arguments.table...);
+      // The first class is compiled only where the second is too large.
+      run_sized<fits_arguments<1>() ? 1 : 0>(resources, dispatch, shape, arguments...);
     }
+  }
+
+  template <int SizeClass>
+  static void run_sized([[maybe_unused]] LaunchResources<typename Dispatch::Space>& resources,
+                        [[maybe_unused]] const Dispatch& dispatch, [[maybe_unused]] const TeamShape& shape,
+                        [[maybe_unused]] const Arguments&... arguments) {
+    if constexpr (SizeClass + 1 < size_classes) {
+      if constexpr (!std::is_same_v<Tables<SizeClass>, Tables<size_classes - 1>>) {
+        if (resources.requirements.size_class > SizeClass)
+          return run_sized<SizeClass + 1>(resources, dispatch, shape, arguments...);
+      }
+    }
+    using Call = Body<typename Dispatch::Kernel, typename Dispatch::Tag, takes_views<Dispatch, Arguments...>>;
+    if constexpr (fits_arguments<SizeClass>())
+      dispatch.template run<Call, Tables<SizeClass>>(resources, shape, arguments.table...);
   }
 };
 
@@ -185,28 +194,15 @@ struct Plan : IndexedPlan<Dispatch, Tag, std::index_sequence_for<Arguments...>, 
   static constexpr bool same_as =
       (std::is_same_v<EffectiveOf<Dispatch, Tag, Arguments>, EffectiveOf<Dispatch, Other, Arguments>> && ...);
 
-  /// The first placement in the list that amounts to this one.
-  static std::string_view first_equal() {
-    std::string_view name;
-    AllPlacements::for_each([&](auto other) {
-      if (name.empty() && same_as<decltype(other)>) name = other.name;
-    });
-    return name.empty() ? Tag::name : name;
+  template <class... Others>
+  static constexpr PlacementFacts facts(Placements<Others...> /*list*/) {
+    std::string_view first_equal;
+    ((first_equal = first_equal.empty() && same_as<Others> ? Others::name : first_equal), ...);
+    return {Tag::name, first_equal, compiled, Plan::has_shape()};
   }
 
   static constexpr bool compiled = PlacementsOf<typename Dispatch::Kernel>::Type::template contains<Tag>;
-
-  static Support support(const Dispatch& dispatch, const TeamShape& shape, const Arguments&... arguments) {
-    Requirements requirements;
-    if (const Obstacle obstacle = Plan::check(dispatch, shape, requirements, arguments...)) {
-      return {Support::Status::skipped, {}, obstacle.describe()};
-    }
-    if (first_equal() == Tag::name) return {};
-    return {Support::Status::same_as, first_equal(), "it is " + std::string(first_equal()) + " here"};
-  }
 };
-
-inline constexpr const char* not_compiled = "the kernel is not compiled for it: its `placements` list leaves it out";
 
 /// Calls `visitor(Tag{})` for the placement at `index` in the list.
 template <class Visitor>
@@ -217,51 +213,53 @@ void visit_placement(int index, const Visitor& visitor) {
   });
 }
 
+template <class Dispatch, class... Arguments, class... Tags>
+std::vector<PlacementFacts> placement_facts(Placements<Tags...> /*list*/) {
+  static constexpr PlacementFacts facts[] = {Plan<Dispatch, Tags, Arguments...>::facts(AllPlacements())...};
+  return {std::begin(facts), std::end(facts)};
+}
+
+template <class Dispatch, class... Arguments>
+PERCH_COLD Obstacle obstacle_to(const Dispatch& dispatch, int index, const TeamShape& shape, Requirements& requirements,
+                                const Arguments&... arguments) {
+  Obstacle obstacle;
+  visit_placement(index, [&](auto tag) {
+    obstacle = Plan<Dispatch, decltype(tag), Arguments...>::check(dispatch, shape, requirements, arguments...);
+  });
+  return obstacle;
+}
+
 template <class Dispatch, class... Arguments>
 Support support_of(const Dispatch& dispatch, int index, const TeamShape& shape, const Arguments&... arguments) {
-  Support support;
-  visit_placement(index, [&](auto tag) {
-    using Planned = Plan<Dispatch, decltype(tag), Arguments...>;
-    support = Planned::support(dispatch, shape, arguments...);
-    if (support && !Planned::compiled) support = {Support::Status::skipped, {}, not_compiled};
-  });
-  return support;
-}
-
-/// Every placement, with whether it can run, and after each that is distinct, the other team shapes that can.
-template <class Dispatch, class... Arguments>
-std::vector<Candidate> list_candidates(const Dispatch& dispatch, const Arguments&... arguments) {
-  std::vector<Candidate> candidates;
-  std::map<std::string_view, std::string_view> runs_as;  // By first_equal, which may itself not be compiled.
-  int next = 0;
-  AllPlacements::for_each([&](auto tag) {
-    using Planned = Plan<Dispatch, decltype(tag), Arguments...>;
-    const int position = next++;
-    Support support = support_of(dispatch, position, TeamShape(), arguments...);
-    if (support) support.same_as = runs_as.emplace(Planned::first_equal(), tag.name).first->second;
-    if (support.same_as == tag.name) support = {};
-    candidates.push_back({position, tag.name, {}, support});
-    const bool shaped = Planned::has_shape() && support.status == Support::Status::ok;
-    for (const TeamShape& shape : other_team_shapes) {
-      // Only parallel_for can ask Kokkos whether a larger team would be refused.
-      const bool safe = shape.team_size <= safe_team_size || !Dispatch::Pattern::combines;
-      if (shaped && safe && support_of(dispatch, position, shape, arguments...))
-        candidates.push_back({position, tag.name, shape});
-    }
-  });
-  return candidates;
+  Requirements requirements;
+  return support_from(placement_facts<Dispatch, Arguments...>(AllPlacements())[index],
+                      obstacle_to(dispatch, index, shape, requirements, arguments...));
 }
 
 template <class Dispatch, class... Arguments>
-void run_placement(const Dispatch& dispatch, int index, const TeamShape& shape, const Arguments&... arguments) {
+PERCH_COLD std::vector<Candidate> list_candidates(const Dispatch& dispatch, const Arguments&... arguments) {
+  const auto check = [&](int index, const TeamShape& shape) {
+    Requirements needs;
+    const Obstacle obstacle = obstacle_to(dispatch, index, shape, needs, arguments...);
+    const bool wasteful = shape.team_size > 0 && needs.team_may_grow &&
+                          needs.scratch_bytes >= Fitted<typename Dispatch::Space>::lasting_setup_bytes;
+    return wasteful ? Obstacle{"short-lived teams would spend their time on the copy"} : obstacle;
+  };
+  // Only parallel_for can find out beforehand whether a larger team would be refused.
+  return candidates_from(placement_facts<Dispatch, Arguments...>(AllPlacements()),
+                         Dispatch::Pattern::combines ? safe_team_size : Dispatch::most_threads, check);
+}
+
+template <class Dispatch, class... Arguments>
+PERCH_ONCE void run_placement(const Dispatch& dispatch, int index, const TeamShape& shape,
+                              const Arguments&... arguments) {
   visit_placement(index, [&](auto tag) {
     using Planned = Plan<Dispatch, decltype(tag), Arguments...>;
     if constexpr (Planned::compiled) {
       Planned::run(dispatch, shape, arguments...);
     } else {
       Requirements requirements;
-      const Obstacle obstacle = Planned::check(dispatch, shape, requirements, arguments...);
-      refuse(dispatch.label, tag.name, obstacle ? obstacle : Obstacle{not_compiled});
+      refuse(dispatch.label, tag.name, obstacle_to(dispatch, index, shape, requirements, arguments...));
     }
   });
 }

@@ -35,6 +35,12 @@ inline constexpr int item_bytes = 8;
 template <class Kernel>
 inline constexpr int item_bytes<Kernel, std::void_t<decltype(Kernel::item_bytes)>> = Kernel::item_bytes;
 
+/// A shipped team kernel says so to spare the launch that a table past Kokkos's scratch needs.
+template <class Kernel, class = void>
+inline constexpr bool has_small_tables = false;
+template <class Kernel>
+inline constexpr bool has_small_tables<Kernel, std::void_t<typename Kernel::SmallTables>> = true;
+
 template <class Kernel, class = void>
 inline constexpr bool maps_rows = false;
 template <class Kernel>

@@ -35,7 +35,7 @@ namespace detail {
 template <class Space>
 class TableWatch {
  public:
-  TableWatch(const Space& space, AccessPattern pattern)
+  PERCH_COLD TableWatch(const Space& space, AccessPattern pattern)
       : space_(space),
         pattern_(std::move(pattern)),
         counts_(allocate<Array<WatchCounts>>(space, "perch::Watch::counts", 1)),
@@ -56,8 +56,9 @@ class TableWatch {
   }
 
   /// Adds the findings of a launch of `items`, each of which sees a table of these `extents`.
-  void report(Watched& watched, std::int64_t items, const std::function<std::string(std::int64_t)>& name_item,
-              const std::vector<std::int64_t>& extents) {
+  PERCH_COLD void report(Watched& watched, std::int64_t items,
+                         const std::function<std::string(std::int64_t)>& name_item,
+                         const std::vector<std::int64_t>& extents) {
     const WatchCounts counts = fetch(counts_, 1).front();
     WatchCounts::Stripe sum{};
     for (const WatchCounts::Stripe& stripe : counts.sums) {
@@ -130,7 +131,7 @@ struct WatchMode {
 
 /// Runs a dispatch once under watch.
 template <class Dispatch, class... Arguments>
-Watched watch_launch(const Dispatch& dispatch, const WatchMode& mode, const Arguments&... arguments) {
+PERCH_COLD Watched watch_launch(const Dispatch& dispatch, const WatchMode& mode, const Arguments&... arguments) {
   using Space = typename Dispatch::Space;
   const Space space = dispatch.policy.space();
   const Region region("perch::Watch");

@@ -4,13 +4,13 @@
 
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <string_view>
 
 #include <perch/backend/constant.hpp>
 #include <perch/backend/memory.hpp>
 #include <perch/core/accessor.hpp>
 #include <perch/core/table.hpp>
+#include <perch/placement/obstacle.hpp>
 
 namespace perch::detail {
 
@@ -36,14 +36,6 @@ struct TableUse {
 
 }  // namespace PERCH_ISA
 
-/// What a table asks of a placement, and the most that the placement has.
-struct Demand {
-  std::int64_t amount = 0;
-  std::int64_t limit = std::numeric_limits<std::int64_t>::max();
-  const char* unit = "bytes";
-  const char* obstacle = nullptr;  ///< Why the table cannot be held, whatever its size.
-};
-
 inline constexpr int most_tables = 8;
 
 struct WatchLog;
@@ -52,13 +44,26 @@ struct WatchLog;
 struct Requirements {
   int device = 0;
   int team_size = 1;
+  bool team_may_grow = true;  ///< No table's needs follow the team's size.
   std::int64_t scratch_bytes = 0;
-  std::int64_t setup_bytes = 0;  ///< What a team copies before its first work item.
+  std::int64_t scratch_limit = 0;
+  std::int64_t copies_bytes = 0;  ///< What each replicated table may take of it.
+  std::int64_t setup_bytes = 0;   ///< What a team copies before its first work item.
   std::int64_t constant_bytes = 0;
   std::array<ConstantRequest, most_tables> constants;
   int constant_count = 0;
   const WatchLog* watch_logs = nullptr;  ///< One for each table of a watched launch, in device memory.
-  bool large = false;                    ///< Some table needs the larger of its placement's two compiled sizes.
+  int size_class = 0;                    ///< The smallest that holds every table.
+};
+
+/// A placement that must know a table's size to compile is compiled for several, and a launch picks one for all.
+inline constexpr int size_classes = 4;
+
+/// What is known at compile time of the tables that share one table's placement in a launch.
+struct Layout {
+  int size_class = 0;
+  std::int64_t bytes_before = 0;  ///< Of those before it, each padded to 16.
+  std::int64_t bytes = 0;         ///< Of all, or 0 if any has an extent that is no constant.
 };
 
 /// Hands scratch and constant memory out to the bindings, and holds them until the launch is enqueued.
@@ -99,16 +104,18 @@ enum class Setup {
 
 /// The defaults of every placement.
 ///
-/// A placement adds `name`, `summary` and `Binding<Use, Large>`. The binding is built on the host from
+/// A placement adds `name`, `summary` and `Binding<Use, Fixed>`. The binding is built on the host from
 /// LaunchResources and the table, and travels in the functor. It has a `setup`, and `open(thread, first, count)`, which
 /// returns a reader of `count` entries from `first` on.
 template <class Self>
 struct Placement {
   static constexpr std::string_view alias = {};
 
-  /// Whether Binding differs with `Large`.
+  /// The binding's `Fixed`: a size or an offset that it needs at compile time. Each value costs a kernel.
   template <class Use>
-  static constexpr bool has_two_sizes = false;
+  static constexpr int fixed(const Layout& /*layout*/) {
+    return 0;
+  }
 
   /// Whether a TableView can stand for the reader.
   template <class Use>

@@ -6,9 +6,11 @@
 #ifdef KOKKOS_ENABLE_CUDA
 namespace perch::detail {
 
-template <class Use, class Bank>
+/// With an `Offset` that is not negative, an entry at a known index is an operand of the instruction that uses it.
+template <class Use, class Bank, int Offset>
 struct ConstantBinding {
   using T = typename Use::Value;
+  using ConstantEntries = void;
   static constexpr auto setup = Setup::none;
   int offset;
 
@@ -16,13 +18,13 @@ struct ConstantBinding {
     Requirements& requirements = resources.requirements;
     if (!resources.lease.held()) {
       Bank::arena().acquire(resources.lease, resources.space.cuda_stream(), requirements.constants.data(),
-                            requirements.constant_count);
+                            requirements.constant_count, Offset);
     }
     offset = requirements.constants[resources.constants_taken++].offset;
   }
 
   PERCH_INLINE PointerReader<T> open(const ThreadContext& /*thread*/, std::int64_t first, int /*count*/) const {
-    return {reinterpret_cast<const T*>(Bank::data() + offset) + static_cast<int>(first)};
+    return {reinterpret_cast<const T*>(Bank::data() + (Offset < 0 ? offset : Offset)) + static_cast<int>(first)};
   }
 };
 
@@ -42,6 +44,15 @@ struct Constant : detail::Placement<Constant> {
   using Effective = std::conditional_t<detail::is_cuda<typename Use::Space>, Constant, Global>;
 
 #ifdef KOKKOS_ENABLE_CUDA
+  /// Small tables of a known size get a known offset. It is spread by that size, so that few kernels evict each
+  /// other's.
+  template <class Use>
+  static constexpr int fixed(const detail::Layout& layout) {
+    if (layout.bytes == 0 || layout.bytes > 4096 || layout.bytes > PERCH_CONSTANT_BYTES) return -1;
+    const std::int64_t lines = (PERCH_CONSTANT_BYTES - layout.bytes) / 64 + 1;
+    return static_cast<int>((lines - 1 - layout.bytes / 16 * 37 % lines) * 64 + layout.bytes_before);
+  }
+
   template <class Use>
   static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
     const auto& state = detail::Internals::of(table);
@@ -54,8 +65,8 @@ struct Constant : detail::Placement<Constant> {
             served ? nullptr : "it serves only the GPU of Kokkos's default instance, and this launch is on another"};
   }
 
-  template <class Use, bool Large>
-  using Binding = detail::ConstantBinding<Use, detail::ConstantBank<typename Use::Space, PERCH_CONSTANT_BYTES>>;
+  template <class Use, int Fixed>
+  using Binding = detail::ConstantBinding<Use, detail::ConstantBank<typename Use::Space, PERCH_CONSTANT_BYTES>, Fixed>;
 #endif
 };
 

@@ -11,7 +11,7 @@ struct Global : detail::Placement<Global> {
   template <class Use>
   static constexpr bool gives_view = true;
 
-  template <class Use, bool Large>
+  template <class Use, int Fixed>
   struct Binding {
     static constexpr auto setup = detail::Setup::none;
     const typename Use::Value* data;

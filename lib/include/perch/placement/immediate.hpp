@@ -57,7 +57,7 @@ struct Immediate : detail::Placement<Immediate> {
                : "its generator must be constexpr, and have no members";
   }
 
-  template <class Use, bool Large>
+  template <class Use, int Fixed>
   struct Binding {
     static constexpr auto setup = detail::Setup::none;
     detail::GeneratingReader<typename Use::Value, Generator<Use>> reader;

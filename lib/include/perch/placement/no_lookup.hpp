@@ -51,7 +51,7 @@ struct NoLookup : detail::Placement<NoLookup> {
     return Use::value_bytes <= 256 ? nullptr : "its entries must have at most 256 bytes";
   }
 
-  template <class Use, bool Large>
+  template <class Use, int Fixed>
   struct Binding {
     static constexpr auto setup = detail::Setup::none;
     using Reader = detail::StandInReader<typename Use::Value>;

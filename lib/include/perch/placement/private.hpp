@@ -26,14 +26,15 @@ struct Private : detail::Placement<Private> {
   static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
     const std::int64_t bytes = Use::visible(table) * Use::value_bytes;
     if (!Use::per_item) requirements.setup_bytes += bytes * requirements.team_size;
+    requirements.team_may_grow = false;
     return {bytes, capacity<Use>};
   }
 
-  template <class Use, bool Large>
-  struct Binding : Global::Binding<Use, Large> {
+  template <class Use, int Fixed>
+  struct Binding : Global::Binding<Use, Fixed> {
     static constexpr auto setup = Use::per_item ? detail::Setup::none : detail::Setup::thread;
     static constexpr int storage_bytes = Use::static_bytes > 0 ? Use::static_bytes : capacity<Use>;
-    using Global::Binding<Use, Large>::Binding;
+    using Global::Binding<Use, Fixed>::Binding;
     using T = typename Use::Value;
 
     PERCH_INLINE detail::PointerReader<T> open(const detail::ThreadContext& thread, std::int64_t first,

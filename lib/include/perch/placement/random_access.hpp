@@ -26,9 +26,9 @@ struct RandomAccess : detail::Placement<RandomAccess> {
   template <class Use>
   using Effective = std::conditional_t<detail::is_cuda<typename Use::Space>, RandomAccess, Global>;
 
-  template <class Use, bool Large>
-  struct Binding : Global::Binding<Use, Large> {
-    using Global::Binding<Use, Large>::Binding;
+  template <class Use, int Fixed>
+  struct Binding : Global::Binding<Use, Fixed> {
+    using Global::Binding<Use, Fixed>::Binding;
 
     PERCH_INLINE detail::ReadOnlyReader<typename Use::Value> open(const detail::ThreadContext& /*thread*/,
                                                                   std::int64_t first, int /*count*/) const {

@@ -60,10 +60,15 @@ struct Registers : detail::Placement<Registers> {
   static constexpr std::string_view name = "registers";
   static constexpr std::string_view summary = "a tree of selects over registers, with no indexing";
 
-  template <class Use>
-  static constexpr bool has_two_sizes = Use::static_bytes == 0;
   static constexpr int small_size = 8;
   static constexpr int large_size = 16;
+
+  template <class Use>
+  static constexpr int fixed(const detail::Layout& layout) {
+    const bool large =
+        Use::static_bytes > 0 ? Use::static_bytes > small_size * Use::value_bytes : layout.size_class >= 2;
+    return large ? large_size : small_size;
+  }
 
   template <class Use>
   static constexpr const char* refusal() {
@@ -78,25 +83,24 @@ struct Registers : detail::Placement<Registers> {
 
   template <class Use>
   static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
-    requirements.large |= has_two_sizes<Use> && row_size<Use>(table) > small_size;
+    if (row_size<Use>(table) > fixed<Use>({requirements.size_class})) requirements.size_class = 2;
     if (!Use::per_item)
       requirements.setup_bytes += table.size() * Use::value_bytes * detail::warp_size<typename Use::Space>;
     return {row_size<Use>(table), large_size, "entries"};
   }
 
-  template <class Use, bool Large>
+  template <class Use, int Fixed>
   struct Binding {
     using T = typename Use::Value;
     static constexpr auto setup = Use::per_item ? detail::Setup::none : detail::Setup::thread;
-    static constexpr int size = Large || Use::static_bytes > small_size* Use::value_bytes ? large_size : small_size;
     const T* data;
     int columns;
 
     Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& table)
         : data(Use::data(table)), columns(static_cast<int>(row_size<Use>(table))) {}
 
-    PERCH_INLINE detail::SelectTree<T, size, Use::rows_per_item> open(const detail::ThreadContext& /*thread*/,
-                                                                      std::int64_t first, int count) const {
+    PERCH_INLINE detail::SelectTree<T, Fixed, Use::rows_per_item> open(const detail::ThreadContext& /*thread*/,
+                                                                       std::int64_t first, int count) const {
       return {data + first, count, columns};
     }
   };

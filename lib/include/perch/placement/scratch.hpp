@@ -6,12 +6,9 @@
 namespace perch::detail {
 
 /// Reserves team scratch, in whole 16-byte words.
-template <class Space>
-Demand demand_scratch(std::int64_t bytes, Requirements& requirements) {
+inline Demand demand_scratch(std::int64_t bytes, Requirements& requirements) {
   requirements.scratch_bytes += round_up(bytes, 16);
-  return {requirements.scratch_bytes,
-          DeviceTraits<Space>::scratch_bytes(requirements.team_size) - scratch_alignment<Space>,
-          "bytes of team scratch"};
+  return {requirements.scratch_bytes, requirements.scratch_limit, "bytes of team scratch"};
 }
 
 /// One thread's entries, interleaved with those of the other threads so that each keeps to its own bank.
@@ -46,10 +43,11 @@ struct Scratch : detail::Placement<Scratch> {
   template <class Use>
   static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
     if (!Use::per_item) requirements.setup_bytes += bytes<Use>(table, 1);
-    return detail::demand_scratch<typename Use::Space>(bytes<Use>(table, requirements.team_size), requirements);
+    requirements.team_may_grow &= !Use::per_item;
+    return detail::demand_scratch(bytes<Use>(table, requirements.team_size), requirements);
   }
 
-  template <class Use, bool Large>
+  template <class Use, int Fixed>
   struct Binding {
     using T = typename Use::Value;
     static constexpr auto setup = detail::Setup::team;

@@ -21,7 +21,7 @@ struct ScratchComputed : detail::Placement<ScratchComputed> {
     return Scratch::demand<Use>(table, requirements);
   }
 
-  template <class Use, bool Large>
+  template <class Use, int Fixed>
   struct Binding {
     using T = typename Use::Value;
     static constexpr auto setup = detail::Setup::team;

@@ -4,20 +4,15 @@
 
 namespace perch::detail {
 
-/// A row of scratch with this many bytes has a cell in each bank.
-template <class Space>
-inline constexpr int bank_row_bytes = (DeviceTraits<Space>::banks * DeviceTraits<Space>::bank_bytes);
-
-/// Row i holds entry i once for every lane that the hardware serves at a time. Small entries are padded to a bank.
-template <class Space, class T>
+/// Row i of the copy holds entry i once for every lane that the hardware serves at a time, or for every few of them.
+template <class T>
 struct ReplicatedReader {
-  static constexpr int cell_bytes = max<int>(sizeof(T), DeviceTraits<Space>::bank_bytes);
-  static constexpr int copies = bank_row_bytes<Space> / cell_bytes;
   const char* column;
+  int row_bytes;
 
   template <class Index>
   PERCH_INLINE T operator[](Index index) const {
-    return *reinterpret_cast<const T*>(column + static_cast<int>(index) * bank_row_bytes<Space>);
+    return *reinterpret_cast<const T*>(column + static_cast<int>(index) * row_bytes);
   }
 };
 
@@ -27,7 +22,7 @@ namespace perch::placement {
 
 struct ScratchReplicated : detail::Placement<ScratchReplicated> {
   static constexpr std::string_view name = "scratch_replicated";
-  static constexpr std::string_view summary = "one copy in scratch per bank, so that no lookups conflict";
+  static constexpr std::string_view summary = "one copy in scratch per bank, or as many as fit, against bank conflicts";
 
   // A per-item table in scratch is already free of conflicts.
   template <class Use>
@@ -39,37 +34,55 @@ struct ScratchReplicated : detail::Placement<ScratchReplicated> {
     return 16 % Use::value_bytes == 0 ? nullptr : "its entries must have 1, 2, 4, 8 or 16 bytes";
   }
 
+  /// Small entries are padded to a bank.
   template <class Use>
-  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
-    requirements.setup_bytes += table.size() * detail::bank_row_bytes<typename Use::Space>;
-    return detail::demand_scratch<typename Use::Space>(table.size() * detail::bank_row_bytes<typename Use::Space>,
-                                                       requirements);
+  static constexpr int cell_bytes = detail::max<int>(Use::value_bytes,
+                                                     detail::DeviceTraits<typename Use::Space>::bank_bytes);
+
+  /// A row has 16 << this many bytes: a cell in each bank, or else the most that fit, down to two cells or 16 bytes.
+  template <class Use>
+  static int row_bits(const typename Use::Table& table, const detail::Requirements& requirements) {
+    using Traits = detail::DeviceTraits<typename Use::Space>;
+    int bits = cell_bytes<Use> == 16 ? 1 : 0;
+    while (32 << bits <= Traits::banks * Traits::bank_bytes && table.size() * (32 << bits) <= requirements.copies_bytes)
+      ++bits;
+    return bits;
   }
 
-  template <class Use, bool Large>
+  template <class Use>
+  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
+    const std::int64_t bytes = table.size() * (16 << row_bits<Use>(table, requirements));
+    requirements.setup_bytes += bytes;
+    return detail::demand_scratch(bytes, requirements);
+  }
+
+  template <class Use, int Fixed>
   struct Binding {
     using T = typename Use::Value;
-    using Reader = detail::ReplicatedReader<typename Use::Space, T>;
     static constexpr auto setup = detail::Setup::team;
     const T* data;
+    int bits;
+    int row_bytes;
     int offset;
 
     Binding(detail::LaunchResources<typename Use::Space>& resources, const typename Use::Table& table)
         : data(Use::data(table)),
-          offset(resources.take_scratch(table.size() * detail::bank_row_bytes<typename Use::Space>)) {}
+          bits(row_bits<Use>(table, resources.requirements)),
+          row_bytes(16 << bits),
+          offset(resources.take_scratch(table.size() * row_bytes)) {}
 
-    PERCH_INLINE Reader open(const detail::ThreadContext& thread, std::int64_t /*first*/, int count) const {
+    PERCH_INLINE detail::ReplicatedReader<T> open(const detail::ThreadContext& thread, std::int64_t /*first*/,
+                                                  int count) const {
       constexpr int per_word = 16 / sizeof(T);
-      constexpr int words_per_row = detail::bank_row_bytes<typename Use::Space> / 16;
       T* rows = reinterpret_cast<T*>(thread.scratch + offset);
-      for (int word = thread.rank; word < count * words_per_row; word += thread.size) {
-        const T entry = data[word / words_per_row];
+      for (int word = thread.rank; word < count << bits; word += thread.size) {
+        const T entry = data[word >> bits];
         Pack<T, per_word> repeated;
         PERCH_UNROLL
         for (int i = 0; i < per_word; ++i) repeated[i] = entry;
         detail::store_pack(rows + word * per_word, repeated);
       }
-      return {thread.scratch + offset + thread.rank % Reader::copies * Reader::cell_bytes};
+      return {thread.scratch + offset + (thread.rank * cell_bytes<Use> & (row_bytes - 1)), row_bytes};
     }
   };
 };

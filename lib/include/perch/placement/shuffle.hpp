@@ -1,6 +1,6 @@
 #pragma once
 
-#include <perch/backend/permute.hpp>
+#include <perch/backend/vector_table.hpp>
 #include <perch/placement/global.hpp>
 
 namespace perch::placement {
@@ -21,19 +21,20 @@ struct Shuffle : detail::Placement<Shuffle> {
     if (on_host && !detail::has_vector_permutes) return "this build has no vector permutes (AVX2 or later)";
     if (!on_host && !detail::is_cuda<typename Use::Space>) return "this backend has no shuffles";
     if (Reader<Use>::holds_type) return nullptr;
-    return on_host ? "its entries must have 1 or 4 bytes on a CPU" : "its entries must have 1, 2 or 4n bytes";
+    return on_host ? "its entries must have 1 or 4 bytes on a CPU, or up to 4 with AVX-512 VBMI"
+                   : "its entries must have 1, 2 or 4n bytes";
   }
 
   template <class Use>
   static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
     requirements.setup_bytes += detail::permute_bytes;
-    return {table.size() * Use::value_bytes, detail::permute_bytes};
+    return {table.size() * Use::value_bytes, Reader<Use>::capacity_bytes};
   }
 
-  template <class Use, bool Large>
-  struct Binding : Global::Binding<Use, Large> {
+  template <class Use, int Fixed>
+  struct Binding : Global::Binding<Use, Fixed> {
     static constexpr auto setup = detail::is_host<typename Use::Space> ? detail::Setup::thread : detail::Setup::warp;
-    using Global::Binding<Use, Large>::Binding;
+    using Global::Binding<Use, Fixed>::Binding;
 
     PERCH_INLINE Reader<Use> open(const detail::ThreadContext& thread, std::int64_t /*first*/, int count) const {
       return {this->data, count, thread.rank % detail::warp_size<typename Use::Space>};

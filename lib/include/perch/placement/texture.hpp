@@ -18,7 +18,7 @@ struct Texture : detail::Placement<Texture> {
     return {table.size() * detail::Words<typename Use::Value>::count, detail::texture_limit(), "texels"};
   }
 
-  template <class Use, bool Large>
+  template <class Use, int Fixed>
   struct Binding {
     using T = typename Use::Value;
     static constexpr auto setup = detail::Setup::none;

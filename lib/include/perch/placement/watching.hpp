@@ -138,7 +138,7 @@ struct Watching : Placement<Watching> {
   template <class Use>
   static constexpr bool gives_view = true;
 
-  template <class Use, bool Large>
+  template <class Use, int Fixed>
   struct Binding {
     static constexpr auto setup = Setup::none;
     using Storage = ItemRecord;

@@ -3,6 +3,7 @@
 #include <Kokkos_Graph.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include <perch/launch/dispatch.hpp>
@@ -16,39 +17,46 @@ struct GraphPattern : ForPattern {
   std::int64_t launches = 1;
 
   template <class Policy, class Functor>
-  void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
-    const std::int64_t nodes = min(launches, longest);
-    replay(label, policy, functor, nodes, launches / nodes);
-    if (launches % nodes != 0) replay(label, policy, functor, launches % nodes, 1);
-  }
-
- private:
-  template <class Policy, class Functor>
-  static void replay(const std::string& label, const Policy& policy, const Functor& functor, std::int64_t nodes,
-                     std::int64_t times) {
+  PERCH_COLD void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
     using Space = typename Policy::execution_space;
 #if KOKKOS_VERSION >= 50100
     // A graph now belongs to a device, and its nodes must name the default instance.
-    const auto owner = Kokkos::Experimental::get_device_handle(policy.space());
     const Policy node_policy(Kokkos::Impl::PolicyUpdate{}, policy, Space());
 #else
-    const Space& owner = policy.space();
     const Policy& node_policy = policy;
+#endif
+    const Append<Space> append = [&](Kokkos::Experimental::GraphNodeRef<Space>& last) {
+      enqueue<Policy>(label, [&] { last = last.then_parallel_for(label, Policy(node_policy), Functor(functor)); });
+    };
+    const std::int64_t nodes = min(launches, longest);
+    replay(policy.space(), append, nodes, launches / nodes);
+    if (launches % nodes != 0) replay(policy.space(), append, launches % nodes, 1);
+  }
+
+ private:
+  template <class Space>
+  using Append = std::function<void(Kokkos::Experimental::GraphNodeRef<Space>&)>;
+
+  template <class Space>
+  PERCH_ONCE static void replay(const Space& space, const Append<Space>& append, std::int64_t nodes,
+                                std::int64_t times) {
+#if KOKKOS_VERSION >= 50100
+    const auto owner = Kokkos::Experimental::get_device_handle(space);
+#else
+    const Space& owner = space;
 #endif
     const auto graph = Kokkos::Experimental::create_graph(owner, [&](const auto& root) {
       Kokkos::Experimental::GraphNodeRef<Space> last = root;
-      for (std::int64_t node = 0; node < nodes; ++node) {
-        enqueue<Policy>(label, [&] { last = last.then_parallel_for(label, Policy(node_policy), Functor(functor)); });
-      }
+      for (std::int64_t node = 0; node < nodes; ++node) append(last);
     });
     for (std::int64_t time = 0; time < times; ++time) {
 #if KOKKOS_VERSION >= 40500
-      graph.submit(policy.space());  // From 5.0 on, a bare submit() goes to the default instance.
+      graph.submit(space);  // From 5.0 on, a bare submit() goes to the default instance.
 #else
       graph.submit();
 #endif
     }
-    fence(policy.space(), "perch::iterate::graph");  // The graph must outlive its replays.
+    fence(space, "perch::iterate::graph");  // The graph must outlive its replays.
   }
 };
 

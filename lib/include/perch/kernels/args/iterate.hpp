@@ -23,11 +23,6 @@ enum class Passing { pointers, scalars };
 
 namespace detail {
 
-/// Kokkos searches for a block size at every launch, from the bound down. From 1,024 that takes a tenth of a launch,
-/// and ends at 128 anyway.
-template <class Space>
-using ShortRange = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128>>;
-
 inline constexpr int most_template_steps = 8;
 
 /// The lists that the plain functors have room for: below and above 512 bytes and 4 KiB. Only the first has a version
@@ -101,17 +96,16 @@ template <class Space, class Values, class Where,
 void iterate(const Space& space, const Values& x, const Table<float>& constants, Where&& where,
              const IterateOptions& options = {}) {
   static const std::string label = "perch::iterate";
-  const detail::ShortRange<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
+  const detail::Range<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
   if (x.size() == 0 || options.launches == 0) return;
   detail::with_steps(options, [&](auto steps) {
     const detail::StructArguments<decltype(steps)::value> kernel{{x.data(), options.steps}};
-    if (options.graph) {
-      detail::launch(label, range, constants, where, kernel, detail::GraphPattern{{}, options.launches});
-    } else {
-      for (std::int64_t launch = 0; launch < options.launches; ++launch) {
-        parallel_for(label, range, constants, where, kernel);
-      }
+    if constexpr (!std::is_same_v<std::decay_t<Where>, Watch>) {
+      if (options.graph)
+        return detail::launch(label, range, constants, where, kernel, detail::GraphPattern{{}, options.launches});
     }
+    for (std::int64_t launch = 0; launch < options.launches; ++launch)
+      parallel_for(label, range, constants, where, kernel);
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include <perch/backend/permute.hpp>
 #include <perch/kernels/byte_stream/input.hpp>
 #include <perch/launch/traits.hpp>
 
@@ -26,12 +25,18 @@ struct Pieces {
   bool small_weights;  ///< The weights of one step sum within 32 bits.
 };
 
+template <class Reader, class = void>
+inline constexpr bool sums_runs = false;
+template <class Reader>
+inline constexpr bool sums_runs<Reader, std::void_t<decltype(std::declval<Reader>().sum(nullptr, 0))>> = true;
+
 /// Sums the weights of each piece's bytes. The vector lanes of one team thread share a piece.
 template <class Space, StreamRead Read, int N>
 struct SumFragments {
   static constexpr bool convergent_lookups = is_host<Space>;  // On a GPU, lanes run out of bytes at different times.
   static constexpr int in_flight = is_host<Space> ? 1 : 4;
   using Member = typename Kokkos::TeamPolicy<Space>::member_type;
+  using SmallTables = void;
   using Bytes = Pack<std::uint8_t, N>;
 
   StreamReader<Read, N> reader;
@@ -76,8 +81,13 @@ struct SumFragments {
     const auto head = static_cast<int>(min(first_pack * N, to) - from);
     const auto loose = static_cast<int>(to - from) - packs * N;
 
-    std::int64_t sum = pieces.small_weights ? sum_packs<std::int32_t>(first_pack, packs, lane, lanes, weights)
-                                            : sum_packs<std::int64_t>(first_pack, packs, lane, lanes, weights);
+    std::int64_t sum = 0;
+    if constexpr (sums_runs<decltype(weights.reader)>) {
+      sum = weights.reader.sum(pieces.origin + first_pack * N, packs * N);
+    } else {
+      sum = pieces.small_weights ? sum_packs<std::int32_t>(first_pack, packs, lane, lanes, weights)
+                                 : sum_packs<std::int64_t>(first_pack, packs, lane, lanes, weights);
+    }
     PERCH_NO_UNROLL
     for (int i = lane; i < loose; i += lanes) sum += weights(pieces.origin[from + i + (i < head ? 0 : packs * N)]);
     return sum;
@@ -96,7 +106,10 @@ struct SumFragments {
       Partial partial = 0;
       PERCH_UNROLL
       for (int b = 0; b < in_flight; ++b) {
-        if (i + b * lanes < packs) partial += sum_of<Partial>(weights(bit_cast<Bytes>(words[b])));
+        if (i + b * lanes >= packs) continue;
+        const auto bytes = bit_cast<Bytes>(words[b]);
+        PERCH_EACH
+        for (int j = 0; j < N; ++j) partial += weights(bytes[j]);
       }
       sum += partial;
     }

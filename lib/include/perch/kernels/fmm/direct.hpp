@@ -19,6 +19,7 @@ inline namespace PERCH_ISA {
 /// (j, -k) together, because term (n, m) of one and (n, -m) of the other differ only by a conjugate.
 template <class Space, class T, fmm::Operator Op>
 struct Direct {
+  using SmallTables = void;
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
   using Value = Complex<Lanes>;

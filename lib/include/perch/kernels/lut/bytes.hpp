@@ -6,14 +6,14 @@
 
 namespace perch::detail {
 
-/// Bytes to bytes, where every index is in range and both arrays are aligned. It is SharedLookup's commonest case,
-/// apart so that the others cost it no registers: with one pack in flight for each thread, a GPU needs all its threads.
+/// Byte indices that are all in range, in aligned arrays. It is SharedLookup's commonest case, and apart so that a CPU
+/// never widens the indices, and a GPU has registers for all its threads. A GPU takes it only for entries of a byte.
 template <class Space, class T>
 struct ByteLookup {
   static constexpr bool convergent_lookups = true;
   static constexpr int length = is_host<Space> ? cache_line : 16;
   static constexpr int packs_per_item = is_host<Space> ? 1024 : 1;
-  static constexpr int item_bytes = 2 * packs_per_item * length;
+  static constexpr int item_bytes = (1 + sizeof(T)) * packs_per_item * length;
 
   const std::uint8_t* indices;
   T* out;

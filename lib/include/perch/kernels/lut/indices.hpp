@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include <perch/backend/memory.hpp>
+#include <perch/core/divisor.hpp>
 #include <perch/kernels/lut/options.hpp>
 #include <perch/launch/traits.hpp>
 
@@ -23,15 +24,15 @@ using Unsigned = std::conditional_t<
 /// Brings the bits of an integer into [0, size).
 struct IndexRule {
   enum Mode : int { none, from_end, clip, mask, wrap };
-  std::uint64_t sign = 0;  ///< The type's sign bit; 0 if it is unsigned.
-  std::uint32_t size = 1;
+  std::uint32_t sign = 0;  ///< The type's sign bit, or bit 31 for 64 bits; 0 if it is unsigned.
+  Divisor size;
   Mode mode = none;
 
   IndexRule() = default;
 
   IndexRule(Bounds bounds, int bytes, bool is_signed, std::int64_t entries)
-      : sign(is_signed ? std::uint64_t{1} << (8 * bytes - 1) : 0), size(static_cast<std::uint32_t>(entries)) {
-    const std::int64_t values = bytes < 4 ? std::int64_t{1} << (8 * bytes) : std::int64_t{1} << 32;
+      : sign(is_signed ? 1U << (8 * min(bytes, 4) - 1) : 0), size(entries) {
+    const std::int64_t values = std::int64_t{1} << (8 * min(bytes, 4));
     if (!is_signed && entries >= values) {
       mode = none;
     } else if (bounds == Bounds::clip) {
@@ -43,32 +44,64 @@ struct IndexRule {
     }
   }
 
+  /// The bits as 32 that give the same slot.
   template <class Bits, int N>
-  PERCH_INLINE Slots<N> operator()(const Pack<Bits, N>& bits) const {
-    using Wide = std::conditional_t<sizeof(Bits) == 8, std::uint64_t, std::uint32_t>;
-    const auto negative = static_cast<Wide>(sign);
-    const std::uint32_t count = size;
+  PERCH_INLINE Slots<N> narrow(const Pack<Bits, N>& bits) const {
     Slots<N> slots;
-    const auto each = [&](const auto& fold) {
+    PERCH_EACH
+    for (int i = 0; i < N; ++i) slots[i] = static_cast<std::uint32_t>(bits[i]);
+    if constexpr (sizeof(Bits) == 8) {
+      if (mode != clip && mode != wrap) return slots;
       PERCH_EACH
-      for (int i = 0; i < N; ++i) slots[i] = static_cast<std::uint32_t>(fold(static_cast<Wide>(bits[i])));
-    };
-    if (mode == none) {
-      each([](Wide x) { return x; });
-    } else if (mode == mask) {
-      each([&](Wide x) { return x & (count - 1); });
-    } else if (mode == from_end) {
-      each([&](Wide x) { return (x & negative) != 0 ? x - 2 * negative + count : x; });
-    } else if (mode == clip) {
-      each([&](Wide x) { return (x & negative) != 0 ? 0 : min<Wide>(x, count - 1); });
-    } else {
-      each([&](Wide x) {
-        const bool below = (x & negative) != 0;
-        const Wide rest = (below ? 2 * negative - 1 - x : x) % count;
-        return below ? count - 1 - rest : rest;
-      });
+      for (int i = 0; i < N; ++i) {
+        const bool below = (bits[i] >> 32 & sign) != 0;
+        const std::uint64_t distance = below ? ~bits[i] : bits[i];
+        const auto near =
+            static_cast<std::uint32_t>(mode == clip ? min<std::uint64_t>(distance, size.value) : distance % size.value);
+        slots[i] = below ? ~near : near;
+      }
     }
     return slots;
+  }
+
+  template <int N>
+  PERCH_INLINE void apply(Slots<N>& slots) const {
+    const std::uint32_t negative = sign;
+    const std::uint32_t count = size.value;
+    if (mode == none) return;
+    if (mode == from_end) {
+      each(slots, [&](std::uint32_t x) { return (x & negative) != 0 ? x - 2 * negative + count : x; });
+    } else if (mode == clip) {
+      each(slots, [&](std::uint32_t x) { return (x & negative) != 0 ? 0 : min(x, count - 1); });
+    } else {
+      apply_wrap(slots);
+    }
+  }
+
+  /// The same for a rule that was made with Bounds::wrap.
+  template <int N>
+  PERCH_INLINE void apply_wrap(Slots<N>& slots) const {
+    const std::uint32_t negative = sign;
+    const Divisor count = size;
+    if (mode != wrap) {
+      const std::uint32_t kept = mode == mask ? count.value - 1 : ~0U;
+      each(slots, [&](std::uint32_t x) { return x & kept; });
+    } else if (negative == 0) {
+      each(slots, [&](std::uint32_t x) { return count.remainder(x); });
+    } else {
+      each(slots, [&](std::uint32_t x) {
+        const bool below = (x & negative) != 0;
+        const std::uint32_t rest = count.remainder(below ? 2 * negative - 1 - x : x);
+        return below ? count.value - 1 - rest : rest;
+      });
+    }
+  }
+
+ private:
+  template <int N, class Fold>
+  PERCH_INLINE static void each(Slots<N>& slots, const Fold& fold) {
+    PERCH_EACH
+    for (int i = 0; i < N; ++i) slots[i] = fold(slots[i]);
   }
 };
 
@@ -92,23 +125,27 @@ struct LookupStreams {
 
   TuningFacts tuning_facts(std::int64_t count) const { return {count, {rounds, index_bytes, index_rule.mode}}; }
 
-  /// Reads B packs, with all loads issued before the first is used. Slots past a tail are 0.
+  /// Reads B packs of N, with all loads issued before the first is used. Slots past a tail are 0.
   template <int WidestIndex, int N, int B>
-  PERCH_INLINE void read(const Extent (&extents)[B], Slots<N> (&slots)[B]) const {
-    if (index_bytes == 1 || WidestIndex == 1) return read_as<std::uint8_t>(extents, slots);
-    if constexpr (WidestIndex >= 2) {
-      if (index_bytes == 2) return read_as<std::uint16_t>(extents, slots);
+  PERCH_INLINE Slots<B * N> read(const Extent (&extents)[B]) const {
+    Slots<B * N> slots;
+    if (index_bytes == 1 || WidestIndex == 1) {
+      slots = read_as<std::uint8_t, N>(extents);
+    } else if (index_bytes == 2 || WidestIndex == 2) {
+      if constexpr (WidestIndex >= 2) slots = read_as<std::uint16_t, N>(extents);
+    } else if (index_bytes == 4 || WidestIndex == 4) {
+      if constexpr (WidestIndex >= 4) slots = read_as<std::uint32_t, N>(extents);
+    } else {
+      if constexpr (WidestIndex >= 8) slots = read_as<std::uint64_t, N>(extents);
     }
-    if constexpr (WidestIndex >= 8) {
-      if (index_bytes == 8) return read_as<std::uint64_t>(extents, slots);
-    }
-    if constexpr (WidestIndex >= 4) read_as<std::uint32_t>(extents, slots);
+    index_rule.apply(slots);
+    return slots;
   }
 
   template <class Bits, int N, int B>
-  PERCH_INLINE void read_as(const Extent (&extents)[B], Slots<N> (&slots)[B]) const {
+  PERCH_INLINE Slots<B * N> read_as(const Extent (&extents)[B]) const {
     const auto* from = static_cast<const Bits*>(indices);
-    Pack<Bits, N> bits[B];
+    Pack<Pack<Bits, N>, B> bits;
     if (aligned && extents[B - 1].count == N) {
       PERCH_UNROLL
       for (int b = 0; b < B; ++b) bits[b] = load_once<N>(from + extents[b].first);
@@ -116,37 +153,30 @@ struct LookupStreams {
       PERCH_UNROLL
       for (int b = 0; b < B; ++b) bits[b] = load_first<N>(from + extents[b].first, extents[b].count);
     }
-    PERCH_UNROLL
-    for (int b = 0; b < B; ++b) slots[b] = index_rule(bits[b]);
+    return index_rule.narrow(bit_cast<Pack<Bits, B * N>>(bits));
   }
 
-  /// Runs all rounds on B packs side by side, so that their latencies overlap. `find(b, slots)` does the lookups.
-  template <int N, int B, class Find>
-  PERCH_INLINE void chain(Slots<N> (&slots)[B], Pack<T, N> (&values)[B], const Find& find) const {
-    using Bits = Pack<Unsigned<sizeof(T)>, N>;
+  /// Runs all rounds on the slots side by side, so that their latencies overlap. `find(slots)` does the lookups.
+  template <int N, class Find>
+  PERCH_INLINE Pack<T, N> chain(Slots<N> slots, const Find& find) const {
+    PERCH_NO_UNROLL
     for (int round = 1;; ++round) {
-      PERCH_UNROLL
-      for (int b = 0; b < B; ++b) values[b] = find(b, slots[b]);
-      if (!std::is_integral_v<T> || round >= rounds) return;
-      if (value_rule.mode == IndexRule::mask) {
-        PERCH_UNROLL
-        for (int b = 0; b < B; ++b) {
-          PERCH_EACH
-          for (int i = 0; i < N; ++i) slots[b][i] = bit_cast<Unsigned<sizeof(T)>>(values[b][i]) & (value_rule.size - 1);
-        }
-      } else {
-        PERCH_UNROLL
-        for (int b = 0; b < B; ++b) slots[b] = value_rule(bit_cast<Bits>(values[b]));
-      }
+      const Pack<T, N> values = find(slots);
+      if (!std::is_integral_v<T> || round >= rounds) return values;
+      slots = value_rule.narrow(bit_cast<Pack<Unsigned<sizeof(T)>, N>>(values));
+      value_rule.apply_wrap(slots);
     }
   }
 
-  template <int N>
-  PERCH_INLINE void write(const Extent& extent, const Pack<T, N>& values) const {
-    if (aligned && extent.count == N) {
-      store_once(out + extent.first, values, large);
+  template <int N, int B>
+  PERCH_INLINE void write(const Extent (&extents)[B], const Pack<T, B * N>& values) const {
+    const auto packs = bit_cast<Pack<Pack<T, N>, B>>(values);
+    if (aligned && extents[B - 1].count == N) {
+      PERCH_UNROLL
+      for (int b = 0; b < B; ++b) store_once(out + extents[b].first, packs[b], large);
     } else {
-      store_first(out + extent.first, values, extent.count);
+      PERCH_UNROLL
+      for (int b = 0; b < B; ++b) store_first(out + extents[b].first, packs[b], extents[b].count);
     }
   }
 };

@@ -76,21 +76,17 @@ struct PerItemLookup {
   template <class Table>
   PERCH_INLINE static void look_up(const LookupStreams<T>& io, const Extent (&extents)[in_flight], const Table& table,
                                    int row, int width) {
-    Slots<N> slots[in_flight];
-    Pack<T, N> values[in_flight];
-    io.template read<widest_index>(extents, slots);
-    io.chain(slots, values, [&](int /*b*/, const Slots<N>& pack) {
-      Pack<T, N> found;
+    const auto find = [&](const Slots<in_flight * N>& slots) {
+      Pack<T, in_flight * N> found;
       if (is_host<Space> && width == N) {
-        for (int i = 0; i < N; ++i) found[i] = table(row + i, pack[i]);
+        for (int i = 0; i < N; ++i) found[i] = table(row + i, slots[i]);
       } else {
         PERCH_EACH
-        for (int i = 0; i < N; ++i) found[i] = i < width ? table(row + i, pack[i]) : T{};
+        for (int i = 0; i < in_flight * N; ++i) found[i] = i % N < width ? table(row + i % N, slots[i]) : T{};
       }
       return found;
-    });
-    PERCH_UNROLL
-    for (int b = 0; b < in_flight; ++b) io.write(extents[b], values[b]);
+    };
+    io.template write<N>(extents, io.chain(io.template read<widest_index, N>(extents), find));
   }
 };
 

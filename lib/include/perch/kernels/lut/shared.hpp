@@ -50,62 +50,34 @@ struct SharedLookup {
 
   template <class Table>
   PERCH_INLINE static void look_up(const LookupStreams<T>& io, const Extent (&extents)[in_flight], const Table& table) {
-    Pack<T, N> values[in_flight];
-    Slots<N> slots[in_flight];
-    io.template read<widest_index>(extents, slots);
+    const auto slots = io.template read<widest_index, N>(extents);
+    using AllSlots = Slots<in_flight * N>;
+    Pack<T, in_flight * N> values;
     if (table.rows() == 1) {
-      io.chain(slots, values, [&](int /*b*/, const Slots<N>& pack) { return table(pack); });
+      values = io.chain(slots, [&](const AllSlots& all) { return table(all); });
     } else {
       int first_row[in_flight];
       PERCH_UNROLL
       for (int b = 0; b < in_flight; ++b) first_row[b] = static_cast<int>(extents[b].first % table.rows());
-      io.chain(slots, values, [&](int b, const Slots<N>& pack) { return table(in_rows(pack, first_row[b], table)); });
+      values = io.chain(slots, [&](const AllSlots& all) { return table(in_rows(all, first_row, table)); });
     }
-    PERCH_UNROLL
-    for (int b = 0; b < in_flight; ++b) io.write(extents[b], values[b]);
+    io.template write<N>(extents, values);
   }
 
   /// Moves each slot to its element's row.
   template <class Table>
-  PERCH_INLINE static Slots<N> in_rows(Slots<N> slots, int row, const Table& table) {
-    int start = row * table.columns();
-    PERCH_EACH
-    for (int i = 0; i < N; ++i) {
-      slots[i] += start;
-      start += table.columns();
-      start = start == table.size() ? 0 : start;
+  PERCH_INLINE static auto in_rows(Slots<in_flight * N> slots, const int (&first_row)[in_flight], const Table& table) {
+    PERCH_UNROLL
+    for (int b = 0; b < in_flight; ++b) {
+      int start = first_row[b] * table.columns();
+      PERCH_EACH
+      for (int i = 0; i < N; ++i) {
+        slots[b * N + i] += start;
+        start += table.columns();
+        start = start == table.size() ? 0 : start;
+      }
     }
     return slots;
-  }
-};
-
-/// A GPU's lookups in a table near the size of its L1 cache. Each resident team takes scratch out of that cache, even
-/// one that asks for none, so a few large teams go through all the items.
-template <class Space, class T, int N>
-struct LargeTableLookup {
-  static constexpr int threads = DeviceTraits<Space>::max_team_size;
-  // A table this large fits none of the other placements.
-  using placements = Placements<placement::Global, placement::RandomAccess, placement::Texture>;
-  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<threads, 1>>;
-
-  SharedLookup<Space, T, N> lookup;
-
-  TuningFacts tuning_facts(std::int64_t teams) const { return lookup.tuning_facts(teams); }
-
-  /// In vector lanes, for which Kokkos reserves no scratch, as it does for each team thread.
-  Policy policy(const Space& space) const {
-    const auto teams = static_cast<int>(
-        min<std::int64_t>(2 * DeviceTraits<Space>::multiprocessors(space), divide_up(lookup.items(), threads)));
-    return {space, max(1, teams), threads / warp_size<Space>, warp_size<Space>};
-  }
-
-  template <class Table>
-  PERCH_INLINE void operator()(const typename Policy::member_type& team, const Table& table) const {
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, warp_size<Space>), [&](int lane) {
-      std::int64_t item = std::int64_t{team.league_rank()} * threads + team.team_rank() * warp_size<Space> + lane;
-      PERCH_NO_UNROLL
-      for (; item < lookup.items(); item += team.league_size() * threads) lookup(item, table);
-    });
   }
 };
 

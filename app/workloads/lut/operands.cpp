@@ -1,0 +1,102 @@
+#include "workloads/lut/operands.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "arrays/shape.hpp"
+
+namespace perch::app {
+namespace {
+
+constexpr std::int64_t max_table_entries = std::numeric_limits<std::int32_t>::max();
+constexpr std::int64_t default_lookups = 1 << 24;
+
+bool has_one_long_axis(const Shape& shape) {
+  return !shape.empty() &&
+         std::count_if(shape.begin(), shape.end(), [](std::int64_t extent) { return extent != 1; }) <= 1;
+}
+
+TableLayout plain_layout(const Operand& table) { return {TableLayout::per_item, 1, table.size()}; }
+
+/// What the table's shape says, before the indices are known.
+TableLayout stated_layout(const Operand& table, const std::string& name) {
+  const Shape& shape = table.shape();
+  const bool per_item = name == "per_item";
+  const auto kind = name == "palette" ? TableLayout::palette : TableLayout::channels;
+  if (shape.size() == 2)
+    return per_item ? TableLayout{TableLayout::per_item, shape[0], shape[1]} : TableLayout{kind, shape[1], shape[0]};
+  const bool is_strip = shape.size() == 3 && (shape[0] == 1 || shape[1] == 1);
+  if (is_strip && !per_item) return {kind, shape[2], shape[0] * shape[1]};
+  if (has_one_long_axis(shape)) return plain_layout(table);
+  if (!per_item)
+    throw table.error(fmt::format("{}, but `layout: {}` takes a table [K, C] or [K, 1, C]", table.description(), name));
+  throw table.error(table.description() + ", but a table is [K] or [G, K]" +
+                    (is_strip ? "; for colours, set `layout` to palette or channels" : ""));
+}
+
+/// Whether any index is outside a table of one entry.
+bool reaches_second_entry(const Operand& indices) {
+  const Operand wide = indices.as(DType::float64);
+  std::vector<double> piece;
+  for (std::int64_t first = 0; first < wide.size(); first += static_cast<std::int64_t>(piece.size())) {
+    piece.resize(std::min<std::int64_t>(1 << 16, wide.size() - first));
+    wide.array()->read({first, static_cast<std::int64_t>(piece.size())}, piece.data());
+    if (std::any_of(piece.begin(), piece.end(), [](double index) { return index != 0 && index != -1; })) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+LutOperands lut_operands(const Case& deck_case) {
+  const auto name = deck_case.value_or<std::string>("layout", "per_item");
+  const Operand table =
+      given_or_random(deck_case, "table", DType::uint8, name == "per_item" ? Shape{256} : Shape{256, 3});
+  TableLayout layout = stated_layout(table, name);
+  if (size_of(table.dtype()) > 8) throw table.error(table.description() + ", but an entry has at most 8 bytes");
+  if (table.size() > max_table_entries)
+    throw table.error(fmt::format("{}; the limit is {} entries", table.description(), max_table_entries));
+  if (deck_case.value_or<std::int64_t>("rounds", 1) > 1) {
+    if (layout.kind == TableLayout::palette)
+      throw deck_case.error("rounds", "a palette's colours cannot be fed back as indices");
+    if (!is_integer(table.dtype()))
+      throw deck_case.error("rounds", "only integers can be fed back as indices, and " + table.description());
+  }
+
+  const bool per_row =
+      layout.kind == TableLayout::channels || (layout.kind == TableLayout::per_item && table.shape().size() == 2);
+  const std::int64_t units = std::max<std::int64_t>(1, default_lookups / std::max<std::int64_t>(1, layout.rows));
+  const DType narrowest = layout.entries <= 256     ? DType::uint8
+                          : layout.entries <= 65536 ? DType::uint16
+                                                    : DType::uint32;
+  Operand indices =
+      given_or_random(deck_case, "indices", narrowest, per_row ? Shape{units, layout.rows} : Shape{units});
+
+  // A row or a column is a plain table, unless the indices make sense of it as it stands.
+  const bool fits = !per_row || (!indices.shape().empty() && indices.shape().back() == layout.rows);
+  if (per_row && has_one_long_axis(table.shape())) {
+    const bool checked = deck_case.value_or<std::string>("bounds", "error") == "error";
+    if (!fits ||
+        (layout.entries == 1 && checked && !indices.array()->as_indices_below(1) && reaches_second_entry(indices)))
+      layout = plain_layout(table);
+  } else if (!fits) {
+    throw indices.error(fmt::format(
+        "{}, but the last extent must be {}: one index for each {} of the table {}. {}", indices.description(),
+        layout.rows, layout.kind == TableLayout::channels ? "column" : "row", shape_text(table.shape()),
+        layout.kind == TableLayout::channels ? "To give each index a whole row, set `layout: palette`"
+                                             : "If its rows are colours, set `layout` to palette or channels"));
+  }
+
+  if (table.size() == 0) {
+    if (indices.size() > 0) throw table.error(table.description() + ": there is nothing to look up");
+  } else if (ArrayPtr limited = indices.array()->as_indices_below(layout.entries)) {
+    return {table, {deck_case, "indices", std::move(limited)}, layout};
+  }
+  if (!is_integer(indices.dtype()))
+    indices = indices.as(indices.dtype() == DType::boolean ? DType::uint8 : DType::int64);
+  return {table, indices, layout};
+}
+
+}  // namespace perch::app

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "workloads/lut/layout.hpp"
+#include "workloads/operand.hpp"
+
+namespace perch::app {
+
+struct LutOperands {
+  Operand table;
+  Operand indices;
+  TableLayout layout;
+};
+
+/// A case's arrays, given or generated, and how their shapes fit together. Throws InputError if they do not.
+LutOperands lut_operands(const Case& deck_case);
+
+}  // namespace perch::app

@@ -1,0 +1,33 @@
+#pragma once
+
+// What the benchmark's kernels share with its main program.
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+/// One way to run a kernel.
+struct Form {
+  std::string author;  ///< plain, hand, perch or tuned.
+  std::string placement;
+  std::string shape;
+  std::function<void()> launch;
+};
+
+/// Checks each form's output against the first's, times them in turns, and prints a line of CSV for each. `agrees`
+/// compares the output with the one that `keep` kept, and spoils it. Throws if a form is wrong.
+void race(const std::string& kernel, const std::vector<Form>& entered, const std::function<void()>& keep,
+          const std::function<bool()>& agrees);
+
+// Each runs at a size that fills a GPU, or else at a small one.
+void pair_forces(bool small);
+void lattice_step(bool small);
+void finite_elements(bool small);
+void spline_potential(bool small);
+void colour_cube(bool small);
+void cipher(bool small);
+
+}  // namespace bench

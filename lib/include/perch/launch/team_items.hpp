@@ -1,0 +1,47 @@
+#pragma once
+
+// How many work items a team takes once it has set its tables up.
+
+#include <cstdint>
+#include <limits>
+
+#include <perch/core/compat.hpp>
+
+namespace perch::detail {
+
+/// A CPU's team is a thread, and takes a multiple of `chunk`.
+inline std::int64_t cpu_team_items(std::int64_t count, std::int64_t chunk, bool dynamic, int threads) {
+  const std::int64_t fewest = count / std::numeric_limits<int>::max() + 1;
+  return round_up(max(fewest, dynamic ? 1 : divide_up(count, threads)), max<std::int64_t>(1, chunk));
+}
+
+/// A GPU team counts the points of a box in 32 bits.
+inline constexpr std::int64_t most_team_items = 1 << 30;
+
+struct TeamLoad {
+  std::int64_t count = 0;  ///< Of the whole launch.
+  int team_size = 1;
+  std::int64_t setup_bytes = 0;
+  int item_bytes = 1;
+  int items_per_thread = 0;  ///< The user's choice, or 0.
+};
+
+/// Enough to hide the set-up, on a GPU that holds `resident` threads at once. Teams run in waves, and the last wave is
+/// as long as a full one: so there must be many, or else a whole number.
+template <class Fit>
+std::int64_t gpu_team_items(const TeamLoad& load, std::int64_t resident) {
+  std::int64_t per_thread = load.items_per_thread;
+  if (per_thread <= 0) {
+    const std::int64_t in_one_wave = divide_up(load.count, max<std::int64_t>(1, resident));
+    const std::int64_t traffic = max<std::int64_t>(Fit::team_traffic, Fit::setup_multiple * load.setup_bytes);
+    per_thread = divide_up(traffic, std::int64_t{load.team_size} * load.item_bytes);
+    const std::int64_t waves =
+        load.setup_bytes >= Fit::lasting_setup_bytes ? 1 : max<std::int64_t>(1, in_one_wave / per_thread);
+    if (waves < Fit::enough_waves)
+      per_thread = traffic == Fit::team_traffic ? in_one_wave / Fit::enough_waves : divide_up(in_one_wave, waves);
+  }
+  per_thread = min(per_thread, most_team_items / load.team_size);
+  return load.team_size * max(per_thread, load.count / load.team_size / std::numeric_limits<int>::max() + 1);
+}
+
+}  // namespace perch::detail

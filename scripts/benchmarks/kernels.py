@@ -1,0 +1,62 @@
+"""Users' kernels: the forms that benchmarks/ races, and their tables."""
+
+import csv
+import math
+import subprocess
+from pathlib import Path
+
+from .markdown import duration, figure, table
+from .perch import BenchError, Json
+
+
+def summarise(output: str) -> Json:
+    """Of the program's CSV, the fastest shape of each kernel's placements, by author."""
+    kernels: Json = {}
+    for kernel, author, placement, shape, seconds in csv.reader(output.splitlines()):
+        # The plain View is also a form by hand.
+        for name in ("plain", "hand") if author == "plain" else (author,):
+            forms = kernels.setdefault(kernel, {}).setdefault(name, {})
+            if float(seconds) < forms.get(placement, {"seconds": math.inf})["seconds"]:
+                forms[placement] = {"shape": shape, "seconds": float(seconds)}
+    return kernels
+
+
+def measure(program: Path) -> Json:
+    done = subprocess.run([program.absolute()], stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode != 0:
+        raise BenchError(f"{program} ended with exit code {done.returncode}")
+    return summarise(done.stdout)
+
+
+def _best(forms: Json) -> tuple[str, float]:
+    return min(((name, form["seconds"]) for name, form in forms.items()), key=lambda pair: pair[1])
+
+
+def _tuned_table(kernels: Json) -> str:
+    rows = []
+    gains = []
+    for kernel, authors in kernels.items():
+        (_, plain), (place, hand), (choice, tuned) = (_best(authors[name]) for name in ("plain", "hand", "tuned"))
+        gains.append((plain / tuned, hand / tuned))
+        times = [duration(plain), f"{duration(hand)}, {place}", f"{duration(tuned)}, {choice}"]
+        rows.append([kernel, *times, *(f"{figure(gain)}×" for gain in gains[-1])])
+    means = (math.prod(column) ** (1 / len(gains)) for column in zip(*gains, strict=True))
+    rows.append(["Geometric mean", "", "", "", *(f"{figure(mean)}×" for mean in means)])
+    return table(["Kernel", "Plain View", "Best by hand", "Perch, tuned", "Speed over plain", "Over by hand"], rows)
+
+
+def _placement_table(kernels: Json) -> str:
+    placements = list(dict.fromkeys(name for authors in kernels.values() for name in authors["hand"]))
+
+    def cell(authors: Json, name: str) -> str:
+        if name not in authors["hand"] or name not in authors["perch"]:
+            return ""
+        return f"{figure(authors['hand'][name]['seconds'] / authors['perch'][name]['seconds'])}×"
+
+    rows = [[kernel, *(cell(authors, name) for name in placements)] for kernel, authors in kernels.items()]
+    caption = "Perch's speed over that of the same placement by hand, each in its best team shape."
+    return f"{caption}\n\n{table(['Kernel', *placements], rows)}"
+
+
+def kernel_tables(kernels: Json) -> str:
+    return f"{_tuned_table(kernels)}\n\n{_placement_table(kernels)}"
