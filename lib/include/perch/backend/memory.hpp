@@ -150,6 +150,16 @@ PERCH_INLINE void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] s
 #endif
 }
 
+/// For a stream that is only read, once for each of its lines: asks for a line of the next 16 KiB. The lines are taken
+/// from four pages in turn, as a core has more loads in flight from several pages than from one.
+PERCH_INLINE void prefetch_pages(const void* line) {
+  constexpr int page = 4096;
+  constexpr int pages = 4;
+  const auto within = static_cast<int>(reinterpret_cast<std::uintptr_t>(line) % (pages * page));
+  const int turn = within / cache_line;
+  prefetch(line, pages * page - within + turn % pages * page + turn / pages * cache_line, cache_line);
+}
+
 /// Has a GPU team start moving a range into the L2 cache. All of it is then on its way at once, whatever few loads each
 /// thread can keep in flight.
 template <class Member>

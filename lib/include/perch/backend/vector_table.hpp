@@ -81,7 +81,7 @@ class VectorTable {
     constexpr auto sign_bits = static_cast<long long>(std::is_signed_v<T> ? 0x8080808080808080U : 0);
     ByteVector sums[width] = {};
     for (int i = 0; i < count; i += lanes) {
-      prefetch(indices, i + CpuFit::prefetch_bytes, lanes);
+      prefetch_pages(indices + i);
       PERCH_UNROLL
       for (int plane = 0; plane < width; ++plane) {
         ByteVector found[vectors];

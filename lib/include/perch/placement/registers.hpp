@@ -1,8 +1,11 @@
 #pragma once
 
+#include <perch/backend/lanes.hpp>
 #include <perch/placement/base.hpp>
 
 namespace perch::detail {
+
+inline namespace PERCH_ISA {
 
 /// Rows of up to `Size` entries that are never indexed by a run-time column, which would move them to memory.
 template <class T, int Size, int Rows>
@@ -32,6 +35,29 @@ class SelectTree {
     return select<0, Size>(row, column);
   }
 
+#if defined(PERCH_X86) && defined(__AVX2__)
+  /// An entry from each of N rows, from `row` on. Left to itself, GCC blends by masked loads, at half the speed.
+  template <int N, std::enable_if_t<sizeof(T) == 4 && N % 16 == 0, int> = 0>
+  PERCH_INLINE Pack<T, N> across_rows(int row, const Pack<std::uint32_t, N>& columns) const {
+    constexpr int lanes = vector_bytes / 4;
+    using Words = typename VectorOf<std::int32_t, lanes>::Type;
+    Pack<Words, N / lanes> found = bit_cast<Pack<Words, N / lanes>>(columns);
+    PERCH_UNROLL
+    for (int v = 0; v < N / lanes; ++v) {
+      Words left[Size];
+      PERCH_UNROLL
+      for (int i = 0; i < Size; ++i) left[i] = bit_cast<Words>(load_pack<lanes>(&entries_[i][row + v * lanes]));
+      PERCH_UNROLL
+      for (int bit = Size / 2; bit > 0; bit /= 2) {
+        PERCH_UNROLL
+        for (int i = 0; i < bit; ++i) left[i] = (found[v] & bit) != 0 ? left[i + bit] : left[i];
+      }
+      found[v] = left[0];
+    }
+    return bit_cast<Pack<T, N>>(found);
+  }
+#endif
+
  private:
   PERCH_INLINE void set(int row, const Pack<T, Size>& entries) {
     PERCH_UNROLL
@@ -52,6 +78,7 @@ class SelectTree {
   T entries_[Size][Rows];  // Rows last, so that a CPU blends vectors of neighbouring rows.
 };
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail
 
 namespace perch::placement {

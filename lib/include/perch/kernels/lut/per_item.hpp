@@ -6,6 +6,12 @@
 
 namespace perch::detail {
 
+template <class Reader, class = void>
+inline constexpr bool reads_across_rows = false;
+template <class Reader>
+inline constexpr bool
+    reads_across_rows<Reader, std::void_t<decltype(std::declval<Reader>().across_rows(0, Slots<16>()))>> = true;
+
 /// out[line, g] = table[g, indices[line, g]], where each of many columns g has a table of its own.
 ///
 /// A work item holds the tables of some adjacent columns and walks down a band of lines. Items are ordered by stripe
@@ -57,6 +63,15 @@ struct PerItemLookup {
     if (column >= columns) return;
     const std::int64_t top = std::int64_t{static_cast<std::uint32_t>(item >> stripe_bits) % bands} * band_lines;
     const auto height = static_cast<int>(min<std::int64_t>(band_lines, lines - top));
+    if constexpr (reads_across_rows<decltype(table.reader)>) {
+      if (io.rounds == 1 && table.rows() == rows_per_item) {
+        const std::int64_t first = top * columns + column;
+        if (io.index_bytes == 1) return blend<std::uint8_t>(io, first, height, table.reader);
+        if (io.index_bytes == 2) return blend<std::uint16_t>(io, first, height, table.reader);
+        if (io.index_bytes == 4) return blend<std::uint32_t>(io, first, height, table.reader);
+        return blend<std::uint64_t>(io, first, height, table.reader);
+      }
+    }
     PERCH_NO_UNROLL
     for (int line = 0; line < height; line += in_flight) {
       for (int row = 0; row < rows_per_item && row < table.rows(); row += N) {
@@ -68,6 +83,26 @@ struct PerItemLookup {
         }
         prefetch(io.indices, (extents[0].first + 2 * columns) * io.index_bytes, N * io.index_bytes);
         look_up(io, extents, table, row, width);
+      }
+    }
+    finish_streaming();
+  }
+
+  /// A CPU's whole band, a cache line at a time. It all stays in registers: a store to the stack would have to wait for
+  /// the streaming stores before it.
+  template <class Bits, class Reader>
+  PERCH_INLINE void blend(const LookupStreams<T>& io, std::int64_t first, int height, const Reader& reader) const {
+    constexpr int length = 16;
+    const std::int64_t stride = columns;
+    const auto* from = static_cast<const Bits*>(io.indices) + first;
+    T* to = io.out + first;
+    for (int line = 0; line < height; ++line) {
+      for (int row = 0; row < rows_per_item; row += length) {
+        const std::int64_t at = line * stride + row;
+        prefetch(from, (at + 2 * stride) * sizeof(Bits), length * sizeof(Bits));
+        Slots<length> slots = io.index_rule.narrow(load_pack<length>(from + at));
+        io.index_rule.apply(slots);
+        store_once(to + at, reader.across_rows(row, slots), io.large);
       }
     }
     finish_streaming();
