@@ -93,7 +93,9 @@ TEST(Json, RefusesDamage) {
 
 TEST(Json, RefusesWhatIsPastTheLimits) {
   EXPECT_THAT(refusal_of(std::string(100000, '[')), HasSubstr("more than 32 levels"));
-  EXPECT_THAT(refusal_of("[" + std::string(4'000'001, ',')), HasSubstr("more than 4000000 values"));
+  std::string many = "[";
+  for (int i = 0; i < 4'000'000; ++i) many += "0,";
+  EXPECT_THAT(refusal_of(many), HasSubstr("more than 4000000 values"));
   std::string wide = "{";
   for (int i = 0; i < 1001; ++i) wide += "\"a\":1,";
   EXPECT_THAT(refusal_of(wide), HasSubstr("more than 1000 fields"));

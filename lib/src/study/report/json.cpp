@@ -4,20 +4,17 @@
 
 #include <algorithm>
 #include <limits>
-#include <nlohmann/json.hpp>
 #include <type_traits>
 
 #include <perch/core/error.hpp>
 
 #include "study/report/format.hpp"
 #include "study/report/json_fields.hpp"
-#include "study/report/json_limits.hpp"
+#include "study/report/json_file.hpp"
 #include "study/report/summary.hpp"
 
 namespace perch::detail {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 struct Encoder {
   template <class T>
@@ -155,16 +152,6 @@ class Decoder {
   std::string path_;
 };
 
-Json parse_results(const std::filesystem::path& path) {
-  try {
-    return Json::parse(read_bounded_json(path));
-  } catch (const Json::exception& error) {
-    // The message starts with the library's own code in brackets, and may quote a token of any length.
-    const std::string_view message = error.what();
-    throw Error(path.string() + ": not valid JSON: " + printable(message.substr(message.find(']') + 2, 200)));
-  }
-}
-
 }  // namespace
 
 std::string results_json(const Results& results) {
@@ -175,7 +162,7 @@ std::string results_json(const Results& results) {
 
 Results read_results(const std::filesystem::path& path) {
   const std::string file = path.string();
-  const Json root = parse_results(path);
+  const Json root = read_json_file(path);
   if (!root.contains("format")) throw Error(file + ": not a result file of Perch: it has no \"format\"");
   const Decoder decoder(root, file, "");
   int format = 0;
