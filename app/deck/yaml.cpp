@@ -184,6 +184,21 @@ bool has_utf16_mark(std::string_view text) {
   return text.substr(0, 2) == "\xFF\xFE" || text.substr(0, 2) == "\xFE\xFF";
 }
 
+/// A carriage return alone ends a line in YAML, as it did on classic Mac OS, but yaml-cpp needs a line feed.
+void feed_lone_returns(std::string& text) {
+  const bool wide = has_utf16_mark(text);
+  const auto spelt = [&](char letter) {
+    return !wide ? std::string{letter} : text[0] == '\xFF' ? std::string{letter, '\0'} : std::string{'\0', letter};
+  };
+  const std::string carriage_return = spelt('\r');
+  const std::string line_feed = spelt('\n');
+  const std::size_t width = line_feed.size();
+  for (std::size_t at = 0; at + width <= text.size(); at += width) {
+    if (text.compare(at, width, carriage_return) == 0 && text.compare(at + width, width, line_feed) != 0)
+      text.replace(at, width, line_feed);
+  }
+}
+
 /// Editors leave tabs on blank lines and before comments. YAML allows them there, but yaml-cpp does not.
 void blank_idle_tabs(std::string& text) {
   for (std::size_t start = 0; start < text.size();) {
@@ -219,6 +234,7 @@ InputError syntax_error(const TreeBuilder& builder, const std::string& text, con
 }  // namespace
 
 NodePtr parse_yaml(std::string text, DeckSource source) {
+  feed_lone_returns(text);
   if (!has_utf16_mark(text)) {
     if (text.find('\0') != std::string::npos) throw InputError(source.name + ": not a text file, so not a deck");
     // yaml-cpp misses an unclosed quotation mark if a line break ends the text.

@@ -37,6 +37,18 @@ TEST_F(DeckTest, DecksAsEditorsSaveThem) {
   }
 }
 
+TEST_F(DeckTest, ACarriageReturnAloneEndsALine) {
+  const std::string mac = "# deck\rworkload: sum\r\rsweep:\r\n  order:\r    - 5\r";
+  std::string little_endian = "\xFF\xFE";
+  std::string big_endian = "\xFE\xFF";
+  for (const char letter : mac) {
+    little_endian += std::string{letter, '\0'};
+    big_endian += std::string{'\0', letter};
+  }
+  for (const std::string& text : {mac, little_endian, big_endian}) EXPECT_THAT(names(text), ElementsAre("sum order=5"));
+  EXPECT_THAT(error(mac + "count: many\r"), StartsWith("deck.yaml:7:8: count: "));
+}
+
 TEST_F(DeckTest, AnchorsAndMergeKeys) {
   const auto cases = load(
       "x-small: &small {workload: sum, order: 1, count: 10}\nx-exact: &exact {precision: double, count: 20}\n"
