@@ -11,10 +11,20 @@
 namespace perch::app {
 namespace {
 
+/// Whether storing an integer has changed it.
+template <class Wide, class T>
+bool was_rounded(Wide value, T stored) {
+  if constexpr (std::is_integral_v<Wide> && !std::is_integral_v<T>) {
+    Wide back = 0;
+    return !narrow_to(static_cast<double>(stored), back) || back != value;
+  }
+  return false;
+}
+
 class ConvertedArray : public Array {
  public:
-  ConvertedArray(ArrayPtr source, DType dtype)
-      : Array(dtype, source->shape(), source->origin()), source_(std::move(source)) {}
+  ConvertedArray(ArrayPtr source, DType dtype, Integers integers)
+      : Array(dtype, source->shape(), source->origin()), source_(std::move(source)), integers_(integers) {}
 
   void read(Span elements, void* out) const override {
     visit_part_type(source_->dtype(), [&](auto zero) { read_from<decltype(zero)>(elements, out); });
@@ -22,7 +32,7 @@ class ConvertedArray : public Array {
 
   ArrayPtr as_indices_below(std::int64_t limit) const override {
     const ArrayPtr limited = source_->as_indices_below(limit);
-    return limited ? convert(limited, dtype()) : nullptr;
+    return limited ? convert(limited, dtype(), integers_) : nullptr;
   }
 
  private:
@@ -54,11 +64,17 @@ class ConvertedArray : public Array {
           throw InputError(fmt::format("{}: element {} is {}, which {} cannot hold", origin(), piece.first + i / parts,
                                        wide[i], info(dtype()).name));
         }
+        if (integers_ == Integers::exact && was_rounded(wide[i], values[i * step])) {
+          throw InputError(
+              fmt::format("{0}: element {1} is {2}, which {3} would round; to allow that, add `dtype: {3}`", origin(),
+                          piece.first + i, wide[i], info(dtype()).name));
+        }
       }
     });
   }
 
   ArrayPtr source_;
+  Integers integers_;
 };
 
 class ReshapedArray : public Array {
@@ -79,12 +95,12 @@ class ReshapedArray : public Array {
 
 }  // namespace
 
-ArrayPtr convert(ArrayPtr array, DType dtype) {
+ArrayPtr convert(ArrayPtr array, DType dtype, Integers integers) {
   if (array->dtype() == dtype) return array;
   if (parts_of(array->dtype()) > parts_of(dtype)) {
     throw InputError(fmt::format("{}: holds complex numbers, which {} cannot hold", array->origin(), info(dtype).name));
   }
-  return std::make_shared<ConvertedArray>(std::move(array), dtype);
+  return std::make_shared<ConvertedArray>(std::move(array), dtype, integers);
 }
 
 ArrayPtr reshape(ArrayPtr array, Shape shape) {

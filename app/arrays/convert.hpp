@@ -4,9 +4,12 @@
 
 namespace perch::app {
 
+/// Whether an integer may become the nearest float, where no float equals it.
+enum class Integers { rounded, exact };
+
 /// The array as another type, converted as it is read. A read throws InputError, with the position and the value, for
 /// a value that an integer type does not hold exactly or that overflows a float type. Complex never becomes real.
-ArrayPtr convert(ArrayPtr array, DType dtype);
+ArrayPtr convert(ArrayPtr array, DType dtype, Integers integers = Integers::rounded);
 
 /// The same elements in another shape. Throws InputError if the counts differ.
 ArrayPtr reshape(ArrayPtr array, Shape shape);

@@ -48,11 +48,11 @@ InputError Operand::error_at(std::int64_t element, const std::string& value, con
   return error(fmt::format("{} has {}{}; {}", array_->origin(), value, position, rule));
 }
 
-Operand Operand::as(DType target) const {
+Operand Operand::as(DType target, Integers integers) const {
   if (target == dtype()) return *this;
   if (info(dtype()).kind == 'c' && info(target).kind != 'c') throw error(description() + ", but must be real");
   Operand converted = *this;
-  converted.array_ = std::make_shared<LocatedArray>(convert(array_, target), *this);
+  converted.array_ = std::make_shared<LocatedArray>(convert(array_, target, integers), *this);
   return converted;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "arrays/convert.hpp"
 #include "model/case.hpp"
 #include "model/key.hpp"
 
@@ -29,7 +30,7 @@ class Operand {
   InputError error_at(std::int64_t element, const std::string& value, const std::string& rule) const;
 
   /// The same values in another type, converted as they are read. Complex numbers cannot become real.
-  Operand as(DType dtype) const;
+  Operand as(DType dtype, Integers integers = Integers::rounded) const;
 
  private:
   Location where_;

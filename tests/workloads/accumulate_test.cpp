@@ -42,6 +42,20 @@ TEST(AccumulateKeys, WrongTypesAndShapesAreRefused) {
   EXPECT_THAT(refusal("accumulate", {{"addend", random_bytes_as(DType::complex64, {4})}}), HasSubstr("must be real"));
 }
 
+TEST(AccumulateKeys, AnIntegerThatWouldBeRoundedIsNamed) {
+  constexpr std::int64_t last_odd = (std::int64_t{1} << 53) - 1;
+  EXPECT_EQ(refusal("accumulate", {{"array", integers({2}, {1, last_odd + 2})}}),
+            "deck.yaml:2: array: x.npy: element 1 is 9007199254740993, which float64 would round; to allow that, add "
+            "`dtype: float64`");
+  EXPECT_THAT(refusal("accumulate", {{"array", integers({1}, {INT64_MAX})}}), HasSubstr("9223372036854775807"));
+  EXPECT_THAT(
+      refusal("accumulate", {{"array", random_array(DType::float32, {3})}, {"addend", integers({}, {-16777217})}}),
+      AllOf(HasSubstr("addend: "), HasSubstr("-16777217, which float32 would round")));
+
+  const HostChunk exact("accumulate", {{"array", integers({2}, {last_odd, INT64_MIN})}, {"addend", integers({}, {0})}});
+  EXPECT_TRUE(exact.judge(Doubles{0x1p53 - 1, -0x1p63}).passed);
+}
+
 TEST(AccumulateAdapter, AnyRowLengthAndNumberOfRows) {
   for (const DType dtype : {DType::float32, DType::float64}) {
     for (const std::int64_t columns : {0, 1, 2, 3, 4, 7, 16, 17, 1001}) {

@@ -28,7 +28,7 @@ Shape default_array_shape(const Case& deck_case) {
 Operand accumulate_array(const Case& deck_case) {
   Operand array = given_or_random(deck_case, "array", DType::float32, default_array_shape(deck_case));
   // A list or a text file of whole numbers arrives as int64.
-  if (array.dtype() == DType::int64) return array.as(DType::float64);
+  if (array.dtype() == DType::int64) return array.as(DType::float64, Integers::exact);
   if (array.dtype() != DType::float32 && array.dtype() != DType::float64) {
     throw array.error(array.description() + ", but must be float32 or float64");
   }
@@ -43,7 +43,7 @@ Operand accumulate_addend(const Case& deck_case, const Operand& array) {
     throw addend.error(fmt::format("{}, but must be a number, a row {} or of the array's shape {}",
                                    addend.description(), shape_text(row), shape_text(array.shape())));
   }
-  return addend.as(array.dtype());
+  return addend.as(array.dtype(), Integers::exact);
 }
 
 class AccumulateProblem : public Problem {
