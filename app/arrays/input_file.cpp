@@ -37,6 +37,7 @@ InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
   if (S_ISDIR(status.st_mode)) throw InputError(name_ + ": is a folder, not a file");
   if (!S_ISREG(status.st_mode)) throw InputError(name_ + ": is a pipe or a device; save its content to a file first");
   size_ = status.st_size;
+  modified_ = status.st_mtim;
   descriptor_ = share_descriptor(std::move(opened), status);
 }
 
@@ -49,6 +50,12 @@ void InputFile::read(std::int64_t offset, void* out, std::int64_t bytes) const {
       throw SystemError(name_ + ": cannot read: " + cause);
     }
     done += got;
+  }
+  // After the read, because a write sets the file's time before it changes any byte.
+  struct stat now {};
+  if (fstat(descriptor_->get(), &now) == 0 &&
+      (now.st_size != size_ || now.st_mtim.tv_sec != modified_.tv_sec || now.st_mtim.tv_nsec != modified_.tv_nsec)) {
+    throw SystemError(name_ + ": cannot read: it has changed since it was opened; run again once it is complete");
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -18,7 +19,7 @@ class InputFile {
   const std::string& name() const { return name_; }
   std::int64_t size() const { return size_; }
 
-  /// Throws SystemError.
+  /// Throws SystemError, also if the file has been written to since it was opened.
   void read(std::int64_t offset, void* out, std::int64_t bytes) const;
 
   /// Up to `most` bytes from the beginning.
@@ -27,6 +28,7 @@ class InputFile {
  private:
   std::string name_;
   std::int64_t size_ = 0;
+  std::timespec modified_{};
   std::shared_ptr<const detail::Descriptor> descriptor_;
 };
 
