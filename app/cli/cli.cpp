@@ -6,13 +6,9 @@
 #include "arrays/memory.hpp"
 #include "cli/commands.hpp"
 #include "deck/schema.hpp"
-#include "run/interrupt.hpp"
 
 namespace perch::app {
 namespace {
-
-/// What shells report for a program that SIGINT ended.
-constexpr int interrupted_code = 130;
 
 void dispatch(const Invocation& call) {
   switch (call.arguments.command) {
@@ -45,8 +41,6 @@ Ranks::Outcome outcome_of(const Action& action) {
   try {
     action();
     return {};
-  } catch (const Interrupted& interrupted) {
-    return {interrupted_code, interrupted.what()};
   } catch (const Failure& failure) {
     return outcome(failure.code(), failure.what());
   } catch (const Error& misuse) {

@@ -13,6 +13,8 @@ namespace {
 constexpr int progress_columns = 79;
 constexpr std::chrono::milliseconds progress_interval{100};
 
+std::string blank_progress() { return '\r' + std::string(progress_columns, ' ') + '\r'; }
+
 }  // namespace
 
 Console::Console(std::ostream& out, std::ostream& err, bool audible)
@@ -28,6 +30,12 @@ void Console::message(const std::string& text) {
   if (audible_) err_ << text + '\n' << std::flush;
 }
 
+void Console::last_message(const std::string& text) const {
+  if (!audible_) return;
+  const std::string line = (on_terminal_ ? blank_progress() : "") + text + '\n';
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
+}
+
 void Console::progress(const std::string& what, double fraction) {
   if (!audible_ || quiet_ || !on_terminal_) return;
   const auto now = std::chrono::steady_clock::now();
@@ -39,7 +47,7 @@ void Console::progress(const std::string& what, double fraction) {
 }
 
 void Console::clear_progress() {
-  if (progress_shown_) err_ << '\r' + std::string(progress_columns, ' ') + '\r' << std::flush;
+  if (progress_shown_) err_ << blank_progress() << std::flush;
   progress_shown_ = false;
 }
 

@@ -18,6 +18,9 @@ class Console {
   void print(const std::string& text);
   void message(const std::string& text);
 
+  /// A message from any thread, as the program ends. It goes past the streams, in which the main thread may be stuck.
+  void last_message(const std::string& text) const;
+
   /// Shows one line, which the next call or any other output replaces.
   void progress(const std::string& what, double fraction);
   void clear_progress();

@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <thread>
 
 #include "cli/commands.hpp"
 #include "cli/destinations.hpp"
+#include "cli/interrupt.hpp"
 #include "cli/prepared_deck.hpp"
+#include "cli/run_record.hpp"
 #include "run/inspect.hpp"
-#include "run/interrupt.hpp"
 #include "run/once.hpp"
 #include "run/run_case.hpp"
 #include "study/report/format.hpp"
@@ -40,15 +44,11 @@ void throw_if_wrong(const Results& results) {
   }
 }
 
-/// Keeps the finished cases of a run that ends early. If there are none, older reports are worth more.
-void save_partial(const Invocation& call, Results& results) {
-  if (results.cases.empty() || call.ranks.rank() != 0) return;
-  results.interrupted = true;
-  try {
-    write_reports(results, call.arguments.reports);
-  } catch (const std::runtime_error& failure) {
-    call.console.message(failure.what());
-  }
+void report_interrupt(const Invocation& call, const RunRecord& record) {
+  if (const std::string failure = record.write_partial(); !failure.empty()) call.console.last_message(failure);
+  call.console.last_message("interrupted");
+  // A launcher kills all ranks as soon as one has ended, and the first needs time for the reports.
+  if (call.ranks.rank() != 0) std::this_thread::sleep_for(std::chrono::milliseconds(500));
 }
 
 std::string count_in_words(std::size_t count, const std::string& noun) {
@@ -73,7 +73,9 @@ std::string plan_text(const PlannedCase& planned) {
 void run_command(const Invocation& call) {
   const Arguments& arguments = call.arguments;
   if (arguments.quiet) call.console.be_quiet();
-  catch_interrupts();
+  RunRecord record(call.ranks.rank() == 0 ? arguments.reports : ReportPaths());
+  const InterruptWatch watch([&] { report_interrupt(call, record); });
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails like one to a full disk.
   PreparedDeck deck(call);
   if (call.ranks.rank() == 0) check_destinations(arguments.deck, deck.cases(), arguments.reports);
   if (takes_standard_output(deck.cases(), arguments.reports)) call.console.be_quiet();
@@ -84,20 +86,20 @@ void run_command(const Invocation& call) {
   call.ranks.barrier();
   if (!arguments.once) measure_ceilings(call, context);
 
-  Results results{context.machine, {}};
-  call.console.print(machine_text(results.machine));
+  call.console.print(machine_text(context.machine));
   try {
     deck.consume(context, [&](const PlannedCase& planned) {
-      const CaseResult& result = results.cases.emplace_back((arguments.once ? run_once : run_case)(planned, context));
+      const CaseResult result = (arguments.once ? run_once : run_case)(planned, context);
+      record.add(context.machine, result);
       call.console.print('\n' + case_text(result));
       if (result.busy > 0 && !arguments.quiet) call.console.message("warning: " + busy_text(result));
     });
   } catch (...) {
-    save_partial(call, results);
+    if (const std::string failure = record.write_partial(); !failure.empty()) call.console.message(failure);
     throw;
   }
-  if (call.ranks.rank() == 0) write_reports(results, arguments.reports);
-  throw_if_wrong(results);
+  record.write();
+  throw_if_wrong(record.results());
 }
 
 void check_command(const Invocation& call) {

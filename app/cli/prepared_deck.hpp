@@ -9,7 +9,6 @@
 #include "cli/commands.hpp"
 #include "cli/scan.hpp"
 #include "deck/deck.hpp"
-#include "run/interrupt.hpp"
 #include "run/variants.hpp"
 
 namespace perch::app {
@@ -21,7 +20,6 @@ class PreparedDeck {
   explicit PreparedDeck(const Invocation& call)
       : call_(call), cases_(load_deck(call.arguments.deck, call.arguments.overrides, call.workloads)) {
     for (const Case& deck_case : cases_) {
-      throw_if_interrupted();
       problems_.push_back(deck_case.workload->prepare(deck_case));
     }
   }
@@ -33,7 +31,6 @@ class PreparedDeck {
     constexpr std::int64_t least_bytes = 1 << 18;
     std::int64_t room = std::int64_t{256} << 20;
     for (std::size_t i = 0; i < cases_.size(); ++i) {
-      throw_if_interrupted();
       planned_.push_back(plan_case(cases_[i], *problems_[i], call_.arguments.once));
       if (i > 0) room -= std::max(least_bytes, problems_[i]->layout().table_bytes);
       if (room < 0) planned_.back().adapter.reset();
@@ -64,7 +61,6 @@ class PreparedDeck {
 
  private:
   void name_in_progress(std::size_t i, RunContext& context) const {
-    throw_if_interrupted();
     context.progress = [this, prefix = fmt::format("[{}/{}] ", i + 1, cases_.size())](const std::string& what,
                                                                                       double fraction) {
       call_.console.progress(prefix + what, fraction);

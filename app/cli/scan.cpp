@@ -4,7 +4,6 @@
 
 #include "arrays/memory.hpp"
 #include "run/chunk.hpp"
-#include "run/interrupt.hpp"
 
 namespace perch::app {
 namespace {
@@ -44,7 +43,6 @@ void scan_inputs(const Problem& problem, RunContext& context) {
   if (generated) share.count = std::min(share.count, chunk);
 
   for (std::int64_t done = 0; done < share.count; done += chunk) {
-    throw_if_interrupted();
     context.progress("checking the data", static_cast<double>(done) / static_cast<double>(share.count));
     check_chunk(problem, {share.first + done, std::min(chunk, share.count - done)});
   }

@@ -6,7 +6,6 @@
 #include <string>
 
 #include "arrays/memory.hpp"
-#include "run/interrupt.hpp"
 
 namespace perch::app {
 namespace {
@@ -80,7 +79,6 @@ LoadedChunk::LoadedChunk(const Problem& problem, Span units, RunContext& context
     void* input = on_host("input", slice.inputs[i].count * size_of(layout.inputs[i]->dtype()));
     read_parallel(*layout.inputs[i], slice.inputs[i], input);
     host_.inputs.push_back(input);
-    throw_if_interrupted();
   }
   problem.check_inputs(host_);
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "run/interrupt.hpp"
-
 namespace perch::app {
 namespace {
 
@@ -83,7 +81,6 @@ BoundCase bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& 
         detail::Variant{each.description, {}, problem.arithmetic(options), each.reads_table});
     const bool runs = each.description.status == Status::ok;
     bound.setup_seconds.push_back(runs ? timed_bind(planned, options, chunk, context.ranks, variant.launch) : 0);
-    throw_if_interrupted();
   }
 
   std::int64_t table_bytes = layout.table_bytes;
@@ -98,7 +95,6 @@ BoundCase bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& 
   experiment.slowest = [&context](double mine) { return context.ranks.max(mine); };
   experiment.progress = [&context, name = planned.deck_case.name](const std::string& what, double fraction) {
     context.progress(name + ": " + what, fraction);
-    throw_if_interrupted();
   };
   return bound;
 }

@@ -3,7 +3,6 @@
 #include <perch/core/error.hpp>
 
 #include "run/chunk.hpp"
-#include "run/interrupt.hpp"
 
 namespace perch::app {
 namespace {
@@ -29,7 +28,6 @@ detail::CaseInspection inspect_case(const PlannedCase& planned, RunContext& cont
   LoadedChunk chunk(planned.problem, on_gpu ? inspected_units(planned.problem) : Span(), context);
   chunk.reset_output();
   for (const PlannedVariant& each : planned.variants) {
-    throw_if_interrupted();
     VariantResult variant = each.description;
     std::vector<detail::KernelInfo> kernels;
     try {
@@ -44,7 +42,6 @@ detail::CaseInspection inspect_case(const PlannedCase& planned, RunContext& cont
     inspection.add(variant, kernels);
   }
   read_machine_code(inspection, context.machine, with_listings);
-  throw_if_interrupted();
   return inspection;
 }
 

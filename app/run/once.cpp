@@ -2,7 +2,6 @@
 
 #include "run/choose.hpp"
 #include "run/experiment.hpp"
-#include "run/interrupt.hpp"
 #include "run/once_pipeline.hpp"
 #include "run/verify.hpp"
 
@@ -21,7 +20,6 @@ Mismatch stream_case(const Case& deck_case, const Problem& problem, Adapter& ada
   for (std::int64_t step = 0; step < static_cast<std::int64_t>(steps); ++step) {
     context.progress(deck_case.name, static_cast<double>(step) / steps);
     pipeline.step(step);
-    throw_if_interrupted();
     if (ranks.max(pipeline.checked().passed ? 0 : 1) > 0) break;
   }
   Mismatch checked = worst_over_ranks(pipeline.checked(), ranks);

@@ -5,7 +5,6 @@
 #include "run/audit.hpp"
 #include "run/choose.hpp"
 #include "run/experiment.hpp"
-#include "run/interrupt.hpp"
 #include "run/output_writer.hpp"
 #include "study/report/format.hpp"
 
@@ -35,7 +34,6 @@ void write_output(const PlannedCase& planned, const detail::Experiment& experime
   chunk.fetch_output({chunk.host().units});
   OutputWriter writer(path, planned.problem.layout(), context.ranks);
   writer.write(planned.problem.slice(chunk.host().units).output, chunk.host().output);
-  throw_if_interrupted();
   writer.commit();
   result.output = path.string();
 }

@@ -3,10 +3,14 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <functional>
+#include <mutex>
+#include <set>
 #include <system_error>
+#include <utility>
 
 #include <perch/core/error.hpp>
 
@@ -48,12 +52,24 @@ Destination find_destination(const fs::path& target) {
   return found;
 }
 
+/// The temporary files that have names. Whoever makes, renames or removes one holds the mutex.
+struct Temporaries {
+  std::recursive_mutex mutex;
+  std::set<fs::path> names;
+};
+
+Temporaries& temporaries() {
+  static auto* const all = new Temporaries;  // Never destroyed: a static object's destructor may write a file.
+  return *all;
+}
+
 /// Offers hidden names beside the target until `create` takes one. Returns none, with errno set, if it fails.
 fs::path create_beside(const fs::path& target, const std::function<bool(const fs::path&)>& create) {
+  const std::lock_guard lock(temporaries().mutex);
   for (int attempt = 0;; ++attempt) {
     fs::path name = folder_of(target) / ("." + target.filename().string().substr(0, 128) + ".perch-" +
                                          std::to_string(getpid()) + "-" + std::to_string(attempt));
-    if (create(name)) return name;
+    if (create(name)) return *temporaries().names.insert(std::move(name)).first;
     if (errno != EEXIST) return {};
   }
 }
@@ -93,7 +109,10 @@ AtomicFile::AtomicFile(fs::path target, const fs::path& temporary)
 }
 
 AtomicFile::~AtomicFile() {
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+  if (temporary_.empty()) return;
+  const std::lock_guard lock(temporaries().mutex);
+  unlink(temporary_.c_str());
+  temporaries().names.erase(temporary_);
 }
 
 void AtomicFile::fail(int error) const { throw std::runtime_error(write_failure(target_, error)); }
@@ -107,21 +126,20 @@ void AtomicFile::reserve(std::int64_t bytes) {
 
 void AtomicFile::write_at(std::int64_t offset, const void* data, std::int64_t bytes) {
   if (stream_ && offset != streamed_) fail(ESPIPE);
+  // A process cannot end while a call waits for the disk, so no call gets much to wait for.
+  constexpr std::int64_t largest_piece = 16 << 20;
+  constexpr std::int64_t least_sent_early = 256 << 10;
   for (std::int64_t done = 0; done < bytes;) {
     const char* rest = static_cast<const char*>(data) + done;
-    const ssize_t put =
-        stream_ ? write(file_.get(), rest, bytes - done) : pwrite(file_.get(), rest, bytes - done, offset + done);
-    if (put >= 0) {
-      done += put;
-    } else if (errno != EINTR) {
-      fail(errno);
-    }
+    const std::int64_t piece = std::min(largest_piece, bytes - done);
+    const ssize_t put = stream_ ? write(file_.get(), rest, piece) : pwrite(file_.get(), rest, piece, offset + done);
+    if (put < 0 && errno == EINTR) continue;
+    if (put < 0) fail(errno);
+    // The disk starts now, not at commit().
+    if (!stream_ && put >= least_sent_early) sync_file_range(file_.get(), offset + done, put, SYNC_FILE_RANGE_WRITE);
+    done += put;
   }
-  if (stream_) {
-    streamed_ += bytes;
-  } else if (bytes >= 1 << 20) {
-    sync_file_range(file_.get(), offset, bytes, SYNC_FILE_RANGE_WRITE);  // The disk starts now, not at commit().
-  }
+  if (stream_) streamed_ += bytes;
 }
 
 void AtomicFile::flush() {
@@ -137,6 +155,7 @@ void AtomicFile::commit() {
     fchmod(file_.get(), old.st_mode & 0777);
   }
   flush();
+  std::unique_lock lock(temporaries().mutex);
   if (temporary_.empty()) {
     const std::string unnamed = "/proc/self/fd/" + std::to_string(file_.get());
     temporary_ = create_beside(resolved_, [&](const fs::path& name) {
@@ -144,9 +163,15 @@ void AtomicFile::commit() {
     });
   }
   if (temporary_.empty() || ::rename(temporary_.c_str(), resolved_.c_str()) != 0) fail(errno);
-  temporary_.clear();
+  temporaries().names.erase(std::exchange(temporary_, {}));
+  lock.unlock();
   const Descriptor folder(::open(folder_of(resolved_).c_str(), O_RDONLY | O_CLOEXEC));
   if (folder) fsync(folder.get());
+}
+
+void abandon_atomic_files() {
+  temporaries().mutex.lock();  // For good.
+  for (const fs::path& name : temporaries().names) unlink(name.c_str());
 }
 
 void write_file_atomically(const fs::path& path, std::string_view content) {

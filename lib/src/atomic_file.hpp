@@ -51,6 +51,10 @@ class AtomicFile {
   std::int64_t streamed_ = 0;
 };
 
+/// For a thread that is about to end the process: removes the temporary files that have names, and from now on holds up
+/// any other thread that would make or commit one. This thread can still write files.
+void abandon_atomic_files();
+
 void write_file_atomically(const std::filesystem::path& path, std::string_view content);
 
 /// Throws Error if an AtomicFile could not be made there. Changes nothing.

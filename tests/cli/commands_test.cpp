@@ -138,37 +138,5 @@ TEST_F(Program, TooLittleMemoryIsExit3) {
   EXPECT_THAT(finished.err, HasSubstr("free"));
 }
 
-/// Runs until it is stopped, in its second case.
-class StoppedProgram : public Program {
- protected:
-  Finished stop_with(int signal) const {
-    dir.write("deck.yaml", std::string(small_lookup) + briefly +
-                               "placement: global\noutput: '{name}.npy'\ncases:\n- name: quick\n- name: endless\n"
-                               "  measure: {precision: 0, budget: 600, min_samples: 1e6, max_samples: 1e6}\n");
-    dir.write("endless.npy", "old");
-    dir.write("r.json", "old");
-    Process process(dir.path(), command({"deck.yaml", "--json", "r.json"}));
-    EXPECT_TRUE(process.prints("quick"));
-    process.signal(signal);
-    Finished finished = process.wait();
-    EXPECT_EQ(read_file(dir / "endless.npy"), "old");
-    EXPECT_THAT(files(), ElementsAre("deck.yaml", "endless.npy", "quick.npy", "r.json"));
-    return finished;
-  }
-};
-
-TEST_F(StoppedProgram, CtrlCReportsTheFinishedCases) {
-  EXPECT_EQ(stop_with(SIGINT).code, 130);
-  const app::Results results = detail::read_results(dir / "r.json");
-  EXPECT_TRUE(results.interrupted);
-  ASSERT_EQ(results.cases.size(), 1U);
-  EXPECT_EQ(results.cases[0].name, "quick");
-}
-
-TEST_F(StoppedProgram, AKillLeavesOldFilesWhole) {
-  EXPECT_EQ(stop_with(SIGKILL).code, -SIGKILL);
-  EXPECT_EQ(read_file(dir / "r.json"), "old");
-}
-
 }  // namespace
 }  // namespace perch::test

@@ -88,18 +88,6 @@ TEST_F(Program, OnceStreamsAFileTenTimesTheMemoryLimit) {
 }
 
 #ifdef PERCH_MPIEXEC
-Words on_ranks(int count) {
-  // Open MPI needs these in a container, and with more ranks than cores.
-  return {"OMPI_ALLOW_RUN_AS_ROOT=1",
-          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-          "OMPI_MCA_rmaps_base_oversubscribe=1",
-          "OMP_NUM_THREADS=1",
-          "ASAN_OPTIONS=detect_leaks=0",  // Open MPI does not free all it allocates.
-          PERCH_MPIEXEC,
-          "-n",
-          std::to_string(count)};
-}
-
 std::size_t occurrences(const std::string& text, const std::string& part) {
   std::size_t count = 0;
   for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;

@@ -11,6 +11,20 @@
 
 namespace perch::test {
 
+#ifdef PERCH_MPIEXEC
+inline Words on_ranks(int count) {
+  // Open MPI needs these in a container, and with more ranks than cores.
+  return {"OMPI_ALLOW_RUN_AS_ROOT=1",
+          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+          "OMPI_MCA_rmaps_base_oversubscribe=1",
+          "OMP_NUM_THREADS=1",
+          "ASAN_OPTIONS=detect_leaks=0",  // Open MPI does not free all it allocates.
+          PERCH_MPIEXEC,
+          "-n",
+          std::to_string(count)};
+}
+#endif
+
 /// Starts the real program in a fresh folder.
 class Program : public testing::Test {
  protected:

@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <csignal>
 #include <perch/core/error.hpp>
 
 #include "cli/cli.hpp"
@@ -143,11 +142,7 @@ TEST_F(CommandLine, AnyFailureKeepsTheFinishedCases) {
       {[] { throw app::SystemError("the device is lost"); }, 3},
       {[] { throw std::bad_alloc(); }, 3},
       {[] { throw std::runtime_error("from Kokkos"); }, 3},
-      {[] { throw Error("misuse"); }, 2},
-      {[raised = std::make_shared<bool>()] {
-         if (!std::exchange(*raised, true)) std::raise(SIGINT);
-       },
-       130}};
+      {[] { throw Error("misuse"); }, 2}};
   for (const auto& [trouble, code] : troubles) {
     const Finished finished = run_with_trouble(trouble);
     EXPECT_EQ(finished.code, code);

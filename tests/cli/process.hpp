@@ -55,10 +55,26 @@ class Process {
     if (!finished_) kill(pid_, number);
   }
 
-  /// Whether the text appears on standard output while the program still runs.
-  bool prints(const std::string& text) {
-    poll_until([&] { return read_file(streams_ / "out").find(text) != std::string::npos; });
+  /// Whether the condition comes true while the program still runs.
+  template <class Condition>
+  bool runs_until(const Condition& condition) {
+    poll_until(condition);
     return !finished_;
+  }
+
+  bool prints(const std::string& text) {
+    return runs_until([&] { return read_file(streams_ / "out").find(text) != std::string::npos; });
+  }
+
+  /// How many of the files that it has open are in this folder, with or without a name.
+  int open_files_in(const std::filesystem::path& folder) const {
+    int count = 0;
+    std::error_code gone;
+    for (std::filesystem::directory_iterator file("/proc/" + std::to_string(pid_) + "/fd", gone), end; file != end;
+         file.increment(gone)) {
+      count += std::filesystem::equivalent(std::filesystem::read_symlink(*file, gone).parent_path(), folder, gone);
+    }
+    return count;
   }
 
   Finished wait() {

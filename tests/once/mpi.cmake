@@ -17,6 +17,6 @@ foreach(ranks 1 2 3)
   perch_mpi_test(${ranks} Succeeding -Failing.*)
 endforeach()
 # A failure ends the ranks' communication, so each needs its own launch.
-foreach(name BadInputOnTheLastRank NoRoomForOneUnit Interrupt)
+foreach(name BadInputOnTheLastRank NoRoomForOneUnit)
   perch_mpi_test(3 ${name} Failing.${name})
 endforeach()

@@ -3,12 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include <csignal>
-
 #include "arrays/open.hpp"
 #include "arrays/output.hpp"
 #include "once/problems.hpp"
-#include "run/interrupt.hpp"
 #include "support.hpp"
 
 namespace perch::app {
@@ -59,8 +56,6 @@ class Once : public testing::Test {
       action();
     } catch (const Failure& failure) {
       return world->finish({static_cast<int>(failure.code()), failure.what()});
-    } catch (const Interrupted& interrupted) {
-      return world->finish({130, interrupted.what()});
     }
     return world->finish({});
   }
@@ -190,15 +185,6 @@ TEST_F(Failing, NoRoomForOneUnit) {
   const auto outcome = outcome_of([&] { run(ToyProblem()); });
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.message, HasSubstr("8 bytes needed, 7 free on the device"));
-}
-
-TEST_F(Failing, Interrupt) {
-  catch_interrupts();
-  bool raised = world->rank() != world->size() / 2;
-  context.progress = [&](const std::string&, double fraction) {
-    if (fraction > 0.5 && !std::exchange(raised, true)) std::raise(SIGINT);
-  };
-  EXPECT_EQ(outcome_of([&] { run(ToyProblem(), 500); }).code, 130);
 }
 
 TEST(Ranks, SharesAreEvenAndCoverEverything) {

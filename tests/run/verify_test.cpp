@@ -1,12 +1,10 @@
 #include "run/verify.hpp"
 
-#include <csignal>
 #include <limits>
 
 #include <perch/core/error.hpp>
 
 #include "run/fixture.hpp"
-#include "run/interrupt.hpp"
 
 namespace perch::app {
 namespace {
@@ -166,16 +164,6 @@ TEST_F(ToyRun, ACpuHoldsOneCopyOfTheData) {
   run();
   EXPECT_EQ(device.allocated, 8000);
   EXPECT_EQ(device.queues[0].downloaded, 0);
-}
-
-TEST_F(ToyRun, AnInterruptEndsTheCaseAndWritesNothing) {
-  deck_case.output = folder.write("out.bin", "old");
-  catch_interrupts();
-  context.progress = [raised = false](const std::string& what, double) mutable {
-    if (what == "toy: timing" && !std::exchange(raised, true)) std::raise(SIGINT);
-  };
-  EXPECT_THROW(run(), Interrupted);
-  EXPECT_EQ(test::read_file(deck_case.output), "old");
 }
 
 }  // namespace

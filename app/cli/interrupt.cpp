@@ -1,0 +1,77 @@
+#include "cli/interrupt.hpp"
+
+#include <semaphore.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <exception>
+#include <string>
+#include <system_error>
+
+#include "atomic_file.hpp"
+#include "model/error.hpp"
+
+namespace perch::app {
+namespace {
+
+/// What shells report for a program that SIGINT ended.
+constexpr int interrupted_code = 130;
+
+/// The last act may write to a pipe that nobody reads.
+constexpr unsigned last_act_seconds = 5;
+
+sem_t wake_watch;  // Of the ways to wake a thread, a semaphore is the one that a signal handler may use.
+std::atomic<bool> signal_arrived{false};
+static_assert(std::atomic<bool>::is_always_lock_free, "A signal handler may use only lock-free atomics.");
+
+void note_signal(int /*signal*/) {
+  signal_arrived = true;
+  sem_post(&wake_watch);
+}
+
+/// Runs no destructors, since other threads still use the objects.
+[[noreturn]] void exit_interrupted(int /*signal*/ = 0) { std::_Exit(interrupted_code); }
+
+void await_signal(const std::function<void()>& last_act) {
+  while (sem_wait(&wake_watch) != 0 && errno == EINTR) {
+  }
+  if (!signal_arrived) return;
+  detail::abandon_atomic_files();
+  std::signal(SIGALRM, exit_interrupted);
+  alarm(last_act_seconds);
+  try {
+    last_act();
+  } catch (const std::exception&) {
+    exit_interrupted();
+  }
+  exit_interrupted();
+}
+
+}  // namespace
+
+InterruptWatch::InterruptWatch(std::function<void()> last_act) {
+  sem_init(&wake_watch, 0, 0);
+  try {
+    thread_ = std::thread(await_signal, std::move(last_act));
+  } catch (const std::system_error& error) {
+    throw SystemError(std::string("cannot start a thread: ") + error.what());
+  }
+  // The handler stays for further signals: `timeout` and batch systems send two at once.
+  struct sigaction action {};
+  action.sa_handler = note_signal;
+  action.sa_flags = SA_RESTART;
+  sigemptyset(&action.sa_mask);
+  sigaction(SIGINT, &action, &earlier_interrupt_);
+  sigaction(SIGTERM, &action, &earlier_terminate_);
+}
+
+InterruptWatch::~InterruptWatch() {
+  sem_post(&wake_watch);
+  thread_.join();
+  sigaction(SIGINT, &earlier_interrupt_, nullptr);
+  sigaction(SIGTERM, &earlier_terminate_, nullptr);
+}
+
+}  // namespace perch::app

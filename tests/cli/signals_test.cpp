@@ -1,0 +1,104 @@
+#include <sys/stat.h>
+
+#include "cli/fixture.hpp"
+#include "study/report/json.hpp"
+
+namespace perch::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// Runs until it is stopped, in its second case.
+class StoppedProgram : public Program {
+ protected:
+  Finished stop_with(int signal) const {
+    dir.write("deck.yaml", std::string("workload: lut\nindices: [0]\n") + briefly +
+                               "placement: global\noutput: '{name}.npy'\ncases:\n- name: quick\n- name: endless\n"
+                               "  measure: {precision: 0, budget: 600, min_samples: 1e6, max_samples: 1e6}\n");
+    dir.write("endless.npy", "old");
+    dir.write("r.json", "old");
+    Process process(dir.path(), command({"deck.yaml", "--json", "r.json"}));
+    EXPECT_TRUE(process.prints("quick"));
+    process.signal(signal);
+    Finished finished = process.wait();
+    EXPECT_EQ(read_file(dir / "endless.npy"), "old");
+    EXPECT_THAT(files(), ElementsAre("deck.yaml", "endless.npy", "quick.npy", "r.json"));
+    return finished;
+  }
+};
+
+TEST_F(StoppedProgram, CtrlCReportsTheFinishedCases) {
+  EXPECT_EQ(stop_with(SIGINT).code, 130);
+  const app::Results results = detail::read_results(dir / "r.json");
+  EXPECT_TRUE(results.interrupted);
+  ASSERT_EQ(results.cases.size(), 1U);
+  EXPECT_EQ(results.cases[0].name, "quick");
+}
+
+TEST_F(StoppedProgram, AKillLeavesOldFilesWhole) {
+  EXPECT_EQ(stop_with(SIGKILL).code, -SIGKILL);
+  EXPECT_EQ(read_file(dir / "r.json"), "old");
+}
+
+/// Is stopped in the middle of one step, which left alone would take far longer than the deadline.
+class Interrupted : public Program {
+ protected:
+  Interrupted() { dir.write("out.csv", "old"); }
+
+  void expect_a_clean_stop(Process& process, int signal) const {
+    const auto start = std::chrono::steady_clock::now();
+    process.signal(signal);
+    process.signal(signal);  // As `timeout` does.
+    const Finished finished = process.wait();
+    EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::seconds(4));
+    EXPECT_EQ(finished.code, 130);
+    EXPECT_EQ(finished.err, "interrupted\n");
+    EXPECT_EQ(read_file(dir / "out.csv"), "old");
+    EXPECT_THAT(files(), ElementsAre("deck.yaml", "out.csv"));
+  }
+};
+
+TEST_F(Interrupted, InAPassOfMillionsOfLaunches) {
+  dir.write("deck.yaml", "workload: args\nlaunches: 2^22\nsteps: 16\nplacement: global\noutput: out.csv");
+  Process process(dir.path(), command({"deck.yaml", "--once"}));
+  ASSERT_TRUE(process.runs_until([&] { return files().size() > 2; }));  // The scratch file of the text.
+  expect_a_clean_stop(process, SIGTERM);
+}
+
+TEST_F(Interrupted, WhileATextOutputIsConverted) {
+  dir.write("deck.yaml",
+            "workload: accumulate\narray: {generate: random, shape: 2^24}\naddend: 1\n"
+            "placement: global\noutput: out.csv");
+  Process process(dir.path(), command({"deck.yaml", "--once"}));
+  // The scratch file, to write and to read, and the text.
+  ASSERT_TRUE(process.runs_until([&] { return process.open_files_in(dir.path()) == 3; }));
+  expect_a_clean_stop(process, SIGINT);
+}
+
+TEST_F(Interrupted, WhileItWaitsForItsDeck) {
+  ASSERT_EQ(mkfifo((dir / "deck.yaml").c_str(), 0600), 0);
+  const std::fstream silent(dir / "deck.yaml", std::ios::in | std::ios::out);
+  Process process(dir.path(), command({"deck.yaml"}));
+  // It inherits this test's descriptor, and then opens its own.
+  ASSERT_TRUE(process.runs_until([&] { return process.open_files_in(dir.path()) == 2; }));
+  expect_a_clean_stop(process, SIGINT);
+}
+
+#ifdef PERCH_MPIEXEC
+TEST_F(Interrupted, RanksLeaveNoSharedFileAndReportTheFinishedCases) {
+  dir.write("deck.yaml",
+            "workload: args\nplacement: global\n"
+            "cases: [{name: quick, launches: 1}, {launches: 2^22, steps: 16, output: out.csv}]");
+  Process process(dir.path(), command({"deck.yaml", "--once", "--json", "r.json"}, on_ranks(2)));
+  ASSERT_TRUE(process.runs_until([&] { return files().size() > 2; }));
+  process.signal(SIGTERM);
+  EXPECT_NE(process.wait().code, 0);
+  EXPECT_EQ(read_file(dir / "out.csv"), "old");
+  EXPECT_THAT(files(), ElementsAre("deck.yaml", "out.csv", "r.json"));
+  EXPECT_TRUE(detail::read_results(dir / "r.json").interrupted);
+}
+#endif
+
+}  // namespace
+}  // namespace perch::test
