@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <iostream>
 
 namespace perch::app {
@@ -22,7 +23,10 @@ Console::Console(std::ostream& out, std::ostream& err, bool audible)
 
 void Console::print(const std::string& text) {
   clear_progress();
-  if (audible_ && !quiet_) out_ << text << std::flush;
+  if (!audible_ || quiet_ || out_.fail()) return;
+  errno = 0;
+  out_ << text << std::flush;
+  reader_left_ = out_.fail() && errno == EPIPE;
 }
 
 void Console::message(const std::string& text) {

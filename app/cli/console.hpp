@@ -25,8 +25,8 @@ class Console {
   void progress(const std::string& what, double fraction);
   void clear_progress();
 
-  /// Whether results were lost, as on a full disk.
-  bool failed() const { return out_.fail(); }
+  /// Whether results were lost, as on a full disk. A reader that has left, such as `head`, wanted no more.
+  bool failed() const { return out_.fail() && !reader_left_; }
 
  private:
   std::ostream& out_;
@@ -34,6 +34,7 @@ class Console {
   bool audible_;
   bool on_terminal_;
   bool quiet_ = false;
+  bool reader_left_ = false;
   bool progress_shown_ = false;
   std::chrono::steady_clock::time_point last_progress_;
 };

@@ -69,6 +69,11 @@ bool is_standard_output(const std::filesystem::path& path) {
 
 }  // namespace
 
+bool writes_files(const std::vector<Case>& cases, const ReportPaths& reports) {
+  return std::any_of(cases.begin(), cases.end(), [](const Case& each) { return !each.output.empty(); }) ||
+         !requested_reports(reports).empty();
+}
+
 bool takes_standard_output(const std::vector<Case>& cases, const ReportPaths& reports) {
   return std::any_of(cases.begin(), cases.end(), [](const Case& each) { return is_standard_output(each.output); }) ||
          is_standard_output(reports.json) || is_standard_output(reports.csv) || is_standard_output(reports.html);

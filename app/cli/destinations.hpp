@@ -15,6 +15,8 @@ void check_destinations(const std::string& deck, const std::vector<Case>& cases,
 /// The same for reports made from a result file.
 void check_destinations(const std::string& result_file, const ReportPaths& reports);
 
+bool writes_files(const std::vector<Case>& cases, const ReportPaths& reports);
+
 /// Whether an output or a report goes to standard output, where other text would spoil it.
 bool takes_standard_output(const std::vector<Case>& cases, const ReportPaths& reports);
 

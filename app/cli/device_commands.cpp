@@ -76,7 +76,10 @@ void run_command(const Invocation& call) {
   RunRecord record(call.ranks.rank() == 0 ? arguments.reports : ReportPaths());
   const InterruptWatch watch([&] { report_interrupt(call, record); });
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails like one to a full disk.
+  // A run outlives the reader of its standard output, if it has anything else to write.
+  const auto on_closed_pipe = std::signal(SIGPIPE, SIG_IGN);
   PreparedDeck deck(call);
+  if (!writes_files(deck.cases(), arguments.reports)) std::signal(SIGPIPE, on_closed_pipe);
   if (call.ranks.rank() == 0) check_destinations(arguments.deck, deck.cases(), arguments.reports);
   if (takes_standard_output(deck.cases(), arguments.reports)) call.console.be_quiet();
   RunContext context = run_context(call);

@@ -85,6 +85,21 @@ TEST_F(Interrupted, WhileItWaitsForItsDeck) {
   expect_a_clean_stop(process, SIGINT);
 }
 
+TEST_F(Program, FilesAreWrittenThoughNobodyReadsStandardOutput) {
+  dir.write("deck.yaml", "workload: lut\ntable: [7, 8]\nindices: [1]\noutput: out.csv");
+  ASSERT_EQ(mkfifo((dir / "pipe").c_str(), 0600), 0);
+  // The pipe's only reader is closed before the program starts, which `| head -1` would leave to chance.
+  const Words into_a_closed_pipe{"sh", "-c", R"(exec "$0" "$@" 3<>pipe >pipe 3<&-)"};
+  const Finished finished = perch({"deck.yaml", "--once", "--json", "r.json"}, into_a_closed_pipe);
+  EXPECT_EQ(finished.code, 0) << finished.err;
+  EXPECT_EQ(read_file(dir / "out.csv"), "8\n");
+  EXPECT_FALSE(detail::read_results(dir / "r.json").interrupted);
+
+  EXPECT_THAT(perch({"deck.yaml", "--once", "--set", "output=/dev/stdout"}, into_a_closed_pipe).err,
+              HasSubstr("/dev/stdout: cannot write: Broken pipe"));
+  EXPECT_NE(perch({"deck.yaml", "--once", "--set", "output=", "--json", "/dev/stdout"}, into_a_closed_pipe).code, 0);
+}
+
 #ifdef PERCH_MPIEXEC
 TEST_F(Interrupted, RanksLeaveNoSharedFileAndReportTheFinishedCases) {
   dir.write("deck.yaml",
