@@ -1,10 +1,9 @@
 #include "cli/cli.hpp"
 
-#include <new>
 #include <perch/core/error.hpp>
 
-#include "arrays/memory.hpp"
 #include "cli/commands.hpp"
+#include "cli/out_of_memory.hpp"
 #include "deck/schema.hpp"
 
 namespace perch::app {
@@ -45,10 +44,8 @@ Ranks::Outcome outcome_of(const Action& action) {
     return outcome(failure.code(), failure.what());
   } catch (const Error& misuse) {
     return outcome(ExitCode::bad_input, misuse.what());
-  } catch (const std::bad_alloc&) {
-    return outcome(ExitCode::failure, "out of host memory, with " + std::to_string(free_host_bytes()) + " bytes free");
   } catch (const std::exception& error) {
-    return outcome(ExitCode::failure, error.what());
+    return outcome(ExitCode::failure, out_of_memory_message(error).value_or(error.what()));
   } catch (...) {
     return outcome(ExitCode::failure, "an error of an unknown kind");
   }

@@ -138,5 +138,16 @@ TEST_F(Program, TooLittleMemoryIsExit3) {
   EXPECT_THAT(finished.err, HasSubstr("free"));
 }
 
+#ifndef __SANITIZE_ADDRESS__  // Its shadow memory fits under no limit.
+TEST_F(Program, GemmAsksForItsMemoryBeforeItMakesTheMatrices) {
+  dir.write("deck.yaml", "workload: contraction\norder: 30\ncount: 512\nshift_count: 512\nalgorithm: gemm");
+  const Finished finished =
+      perch({"deck.yaml", "--once"}, {"OPENBLAS_NUM_THREADS=1", "sh", "-c", R"(ulimit -v 4000000 && exec "$0" "$@")"});
+  if (finished.code == 2 || finished.err.find("GPU") != std::string::npos) GTEST_SKIP() << finished.err;
+  EXPECT_EQ(finished.code, 3);
+  EXPECT_THAT(finished.err, StartsWith("out of host memory for the matrices and workspace of gemm: 7733256192 bytes"));
+}
+#endif
+
 }  // namespace
 }  // namespace perch::test

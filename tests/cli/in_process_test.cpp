@@ -155,6 +155,21 @@ TEST_F(CommandLine, AnyFailureKeepsTheFinishedCases) {
   }
 }
 
+TEST_F(CommandLine, AnAllocationThatFailsInKokkosGetsPerchsMessage) {
+  const std::vector<std::pair<std::string, std::string>> wordings{
+      {"Kokkos failed to allocate memory for label \"rows\".  Allocation using MemorySpace named \"Host\" failed with "
+       "the following error:  Allocation of size 7.045 G failed, likely due to insufficient memory.\nTraceback",
+       "out of host memory for rows: 7.045 G needed, "},
+      {"Kokkos ERROR: Cuda memory space failed to allocate 7.045 GiB (label=\"rows\").",
+       "out of device memory for rows: 7.045 GiB needed\n"},
+      {"Kokkos ERROR: something else", "Kokkos ERROR: something else\n"}};
+  for (const auto& [said, message] : wordings) {
+    const Finished finished = run_with_trouble([text = said] { throw std::runtime_error(text); });
+    EXPECT_EQ(finished.code, 3);
+    EXPECT_THAT(finished.err, StartsWith(message));
+  }
+}
+
 TEST_F(CommandLine, AFailureBeforeAnyResultKeepsTheOldReport) {
   dir.write("r.json", "old");
   EXPECT_EQ(perch({deck, "--json", json, "--memory-limit", "1"}).code, 3);

@@ -171,7 +171,7 @@ TEST(ContractionGenerator, GivesAsManyShiftsAsAskedOfTheRightLengths) {
         EXPECT_GE(greengard::length(shift), op == "m2l" ? 2 : 0.25);
         EXPECT_LE(greengard::length(shift), op == "m2l" ? 5.2 : 0.87);
       }
-      EXPECT_EQ(has_few_shifts(contraction_inputs(make_case("contraction", settings))), different <= 512);
+      EXPECT_EQ(count_shifts(contraction_inputs(make_case("contraction", settings))), std::min<int>(different, 513));
     }
   }
 }

@@ -12,12 +12,13 @@
 namespace perch::app {
 namespace {
 
-/// OpenBLAS maps 128 MiB on its first call, and tries for ever if `ulimit -v` forbids it.
-[[maybe_unused]] void require_blas_workspace() {
-  constexpr std::int64_t needed = std::int64_t{160} << 20;
+/// Linux grants the matrices more memory than it has, and kills the process as they are filled. OpenBLAS maps 128 MiB
+/// on its first call, and tries for ever if `ulimit -v` forbids it.
+[[maybe_unused]] void require_gemm_memory(std::int64_t matrices, std::int64_t matrix_bytes) {
+  const std::int64_t needed = matrices * matrix_bytes + (std::int64_t{160} << 20);
   if (const std::int64_t available = free_host_bytes(); available < needed) {
-    throw SystemError("out of host memory for BLAS: " + std::to_string(needed) + " bytes needed, " +
-                      std::to_string(available) + " free");
+    throw SystemError("out of host memory for the matrices and workspace of gemm: " + std::to_string(needed) +
+                      " bytes needed, " + std::to_string(available) + " free; use another `algorithm`");
   }
 }
 
@@ -67,7 +68,9 @@ class ContractionAdapter : public Adapter {
     const fmm::Batch<T> batch = batch_of(device);
 #ifdef PERCH_HAS_KOKKOS_KERNELS
     if (algorithm == "gemm") {
-      if (on_cpu) require_blas_workspace();
+      const std::int64_t slots = fmm::coefficient_count(config_.order);
+      const int parts = config_.symmetry == fmm::Symmetry::real ? 1 : 2;
+      if (on_cpu) require_gemm_memory(gemm_ ? 0 : config_.different_shifts, slots * slots * parts * sizeof(T));
       gemm_ = std::make_shared<fmm::GemmPlan<T>>(space, translator_, batch, gemm_.get());
       return [space, batch, plan = gemm_] { plan->translate(space, batch); };
     }
@@ -103,7 +106,7 @@ class ContractionAdapter : public Adapter {
   }
 
   std::string shifts_obstacle(const std::string& algorithm) const {
-    if (config_.few_shifts) return "";
+    if (config_.different_shifts <= max_gemm_shifts) return "";
     return algorithm + " needs at most " + std::to_string(max_gemm_shifts) + " different shifts";
   }
 

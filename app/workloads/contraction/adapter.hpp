@@ -17,8 +17,8 @@ struct ContractionConfig {
   bool in_double = true;
   ArrayPtr shared_shift;  ///< [3], or null.
   bool units_per_row = false;
-  double length_unit = 1;   ///< Unless `units_per_row`.
-  bool few_shifts = false;  ///< The whole batch has at most max_gemm_shifts different shifts.
+  double length_unit = 1;    ///< Unless `units_per_row`.
+  int different_shifts = 1;  ///< In the whole batch, counted up to max_gemm_shifts + 1.
 };
 
 /// An octree has 316 for M2L.

@@ -161,9 +161,9 @@ ContractionInputs contraction_inputs(const Case& deck_case) {
   return {config, count, *coefficients, shifts, units};
 }
 
-bool has_few_shifts(const ContractionInputs& inputs) {
+int count_shifts(const ContractionInputs& inputs) {
   const bool shifts_per_row = inputs.config.shared_shift == nullptr;
-  if (!shifts_per_row && !inputs.config.units_per_row) return true;
+  if (!shifts_per_row && !inputs.config.units_per_row) return 1;
   constexpr std::int64_t block = 4096;
   const std::int64_t real = size_of(inputs.shifts.dtype());
   std::vector<std::byte> shifts(3 * block * real);
@@ -178,10 +178,10 @@ bool has_few_shifts(const ContractionInputs& inputs) {
       std::memcpy(bits.data(), shifts.data() + 3 * row * real, 3 * real);
       std::memcpy(&bits[3], units.data() + row * real, real);
       seen.insert(bits);
-      if (seen.size() > std::size_t{max_gemm_shifts}) return false;
+      if (seen.size() > std::size_t{max_gemm_shifts}) return max_gemm_shifts + 1;
     }
   }
-  return true;
+  return static_cast<int>(seen.size());
 }
 
 }  // namespace perch::app

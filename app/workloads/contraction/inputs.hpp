@@ -11,7 +11,7 @@ namespace perch::app {
 
 /// A contraction's keys, reconciled: what the deck gave, and generated arrays for the rest.
 struct ContractionInputs {
-  ContractionConfig config;  ///< All but `few_shifts`, which takes a pass over the shifts.
+  ContractionConfig config;  ///< All but `different_shifts`, which takes a pass over the shifts.
   std::int64_t count = 0;
   Operand coefficients;
   Operand shifts;  ///< In the coefficients' precision, like the units.
@@ -22,7 +22,7 @@ std::vector<Key> contraction_keys();
 
 ContractionInputs contraction_inputs(const Case& deck_case);
 
-/// Whether at most max_gemm_shifts pairs of shift and length unit occur. Stops reading at the first one too many.
-bool has_few_shifts(const ContractionInputs& inputs);
+/// How many pairs of shift and length unit occur. Stops reading at the first one past max_gemm_shifts.
+int count_shifts(const ContractionInputs& inputs);
 
 }  // namespace perch::app

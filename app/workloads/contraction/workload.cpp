@@ -122,7 +122,7 @@ class ContractionProblem : public Problem {
 
   std::unique_ptr<Adapter> adapter() const override {
     ContractionConfig complete = config();
-    complete.few_shifts = has_few_shifts(inputs_);
+    complete.different_shifts = count_shifts(inputs_);
     return contraction_adapter(complete);
   }
 
