@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "cli/scan.hpp"
 #include "deck/deck.hpp"
+#include "deck/warnings.hpp"
 #include "run/variants.hpp"
 
 namespace perch::app {
@@ -19,6 +20,7 @@ class PreparedDeck {
   /// Checks the cases as far as is possible without a device.
   explicit PreparedDeck(const Invocation& call)
       : call_(call), cases_(load_deck(call.arguments.deck, call.arguments.overrides, call.workloads)) {
+    for (const std::string& warning : deck_warnings(cases_)) call.console.message("warning: " + warning);
     for (const Case& deck_case : cases_) {
       problems_.push_back(deck_case.workload->prepare(deck_case));
     }

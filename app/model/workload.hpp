@@ -127,6 +127,9 @@ class Workload {
 
   /// Checks that the keys and the arrays' shapes and types agree, and throws InputError if not. Reads only tables.
   virtual std::unique_ptr<Problem> prepare(const Case& deck_case) const = 0;
+
+  /// What the case may not mean as it is written, each as `file:line:column: key: cause`.
+  virtual std::vector<std::string> warnings(const Case& /*deck_case*/) const { return {}; }
 };
 
 using Workloads = std::vector<const Workload*>;

@@ -131,6 +131,36 @@ TEST_F(Program, AReportCannotReplaceAnInput) {
   EXPECT_THAT(refusal_of({"deck.yaml", "--csv", "./gamma.csv"}), HasSubstr("is also the table of \"lut\""));
 }
 
+TEST_F(Program, AnEscapeOutsideDoubleQuotesIsWarnedOfOnce) {
+  const auto warning_for = [this](const std::string& count) {
+    dir.write("deck.yaml", "workload: byte_stream\ninput: [1]\ncount: " + count + "\nsweep: {seed: [1, 2]}");
+    const Finished finished = perch({"check", "deck.yaml"});
+    EXPECT_EQ(finished.code, 0) << finished.err;
+    return finished.err;
+  };
+  EXPECT_EQ(
+      warning_for(R"('\n')"),
+      R"(warning: deck.yaml:3:8: count: \n counts a backslash and what follows it, since YAML reads escapes only )"
+      R"(in double quotes: write "\n", or put the backslash last if you mean it)"
+      "\n");
+  EXPECT_THAT(warning_for(R"(ab\x00c)"), HasSubstr(R"(write "\x00")"));
+  for (const char* meant : {R"("\n")", R"('n\')", R"('\/')"}) EXPECT_EQ(warning_for(meant), "") << meant;
+}
+
+TEST_F(Program, ACaseThatReadsAnothersOutputIsWarnedOf) {
+  dir.write("a.csv", "1\n");
+  std::filesystem::create_symlink("a.csv", dir / "link.csv");
+  dir.write(
+      "deck.yaml",
+      "workload: accumulate\naddend: 10\nplacement: global\ncases:\n- {name: first, array: a.csv, output: a.csv}\n"
+      "- {array: link.csv, output: b.csv}");
+  const Finished finished = perch({"deck.yaml", "--once", "--quiet"});
+  EXPECT_EQ(finished.code, 0);
+  EXPECT_THAT(finished.err, StartsWith("warning: deck.yaml:6:11: array: link.csv is the `output` of \"first\", but"));
+  EXPECT_EQ(std::count(finished.err.begin(), finished.err.end(), '\n'), 1);
+  EXPECT_EQ(read_file(dir / "b.csv"), "11.0\n");
+}
+
 TEST_F(Program, TooLittleMemoryIsExit3) {
   dir.write("deck.yaml", "workload: lut\nindices: {generate: random, dtype: uint8, shape: 2^46}\nplacement: global");
   const Finished finished = perch({"deck.yaml"});

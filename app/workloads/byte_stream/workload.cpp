@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
+#include <string_view>
 #include <utility>
 
 #include "workloads/byte_stream/adapter.hpp"
@@ -50,6 +51,17 @@ ByteWeights counted_characters(const Case& deck_case, const std::string& charact
     weights[byte] = 1;
   }
   return weights;
+}
+
+/// The first of YAML's escapes for a byte, such as `\n` or `\x00`, that is still spelt out; empty if there is none.
+std::string unread_escape(const std::string& characters) {
+  constexpr std::string_view letters = "0abtnvfrex";
+  for (std::size_t at = 0; at + 1 < characters.size(); ++at) {
+    const char next = characters[at + 1];
+    if (characters[at] == '\\' && letters.find(next) != std::string_view::npos)
+      return characters.substr(at, next == 'x' ? 4 : 2);
+  }
+  return {};
 }
 
 ByteWeights listed_weights(const Operand& given) {
@@ -154,6 +166,16 @@ class ByteStreamWorkload : public Workload {
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
     return std::make_unique<ByteStreamProblem>(deck_case);
+  }
+
+  std::vector<std::string> warnings(const Case& deck_case) const override {
+    const std::string escape = unread_escape(deck_case.value_or<std::string>("count", ""));
+    if (escape.empty()) return {};
+    return {deck_case
+                .error("count", fmt::format("{0} counts a backslash and what follows it, since YAML reads escapes only "
+                                            "in double quotes: write \"{0}\", or put the backslash last if you mean it",
+                                            escape))
+                .what()};
   }
 };
 
