@@ -91,7 +91,7 @@ void run_command(const Invocation& call) {
 
   call.console.print(machine_text(context.machine));
   try {
-    deck.consume(context, [&](const PlannedCase& planned) {
+    deck.for_each(context, [&](const PlannedCase& planned) {
       const CaseResult result = (arguments.once ? run_once : run_case)(planned, context);
       record.add(context.machine, result);
       call.console.print('\n' + case_text(result));
@@ -109,9 +109,10 @@ void check_command(const Invocation& call) {
   PreparedDeck deck(call);
   if (call.ranks.rank() == 0) check_destinations(call.arguments.deck, deck.cases(), {});
   RunContext context = run_context(call);
-  deck.plan();
+  std::string plans;
+  deck.for_each(context, [&](const PlannedCase& planned) { plans += plan_text(planned); });
   deck.scan(context);
-  for (const PlannedCase& planned : deck.planned()) call.console.print(plan_text(planned));
+  call.console.print(plans);
   call.console.print(
       fmt::format("{} is valid: {}.\n", call.arguments.deck, count_in_words(deck.cases().size(), "case")));
 }
@@ -121,7 +122,7 @@ void inspect_command(const Invocation& call) {
   RunContext context = run_context(call);
   deck.plan();
   call.console.print(machine_text(context.machine));
-  deck.consume(context, [&](const PlannedCase& planned) {
+  deck.for_each(context, [&](const PlannedCase& planned) {
     call.console.print('\n' + inspection_text(inspect_case(planned, context, call.arguments.sass)));
   });
 }

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "cli/commands.hpp"
@@ -14,54 +14,57 @@
 
 namespace perch::app {
 
-/// A deck's cases, each prepared once.
+/// A deck's cases, of which one at a time is prepared. A problem and its adapter hold copies of their tables, and a
+/// sweep may have thousands.
 class PreparedDeck {
  public:
   /// Checks the cases as far as is possible without a device.
   explicit PreparedDeck(const Invocation& call)
       : call_(call), cases_(load_deck(call.arguments.deck, call.arguments.overrides, call.workloads)) {
     for (const std::string& warning : deck_warnings(cases_)) call.console.message("warning: " + warning);
-    for (const Case& deck_case : cases_) {
-      problems_.push_back(deck_case.workload->prepare(deck_case));
-    }
+    for (std::size_t i = 0; i < cases_.size(); ++i) problem(i);
   }
 
   const std::vector<Case>& cases() const { return cases_; }
 
-  /// Needs the device. A sweep may have thousands of tables, so only the first stay on it until their turn.
+  /// Checks that each case has a variant that can run. Needs the device.
   void plan() {
-    constexpr std::int64_t least_bytes = 1 << 18;
-    std::int64_t room = std::int64_t{256} << 20;
-    for (std::size_t i = 0; i < cases_.size(); ++i) {
-      planned_.push_back(plan_case(cases_[i], *problems_[i], call_.arguments.once));
-      if (i > 0) room -= std::max(least_bytes, problems_[i]->layout().table_bytes);
-      if (room < 0) planned_.back().adapter.reset();
-    }
+    for (std::size_t i = 0; i < cases_.size(); ++i) planned(i);
   }
 
   void scan(RunContext& context) {
     for (std::size_t i = 0; i < cases_.size(); ++i) {
       name_in_progress(i, context);
-      scan_inputs(*problems_[i], context);
+      scan_inputs(problem(i), context);
       call_.ranks.barrier();
     }
   }
 
-  const std::vector<PlannedCase>& planned() const { return planned_; }
-
-  /// Calls `action(planned)` for each case, and lets go of the case after it.
+  /// Calls `action(planned)` for each case. Needs the device.
   template <class Action>
-  void consume(RunContext& context, const Action& action) {
+  void for_each(RunContext& context, const Action& action) {
     for (std::size_t i = 0; i < cases_.size(); ++i) {
       name_in_progress(i, context);
-      if (!planned_[i].adapter) planned_[i].adapter = problems_[i]->adapter();
-      action(planned_[i]);
-      planned_[i].adapter.reset();
-      problems_[i].reset();
+      action(planned(i));
     }
   }
 
  private:
+  const Problem& problem(std::size_t i) {
+    if (!problem_ || i != current_) {
+      planned_.reset();
+      problem_.reset();
+      problem_ = cases_[i].workload->prepare(cases_[i]);
+      current_ = i;
+    }
+    return *problem_;
+  }
+
+  const PlannedCase& planned(std::size_t i) {
+    const Problem& prepared = problem(i);
+    return planned_ ? *planned_ : planned_.emplace(plan_case(cases_[i], prepared, call_.arguments.once));
+  }
+
   void name_in_progress(std::size_t i, RunContext& context) const {
     context.progress = [this, prefix = fmt::format("[{}/{}] ", i + 1, cases_.size())](const std::string& what,
                                                                                       double fraction) {
@@ -71,8 +74,9 @@ class PreparedDeck {
 
   const Invocation& call_;
   std::vector<Case> cases_;
-  std::vector<std::unique_ptr<Problem>> problems_;
-  std::vector<PlannedCase> planned_;
+  std::size_t current_ = 0;  ///< The case that the next two belong to.
+  std::unique_ptr<Problem> problem_;
+  std::optional<PlannedCase> planned_;
 };
 
 }  // namespace perch::app

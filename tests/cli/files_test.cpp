@@ -87,6 +87,25 @@ TEST_F(Program, OnceStreamsAFileTenTimesTheMemoryLimit) {
   EXPECT_LT(limited.peak_bytes - tiny.peak_bytes, indices.shape[0]);
 }
 
+TEST_F(Program, ASweepHoldsItsInlineTableOnce) {
+  constexpr std::int64_t entries = 50'000;
+  constexpr std::int64_t seeds = 128;
+  std::string table = "[1";
+  for (int i = 1; i < entries; ++i) table += ",2";
+  std::string sweep = "sweep.seed=[0";
+  for (int i = 1; i < seeds; ++i) sweep += "," + std::to_string(i);
+  const Words no_quarantine{"ASAN_OPTIONS=quarantine_size_mb=0"};
+  for (const char* start :
+       {"workload: lut\nindices: [0]\ntable: ",
+        "workload: accumulate\narray: {generate: random, dtype: double, shape: [1, 1, 50000]}\naddend: "}) {
+    dir.write("deck.yaml", start + table + "]");
+    const Finished one = perch({"check", "deck.yaml"}, no_quarantine);
+    const Finished many = perch({"check", "deck.yaml", "--set", sweep + "]"}, no_quarantine);
+    EXPECT_EQ(many.code, 0) << many.err;
+    EXPECT_LT(many.peak_bytes - one.peak_bytes, seeds * entries * 8 / 4) << start;
+  }
+}
+
 #ifdef PERCH_MPIEXEC
 std::size_t occurrences(const std::string& text, const std::string& part) {
   std::size_t count = 0;
