@@ -113,6 +113,9 @@ class Problem {
 
   /// Uploads the tables. Needs an initialised Kokkos.
   virtual std::unique_ptr<Adapter> adapter() const = 0;
+
+  /// The same problem with fewer launches in a pass, which must all cost the same. Null if there can be no such thing.
+  virtual std::unique_ptr<Problem> with_launches(std::int64_t /*launches*/) const { return nullptr; }
 };
 
 class Workload {

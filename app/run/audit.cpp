@@ -47,8 +47,8 @@ Mismatch fault_in(const Problem& problem, Span units, const char* fault) {
 
 }  // namespace
 
-Audit::Audit(const Problem& problem, LoadedChunk& chunk, const Ranks& ranks)
-    : problem_(problem), chunk_(chunk), ranks_(ranks), pieces_(cut_into_pieces(problem, chunk.host().units)) {}
+Audit::Audit(const Problem& problem, LoadedChunk& chunk, Span units, const Ranks& ranks)
+    : problem_(problem), chunk_(chunk), units_(units), ranks_(ranks), pieces_(cut_into_pieces(problem, units)) {}
 
 Audit::Scan Audit::scan_output() {
   std::vector<Digest> digests(pieces_.size());
@@ -79,7 +79,7 @@ Audit::Scan Audit::scan_output() {
 
 Mismatch Audit::verify(const std::vector<Span>& spans) {
   chunk_.fetch_output(spans);
-  return verify_spans(problem_, chunk_.host(), spans);
+  return verify_spans(problem_, part_of(problem_, chunk_.host(), units_), spans);
 }
 
 /// The poison may be the right answer. If it was written, another poison changes nothing.
@@ -113,7 +113,7 @@ detail::Finding Audit::check(const Launch& launch) {
   if (finding.own.passed) {
     // Only now: the poison is a NaN, which check_output would blame on the inputs.
     if (scan.input_error) std::rethrow_exception(scan.input_error);
-    finding.own = verify(spread_sample(chunk_.host().units, problem_.layout().reference_units));
+    finding.own = verify(spread_sample(units_, problem_.layout().reference_units));
   }
   if (finding.own.passed) {
     const detail::Finding beyond = cross_check(scan);

@@ -14,7 +14,8 @@ namespace perch::app {
 /// says which is wrong.
 class Audit {
  public:
-  Audit(const Problem& problem, LoadedChunk& chunk, const Ranks& ranks);
+  /// Covers `units`, which the chunk holds.
+  Audit(const Problem& problem, LoadedChunk& chunk, Span units, const Ranks& ranks);
 
   /// Judges what one pass of `launch` has left on a fresh output, and leaves it so. Collective.
   detail::Finding check(const Launch& launch);
@@ -34,6 +35,7 @@ class Audit {
 
   const Problem& problem_;
   LoadedChunk& chunk_;
+  Span units_;
   const Ranks& ranks_;
   std::vector<Span> pieces_;
   std::vector<std::uint64_t> agreed_;  ///< The checksums of the last variant that passed.

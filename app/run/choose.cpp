@@ -9,7 +9,7 @@
 #include <perch/tune/environment.hpp>
 #include <perch/tune/tuner.hpp>
 
-#include "run/experiment.hpp"
+#include "run/budget.hpp"
 #include "study/report/format.hpp"
 
 namespace perch::app {
@@ -90,6 +90,7 @@ int cheapest_on_slice(const PlannedCase& planned, std::int64_t units, RunContext
   MeasureSettings& settings = bound.experiment.measure = once_tuning;
   settings.budget = std::min(settings.budget, planned.deck_case.measure.budget);
   settings.cold = planned.deck_case.measure.cold;
+  const std::vector<Pass> passes = fit_to_budget(planned, bound, chunk, context);
   return cheapest(run_experiment(bound.experiment, chunk.queue(), context.machine), bound.setup_seconds);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "run/audit.hpp"
+#include "run/budget.hpp"
 #include "run/choose.hpp"
 #include "run/experiment.hpp"
 #include "run/output_writer.hpp"
@@ -11,17 +12,21 @@
 namespace perch::app {
 namespace {
 
-/// Timing has run over the output, so the file comes from a fresh pass of the best variant, with a check of its own.
+/// Timing has run over the output, so the file comes from a fresh, whole pass of the best variant, with a check of its
+/// own.
 void write_output(const PlannedCase& planned, const detail::Experiment& experiment, LoadedChunk& chunk,
                   RunContext& context, CaseResult& result) {
   const std::filesystem::path& path = planned.deck_case.output;
   experiment.progress("writing " + path.string(), 0);
   const auto best = result.named(result.best) - result.variants.data();
-  const Launch& launch = experiment.variants[best].launch;
+  VariantResult& variant = result.variants[best];
+  const Pass whole(planned, chunk);
+  const Launch launch =
+      variant.pass_share < 1 ? whole.bind(variant.options, Purpose::compute) : experiment.variants[best].launch;
   chunk.reset_output();
   launch();
-  if (const Mismatch found = Audit(planned.problem, chunk, context.ranks).check(launch).own; !found.passed) {
-    VariantResult& variant = result.variants[best];
+  Audit audit(planned.problem, chunk, whole.units(), context.ranks);
+  if (const Mismatch found = audit.check(launch).own; !found.passed) {
     variant = {variant.name, variant.options, Status::failed, "wrong result: " + found.detail,
                {},           found.error,     variant.bytes};
     result.verdict = result.best + " gave a wrong result when it was run again. Nothing was written.";
@@ -38,6 +43,18 @@ void write_output(const PlannedCase& planned, const detail::Experiment& experime
   result.output = path.string();
 }
 
+/// Empty if the reference checks everything.
+std::string sample_note(const WorkLayout& layout, const detail::Experiment& experiment, const Ranks& ranks) {
+  const double share = static_cast<double>(layout.reference_units) * ranks.size() /
+                       static_cast<double>(std::max<std::int64_t>(layout.units, 1));
+  if (share >= 1) return {};
+  const bool any_cut = std::any_of(experiment.variants.begin(), experiment.variants.end(),
+                                   [](const detail::Variant& variant) { return variant.description.pass_share < 1; });
+  if (any_cut) return "Checked: a sample against the reference, and all that was computed for gaps and NaN.";
+  return "Checked: a sample of " + detail::figure_text(100 * share) +
+         "% against the reference, and all of the output for gaps and NaN.";
+}
+
 }  // namespace
 
 CaseResult run_case(const PlannedCase& planned, RunContext& context) {
@@ -46,17 +63,18 @@ CaseResult run_case(const PlannedCase& planned, RunContext& context) {
   LoadedChunk chunk(planned.problem, context.ranks.share(layout.units), context);
   BoundCase bound = bind_case(planned, chunk, context);
   detail::Experiment& experiment = bound.experiment;
-  Audit audit(planned.problem, chunk, context.ranks);
-  experiment.check = [&](const Launch& launch) { return audit.check(launch); };
-  experiment.twin = [&](const detail::Variant& best) {
-    return planned.adapter->bind(best.description.options, Purpose::twin, chunk.queue(), chunk.device());
+  const std::vector<Pass> passes = fit_to_budget(planned, bound, chunk, context);
+  Audit audit(planned.problem, chunk, chunk.host().units, context.ranks);
+  experiment.check = [&](std::size_t i) {
+    const detail::Variant& variant = experiment.variants[i];
+    if (variant.description.pass_share == 1) return audit.check(variant.launch);
+    return Audit(passes[i].problem(), chunk, passes[i].units(), context.ranks).check(variant.launch);
   };
-  if (const double share = static_cast<double>(layout.reference_units) * context.ranks.size() /
-                           static_cast<double>(std::max<std::int64_t>(layout.units, 1));
-      share < 1) {
-    experiment.description.notes.push_back("Checked: a sample of " + detail::figure_text(100 * share) +
-                                           "% against the reference, and all of the output for gaps and NaN.");
-  }
+  experiment.twin = [&](std::size_t i) {
+    return passes[i].bind(experiment.variants[i].description.options, Purpose::twin);
+  };
+  if (const std::string note = sample_note(layout, experiment, context.ranks); !note.empty())
+    experiment.description.notes.push_back(note);
 
   CaseResult result = run_experiment(experiment, chunk.queue(), context.machine);
   if (result.best.empty() && result.first_failed() == nullptr)

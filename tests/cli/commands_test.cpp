@@ -161,6 +161,18 @@ TEST_F(Program, ACaseThatReadsAnothersOutputIsWarnedOf) {
   EXPECT_EQ(read_file(dir / "b.csv"), "11.0\n");
 }
 
+TEST_F(Program, ASmallBudgetCutsMillionsOfLaunchesAndStillVerifies) {
+  dir.write("deck.yaml", std::string("workload: args\nlaunches: 2^22\nplacement: global\nlaunch: all\n") + briefly);
+  output_of({"deck.yaml", "--json", "r.json"});
+  const app::CaseResult result = detail::read_results(dir / "r.json").cases.at(0);
+  EXPECT_EQ(result.items, 1 << 22);
+  ASSERT_EQ(result.variants.size(), 2U);
+  for (const app::VariantResult& variant : result.variants) {
+    EXPECT_EQ(variant.status, app::Status::ok);
+    EXPECT_LT(variant.pass_share, 1) << variant.name;
+  }
+}
+
 TEST_F(Program, TooLittleMemoryIsExit3) {
   dir.write("deck.yaml", "workload: lut\nindices: {generate: random, dtype: uint8, shape: 2^46}\nplacement: global");
   const Finished finished = perch({"deck.yaml"});
@@ -173,7 +185,9 @@ TEST_F(Program, GemmAsksForItsMemoryBeforeItMakesTheMatrices) {
   dir.write("deck.yaml", "workload: contraction\norder: 30\ncount: 512\nshift_count: 512\nalgorithm: gemm");
   const Finished finished =
       perch({"deck.yaml", "--once"}, {"OPENBLAS_NUM_THREADS=1", "sh", "-c", R"(ulimit -v 4000000 && exec "$0" "$@")"});
-  if (finished.code == 2 || finished.err.find("GPU") != std::string::npos) GTEST_SKIP() << finished.err;
+  // Only a CPU build with Kokkos Kernels gets that far.
+  if (finished.err.find("without Kokkos Kernels") != std::string::npos || finished.err.find("GPU") != std::string::npos)
+    GTEST_SKIP() << finished.err;
   EXPECT_EQ(finished.code, 3);
   EXPECT_THAT(finished.err, StartsWith("out of host memory for the matrices and workspace of gemm: 7733256192 bytes"));
 }

@@ -93,6 +93,9 @@ struct Toy {
   /// Seconds for one pass. A twin's placement is "twin".
   std::function<double(const app::Options&)> seconds = [](const app::Options&) { return 1e-3; };
 
+  /// Further seconds for each unit of each launch. With it, a pass can be cut to fewer launches.
+  std::function<double(const app::Options&)> unit_seconds;
+
   std::function<double(const app::Options&)> setup_seconds;
 
   /// Whether a variant leaves a unit unwritten, and what it makes of a right value.
@@ -142,7 +145,10 @@ struct ToyAdapter : app::Adapter {
     const bool twin = purpose == app::Purpose::twin;
     if (toy.setup_seconds) static_cast<FakeQueue&>(queue).clock += toy.setup_seconds(variant);
     return [this, twin, variant, device, &queue] {
-      static_cast<FakeQueue&>(queue).clock += toy.seconds(twin ? with_twin(variant) : variant);
+      const app::Options timed = twin ? with_twin(variant) : variant;
+      const auto work = static_cast<double>(device.units.count * toy.launches);
+      static_cast<FakeQueue&>(queue).clock +=
+          toy.seconds(timed) + (toy.unit_seconds ? work * toy.unit_seconds(timed) : 0);
       auto* out = static_cast<T*>(device.output);
       const T* in = toy.in_place ? out : static_cast<const T*>(device.inputs[0]);
       for (std::int64_t i = 0; i < device.units.count; ++i) {
@@ -181,6 +187,12 @@ struct ToyProblem : app::Problem {
   app::Slice slice(app::Span units) const override { return {{units}, units}; }
   app::Arithmetic arithmetic(const app::Options&) const override { return {toy.flops, false}; }
   std::unique_ptr<app::Adapter> adapter() const override { return std::make_unique<ToyAdapter<T>>(toy); }
+
+  std::unique_ptr<app::Problem> with_launches(std::int64_t launches) const override {
+    Toy<T> fewer = toy;
+    fewer.launches = launches;
+    return toy.unit_seconds ? std::make_unique<ToyProblem>(fewer) : nullptr;
+  }
 
   app::Mismatch verify(const app::Chunk& host, app::Span sample) const override {
     for (std::int64_t unit = sample.first; unit < sample.end(); ++unit) {

@@ -99,9 +99,8 @@ class ArgsProblem : public Problem {
     layout_.output_shape = input_.shape();
     layout_.in_place = true;
     layout_.table_bytes = static_cast<std::int64_t>(config_.constants.size()) * list_bytes;
-    layout_.items = layout_.launches = config_.launches;
     layout_.item_name = "launch";
-    layout_.reference_units = std::max<std::int64_t>(1, cheap_updates / updates());
+    set_launches(config_.launches);
   }
 
   const WorkLayout& layout() const override { return layout_; }
@@ -153,8 +152,20 @@ class ArgsProblem : public Problem {
 
   std::unique_ptr<Adapter> adapter() const override { return args_adapter(config_); }
 
+  std::unique_ptr<Problem> with_launches(std::int64_t launches) const override {
+    auto fewer = std::make_unique<ArgsProblem>(*this);
+    fewer->set_launches(launches);
+    return fewer;
+  }
+
  private:
   std::int64_t updates() const { return config_.launches * config_.steps; }
+
+  void set_launches(std::int64_t launches) {
+    layout_.items = layout_.launches = config_.launches = launches;
+    layout_.reference_units = std::max<std::int64_t>(1, cheap_updates / updates());
+    reference_ = ArgsReference(config_.constants, updates());
+  }
 
   ArgsConfig config_;
   Operand input_;

@@ -33,10 +33,10 @@ class ExperimentRun {
       result_.verdict = "There are no work items, so there is nothing to time.";
     } else {
       queue_.busy_share();
-      const Variant& best = experiment_.variants[time(right)];
+      const std::size_t best = time(right);
       time_twin(best);
       result_.busy = experiment_.slowest(queue_.busy_share());
-      judge(result_, best, experiment_.work, machine_);
+      judge(result_, experiment_.variants[best], experiment_.work, machine_);
     }
     return result_;
   }
@@ -90,7 +90,7 @@ class ExperimentRun {
       if (experiment_.slowest(refused.empty() ? 0 : 1) > 0) {
         set_status(i, Status::skipped, refused.empty() ? "another process cannot launch it" : refused);
       } else if (experiment_.check) {
-        const Finding finding = experiment_.check(launch);
+        const Finding finding = experiment_.check(i);
         for (const std::size_t earlier : with_status_ok()) {
           if (earlier < i && !finding.earlier.passed) note(earlier, finding.earlier);
         }
@@ -100,21 +100,24 @@ class ExperimentRun {
   }
 
   std::vector<Measurement> sampled(const std::vector<Launch>& launches, int yardstick, const MeasureSettings& settings,
-                                   const std::string& what) {
-    return sample(queue_, launches, settings,
-                  {[&](double fraction) { experiment_.progress(what, fraction); }, experiment_.slowest,
-                   experiment_.reset_each_sample ? experiment_.reset : nullptr, yardstick, experiment_.grace});
+                                   const std::string& what, const std::vector<double>& pass_shares = {}) {
+    return sample(
+        queue_, launches, settings,
+        {[&](double fraction) { experiment_.progress(what, fraction); }, experiment_.slowest,
+         experiment_.reset_each_sample ? experiment_.reset : nullptr, yardstick, experiment_.grace, pass_shares});
   }
 
   /// Returns the position of the variant to recommend.
   std::size_t time(const std::vector<std::size_t>& right) {
     std::vector<Launch> launches;
+    std::vector<double> pass_shares;
     int baseline = -1;
     for (const std::size_t i : right) {
       if (is_baseline(i)) baseline = static_cast<int>(launches.size());
       launches.push_back(experiment_.variants[i].launch);
+      pass_shares.push_back(result_.variants[i].pass_share);
     }
-    const std::vector<Measurement> times = sampled(launches, baseline, experiment_.measure, "timing");
+    const std::vector<Measurement> times = sampled(launches, baseline, experiment_.measure, "timing", pass_shares);
     std::vector<Timing> contenders(result_.variants.size());
     for (std::size_t k = 0; k < right.size(); ++k) {
       VariantResult& variant = result_.variants[right[k]];
@@ -137,8 +140,9 @@ class ExperimentRun {
 
   /// The twin takes turns with the best variant, and only their ratio is kept. Drift since the best was timed would
   /// otherwise pass for the table's cost.
-  void time_twin(const Variant& best) {
-    const Launch twin = experiment_.twin && best.reads_table ? experiment_.twin(best) : nullptr;
+  void time_twin(std::size_t i) {
+    const Variant& best = experiment_.variants[i];
+    const Launch twin = experiment_.twin && best.reads_table ? experiment_.twin(i) : nullptr;
     if (!twin) return;
     MeasureSettings settings = experiment_.measure;
     settings.budget *= twin_budget_share;

@@ -60,7 +60,7 @@ class StudyRun {
     experiment_.grace = std::max(1.0, 10 * options.measure.budget);
     experiment_.skip_hopeless = !options.time_hopeless;
     experiment_.reset = [this] { reset(start_); };
-    experiment_.check = [this](const Launch& /*launch*/) { return Finding{compare()}; };
+    experiment_.check = [this](std::size_t /*variant*/) { return Finding{compare()}; };
   }
 
   void reset(Output::Start start) {
@@ -182,7 +182,7 @@ class StudyRun {
   void offer_twin(const Watched& real) {
     if (!options_.twin.value_or(true) || study_.items == 0) return;
     if (const std::string obstacle = twin_obstacle(real); !obstacle.empty()) return note("No twin: " + obstacle + ".");
-    experiment_.twin = [this](const Variant& /*best*/) { return study_.twin; };
+    experiment_.twin = [this](std::size_t /*variant*/) { return study_.twin; };
   }
 
   KernelStudy& study_;

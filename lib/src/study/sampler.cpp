@@ -42,7 +42,8 @@ std::vector<Measurement> sample(Queue& queue, const std::vector<Launch>& launche
       const double seconds = hooks.slowest(queue.time(launches[i], repeats[i]));
       cost += seconds;
       if (single_pass || seconds >= batch_seconds / 2 || repeats[i] == most_repeats) {
-        search.record(i, seconds / repeats[i], cost, seconds / repeats[i] >= long_pass_seconds);
+        const double share = hooks.pass_shares.empty() ? 1 : hooks.pass_shares[i];
+        search.record(i, seconds / repeats[i] / share, cost, seconds / repeats[i] >= long_pass_seconds);
         break;
       }
       const double wanted = seconds > 0 ? std::ceil(repeats[i] * batch_seconds / seconds) : most_repeats;

@@ -33,7 +33,7 @@ struct Arithmetic {
 
 struct Variant {
   VariantResult description;  ///< Its name, options and status, with the reason.
-  Launch launch = {};         ///< If the status is `ok`.
+  Launch launch = {};         ///< If the status is `ok`. It does the description's share of a pass.
   Arithmetic arithmetic = {};
   bool reads_table = true;
 };
@@ -58,11 +58,11 @@ struct Experiment {
   std::function<void()> reset;
   bool reset_each_sample = false;
 
-  /// Judges the outputs that one pass of this launch has just left. It may run the launch again. Optional.
-  std::function<Finding(const Launch&)> check;
+  /// Judges the outputs that the launch of `variants[i]` has just left. It may run that again. Optional.
+  std::function<Finding(std::size_t i)> check;
 
-  /// The variant without its lookups, or an empty function. Optional.
-  std::function<Launch(const Variant&)> twin;
+  /// The launch of `variants[i]` without its lookups, or an empty function. Optional.
+  std::function<Launch(std::size_t i)> twin;
 
   /// See SamplingHooks.
   std::function<double(double)> slowest = SamplingHooks().slowest;

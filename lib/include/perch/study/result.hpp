@@ -76,6 +76,7 @@ struct VariantResult {
   int registers = 0;  ///< Per thread. This and the next two are known only for a study on a CUDA GPU.
   std::int64_t local_bytes = 0;
   double occupancy = 0;
+  double pass_share = 1;  ///< How much of a pass was checked and timed. `seconds` are scaled up to a whole one.
 };
 
 struct CaseResult {

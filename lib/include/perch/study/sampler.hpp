@@ -31,6 +31,9 @@ struct SamplingHooks {
 
   int yardstick = -1;  ///< The position of a launch that is timed only for comparison.
   double grace = 1;    ///< See SearchLimits.
+
+  /// For each launch, the share of a pass that it does, by which its times are divided. Empty if all are whole.
+  std::vector<double> pass_shares = {};
 };
 
 struct Measurement {

@@ -126,6 +126,11 @@ Comparison compare(const Results& before, const Results& after, double threshold
     if (was->busy > 0 || is->busy > 0) {
       warn("the machine was busy during case \"" + is->name + "\", so that run's slowness counts as noise");
     }
+    const auto is_cut = [](const VariantResult& variant) { return variant.pass_share < 1; };
+    if (was->find(is_cut) != nullptr || is->find(is_cut) != nullptr) {
+      warn("case \"" + is->name +
+           "\" was cut to fit its budget, so some of its times are scaled up from part of a pass");
+    }
     // Between two machines, different ceilings are what is being compared.
     const double drift = one_machine ? ceiling_drift(before.machine, after.machine, was->bottleneck) : 0;
     most_drift = std::max(most_drift, drift);

@@ -60,7 +60,8 @@ std::vector<std::pair<std::string, std::string>> csv_cells(const Machine& machin
           {"busy", csv_number(result.busy)},
           {"registers", if_known(variant.registers)},
           {"local_bytes", if_known(static_cast<double>(variant.local_bytes))},
-          {"occupancy", if_known(variant.occupancy)}};
+          {"occupancy", if_known(variant.occupancy)},
+          {"pass_share", ran ? csv_number(variant.pass_share) : ""}};
 }
 
 }  // namespace

@@ -39,6 +39,7 @@ struct Fields<VariantResult> {
     field("registers", variant.registers);
     field("local_bytes", variant.local_bytes);
     field("occupancy", variant.occupancy);
+    field("pass_share", variant.pass_share);
   }
 };
 

@@ -40,6 +40,22 @@ std::string sampling_note(const CaseResult& result) {
   return parts.empty() ? "" : "Sampling: " + joined(parts, "; ") + ".";
 }
 
+/// "Cut to fit the budget: global, scratch to 1/64 of a pass; shuffle to 1/128 of a pass. ..."
+std::string cut_note(const CaseResult& result) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> names_by_share;
+  for (const VariantResult& variant : result.variants) {
+    if (variant.pass_share > 0 && variant.pass_share < 1)
+      group_named(names_by_share, fmt::format("1/{:.0f}", 1 / variant.pass_share)).push_back(variant.name);
+  }
+  if (names_by_share.empty()) return {};
+  std::vector<std::string> parts;
+  parts.reserve(names_by_share.size());
+  for (const auto& [share, names] : names_by_share) parts.push_back(joined(names) + " to " + share + " of a pass");
+  return "Cut to fit the budget: " + joined(parts, "; ") +
+         ". Only that much was checked and timed, and the times are scaled up from it. A larger `measure.budget` runs "
+         "more.";
+}
+
 std::string cache_note(CacheState cache) {
   if (cache == CacheState::resident)
     return "Cache: resident. The data fits in the last-level cache, so GB/s can exceed copy.";
@@ -184,7 +200,7 @@ std::vector<std::string> case_notes(const CaseResult& result) {
   const std::string busy = result.busy > 0 ? "Warning: " + busy_text(result) + "." : "";
   for (const AccessPattern& pattern : result.access) notes.push_back(access_note(result, pattern));
   notes.insert(notes.end(), result.notes.begin(), result.notes.end());
-  for (const auto& note : {sampling_note(result), cache_note(result.cache), busy, written}) {
+  for (const auto& note : {cut_note(result), sampling_note(result), cache_note(result.cache), busy, written}) {
     if (!note.empty()) notes.push_back(note);
   }
   return notes;

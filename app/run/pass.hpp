@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "run/chunk.hpp"
+#include "run/variants.hpp"
+
+namespace perch::app {
+
+/// What a variant runs for its check and for each sample: the case's work on a chunk, or the first part of it.
+class Pass {
+ public:
+  /// The launches and the units are each halved so many times, rounding up. The result refers to the first two
+  /// arguments.
+  Pass(const PlannedCase& planned, LoadedChunk& chunk, int launch_halvings = 0, int unit_halvings = 0);
+
+  const Problem& problem() const { return fewer_launches_ ? *fewer_launches_ : planned_->problem; }
+  Span units() const { return units_; }
+
+  /// The Pass must outlive the result.
+  Launch bind(const Options& variant, Purpose purpose) const;
+
+ private:
+  const PlannedCase* planned_;
+  LoadedChunk* chunk_;
+  Span units_;
+  std::unique_ptr<Problem> fewer_launches_;  ///< This and its adapter are null if the pass has all the launches.
+  std::unique_ptr<Adapter> its_adapter_;
+};
+
+/// `count` halved so many times, rounding up.
+inline std::int64_t halved(std::int64_t count, int times) { return count == 0 ? 0 : ((count - 1) >> times) + 1; }
+
+}  // namespace perch::app
