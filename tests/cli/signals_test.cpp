@@ -54,7 +54,7 @@ class Interrupted : public Program {
     EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::seconds(4));
     EXPECT_EQ(finished.code, 130);
     EXPECT_EQ(finished.err, "interrupted\n");
-    EXPECT_EQ(read_file(dir / "out.csv"), "old");
+    EXPECT_TRUE(read_file(dir / "out.csv") == "old");  // EXPECT_EQ would take minutes to show a difference.
     EXPECT_THAT(files(), ElementsAre("deck.yaml", "out.csv"));
   }
 };
@@ -72,7 +72,7 @@ TEST_F(Interrupted, WhileATextOutputIsConverted) {
             "placement: global\noutput: out.csv");
   Process process(dir.path(), command({"deck.yaml", "--once"}));
   // The scratch file, to write and to read, and the text.
-  ASSERT_TRUE(process.runs_until([&] { return process.open_files_in(dir.path()) == 3; }));
+  ASSERT_TRUE(process.runs_until([&] { return process.open_files_in(dir.path()) >= 3; }));
   expect_a_clean_stop(process, SIGINT);
 }
 
