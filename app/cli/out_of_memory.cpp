@@ -43,9 +43,8 @@ std::optional<std::string> out_of_memory_message(const std::exception& error) {
   }
   const auto [space, label, size] = failed_allocation(error.what());
   if (space.empty()) return {};
-  if (space.find("Host") == std::string_view::npos)
-    return fmt::format("out of device memory for {}: {} needed", label, size);
-  return fmt::format("out of host memory for {}: {} needed, {} bytes free", label, size, free_host_bytes());
+  const bool on_host = space.find("Host") != std::string_view::npos;
+  return fmt::format("out of {} memory for {}: {} needed", on_host ? "host" : "device", label, size);
 }
 
 }  // namespace perch::app

@@ -159,7 +159,7 @@ TEST_F(CommandLine, AnAllocationThatFailsInKokkosGetsPerchsMessage) {
   const std::vector<std::pair<std::string, std::string>> wordings{
       {"Kokkos failed to allocate memory for label \"rows\".  Allocation using MemorySpace named \"Host\" failed with "
        "the following error:  Allocation of size 7.045 G failed, likely due to insufficient memory.\nTraceback",
-       "out of host memory for rows: 7.045 G needed, "},
+       "out of host memory for rows: 7.045 G needed\n"},
       {"Kokkos ERROR: Cuda memory space failed to allocate 7.045 GiB (label=\"rows\").",
        "out of device memory for rows: 7.045 GiB needed\n"},
       {"Kokkos ERROR: something else", "Kokkos ERROR: something else\n"}};
