@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <iostream>
 
 namespace perch::app {
@@ -13,6 +14,8 @@ namespace {
 constexpr int progress_columns = 79;
 constexpr std::chrono::milliseconds progress_interval{100};
 
+std::string blank_progress() { return '\r' + std::string(progress_columns, ' ') + '\r'; }
+
 }  // namespace
 
 Console::Console(std::ostream& out, std::ostream& err, bool audible)
@@ -20,12 +23,21 @@ Console::Console(std::ostream& out, std::ostream& err, bool audible)
 
 void Console::print(const std::string& text) {
   clear_progress();
-  if (audible_ && !quiet_) out_ << text << std::flush;
+  if (!audible_ || quiet_ || out_.fail()) return;
+  errno = 0;
+  out_ << text << std::flush;
+  reader_left_ = out_.fail() && errno == EPIPE;
 }
 
 void Console::message(const std::string& text) {
   clear_progress();
   if (audible_) err_ << text + '\n' << std::flush;
+}
+
+void Console::last_message(const std::string& text) const {
+  if (!audible_) return;
+  const std::string line = (on_terminal_ ? blank_progress() : "") + text + '\n';
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
 }
 
 void Console::progress(const std::string& what, double fraction) {
@@ -39,7 +51,7 @@ void Console::progress(const std::string& what, double fraction) {
 }
 
 void Console::clear_progress() {
-  if (progress_shown_) err_ << '\r' + std::string(progress_columns, ' ') + '\r' << std::flush;
+  if (progress_shown_) err_ << blank_progress() << std::flush;
   progress_shown_ = false;
 }
 

@@ -18,12 +18,15 @@ class Console {
   void print(const std::string& text);
   void message(const std::string& text);
 
+  /// A message from any thread, as the program ends. It goes past the streams, in which the main thread may be stuck.
+  void last_message(const std::string& text) const;
+
   /// Shows one line, which the next call or any other output replaces.
   void progress(const std::string& what, double fraction);
   void clear_progress();
 
-  /// Whether results were lost, as on a full disk.
-  bool failed() const { return out_.fail(); }
+  /// Whether results were lost, as on a full disk. A reader that has left, such as `head`, wanted no more.
+  bool failed() const { return out_.fail() && !reader_left_; }
 
  private:
   std::ostream& out_;
@@ -31,6 +34,7 @@ class Console {
   bool audible_;
   bool on_terminal_;
   bool quiet_ = false;
+  bool reader_left_ = false;
   bool progress_shown_ = false;
   std::chrono::steady_clock::time_point last_progress_;
 };

@@ -113,6 +113,9 @@ class Problem {
 
   /// Uploads the tables. Needs an initialised Kokkos.
   virtual std::unique_ptr<Adapter> adapter() const = 0;
+
+  /// The same problem with fewer launches in a pass, which must all cost the same. Null if there can be no such thing.
+  virtual std::unique_ptr<Problem> with_launches(std::int64_t /*launches*/) const { return nullptr; }
 };
 
 class Workload {
@@ -127,6 +130,9 @@ class Workload {
 
   /// Checks that the keys and the arrays' shapes and types agree, and throws InputError if not. Reads only tables.
   virtual std::unique_ptr<Problem> prepare(const Case& deck_case) const = 0;
+
+  /// What the case may not mean as it is written, each as `file:line:column: key: cause`.
+  virtual std::vector<std::string> warnings(const Case& /*deck_case*/) const { return {}; }
 };
 
 using Workloads = std::vector<const Workload*>;

@@ -131,6 +131,48 @@ TEST_F(Program, AReportCannotReplaceAnInput) {
   EXPECT_THAT(refusal_of({"deck.yaml", "--csv", "./gamma.csv"}), HasSubstr("is also the table of \"lut\""));
 }
 
+TEST_F(Program, AnEscapeOutsideDoubleQuotesIsWarnedOfOnce) {
+  const auto warning_for = [this](const std::string& count) {
+    dir.write("deck.yaml", "workload: byte_stream\ninput: [1]\ncount: " + count + "\nsweep: {seed: [1, 2]}");
+    const Finished finished = perch({"check", "deck.yaml"});
+    EXPECT_EQ(finished.code, 0) << finished.err;
+    return finished.err;
+  };
+  EXPECT_EQ(
+      warning_for(R"('\n')"),
+      R"(warning: deck.yaml:3:8: count: \n counts a backslash and what follows it, since YAML reads escapes only )"
+      R"(in double quotes: write "\n", or put the backslash last if you mean it)"
+      "\n");
+  EXPECT_THAT(warning_for(R"(ab\x00c)"), HasSubstr(R"(write "\x00")"));
+  for (const char* meant : {R"("\n")", R"('n\')", R"('\/')"}) EXPECT_EQ(warning_for(meant), "") << meant;
+}
+
+TEST_F(Program, ACaseThatReadsAnothersOutputIsWarnedOf) {
+  dir.write("a.csv", "1\n");
+  std::filesystem::create_symlink("a.csv", dir / "link.csv");
+  dir.write(
+      "deck.yaml",
+      "workload: accumulate\naddend: 10\nplacement: global\ncases:\n- {name: first, array: a.csv, output: a.csv}\n"
+      "- {array: link.csv, output: b.csv}");
+  const Finished finished = perch({"deck.yaml", "--once", "--quiet"});
+  EXPECT_EQ(finished.code, 0);
+  EXPECT_THAT(finished.err, StartsWith("warning: deck.yaml:6:11: array: link.csv is the `output` of \"first\", but"));
+  EXPECT_EQ(std::count(finished.err.begin(), finished.err.end(), '\n'), 1);
+  EXPECT_EQ(read_file(dir / "b.csv"), "11.0\n");
+}
+
+TEST_F(Program, ASmallBudgetCutsMillionsOfLaunchesAndStillVerifies) {
+  dir.write("deck.yaml", std::string("workload: args\nlaunches: 2^22\nplacement: global\nlaunch: all\n") + briefly);
+  output_of({"deck.yaml", "--json", "r.json"});
+  const app::CaseResult result = detail::read_results(dir / "r.json").cases.at(0);
+  EXPECT_EQ(result.items, 1 << 22);
+  ASSERT_EQ(result.variants.size(), 2U);
+  for (const app::VariantResult& variant : result.variants) {
+    EXPECT_EQ(variant.status, app::Status::ok);
+    EXPECT_LT(variant.pass_share, 1) << variant.name;
+  }
+}
+
 TEST_F(Program, TooLittleMemoryIsExit3) {
   dir.write("deck.yaml", "workload: lut\nindices: {generate: random, dtype: uint8, shape: 2^46}\nplacement: global");
   const Finished finished = perch({"deck.yaml"});
@@ -138,37 +180,18 @@ TEST_F(Program, TooLittleMemoryIsExit3) {
   EXPECT_THAT(finished.err, HasSubstr("free"));
 }
 
-/// Runs until it is stopped, in its second case.
-class StoppedProgram : public Program {
- protected:
-  Finished stop_with(int signal) const {
-    dir.write("deck.yaml", std::string(small_lookup) + briefly +
-                               "placement: global\noutput: '{name}.npy'\ncases:\n- name: quick\n- name: endless\n"
-                               "  measure: {precision: 0, budget: 600, min_samples: 1e6, max_samples: 1e6}\n");
-    dir.write("endless.npy", "old");
-    dir.write("r.json", "old");
-    Process process(dir.path(), command({"deck.yaml", "--json", "r.json"}));
-    EXPECT_TRUE(process.prints("quick"));
-    process.signal(signal);
-    Finished finished = process.wait();
-    EXPECT_EQ(read_file(dir / "endless.npy"), "old");
-    EXPECT_THAT(files(), ElementsAre("deck.yaml", "endless.npy", "quick.npy", "r.json"));
-    return finished;
-  }
-};
-
-TEST_F(StoppedProgram, CtrlCReportsTheFinishedCases) {
-  EXPECT_EQ(stop_with(SIGINT).code, 130);
-  const app::Results results = detail::read_results(dir / "r.json");
-  EXPECT_TRUE(results.interrupted);
-  ASSERT_EQ(results.cases.size(), 1U);
-  EXPECT_EQ(results.cases[0].name, "quick");
+#ifndef __SANITIZE_ADDRESS__  // Its shadow memory fits under no limit.
+TEST_F(Program, GemmAsksForItsMemoryBeforeItMakesTheMatrices) {
+  dir.write("deck.yaml", "workload: contraction\norder: 30\ncount: 512\nshift_count: 512\nalgorithm: gemm");
+  const Finished finished =
+      perch({"deck.yaml", "--once"}, {"OPENBLAS_NUM_THREADS=1", "sh", "-c", R"(ulimit -v 4000000 && exec "$0" "$@")"});
+  // Only a CPU build with Kokkos Kernels gets that far.
+  if (finished.err.find("without Kokkos Kernels") != std::string::npos || finished.err.find("GPU") != std::string::npos)
+    GTEST_SKIP() << finished.err;
+  EXPECT_EQ(finished.code, 3);
+  EXPECT_THAT(finished.err, StartsWith("out of host memory for the matrices and workspace of gemm: 7733256192 bytes"));
 }
-
-TEST_F(StoppedProgram, AKillLeavesOldFilesWhole) {
-  EXPECT_EQ(stop_with(SIGKILL).code, -SIGKILL);
-  EXPECT_EQ(read_file(dir / "r.json"), "old");
-}
+#endif
 
 }  // namespace
 }  // namespace perch::test

@@ -87,19 +87,26 @@ TEST_F(Program, OnceStreamsAFileTenTimesTheMemoryLimit) {
   EXPECT_LT(limited.peak_bytes - tiny.peak_bytes, indices.shape[0]);
 }
 
-#ifdef PERCH_MPIEXEC
-Words on_ranks(int count) {
-  // Open MPI needs these in a container, and with more ranks than cores.
-  return {"OMPI_ALLOW_RUN_AS_ROOT=1",
-          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-          "OMPI_MCA_rmaps_base_oversubscribe=1",
-          "OMP_NUM_THREADS=1",
-          "ASAN_OPTIONS=detect_leaks=0",  // Open MPI does not free all it allocates.
-          PERCH_MPIEXEC,
-          "-n",
-          std::to_string(count)};
+TEST_F(Program, ASweepHoldsItsInlineTableOnce) {
+  constexpr std::int64_t entries = 50'000;
+  constexpr std::int64_t seeds = 128;
+  std::string table = "[1";
+  for (int i = 1; i < entries; ++i) table += ",2";
+  std::string sweep = "sweep.seed=[0";
+  for (int i = 1; i < seeds; ++i) sweep += "," + std::to_string(i);
+  const Words no_quarantine{"ASAN_OPTIONS=quarantine_size_mb=0"};
+  for (const char* start :
+       {"workload: lut\nindices: [0]\ntable: ",
+        "workload: accumulate\narray: {generate: random, dtype: double, shape: [1, 1, 50000]}\naddend: "}) {
+    dir.write("deck.yaml", start + table + "]");
+    const Finished one = perch({"check", "deck.yaml"}, no_quarantine);
+    const Finished many = perch({"check", "deck.yaml", "--set", sweep + "]"}, no_quarantine);
+    EXPECT_EQ(many.code, 0) << many.err;
+    EXPECT_LT(many.peak_bytes - one.peak_bytes, seeds * entries * 8 / 4) << start;
+  }
 }
 
+#ifdef PERCH_MPIEXEC
 std::size_t occurrences(const std::string& text, const std::string& part) {
   std::size_t count = 0;
   for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;

@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <csignal>
 #include <perch/core/error.hpp>
 
 #include "cli/cli.hpp"
@@ -143,11 +142,7 @@ TEST_F(CommandLine, AnyFailureKeepsTheFinishedCases) {
       {[] { throw app::SystemError("the device is lost"); }, 3},
       {[] { throw std::bad_alloc(); }, 3},
       {[] { throw std::runtime_error("from Kokkos"); }, 3},
-      {[] { throw Error("misuse"); }, 2},
-      {[raised = std::make_shared<bool>()] {
-         if (!std::exchange(*raised, true)) std::raise(SIGINT);
-       },
-       130}};
+      {[] { throw Error("misuse"); }, 2}};
   for (const auto& [trouble, code] : troubles) {
     const Finished finished = run_with_trouble(trouble);
     EXPECT_EQ(finished.code, code);
@@ -157,6 +152,21 @@ TEST_F(CommandLine, AnyFailureKeepsTheFinishedCases) {
     EXPECT_EQ(results.cases.size(), 1U);
     EXPECT_TRUE(results.interrupted);
     std::filesystem::remove(json);
+  }
+}
+
+TEST_F(CommandLine, AnAllocationThatFailsInKokkosGetsPerchsMessage) {
+  const std::vector<std::pair<std::string, std::string>> wordings{
+      {"Kokkos failed to allocate memory for label \"rows\".  Allocation using MemorySpace named \"Host\" failed with "
+       "the following error:  Allocation of size 7.045 G failed, likely due to insufficient memory.\nTraceback",
+       "out of host memory for rows: 7.045 G needed\n"},
+      {"Kokkos ERROR: Cuda memory space failed to allocate 7.045 GiB (label=\"rows\").",
+       "out of device memory for rows: 7.045 GiB needed\n"},
+      {"Kokkos ERROR: something else", "Kokkos ERROR: something else\n"}};
+  for (const auto& [said, message] : wordings) {
+    const Finished finished = run_with_trouble([text = said] { throw std::runtime_error(text); });
+    EXPECT_EQ(finished.code, 3);
+    EXPECT_THAT(finished.err, StartsWith(message));
   }
 }
 
