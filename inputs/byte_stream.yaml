@@ -1,7 +1,8 @@
 # Threads read a huge byte array, coalesced. Does a texture help? Compare the three read paths with what the bytes per
 # thread do, and see how close the best is to the copy ceiling.
+# For a genome's bases, add --set 'input={file: genome.fa, format: fasta}'; for any file's bytes, --set input=FILE.
 workload: byte_stream
-input: {generate: random, dtype: uint8, shape: [128MiB]}  # or any file: --set input=genome.fa
+input: {generate: random, dtype: uint8, shape: [128MiB]}
 fragment: 64KiB
 
 cases:

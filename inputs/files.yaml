@@ -1,4 +1,4 @@
-# Your own data. Paths are relative to the deck; .npy files and raw binaries work in the same places.
+# Your own data. Paths are relative to the deck; .npy files, images and raw binaries work in the same places.
 # Add `output: result.npy` to a case to keep its result.
 measure: {budget: 0.2}
 
@@ -12,9 +12,9 @@ cases:
 
   - name: GC content
     workload: byte_stream
-    input: data/sequence.txt
-    count: GC
-    fragment: 61  # one line
+    input: {file: data/sequence.fa, format: fasta}  # the bases alone, without titles and line ends
+    count: GCgc
+    fragment: 60
     placement: auto
 
   - name: two shifts

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "arrays/literal.hpp"
+#include "arrays/text_source.hpp"
+
 namespace perch::app {
 namespace {
 
@@ -28,38 +31,57 @@ char proven_mark(std::string_view text) {
   return is_grouped(text, mark) ? '\0' : mark;
 }
 
+/// Rewrites a number with a point and without thousands. False if it has the other mark where no thousands are.
+bool use_point(std::string& text, char decimal) {
+  const char thousands = other_mark(decimal);
+  if (text.find(thousands) != std::string::npos) {
+    if (!is_grouped(std::string_view(text).substr(0, text.find(decimal)), thousands) ||
+        text.find(thousands, text.find(decimal)) != std::string::npos) {
+      return false;
+    }
+    text.erase(std::remove(text.begin(), text.end(), thousands), text.end());
+  }
+  std::replace(text.begin(), text.end(), ',', '.');
+  return true;
+}
+
 }  // namespace
 
-void use_decimal_points(std::vector<Cell>& cells, bool doubt_points, const std::string& origin) {
-  const auto proof =
-      std::find_if(cells.begin(), cells.end(), [](const Cell& cell) { return proven_mark(cell.text) != '\0'; });
-  if (proof == cells.end()) {
-    for (const Cell& cell : cells) {
-      const bool comma = is_grouped(cell.text, ',');
-      if (!comma && !(doubt_points && is_grouped(cell.text, '.'))) continue;
-      throw error_at(
-          origin, cell.line,
-          fmt::format("the {} in {} may mark decimals or thousands; remove it, or add a 0 if it marks decimals",
-                      comma ? "comma" : "point", excerpt(cell.text)));
-    }
-    return;
+bool is_number_with_either_mark(std::string_view text) {
+  if (text.find(',') == std::string_view::npos && parse_literal(text)) return true;
+  if (text.empty() || text.back() == ',') return false;
+  for (const char decimal : {'.', ','}) {
+    std::string plain(text);
+    if (use_point(plain, decimal) && parse_literal(plain)) return true;
   }
-  const Cell witness = *proof;
-  const char decimal = proven_mark(witness.text);
-  const char thousands = other_mark(decimal);
-  for (Cell& cell : cells) {
-    std::string& text = cell.text;
-    if (text.find(thousands) != std::string::npos) {
-      if (!is_grouped(std::string_view(text).substr(0, text.find(decimal)), thousands) ||
-          text.find(thousands, text.find(decimal)) != std::string::npos) {
-        throw error_at(origin, cell.line,
-                       fmt::format("{} is not a number if \"{}\" marks decimals, as in {} on line {}", excerpt(text),
-                                   decimal, excerpt(witness.text), witness.line));
-      }
-      text.erase(std::remove(text.begin(), text.end(), thousands), text.end());
-    }
-    std::replace(text.begin(), text.end(), ',', '.');
+  return false;
+}
+
+void DecimalMark::observe(const Cell& cell) {
+  if (decimal_ != '\0') return;
+  if (std::none_of(cell.text.begin(), cell.text.end(), [](char c) { return c == '.' || c == ','; })) return;
+  decimal_ = proven_mark(cell.text);
+  const bool doubtful = is_grouped(cell.text, ',') || (doubt_points_ && is_grouped(cell.text, '.'));
+  if (decimal_ == '\0' && (!doubtful || witness_line_ > 0)) return;
+  witness_ = cell.text;
+  witness_line_ = cell.line;
+}
+
+Cell DecimalMark::with_point(const Cell& cell, const std::string& origin) {
+  if (decimal_ == '\0' && cell.line == witness_line_) {
+    throw error_at(
+        origin, cell.line,
+        fmt::format("the {} in {} may mark decimals or thousands; remove it, or add a 0 if it marks decimals",
+                    is_grouped(witness_, ',') ? "comma" : "point", excerpt(witness_)));
   }
+  if (decimal_ == '\0' || (decimal_ == '.' && cell.text.find(',') == std::string_view::npos)) return cell;
+  plain_ = cell.text;
+  if (!use_point(plain_, decimal_)) {
+    throw error_at(origin, cell.line,
+                   fmt::format("{} is not a number if \"{}\" marks decimals, as in {} on line {}", excerpt(cell.text),
+                               decimal_, excerpt(witness_), witness_line_));
+  }
+  return {plain_, cell.line};
 }
 
 }  // namespace perch::app

@@ -4,275 +4,185 @@
 
 #include <algorithm>
 
+#include "arrays/columns.hpp"
 #include "arrays/decimal_mark.hpp"
-#include "arrays/literal.hpp"
-#include "arrays/shape.hpp"
-#include "perch/core/names.hpp"
+#include "arrays/omissions.hpp"
+#include "arrays/separator.hpp"
 
 namespace perch::app {
 namespace {
 
-using Fields = std::vector<std::string_view>;
-constexpr std::size_t absent = std::string_view::npos;
-constexpr std::string_view any_separator = " \t,;|\"";
+/// Finds the columns that hold the values of a table of numbers alone.
+class FilledColumns {
+ public:
+  /// With `skip`, no column is taken for the numbers of the rows.
+  FilledColumns(const FileSpec& spec, const Heading& heading, char separator)
+      : header_(heading.header.number > 0 && !spec.skip ? heading.header.text : std::string_view()),
+        separator_(separator),
+        names_(count_fields(header_, separator)),
+        first_unnamed_(names_ > 1 && field_at(header_, separator, 0).empty()),
+        numbered_(!header_.empty()) {}
 
-struct Line {
-  std::string_view text;
-  int number = 0;
+  /// Takes every row in turn, and passes on its cells.
+  template <class Visitor>
+  void observe(std::string_view row, int line, const Visitor& visit) {
+    FieldCursor field(row, separator_);
+    while (field.next()) {
+      if (field.text().empty()) continue;
+      first_ = std::min(first_, field.index());
+      if (field.index() >= end_) widest_line_ = line;
+      end_ = std::max(end_, field.index() + 1);
+      visit(Cell{field.text(), line});
+    }
+    const std::int64_t fields = field.index() + 1;
+    if (first_fields_ == 0) first_fields_ = fields;
+    numbered_ = numbered_ && starts_with_row_number(row, fields);
+  }
+
+  /// From the first to the last that hold anything: spreadsheets export empty ones around a table.
+  Span span() const {
+    // A column with a name is part of the table, even without values.
+    const bool named_to_end = names_ == first_fields_ && !field_at(header_, separator_, names_ - 1).empty();
+    const std::int64_t end = std::max<std::int64_t>({end_, named_to_end ? names_ : 0, 1});
+    const std::int64_t first = has_row_numbers() ? 1 : std::min(first_, end - 1);
+    return {first, end - first};
+  }
+
+  bool has_row_numbers() const { return numbered_ && end_ > 1; }
+  int widest_line() const { return widest_line_; }
+
+ private:
+  /// pandas and R write the rows' numbers as a first column without a name. R may quote them, and leave its field out
+  /// of the header.
+  bool starts_with_row_number(std::string_view row, std::int64_t fields) const {
+    const std::string_view first = field_at(row, separator_, 0);
+    if (first.empty() || !std::all_of(first.begin(), first.end(), is_digit)) return false;
+    if (first_unnamed_) return fields == names_;
+    return fields == names_ + 1 && trim(row).front() == '"' && std::count(row.begin(), row.end(), '"') == 2;
+  }
+
+  std::string_view header_;
+  char separator_;
+  std::int64_t names_;
+  bool first_unnamed_;
+  bool numbered_;
+  std::int64_t first_fields_ = 0;
+  std::int64_t first_ = max_text_bytes;
+  std::int64_t end_ = 0;
+  int widest_line_ = 0;
 };
-using Lines = std::vector<Line>;
 
-/// The lines that hold more than separators.
-Lines filled_lines(std::string_view text) {
-  Lines lines;
-  for (int number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    const bool empty_cell = line == R"("")" && !lines.empty();  // As CSV writers mark one in a single column.
-    if (empty_cell || (!trim(line).empty() && line.find_first_not_of(any_separator) != absent))
-      lines.push_back({line, number});
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
-  return lines;
-}
+class DelimitedReader {
+ public:
+  DelimitedReader(const TextFile& file, const FileSpec& spec)
+      : file_(file),
+        spec_(spec),
+        heading_(find_heading(file, spec)),
+        chosen_(spec.columns.empty() ? std::nullopt : std::make_optional<ChosenColumns>(file, spec, heading_)),
+        separator_(chosen_ ? Separator{chosen_->separator()} : find_separator(file, spec, heading_)),
+        filled_(spec, heading_, separator_.mark),
+        // Spreadsheets write semicolons in the countries where a point marks thousands.
+        decimal_mark_(separator_.mark == ';') {}
 
-Fields words_of(std::string_view text, std::string_view separators) {
-  Fields words;
-  for (std::size_t at = text.find_first_not_of(separators); at != absent; at = text.find_first_not_of(separators, at)) {
-    words.push_back(text.substr(at, text.find_first_of(separators, at) - at));
-    at += words.back().size();
-  }
-  return words;
-}
-
-/// A space as the separator stands for any run of blanks.
-Fields fields_of(std::string_view text, char separator) {
-  if (separator == ' ') return words_of(text, " \t\"");
-  Fields fields;
-  bool quoted = false;
-  for (std::size_t start = 0, at = 0; at <= text.size(); ++at) {
-    if (at < text.size() && text[at] == '"') quoted = !quoted;
-    if (at < text.size() && (quoted || text[at] != separator)) continue;
-    std::string_view field = trim(text.substr(start, at - start));
-    if (field.size() > 1 && field.front() == '"' && field.back() == '"')
-      field = trim(field.substr(1, field.size() - 2));
-    fields.push_back(field);
-    start = at + 1;
-  }
-  return fields;
-}
-
-/// Whether a word is a number, or stands where one should: a mistyped one, or a mark for a missing one.
-bool is_value(std::string_view word) {
-  const auto digits = std::count_if(word.begin(), word.end(), is_digit);
-  const bool starts_as_number = word.find_first_of("+-.$(0123456789") == 0;
-  for (const char* missing : {"na", "n/a", "null", "none", "?"}) {
-    if (detail::same_name(word, missing)) return true;
-  }
-  return parse_literal(word) || word == "-" || (word.size() > 1 && word.front() == '#') ||
-         (starts_as_number && 2 * static_cast<std::size_t>(digits) >= word.size());
-}
-
-bool is_whole(std::string_view word) { return !word.empty() && std::all_of(word.begin(), word.end(), is_digit); }
-
-/// A title or a header has no field of values alone, and does not consist mostly of values.
-bool is_heading(std::string_view line) {
-  std::size_t words = 0;
-  std::size_t values = 0;
-  for (const std::string_view field : words_of(line, "\t,;|\"")) {
-    const Fields parts = words_of(field, " ");
-    const auto count = static_cast<std::size_t>(std::count_if(parts.begin(), parts.end(), is_value));
-    if (count > 0 && count == parts.size()) return false;
-    words += parts.size();
-    values += count;
-  }
-  if (words == 0) return false;
-  return 2 * values < words || (2 * values == words && !is_value(words_of(line, any_separator).front()));
-}
-
-/// The first of `; | tab space ,` that stands between values outside quotes. Blanks beside a comma are only padding.
-char find_separator(const Lines& rows) {
-  std::string seen;
-  for (const Line& row : rows) {
-    const std::string_view text = trim(row.text);
-    const bool has_comma = text.find(',') != absent;
-    bool quoted = false;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-      const char c = text[at];
-      if (c == '"') quoted = !quoted;
-      if (quoted || c == '"' || any_separator.find(c) == absent) continue;
-      char found = c;
-      if (c == ' ' || c == '\t') {
-        const std::size_t end = text.find_first_not_of(" \t", at);
-        found = text.substr(at, end - at).find('\t') != absent ? '\t' : ' ';
-        const bool stray = found == ' ' && !is_digit(text[at - 1]) && text[at - 1] != '"' && has_comma;
-        if (text[at - 1] == ',' || text[end] == ',' || stray) found = ',';
-        at = end - 1;
+  Reading read() {
+    Cells cells{[this](const CellVisitor& visit) { visit_cells(visit); }, {0, 0}};
+    cells.advice = [this](const Cell& cell) { return advice(cell); };
+    Omissions omissions(heading_, separator_.mark);
+    const auto observe = [&](const Cell& cell) {
+      decimal_mark_.observe(cell);
+      ++cells.count;
+    };
+    for (RowCursor row = rows(); row.next_line();) {
+      omissions.observe(row);
+      if (!row.is_filled() || row.number() < heading_.first_row) continue;
+      if (++cells.shape[0] == 1 && chosen_) refuse_text_in_first_row(row);
+      if (chosen_) {
+        for (const std::string_view field : chosen_->fields_of(row.text(), row.number()))
+          observe({field, row.number()});
+      } else {
+        filled_.observe(row.text(), row.number(), observe);
       }
-      if (seen.find(found) == absent) seen += found;
+    }
+    const std::int64_t width = chosen_ ? count_fields(heading_.row_start, separator_.mark) : filled_.span().count;
+    cells.shape[1] = chosen_ ? static_cast<std::int64_t>(spec_.columns.size()) : width;
+    if (!chosen_ && filled_.has_row_numbers()) cells.count -= cells.shape[0];
+    if (chosen_ && cells.count > max_text_bytes) throw error_at(file_.name(), 0, "columns repeats too many columns");
+
+    Reading reading{nullptr, "text"};
+    const bool by_name =
+        std::any_of(spec_.columns.begin(), spec_.columns.end(), [](auto& c) { return c.index() == 1; });
+    if (!spec_.skip && !by_name) doubt_titles(heading_, width, file_.name(), reading.warnings);
+    omissions.report(width, file_.name(), reading);
+    if (!chosen_ && filled_.has_row_numbers()) reading.remark += ", and the column that numbers the rows";
+    reading.array = array_from_cells(cells, spec_.dtype, file_.name());
+    return reading;
+  }
+
+ private:
+  RowCursor rows() const {
+    RowCursor row(file_, spec_);
+    if (separator_.terminated) row.drop_terminators();
+    return row;
+  }
+
+  /// A line of keywords differs from the rows in width too, and the blame for that would fall on the row below it.
+  void refuse_text_in_first_row(const RowCursor& row) {
+    for (const std::string_view field : chosen_->fields_of(row.text(), row.number())) {
+      if (is_number_with_either_mark(field)) continue;
+      throw error_at(file_.name(), row.number(), excerpt(field) + " is not a number" + advice({field, row.number()}));
     }
   }
-  for (const char separator : {';', '|', '\t', ' ', ','}) {
-    if (seen.find(separator) != absent) return separator;
-  }
-  return '\t';
-}
 
-/// Whether lines such as `1,5` are one column with decimal commas, and not two of integers. Throws if nothing tells.
-bool is_decimal_column(const Lines& rows, const Lines& headings, const TextSpec& spec) {
-  bool proven = false;
-  for (const Line& row : rows) {
-    const std::string_view text = trim(row.text);
-    const std::size_t comma = text.find(',');
-    if (text.find_first_not_of("+-0123456789,eE") != absent || comma != text.rfind(',')) return false;
-    if (comma == absent) {
-      proven = true;
-      continue;
-    }
-    const std::string_view whole = text.substr(0, comma);
-    const std::string_view fraction = text.substr(comma + 1);
-    if (whole.empty() || fraction.empty() || !is_digit(fraction.front()) || whole.find_first_of("eE") != absent) {
-      return false;
-    }
-    const bool padded = whole.size() > 1 && whole.front() == '0';
-    proven = proven || whole == "-0" || (!padded && fraction.size() > 1 && fraction.front() == '0');
-  }
-  if (!headings.empty() && fields_of(headings.back().text, ',').size() == 2) return false;
-  if (spec.shape)
-    return checked_bytes(DType::uint8, *spec.shape, spec.origin) == static_cast<std::int64_t>(rows.size());
-  if (spec.dtype && is_integer(*spec.dtype) && !proven) return false;
-  if (proven) return true;
-  throw error_at(spec.origin, rows.front().number,
-                 fmt::format("{} may be one number with a decimal comma, or two; say which with shape: [{}] or "
-                             "shape: [{}, 2], or write a decimal point, or a space after the comma",
-                             excerpt(trim(rows.front().text)), rows.size(), rows.size()));
-}
-
-/// The columns from the first to the last that hold anything: spreadsheets export empty ones around a table.
-Span filled_columns(const Lines& rows, const Lines& headings, char separator) {
-  std::int64_t first = max_text_bytes;
-  std::int64_t end = 0;
-  for (const Line& row : rows) {
-    const Fields fields = fields_of(row.text, separator);
-    for (std::int64_t column = 0; column < static_cast<std::int64_t>(fields.size()); ++column) {
-      if (fields[column].empty()) continue;
-      first = std::min(first, column);
-      end = std::max(end, column + 1);
+  void visit_cells(const CellVisitor& visit) {
+    const Span columns = filled_.span();
+    for (RowCursor row = rows(); row.next_row(heading_.first_row);) {
+      const auto pass_on = [&](std::string_view field) {
+        visit(decimal_mark_.with_point({field, row.number()}, file_.name()));
+      };
+      if (chosen_) {
+        for (const std::string_view field : chosen_->fields_of(row.text(), row.number())) pass_on(field);
+        continue;
+      }
+      FieldCursor field(row.text(), separator_.mark);
+      for (std::int64_t column = 0; column < columns.end(); ++column) {
+        const bool present = field.next() && !field.text().empty();
+        if (column < columns.first) continue;
+        if (!present) throw missing_value(row, column, columns.end());
+        pass_on(field.text());
+      }
     }
   }
-  if (!headings.empty()) {  // A column with a name is part of the table, even without values.
-    const Fields names = fields_of(headings.back().text, separator);
-    if (names.size() == fields_of(rows.front().text, separator).size() && !names.back().empty()) {
-      end = std::max(end, static_cast<std::int64_t>(names.size()));
+
+  InputError missing_value(const RowCursor& row, std::int64_t column, std::int64_t width) const {
+    const int widest = filled_.widest_line();
+    const std::string compared = widest == 0 || widest == row.number() ? "" : fmt::format(", unlike line {}", widest);
+    return error_at(file_.name(), row.number(),
+                    fmt::format("{} has no value in column {} of {}{}; every row must be full. Leave out lines above "
+                                "the numbers with skip, or choose among the columns with columns",
+                                excerpt(trim(row.text())), column + 1, width, compared));
+  }
+
+  std::string advice(const Cell& cell) const {
+    if (cell.text == "+" || cell.text == "-") return "; a number has no space after a sign, and no row may lack one";
+    if (separator_.mark == ';' && count_fields(cell.text, ' ') > 1 && is_digit(cell.text.back())) {
+      return "; if semicolons end the rows, put each on a line, or all in square brackets";
     }
+    const std::string skip =
+        cell.line == heading_.first_row ? fmt::format("; if this line is no row, give skip: {}", cell.line) : "";
+    return chosen_ ? skip : "; if a column holds text, choose the others with columns" + skip;
   }
-  first = std::min(first, std::max<std::int64_t>(end - 1, 0));
-  return {first, std::max<std::int64_t>(end - first, 1)};
-}
 
-/// Right above a single column, "about 0.5" may be its first value as well as its title.
-void refuse_annotated_value(const Line& heading, const std::string& origin) {
-  const Fields words = words_of(heading.text, " \t\"");
-  if (words.size() != 2 || !is_value(words.back())) return;
-  throw error_at(origin, heading.number,
-                 excerpt(trim(heading.text)) + " may be a title or a value; start it with #, or leave only the number");
-}
-
-/// Above 80 and 40, "ff" is likelier a value than a title.
-void refuse_bare_hex(const Line& heading, const Line& first_row, const std::string& origin) {
-  const Fields values = words_of(first_row.text, any_separator);
-  const std::size_t width = values.empty() ? 0 : values.front().size();
-  const auto is_hex = [width](std::string_view word) {
-    return word.size() == width && width % 2 == 0 && word.find_first_not_of("0123456789abcdefABCDEF") == absent;
-  };
-  const Fields words = words_of(heading.text, any_separator);
-  if (!std::all_of(values.begin(), values.end(), is_hex) || words.size() != values.size() ||
-      !std::all_of(words.begin(), words.end(), is_hex))
-    return;
-  throw error_at(
-      origin, heading.number,
-      excerpt(trim(heading.text)) + " may be a title or hexadecimal; start it with #, or each value with 0x");
-}
-
-/// Lines such as `1 234,5` or `2 000` may each be one number.
-void refuse_spaced_thousands(const Lines& rows, const std::string& origin) {
-  const Line* witness = nullptr;
-  for (const Line& row : rows) {
-    const Fields words = fields_of(row.text, ' ');
-    for (std::size_t i = 0; i < words.size(); ++i) {
-      const std::string_view group = i + 1 < words.size() ? words[i] : words[i].substr(0, words[i].find(','));
-      if (!is_whole(group.substr(i == 0 && starts_with(group, "-") ? 1 : 0)) ||
-          (i == 0 ? group.size() > 4 : group.size() != 3))
-        return;
-      if (i == 0 && words.size() > 1 && group.front() == '0') return;
-      if (i > 0 && witness == nullptr && (group != words[i] || group.front() == '0')) witness = &row;
-    }
-  }
-  if (witness == nullptr) return;
-  throw error_at(origin, witness->number,
-                 "the space in " + excerpt(trim(witness->text)) +
-                     " may mark thousands or separate two numbers; remove it, or give a shape");
-}
-
-/// pandas names the columns 0, 1, .. if they have no names, after an empty field above the rows' numbers.
-bool is_numbered_header(const Lines& rows) {
-  const Fields names = fields_of(rows.front().text, ',');
-  if (rows.size() < 2 || names.size() < 2 || !names.front().empty() || fields_of(rows[1].text, ',').front().empty())
-    return false;
-  for (std::size_t i = 1; i < names.size(); ++i) {
-    if (names[i] != std::to_string(i - 1)) return false;
-  }
-  return true;
-}
-
-/// pandas and R write the rows' numbers as a first column without a name. R may quote them, and leave its field out of
-/// the header.
-bool has_row_numbers(const Lines& rows, const Lines& headings, char separator) {
-  if (headings.empty()) return false;
-  const Fields names = fields_of(headings.back().text, separator);
-  const bool unnamed = names.size() > 1 && names.front().empty();
-  return std::all_of(rows.begin(), rows.end(), [&](const Line& row) {
-    const Fields fields = fields_of(row.text, separator);
-    if (fields.empty() || !is_whole(fields.front())) return false;
-    if (unnamed) return fields.size() == names.size();
-    const std::string_view text = trim(row.text);
-    return fields.size() == names.size() + 1 && text.front() == '"' && std::count(text.begin(), text.end(), '"') == 2;
-  });
-}
+  const TextFile& file_;
+  const FileSpec& spec_;
+  Heading heading_;
+  std::optional<ChosenColumns> chosen_;
+  Separator separator_;
+  FilledColumns filled_;
+  DecimalMark decimal_mark_;
+};
 
 }  // namespace
 
-Cells parse_delimited(std::string_view text, const TextSpec& spec) {
-  Lines rows = filled_lines(text);
-  auto first_row = std::find_if(rows.begin(), rows.end(), [](const Line& line) { return !is_heading(line.text); });
-  if (!rows.empty() && first_row == rows.begin() && is_numbered_header(rows)) ++first_row;
-  const Lines headings(rows.begin(), first_row);
-  rows.erase(rows.begin(), first_row);
-  if (rows.empty()) throw error_at(spec.origin, 0, "holds no row of numbers");
-
-  char separator = find_separator(rows);
-  if (separator == ',' && is_decimal_column(rows, headings, spec)) separator = ';';
-  if (separator == ' ' && !spec.shape) refuse_spaced_thousands(rows, spec.origin);
-  if (!headings.empty()) refuse_bare_hex(headings.back(), rows.front(), spec.origin);
-  Span columns = filled_columns(rows, headings, separator);
-  if (columns.count == 1 && !headings.empty()) refuse_annotated_value(headings.back(), spec.origin);
-  if (columns.count > 1 && has_row_numbers(rows, headings, separator)) columns = {1, columns.count - 1};
-
-  Cells cells{{}, {static_cast<std::int64_t>(rows.size()), columns.count}};
-  for (const Line& row : rows) {
-    const Fields fields = fields_of(row.text, separator);
-    for (std::int64_t column = columns.first; column < columns.end(); ++column) {
-      if (column >= static_cast<std::int64_t>(fields.size()) || fields[column].empty()) {
-        throw error_at(spec.origin, row.number,
-                       fmt::format("{} has no value in column {} of {}; every row must be full, and a title must "
-                                   "start with #",
-                                   excerpt(trim(row.text)), column + 1, columns.end()));
-      }
-      cells.values.push_back({std::string(fields[column]), row.number});
-    }
-  }
-  // Spreadsheets write semicolons in the countries where a point marks thousands.
-  use_decimal_points(cells.values, separator == ';', spec.origin);
-  return cells;
-}
+Reading read_delimited(const TextFile& file, const FileSpec& spec) { return DelimitedReader(file, spec).read(); }
 
 }  // namespace perch::app

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "arrays/text.hpp"
+#include "arrays/file_spec.hpp"
 #include "arrays/text_source.hpp"
 
 namespace perch::app {
 
-/// The numbers of a cleaned text in rows and columns, below any title and header. The shape is [rows, columns].
-Cells parse_delimited(std::string_view text, const TextSpec& spec);
+/// The numbers of a text in rows and columns, below any title and header. The shape is [rows, columns].
+Reading read_delimited(const TextFile& file, const FileSpec& spec);
 
 }  // namespace perch::app

@@ -4,141 +4,219 @@
 
 #include <algorithm>
 
+#include "arrays/cells.hpp"
+#include "arrays/declarations.hpp"
 #include "arrays/literal.hpp"
 #include "arrays/shape.hpp"
 
 namespace perch::app {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
-bool opens_numbers(std::string_view text, std::size_t bracket) {
-  const std::size_t next = text.find_first_not_of(" \t\n", bracket + 1);
-  if (next == nowhere) return false;
-  const std::string_view word = text.substr(next, text.substr(next, 16).find_first_of(" \t\n,]}"));
-  return is_digit(text[next]) || std::string_view("{[+-.#").find(text[next]) != nowhere || parse_literal(word);
-}
-
-std::size_t find_braces(std::string_view text, std::size_t from) {
-  std::size_t at = text.find('{', from);
-  while (at != nowhere && !opens_numbers(text, at)) at = text.find('{', at + 1);
-  return at;
-}
-
-std::size_t find_initialiser(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\n");
-  return first != nowhere && text[first] == '[' && opens_numbers(text, first) ? first : find_braces(text, 0);
-}
-
-/// The [2][3] of `int a[2][3] =`; empty unless all are plain numbers.
-Shape declared_extents(std::string_view before) {
-  before = trim(before);
-  if (!before.empty() && before.back() == '=') before = trim(before.substr(0, before.size() - 1));
-  Shape extents;
-  while (!before.empty() && before.back() == ']') {
-    const std::size_t open = before.rfind('[');
-    if (open == nowhere) return {};
-    const auto extent = parse_literal(trim(before.substr(open + 1, before.size() - open - 2)), {true});
-    if (!extent || extent->kind != Literal::Kind::integer) return {};
-    extents.push_back(static_cast<std::int64_t>(extent->magnitude));
-    before = trim(before.substr(0, open));
-  }
-  return {extents.rbegin(), extents.rend()};
-}
-
-class InitialiserParser {
+/// One pass over the numbers of a list.
+class ListParser {
  public:
-  InitialiserParser(std::string_view text, const std::string& origin) : text_(text), origin_(origin) {}
-
-  Cells parse() {
-    const std::size_t start = find_initialiser(text_);
-    advance_to(start);
-    const int first_line = line_;
-    cells_.from_c = text_[start] == '{';
-    read_list(0);
-    const std::size_t another = find_braces(text_, at_);
-    if (another != nowhere || (!cells_.from_c && !trim(text_.substr(at_)).empty())) {
-      advance_to(another != nowhere ? another : text_.find_first_not_of(" \t\n", at_));
-      fail("more follows the first list of numbers; keep one array in a file");
+  ListParser(const TextFile& file, const FileSpec& spec, bool is_source, const Declaration& list,
+             const CellVisitor& visit)
+      : token_(file, spec, is_source), origin_(file.name()), visit_(visit) {
+    while (token_.index() < list.token && token_.kind() != Kind::end) token_.advance();
+    from_c_ = token_.mark() != '[' && !list.by_rows;
+    if (list.by_rows) {
+      read_rows();
+    } else {
+      read_list(0, list.is_fragment);
     }
-    const Shape declared = declared_extents(text_.substr(0, start));
-    if (!declared.empty() && declared != cells_.shape) {
-      const auto count = static_cast<std::int64_t>(cells_.values.size());
-      if (cells_.shape.size() > 1 || checked_bytes(DType::uint8, declared, origin_) != count) {
-        throw error_at(origin_, first_line,
-                       fmt::format("the array is declared as {}, but its values have the shape {}; write them all out",
-                                   shape_text(declared), shape_text(cells_.shape)));
-      }
-      cells_.shape = declared;
-    }
-    return std::move(cells_);
   }
+
+  const Shape& shape() const { return shape_; }
+  bool from_c() const { return from_c_; }
+
+  /// The type of the constant macro that all numbers are in, if there is one.
+  std::optional<DType> macro_type() const { return mixed_ ? std::nullopt : macro_type_; }
 
  private:
-  void read_list(std::size_t depth) {
+  using Kind = TokenCursor::Kind;
+
+  char open() {
+    const char close = token_.mark() == '{' ? '}' : ']';
+    token_.advance();
+    return close;
+  }
+
+  /// A `close` of 0 is the end of the file.
+  bool closes(char close) {
+    while (!from_c_ && token_.kind() == Kind::directive) token_.advance();  // A comment, outside C.
+    if (token_.kind() == Kind::directive) fail("a preprocessor line stands among the numbers; remove it");
+    if (token_.kind() == Kind::end && close != '\0') fail("the list of numbers is never closed");
+    return close == '\0' ? token_.kind() == Kind::end : token_.mark() == close;
+  }
+
+  void read_list(std::size_t depth, bool is_fragment = false) {
     if (depth == max_rank) fail(fmt::format("lists are nested more than {} deep", max_rank));
-    if (depth == cells_.shape.size()) {
-      if (!cells_.values.empty()) fail("a list stands where the rows before have a number");
-      cells_.shape.push_back(-1);
+    if (depth == shape_.size()) {
+      if (any_number_) fail("a list stands where the rows before have a number");
+      shape_.push_back(-1);
     }
-    const char close = text_[at_++] == '{' ? '}' : ']';
+    const char close = is_fragment ? '\0' : open();
     std::int64_t count = 0;
-    for (; peek() != close; ++count) {
-      if (peek() == '{' || peek() == '[') {
+    for (; !closes(close); ++count) {
+      if (token_.mark() == '{' || (token_.mark() == '[' && !from_c_)) {
         read_list(depth + 1);
       } else {
-        read_number(depth);
+        if (depth + 1 != shape_.size()) fail("a number stands where the rows before have a list");
+        read_number();
       }
       // NumPy prints its lists without commas. In C, `1 -2` is one value.
-      if (peek() == ',') {
-        ++at_;
-      } else if (peek() != close && cells_.from_c) {
-        fail("expected a comma before " + excerpt(text_.substr(at_)) + "; only plain numbers can be read");
+      if (closes(close)) continue;
+      if (token_.mark() == ',') {
+        token_.advance();
+      } else if (from_c_) {
+        fail("expected a comma before " + here() + "; only plain numbers can be read");
       }
     }
-    if (cells_.shape[depth] >= 0 && cells_.shape[depth] != count) {
-      fail(fmt::format("this row has {} values, but those before have {}", count, cells_.shape[depth]));
+    end_row(depth, count);
+    if (depth > 0) token_.advance();
+  }
+
+  void read_rows() {
+    const char close = open();
+    shape_ = {0, -1};
+    while (!closes(close)) {
+      std::int64_t count = 0;
+      for (const int line = token_.line(); !closes(close) && token_.line() == line && token_.mark() != ';'; ++count) {
+        read_number();
+        if (token_.mark() == ',') token_.advance();
+      }
+      if (count > 0) {
+        end_row(1, count, last_line_);
+        ++shape_[0];
+      }
+      if (token_.mark() == ';') token_.advance();
     }
-    cells_.shape[depth] = count;
-    ++at_;
+    shape_[1] = std::max<std::int64_t>(shape_[1], 0);
   }
 
-  void read_number(std::size_t depth) {
-    const std::size_t end = std::min(text_.find_first_of(" \t\n,{}[]", at_), text_.size());
-    if (end == at_) fail("expected a number at " + excerpt(text_.substr(at_)));
-    if (depth + 1 != cells_.shape.size()) fail("a number stands where the rows before have a list");
-    if (text_[at_] == '#') fail("a preprocessor line stands among the numbers; remove it");
-    cells_.values.push_back({std::string(text_.substr(at_, end - at_)), line_});
-    at_ = end;
+  void end_row(std::size_t depth, std::int64_t count, int line = 0) {
+    if (shape_[depth] >= 0 && shape_[depth] != count) {
+      throw error_at(origin_, line > 0 ? line : token_.line(),
+                     fmt::format("this row has {} values, but those before have {}", count, shape_[depth]));
+    }
+    shape_[depth] = count;
   }
 
-  char peek() {
-    const std::size_t next = text_.find_first_not_of(" \t\n\\", at_);
-    if (next == nowhere) fail("the list of numbers is never closed");
-    advance_to(next);
-    return text_[at_];
+  /// A number with any sign, constant macro and parentheses around it.
+  void read_number() {
+    number_.clear();
+    std::optional<DType> type;
+    int parentheses = 0;
+    for (;; token_.advance()) {
+      const std::string_view word = token_.text();
+      const std::size_t sign = starts_with(word, "-") || starts_with(word, "+") ? 1 : 0;
+      if (token_.mark() == '(') {
+        ++parentheses;
+      } else if (token_.kind() != Kind::word) {
+        fail("expected a number at " + here() + "; only plain numbers can be read");
+      } else if (from_c_ && sign == word.size()) {
+        number_ += word;
+      } else if (starts_with(trim(token_.rest_of_line()), "(") && !is_digit(word[sign % word.size()])) {
+        if (!token_.is_constant_macro(word.substr(sign))) {
+          fail(excerpt(word) + " is a macro or a function; only plain numbers, and UINT64_C and its like, can be read");
+        }
+        number_ += word.substr(0, sign);
+        type = constant_macro_type(word.substr(sign));
+      } else {
+        break;
+      }
+    }
+    last_line_ = token_.line();
+    visit_({number_.append(token_.text()), last_line_});
+    for (token_.advance(); parentheses > 0; --parentheses, token_.advance()) {
+      if (token_.mark() != ')') fail("expected ) before " + here() + "; only plain numbers can be read");
+    }
+    mixed_ = mixed_ || (any_number_ && type != macro_type_);
+    macro_type_ = type;
+    any_number_ = true;
   }
 
-  void advance_to(std::size_t position) {
-    line_ += static_cast<int>(std::count(text_.begin() + at_, text_.begin() + position, '\n'));
-    at_ = position;
-  }
+  std::string here() const { return excerpt(std::string(token_.text()).append(token_.rest_of_line().substr(0, 48))); }
+  [[noreturn]] void fail(const std::string& cause) const { throw error_at(origin_, token_.line(), cause); }
 
-  [[noreturn]] void fail(const std::string& cause) const { throw error_at(origin_, line_, cause); }
-
-  std::string_view text_;
+  TokenCursor token_;
   const std::string& origin_;
-  std::size_t at_ = 0;
-  int line_ = 1;
-  Cells cells_;
+  const CellVisitor& visit_;
+  bool from_c_ = false;
+  Shape shape_;
+  std::string number_;
+  int last_line_ = 0;
+  bool any_number_ = false;
+  std::optional<DType> macro_type_;
+  bool mixed_ = false;
 };
+
+bool is_known(const Shape& extents) {
+  return !extents.empty() && std::all_of(extents.begin(), extents.end(), [](std::int64_t each) { return each >= 0; });
+}
+
+/// Whether the values fill the declared extents, of which some may be unknown. C would fill the rest with zeros.
+bool fills(const Shape& written, const Shape& extents, const std::string& origin) {
+  if (written.size() == extents.size()) {
+    return std::equal(extents.begin(), extents.end(), written.begin(),
+                      [](std::int64_t extent, std::int64_t count) { return extent < 0 || extent == count; });
+  }
+  return !is_known(extents) || (written.size() == 1 && checked_bytes(DType::uint8, extents, origin) == written[0]);
+}
+
+std::string unfilled(const Shape& written, const Shape& extents) {
+  std::string declared;
+  for (const std::int64_t extent : extents) {
+    declared += (declared.empty() ? "" : ", ") + (extent < 0 ? ".." : std::to_string(extent));
+  }
+  return fmt::format("the array is declared as [{}], but its values have the shape {}; write them all out", declared,
+                     shape_text(written));
+}
 
 }  // namespace
 
-bool has_initialiser(std::string_view text) { return find_initialiser(text) != nowhere; }
+std::optional<Reading> read_initialiser(const TextFile& file, const FileSpec& spec, bool is_source) {
+  Reading reading;
+  const std::optional<Declaration> found = choose_list(file, spec, is_source, reading.warnings);
+  if (!found) return std::nullopt;
+  const Declaration& list = *found;
+  const std::string& origin = file.name();
 
-Cells parse_initialiser(std::string_view text, const std::string& origin) {
-  return InitialiserParser(text, origin).parse();
+  Cells cells{[&](const CellVisitor& visit) { ListParser(file, spec, is_source, list, visit); }, {}};
+  int negative_line = 0;
+  const CellVisitor observe = [&](const Cell& cell) {
+    ++cells.count;
+    if (negative_line == 0 && starts_with(cell.text, "-")) negative_line = cell.line;
+    if (is_letter(cell.text.front()) && !parse_literal(cell.text)) {
+      throw error_at(origin, cell.line, excerpt(cell.text) + " is not a number; names and casts cannot be read");
+    }
+  };
+  const ListParser first(file, spec, is_source, list, observe);
+  cells.from_c = first.from_c();
+  cells.shape = first.shape();
+  if (list.is_std_array) {  // Its doubled braces are no axes.
+    cells.shape.erase(std::remove(cells.shape.begin(), cells.shape.end(), 1), cells.shape.end());
+    if (cells.shape.empty()) cells.shape = {1};
+  } else if (cells.from_c) {
+    if (!fills(cells.shape, list.extents, origin))
+      throw error_at(origin, list.line, unfilled(cells.shape, list.extents));
+    if (!fills(cells.shape, list.macro_extents, origin)) {
+      reading.warnings.push_back(warning_at(origin, list.line, unfilled(cells.shape, list.macro_extents)));
+    }
+    if (is_known(list.extents)) cells.shape = list.extents;
+  }
+  if (list.is_unsigned && negative_line > 0 && !spec.dtype) {
+    reading.warnings.push_back(warning_at(
+        origin, negative_line,
+        "a negative number stays negative, though C would wrap it in this unsigned array; write what it wraps to, or "
+        "give a signed dtype"));
+  }
+  reading.array = array_from_cells(cells, spec.dtype ? spec.dtype : first.macro_type(), origin);
+  reading.format = cells.from_c ? "C" : "text";
+  const bool named = !list.name.empty() && !list.by_rows;
+  reading.remark = fmt::format("{} from line {}", named ? "the array " + list.name : "the list", list.line);
+  return reading;
 }
 
 }  // namespace perch::app

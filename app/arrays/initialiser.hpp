@@ -1,13 +1,12 @@
 #pragma once
 
+#include "arrays/file_spec.hpp"
 #include "arrays/text_source.hpp"
 
 namespace perch::app {
 
-/// Whether a cleaned text holds numbers in braces, as C writes them, or starts with them in square brackets.
-bool has_initialiser(std::string_view text);
-
-/// The numbers of the text's one initialiser. Nested braces, or the declared extents, give the shape.
-Cells parse_initialiser(std::string_view text, const std::string& origin);
+/// The numbers of a list in braces, as C writes them, or in square brackets. Nested lists, or the declared extents,
+/// give the shape. Nothing for a text that is not `is_source` and is rather a table.
+std::optional<Reading> read_initialiser(const TextFile& file, const FileSpec& spec, bool is_source);
 
 }  // namespace perch::app

@@ -6,7 +6,7 @@
 
 namespace perch::app {
 
-/// A number as C, Python, Fortran, YAML or a spreadsheet writes it, with a point as its decimal mark.
+/// A number as C, Python, Fortran, MATLAB, YAML or a spreadsheet writes it, with a point as its decimal mark.
 struct Literal {
   enum class Kind { integer, huge_integer, real, complex };
   Kind kind = Kind::integer;
@@ -18,7 +18,7 @@ struct Literal {
 };
 
 struct LiteralRules {
-  bool octal = false;   ///< A leading zero makes an integer octal.
+  bool from_c = false;  ///< A leading zero makes an integer octal, and 1.000-100 is no number.
   bool single = false;  ///< Round to float at once: by way of double, a few values would round twice.
 };
 

@@ -1,21 +1,16 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-
-#include "model/array.hpp"
+#include "arrays/file_spec.hpp"
 
 namespace perch::app {
 
-struct FileSpec {
-  std::filesystem::path path;
-  std::optional<DType> dtype = {};  ///< A raw file's type; the values of any other file are converted to it.
-  std::optional<Shape> shape = {};
-  bool raw = false;  ///< Read the bytes whatever the ending, as uint8 unless there is a dtype.
-};
+/// Opens a file in the format that the deck gives, or else that its signature or ending shows. Text and compressed
+/// images are read at once, and the others on demand. Throws InputError naming the file and, for text, the line.
+Reading open_file(const FileSpec& spec);
 
-/// Opens a .npy file, a text table or a raw file, by its ending. Only text is read at once.
-/// Throws InputError naming the file and, for text, the line.
-ArrayPtr open_array(const FileSpec& spec);
+inline ArrayPtr open_array(const FileSpec& spec) { return open_file(spec).array; }
+
+/// "gamma.csv as text, int64 [256], skipped line 1"
+std::string reading_text(const Reading& reading);
 
 }  // namespace perch::app

@@ -7,6 +7,7 @@
 #include "arrays/elements.hpp"
 #include "arrays/ending.hpp"
 #include "arrays/npy.hpp"
+#include "arrays/png.hpp"
 #include "atomic_file.hpp"
 
 namespace perch::app {
@@ -47,7 +48,20 @@ std::string rows_text(DType dtype, const Shape& shape, std::string_view separato
 
 OutputFormat output_format(const std::filesystem::path& path) {
   if (has_ending(path, {".bin", ".raw"})) return OutputFormat::raw;
+  if (has_ending(path, {".png"})) return OutputFormat::png;
   return has_ending(path, {".csv", ".tsv", ".txt"}) ? OutputFormat::text : OutputFormat::npy;
+}
+
+std::string doubt_output_ending(const std::filesystem::path& path) {
+  if (output_format(path) != OutputFormat::npy || has_ending(path, {".npy", ".npz", ""})) return {};
+  return fmt::format(
+      "{} is written in NumPy's .npy format, whatever {} suggests; Perch writes .npy, .png, .csv, .tsv, "
+      ".txt, .bin and .raw",
+      path.string(), path.extension().string());
+}
+
+void check_output_form(const std::filesystem::path& path, DType dtype, const Shape& shape) {
+  if (output_format(path) == OutputFormat::png) check_png_form(dtype, shape, path.string());
 }
 
 void write_array(const std::filesystem::path& path, const Array& array) {
@@ -62,6 +76,10 @@ void write_array(const std::filesystem::path& path, const Array& array) {
     file.write_at(offset, bytes.data(), static_cast<std::int64_t>(bytes.size()));
     offset += static_cast<std::int64_t>(bytes.size());
   };
+  if (format == OutputFormat::png) {
+    write_png(array, path.string(), append);
+    return file.commit();
+  }
   if (format == OutputFormat::npy) append(npy_header(dtype, shape));
   const std::int64_t count = element_count(shape);
   std::vector<std::byte> buffer(std::min(output_block, count) * size_of(dtype));

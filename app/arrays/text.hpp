@@ -2,10 +2,10 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "model/array.hpp"
+#include "arrays/file_spec.hpp"
+#include "arrays/input_file.hpp"
 
 namespace perch::app {
 
@@ -13,16 +13,8 @@ namespace perch::app {
 ArrayPtr array_from_tokens(const std::vector<std::string>& numbers, Shape shape, std::optional<DType> dtype,
                            const std::string& origin);
 
-inline constexpr std::int64_t max_text_bytes = 64 << 20;
-
-struct TextSpec {
-  std::string origin;
-  std::optional<DType> dtype = {};
-  std::optional<Shape> shape = {};
-  bool is_source = false;  ///< C source, where numbers are one list even without braces.
-};
-
-/// The array in the bytes of a text file: delimited rows or a C initialiser. A single row or column has rank 1.
-ArrayPtr array_from_text(std::string_view bytes, const TextSpec& spec);
+/// The array in a text file: delimited rows, a .cube table or a list in brackets. A single row or column has rank 1.
+/// `is_source` is for C, where numbers are one list even without braces.
+Reading read_text(const InputFile& file, const FileSpec& spec, bool is_source);
 
 }  // namespace perch::app

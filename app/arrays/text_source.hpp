@@ -2,38 +2,80 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "model/array.hpp"
+#include "arrays/input_file.hpp"
 #include "model/error.hpp"
 
 namespace perch::app {
 
-/// The text of one number, and its line; 0 if it has none.
-struct Cell {
-  std::string text;
-  int line = 0;
+inline constexpr std::int64_t max_text_bytes = 64 << 20;
+
+/// A text file in UTF-8 or UTF-16. Readers pass over its lines as often as they need, so it is never held in memory.
+class TextFile {
+ public:
+  /// The first `skip` lines have no say in how the others are read. Throws InputError if the file is no text.
+  TextFile(InputFile file, int skip);
+
+  const std::string& name() const { return file_.name(); }
+  bool has_brackets() const { return has_brackets_; }
+
+ private:
+  friend class LineCursor;
+
+  /// Appends the next block in UTF-8, and moves `offset` past it.
+  void decode(std::int64_t& offset, std::string& text) const;
+  bool no_break_spaces_mark_thousands(int skip) const;
+
+  InputFile file_;
+  const char* utf16_ = nullptr;  ///< iconv's name for the encoding, unless it is UTF-8.
+  bool has_brackets_ = false;
+  std::string_view between_digits_ = "\xc2\xa0";  ///< What a no-break space between digits becomes.
 };
 
-struct Cells {
-  std::vector<Cell> values;
-  Shape shape;
-  bool from_c = false;  ///< So a leading zero means octal.
+/// One pass over the lines of a file, with typographic signs and spaces made plain.
+class LineCursor {
+ public:
+  explicit LineCursor(const TextFile& file) : file_(file) {}
+
+  bool next();
+
+  /// Without its end. Valid until next().
+  std::string_view text() const { return text_; }
+  int number() const { return number_; }
+
+ private:
+  bool refill();
+
+  const TextFile& file_;
+  std::int64_t offset_ = 0;
+  std::string buffer_;
+  std::size_t start_ = 0;  ///< Of the next line in the buffer.
+  bool after_return_ = false;
+  std::string plain_;
+  std::string_view text_;
+  int number_ = 0;
 };
 
-/// A file's text in UTF-8 with plain line ends and spaces, and without comments. Lines keep their numbers.
-std::string clean_text(std::string_view bytes, const std::string& origin);
+inline bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+inline bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
-std::string_view trim(std::string_view text);
+inline std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
 
 /// The start of a text in quotes, safe to print.
 std::string excerpt(std::string_view text);
 
-inline bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
-inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 inline InputError error_at(const std::string& origin, int line, const std::string& cause) {
   return {Location{origin, line}, "", cause};
+}
+
+inline std::string warning_at(const std::string& origin, int line, const std::string& cause) {
+  return to_string(Location{origin, line}) + ": " + cause;
 }
 
 }  // namespace perch::app

@@ -65,7 +65,11 @@ std::string plan_text(const PlannedCase& planned) {
       fmt::format("{}: {}, {}", deck_case.name, deck_case.workload->name(), count_in_words(plan.size(), "variant"));
   if (skipped > 0) text += fmt::format(" ({} skipped)", skipped);
   if (!deck_case.output.empty()) text += ", writes " + deck_case.output.string();
-  return detail::printable(text) + '\n';
+  text = detail::printable(text) + '\n';
+  for (const auto& [key, setting] : deck_case.settings) {
+    if (!setting.reading.empty()) text += "  " + key + ": " + detail::printable(setting.reading) + '\n';
+  }
+  return text;
 }
 
 }  // namespace

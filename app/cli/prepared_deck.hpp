@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "cli/commands.hpp"
 #include "cli/scan.hpp"
 #include "deck/deck.hpp"
+#include "deck/file_warnings.hpp"
 #include "run/interrupt.hpp"
 #include "run/variants.hpp"
 
@@ -20,8 +22,12 @@ class PreparedDeck {
   /// Checks the cases as far as is possible without a device.
   explicit PreparedDeck(const Invocation& call)
       : call_(call), cases_(load_deck(call.arguments.deck, call.arguments.overrides, call.workloads)) {
+    std::set<std::string> given;
     for (const Case& deck_case : cases_) {
       throw_if_interrupted();
+      for (const std::string& warning : file_warnings(deck_case)) {
+        if (given.insert(warning).second) call.console.message("warning: " + warning);
+      }
       problems_.push_back(deck_case.workload->prepare(deck_case));
     }
   }

@@ -12,7 +12,7 @@ namespace {
 
 /// Puts the deck's file, line and key in front of what the array code finds wrong.
 template <class Make>
-ArrayPtr with_place(const Node& place, const std::string& key, const Make& make) {
+auto with_place(const Node& place, const std::string& key, const Make& make) {
   try {
     return make();
   } catch (const InputError& error) {
@@ -53,6 +53,33 @@ void set_generator_option(GeneratorSpec& spec, const FieldValue& option) {
   if (name == "seed") spec.seed = static_cast<std::uint64_t>(option.integer());
 }
 
+std::vector<Column> columns_of(const FieldValue& value) {
+  static const Field number{"", Field::Form::integer, ""};
+  const auto column = [&](const Node& node) -> Column {
+    if (!node.is(Node::Kind::scalar) || node.text.empty())
+      throw FieldValue(value.field(), node, value.key()).mismatch();
+    if (node.quoted || !parse_deck_number(node.text)) return node.text;
+    return FieldValue(number, node, value.key()).integer();
+  };
+  if (value.node().items.empty()) return {column(value.node())};
+  std::vector<Column> columns;
+  columns.reserve(value.node().items.size());
+  for (const auto& item : value.node().items) columns.push_back(column(*item));
+  return columns;
+}
+
+bool is_file_option(const std::string& name) {
+  return name == "format" || name == "skip" || name == "columns" || name == "name";
+}
+
+void set_file_option(FileSpec& spec, const FieldValue& option) {
+  const std::string& name = option.field().name;
+  if (name == "format") spec.format = static_cast<FileFormat>(option.choice_index());
+  if (name == "skip") spec.skip = static_cast<int>(option.integer());
+  if (name == "columns") spec.columns = columns_of(option);
+  if (name == "name") spec.name = option.text();
+}
+
 DType default_dtype(const Field& field, Pattern pattern) {
   if (field.form == Field::Form::bytes) return DType::uint8;
   return pattern == Pattern::random ? field.random_dtype : DType::uint32;
@@ -65,15 +92,17 @@ std::string array_source_key(const Node& node) {
   return is_path ? "file" : "values";
 }
 
-ArrayPtr ArrayReader::read(const FieldValue& value, std::uint64_t case_seed) {
+Setting ArrayReader::read(const FieldValue& value, std::uint64_t case_seed) {
   const Node& node = value.node();
   if (node.is(Node::Kind::null)) throw value.mismatch();
   if (!node.is(Node::Kind::map)) {
-    return array_source_key(node) == "file" ? read_file(value, value, {}) : read_inline(value, node, {});
+    if (array_source_key(node) == "file") return read_file(value, value, {}, {});
+    return {read_inline(value, node, {}), node.where()};
   }
 
   Form form;
   std::vector<FieldValue> sources;
+  std::vector<FieldValue> file_options;
   std::vector<FieldValue> generator_options;
   for (const FieldValue& member : value.members()) {
     const std::string& name = member.field().name;
@@ -81,6 +110,8 @@ ArrayPtr ArrayReader::read(const FieldValue& value, std::uint64_t case_seed) {
       form.dtype = dtypes.at(member.choice_index()).dtype;
     } else if (name == "shape") {
       form.shape = member.shape();
+    } else if (is_file_option(name)) {
+      file_options.push_back(member);
     } else {
       (name == "file" || name == "values" || name == "generate" ? sources : generator_options).push_back(member);
     }
@@ -90,9 +121,13 @@ ArrayPtr ArrayReader::read(const FieldValue& value, std::uint64_t case_seed) {
                       (sources.empty() ? "; for random data, add generate: random" : ""));
   }
   const FieldValue& source = sources.front();
+  if (source.field().name != "file" && !file_options.empty()) {
+    throw file_options.front().error("only an array from a file takes this key");
+  }
   if (source.field().name != "generate") {
     if (!generator_options.empty()) throw generator_options.front().error("only a generated array takes this key");
-    return source.field().name == "file" ? read_file(value, source, form) : read_inline(value, source.node(), form);
+    if (source.field().name == "file") return read_file(value, source, form, file_options);
+    return {read_inline(value, source.node(), form), node.where()};
   }
 
   GeneratorSpec spec;
@@ -102,14 +137,24 @@ ArrayPtr ArrayReader::read(const FieldValue& value, std::uint64_t case_seed) {
   spec.dtype = form.dtype.value_or(default_dtype(value.field(), spec.pattern));
   spec.seed = seed_for_key(case_seed, value.key());
   for (const FieldValue& option : generator_options) set_generator_option(spec, option);
-  return with_place(node, value.key(), [&] { return generate(spec); });
+  return {with_place(node, value.key(), [&] { return generate(spec); }), node.where()};
 }
 
-ArrayPtr ArrayReader::read_file(const FieldValue& value, const FieldValue& file, const Form& form) {
-  const FileSpec spec{file.path(), form.dtype, form.shape, value.field().form == Field::Form::bytes};
-  ArrayPtr& array = files_[{spec.path.string(), spec.raw, spec.dtype, spec.shape}];
-  if (!array) array = with_place(file.node(), value.key(), [&] { return open_array(spec); });
-  return array;
+Setting ArrayReader::read_file(const FieldValue& value, const FieldValue& file, const Form& form,
+                               const std::vector<FieldValue>& options) {
+  FileSpec spec{file.path(), form.dtype, form.shape};
+  spec.as_bytes = value.field().form == Field::Form::bytes;
+  for (const FieldValue& option : options) {
+    expansion_.add(option.node().bytes, option.node());
+    set_file_option(spec, option);
+  }
+  Reading& reading = files_[spec];
+  if (!reading.array) reading = with_place(file.node(), value.key(), [&] { return open_file(spec); });
+  Setting setting{reading.array, value.node().where(), reading_text(reading)};
+  for (const std::string& warning : reading.warnings) {
+    setting.warnings.emplace_back(file.node().error(value.key(), warning).what());
+  }
+  return setting;
 }
 
 ArrayPtr ArrayReader::read_inline(const FieldValue& value, const Node& list, const Form& form) {

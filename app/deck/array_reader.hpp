@@ -6,6 +6,7 @@
 #include <string>
 #include <tuple>
 
+#include "arrays/file_spec.hpp"
 #include "deck/values.hpp"
 
 namespace perch::app {
@@ -16,7 +17,7 @@ class ArrayReader {
   explicit ArrayReader(ExpansionBudget& expansion) : expansion_(expansion) {}
 
   /// The value's inline lists must outlive the reader.
-  ArrayPtr read(const FieldValue& value, std::uint64_t case_seed);
+  Setting read(const FieldValue& value, std::uint64_t case_seed);
 
  private:
   struct Form {
@@ -24,11 +25,12 @@ class ArrayReader {
     std::optional<Shape> shape;
   };
 
-  ArrayPtr read_file(const FieldValue& value, const FieldValue& file, const Form& form);
+  Setting read_file(const FieldValue& value, const FieldValue& file, const Form& form,
+                    const std::vector<FieldValue>& options);
   ArrayPtr read_inline(const FieldValue& value, const Node& list, const Form& form);
 
   ExpansionBudget& expansion_;
-  std::map<std::tuple<std::string, bool, std::optional<DType>, std::optional<Shape>>, ArrayPtr> files_;
+  std::map<FileSpec, Reading> files_;
   std::map<std::tuple<const Node*, std::optional<DType>, std::optional<Shape>>, ArrayPtr> lists_;
 };
 

@@ -187,7 +187,7 @@ void CaseReader::read_setting(const FieldValue& value, Case& deck_case) {
   const auto set = [&](Value setting) { deck_case.settings[value.key()] = {std::move(setting), value.node().where()}; };
   const Form form = value.field().form;
   if (form == Form::array || form == Form::bytes) {
-    set(arrays_.read(value, deck_case.seed));
+    deck_case.settings[value.key()] = arrays_.read(value, deck_case.seed);
     return;
   }
   expansion_.add(value.node().bytes, value.node());

@@ -4,7 +4,9 @@
 
 #include <perch/core/names.hpp>
 
+#include "arrays/file_spec.hpp"
 #include "arrays/generate.hpp"
+#include "arrays/text_source.hpp"
 
 namespace perch::app {
 namespace {
@@ -52,11 +54,18 @@ Field dtype_field() {
 }
 
 Fields array_fields() {
-  return {{"file", Form::text, "A .npy, text or raw file"},
+  return {{"file", Form::text, "A .npy file, a text table, C source, an image, FASTA or raw values"},
           {"values", Form::numbers, "The elements, written out"},
           {"generate", Form::choice, "The pattern of generated data", {pattern_names.begin(), pattern_names.end()}},
           dtype_field(),
           {"shape", Form::shape, "The extents, slowest first"},
+          {"format",
+           Form::choice,
+           "How a file is read, whatever its ending",
+           {file_format_names.begin(), file_format_names.end()}},
+          {"skip", Form::integer, "The lines above a text file's numbers", {}, {}, 0, max_text_bytes},
+          {"columns", Form::columns, "The columns of a text table to take, by number from 0 or by name"},
+          {"name", Form::text, "Which array of a C file"},
           {"low", Form::real, "The least generated value", {}, {}, no_minimum},
           {"high", Form::real, "Generated values stay below this", {}, {}, no_minimum},
           {"distinct", Form::integer, "For distinct: the different indices in a warp", {}, {}, 1},
@@ -154,6 +163,8 @@ std::string expectation(const Field& field) {
       return "all, auto, or any of " + comma_list(field.choices);
     case Form::shape:
       return "an extent or a list of extents";
+    case Form::columns:
+      return "a column's number from 0 or its name, or a list of them";
     case Form::numbers:
       return "a list of numbers";
     case Form::array:

@@ -12,7 +12,22 @@ namespace perch::app {
 /// Any key of a deck: a workload's Key or Axis, or one of the deck's own. Reading, `perch list` and the JSON Schema
 /// all work from these.
 struct Field {
-  enum class Form { integer, real, choice, text, shape, numbers, array, bytes, lists, axis, measure, sweep, cases };
+  enum class Form {
+    integer,
+    real,
+    choice,
+    text,
+    shape,
+    columns,
+    numbers,
+    array,
+    bytes,
+    lists,
+    axis,
+    measure,
+    sweep,
+    cases
+  };
 
   std::string name;
   Form form = Form::text;

@@ -37,6 +37,8 @@ Schema axis_schema(const Field& field) {
   return any_of_schemas({name, {{"enum", Schema::array({"all", "auto"})}}, list_schema(name)});
 }
 
+Schema column_schema() { return {{"type", Schema::array({"integer", "string"})}, {"minimum", 0}}; }
+
 Schema value_schema(const Field& field) {
   switch (field.form) {
     case Field::Form::integer:
@@ -48,6 +50,8 @@ Schema value_schema(const Field& field) {
       return axis_schema(field);
     case Field::Form::shape:
       return any_of_schemas({reference_to("number"), list_schema(reference_to("number"))});
+    case Field::Form::columns:
+      return any_of_schemas({column_schema(), list_schema(column_schema())});
     case Field::Form::numbers:
       return reference_to("numbers");
     case Field::Form::array:

@@ -22,6 +22,8 @@ using Value = std::variant<std::int64_t, std::string, ArrayPtr, NumberLists>;
 struct Setting {
   Value value;
   Location where;
+  std::string reading = {};                ///< Of an array from a file: its format, type, shape and skipped lines.
+  std::vector<std::string> warnings = {};  ///< Where that file may have been meant otherwise.
 };
 
 /// What a deck asks of one axis. An axis that the deck leaves out has no AxisRequest.

@@ -8,6 +8,12 @@
 #include "arrays/output.hpp"
 
 namespace perch::app {
+namespace {
+
+/// In text and in a PNG a value's place depends on all before it, so they are made at the end, from a raw scratch file.
+bool is_encoded(OutputFormat format) { return format == OutputFormat::text || format == OutputFormat::png; }
+
+}  // namespace
 
 OutputWriter::OutputWriter(std::filesystem::path path, const WorkLayout& layout, const Ranks& ranks)
     : path_(std::move(path)), layout_(layout), ranks_(ranks) {
@@ -16,10 +22,9 @@ OutputWriter::OutputWriter(std::filesystem::path path, const WorkLayout& layout,
   const std::string header = format == OutputFormat::npy ? npy_header(layout.output_dtype, layout.output_shape) : "";
   header_bytes_ = static_cast<std::int64_t>(header.size());
   if (ranks.rank() == 0) {
-    // A number's place in a text depends on all before it, so text is made at the end, from a raw scratch file.
-    const bool text = format == OutputFormat::text;
-    file_.emplace(text ? path_.string() + ".raw" : path_.string(),
-                  text || ranks.size() > 1 ? detail::AtomicFile::Mode::shared : detail::AtomicFile::Mode::exclusive);
+    const bool encoded = is_encoded(format);
+    file_.emplace(encoded ? path_.string() + ".raw" : path_.string(),
+                  encoded || ranks.size() > 1 ? detail::AtomicFile::Mode::shared : detail::AtomicFile::Mode::exclusive);
     if (file_->is_stream() && ranks.size() > 1) {
       throw InputError(path_.string() + ": several ranks cannot write to a pipe or a device; name a file");
     }
@@ -72,8 +77,8 @@ void OutputWriter::commit() {
   if (!file_) return;
   if (ranks_.rank() != 0) file_->flush();
   write_shared_sums();  // Also waits until every rank has written its part.
-  if (ranks_.rank() == 0 && output_format(path_) == OutputFormat::text) {
-    write_array(path_, *open_array({file_->temporary(), layout_.output_dtype, layout_.output_shape, true}));
+  if (ranks_.rank() == 0 && is_encoded(output_format(path_))) {
+    write_array(path_, *open_array({file_->temporary(), layout_.output_dtype, layout_.output_shape, FileFormat::raw}));
   } else if (ranks_.rank() == 0) {
     file_->commit();
   }

@@ -7,6 +7,8 @@
 #include <perch/core/names.hpp>
 #include <perch/tune/environment.hpp>
 
+#include "arrays/output.hpp"
+
 namespace perch::app {
 namespace {
 
@@ -123,6 +125,11 @@ void link_duplicates(std::vector<PlannedVariant>& variants, const Adapter& adapt
 }  // namespace
 
 PlannedCase plan_case(const Case& deck_case, const Problem& problem, bool once) {
+  try {
+    check_output_form(deck_case.output, problem.layout().output_dtype, problem.layout().output_shape);
+  } catch (const InputError& error) {
+    throw InputError(deck_case.output_where, "output", error.what());
+  }
   PlannedCase planned{deck_case, problem, problem.adapter(), std::vector<PlannedVariant>(1)};
   const auto placement = deck_case.axes.find("placement");
   const bool named = placement != deck_case.axes.end() && placement->second.mode == AxisRequest::Mode::listed;

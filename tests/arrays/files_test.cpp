@@ -133,7 +133,8 @@ TEST(Files, RawFilesNeedATypeThatDividesThem) {
   EXPECT_THAT(refusal_of([&] { open_array({path}); }), HasSubstr("dtype: uint8"));
   EXPECT_THAT(refusal_of([&] { open_array({path, DType::int32}); }), HasSubstr("not a whole number of int32"));
   EXPECT_THAT(refusal_of([&] { open_array({path, DType::uint8, Shape{5}}); }), HasSubstr("is too long"));
-  EXPECT_THAT(doubles_of(open_array({dir.write("a.txt", "AB"), {}, {}, true})), ElementsAre(65, 66));
+  EXPECT_THAT(doubles_of(open_array({dir.write("a.txt", "AB"), DType::uint8, {}, FileFormat::raw})),
+              ElementsAre(65, 66));
 }
 
 TEST(Files, ReadsPastFourGibibytes) {

@@ -7,8 +7,8 @@
 namespace perch::app {
 namespace {
 
-ArrayPtr parse_text(const std::string& text, std::optional<DType> dtype = {}, std::optional<Shape> shape = {}) {
-  return array_from_text(text, {"t.csv", dtype, std::move(shape)});
+ArrayPtr parse_text(const std::string& text, std::optional<DType> dtype = {}, const std::optional<Shape>& shape = {}) {
+  return Sample("t.csv", text).dtype(dtype).shape(shape).array();
 }
 
 std::string as_utf16(const std::string& text, bool big_endian) {
@@ -42,6 +42,13 @@ TEST(Text, ReadsATableAsPeopleSaveIt) {
            "2|+3\n0x4|0b101|6.00025D+03",
            "[[1.5, -2, 3],\n [4, 5, 6_000.25]]",
            "#include <x.h>\nnamespace n {\nconst double t[2][3] = {\n{0x1.8p0, -2, 3u},\n{04, 5., 6'000.25},\n};\n}",
+           "[1.5 -2 3; 4 5 6000.25]",
+           "A = [\n1.5, -2, 3;\n4, 5, 6000.25;\n];",
+           "1.5 -2 3;\n4 5 6000.25;\n",
+           "1.5,-2,3;\n4,5,6000.25\n",
+           "t = np.array([[1.5, -2, 3],  # first\n [4, 5, 6000.25]], dtype=float)",
+           "Version 1\nFrom 0.0 1.0\nLength 2\nComponents 3\n{\n 1.5 -2 3\n 4 5 6000.25\n}\n",
+           "The curve {1}\nits gain = [2]\na,b,c\n" + plain,
            "double t[2][3] = {1.5, -2, 3, 4, 5, 6000.25};",
            "\xef\xbb\xbf" + plain,
            "\xff\xfe" + as_utf16(plain, false),
@@ -58,7 +65,7 @@ TEST(Text, ARowOrAColumnHasRankOne) {
   for (const char* text : {"1,2,3", "value\n1\n2\n3\n", "{1, 2, 3}", "```\n1 2 3\n```", "\xef\xbc\x91\n2\n3"}) {
     EXPECT_EQ(parse_text(text)->shape(), Shape{3}) << text;
   }
-  EXPECT_THAT(doubles_of(array_from_text("0x1, 0x2,\n0x3,\n", {"t.inc", {}, {}, true})), ElementsAre(1, 2, 3));
+  EXPECT_THAT(Sample("t.inc", "0x1, 0x2,\n0x3,\n").values(), ElementsAre(1, 2, 3));
 }
 
 TEST(Text, InfersTheType) {
@@ -115,6 +122,16 @@ TEST(Text, RefusesWithTheLineAndTheCause) {
       {"1,2,3\n4,about 5,6\n", "t.csv:2: \"about 5\" is not a number"},
       {"x\n\"\"\n1\n", "has no value in column 1"},
       {"a,b,c\n1,2,\n", "has no value in column 3"},
+      {"(1.0,2.0)  (3.0,-4.0)", "t.csv:1: \"(1.0,2.0)\" may be one complex number or two numbers; give dtype"},
+      {"1 2 3; 4 5 6", "if semicolons end the rows"},
+      {"[1 2 3; 4 5]", "this row has 2 values"},
+      {"[1 - 2]", "\"-\" is not a number"},
+      {"[1, 2]\n[3, 4]\n", "t.csv:2: more follows"},
+      {"# a well\n\nsoft\nN 3 FP 8 8 EQ 2.0\n\n1 1.0 4.0 8.0\n", "t.csv:4: \"N\" is not a number"},
+      {std::string("\xff\xfe"
+                   "1\0\0\xd8\n\0",
+                   8),
+       "is not text"},
       {"1e999", "is not a number"},
       {"{1, 2,\n ...}", "t.csv:2: \"...\" is not a number"},
       {"{1 -2}", "expected a comma"},
@@ -131,10 +148,80 @@ TEST(Text, RefusesWithTheLineAndTheCause) {
   for (const auto& entry : cases) EXPECT_THAT(refusal_of([&] { parse_text(entry.first); }), HasSubstr(entry.second));
 }
 
+TEST(Text, ReadsTheNumbersOfFortranAndMatlab) {
+  using Complex = std::complex<double>;
+  EXPECT_THAT(Sample("t.txt", "  0.100000-119\n  0.200000E+01\n -3.0000+100\n").values(),
+              ElementsAre(1e-120, 2, -3e100));
+  EXPECT_THAT(Sample("t.txt", "1\n1.5-200\n").refusal(), HasSubstr("is not a number"));
+  EXPECT_THAT(Sample("t.h", "{1.000-100}").refusal(), HasSubstr("is not a number"));
+  for (const char* text : {"1+2i,3-4i\n", "   (1.00,2.00)   (3.00,-4.00)\n", "( 1., 2.)( 3.,-4.)", "(1,2),(3,-4)"}) {
+    EXPECT_THAT(read_all<Complex>(*parse_text(text, DType::complex128)), ElementsAre(Complex(1, 2), Complex(3, -4)))
+        << text;
+  }
+}
+
+TEST(Text, ReadsAcrossTheBlocksOfAFile) {
+  // As the title grows, a block ends within each character, line end and number.
+  for (int padding = 32750; padding < 32770; ++padding) {
+    const std::string title =
+        "\xff\xfe" + as_utf16("#" + std::string(padding, 'x'), false) + std::string("\x3d\xd8\x00\xde", 4);
+    const Sample wide("t.csv", title + as_utf16("\r\n125\r\n250\r\n", false));
+    EXPECT_THAT(wide.values(), ElementsAre(125, 250));
+    EXPECT_EQ(Sample("t.csv", "#" + std::string(padding + 32768, 'x') + "\r\n125\r\n250\r\n").description(),
+              "t.csv as text, int64 [2], skipped line 1");
+  }
+}
+
+TEST(Text, WarnsOfALineThatIsSkippedButMayBeAValue) {
+  const TextPairs cases{
+      {"*****\n 2.00\n 3.00\n", "t.csv:1: \"*****\" is skipped as a title, but may be a value; give skip: 1"},
+      {"O.5\n1.5\n2.5\n", "t.csv:1: \"O.5\""},
+      {"l0\n20\n", "t.csv:1: "},
+      {"<0.01\n1.5\n", "t.csv:1: "},
+      {"missing\n1.5\n", "t.csv:1: "},
+      {"level\nbroken\n1.5\n", "t.csv:2: "},
+      {"a b\n***** 1.5\n2.0 3.0\n", "t.csv:2: "},
+      {"\"\"\n1.0\n2.0\n", "t.csv:1: this empty row"},
+      {"a,b\n,\n1.5,2\n", "t.csv:2: this empty row"},
+      {"1.5,2\n,\n3,4\n", "t.csv:2: this empty row"},
+      {"1\n2\n\n4\n", "t.csv:3: this empty row"},
+      {"1.5\r\n########\r\n2.5\r\n", "t.csv:2: ###"},
+      {"########\n2.5\n", "give skip: 1"},
+      {"1.5\n########", "t.csv:2: ###"},
+      {"1.5,2\n#####,3\n4,5\n", "t.csv:2: ###"},
+      {"1.5,#####\n2.5,#####\n", "t.csv:1: ###"},
+      {"3 values\n{1, 2, 3}", "t.csv:1: this line is skipped"}};
+  for (const auto& [text, warning] : cases) EXPECT_THAT(Sample("t.csv", text).warnings(), HasSubstr(warning)) << text;
+  EXPECT_EQ(Sample("t.csv", "*****\n2\n3\n").skip(1).warnings(), "");
+}
+
+TEST(Text, SaysNothingOfPlainTitlesAndComments) {
+  for (const char* text : {"level\n1\n2\n", "x1,x2\n1,2\n", "Gamma 2.2 curve\nout (V)\n1\n", "a b\n--- ---\n1 2\n",
+                           "########\n# title\n########\n1\n2\n", "1\n\n2\n\n3\n", "1 2\n\n3 4\n5 6\n",
+                           "1\n# 2\n3\n4\n", ",0,1\n0,1.5,2\n1,3,4\n", "\u503c\n1\n"}) {
+    EXPECT_EQ(Sample("t.csv", text).warnings(), "") << text;
+  }
+}
+
+TEST(Text, WithSkipNothingIsGuessed) {
+  EXPECT_THAT(Sample("t.csv", "0\n0.5\n1.5\n2.5\n3.5\n").skip(1).values(), ElementsAre(0.5, 1.5, 2.5, 3.5));
+  EXPECT_THAT(Sample("t.csv", "/* {1}\n5\n# a note\n6\n").skip(1).values(), ElementsAre(5, 6));
+  EXPECT_THAT(Sample("t.csv", ",a\n0,7\n1,8\n").skip(1).values(), ElementsAre(0, 7, 1, 8));
+  EXPECT_THAT(Sample("t.csv", "level\n1\n").skip(0).refusal(), HasSubstr("t.csv:1: \"level\" is not a number"));
+  EXPECT_THAT(Sample("t.csv", "\"\"\n1\n").skip(0).refusal(), HasSubstr("t.csv:1: "));
+  EXPECT_THAT(Sample("t.csv", "1\n2\n").skip(2).refusal(), HasSubstr("has no row below the 2 lines"));
+}
+
+TEST(Text, TellsWhatItLeftOut) {
+  EXPECT_EQ(Sample("t.csv", "A title\n,a,b\n0,1.5,2\n# note\n1,3,4\n").description(),
+            "t.csv as text, float64 [2, 2], skipped lines 1 to 2, and 1 blank or comment line among the rows, and the "
+            "column that numbers the rows");
+}
+
 TEST(Text, AGivenTypeMustHoldEveryValue) {
   EXPECT_THAT(read_all<std::uint8_t>(*parse_text("1e2 255.0", DType::uint8)), ElementsAre(100, 255));
-  EXPECT_EQ(refusal_of([] { parse_text("1\n256\n", DType::uint8); }), "t.csv:2: uint8 cannot hold \"256\"");
-  EXPECT_EQ(refusal_of([] { parse_text("1.5", DType::int32); }), "t.csv:1: int32 cannot hold \"1.5\"");
+  EXPECT_EQ(Sample("t.csv", "1\n256\n").dtype(DType::uint8).refusal(), "t.csv:2: uint8 cannot hold \"256\"");
+  EXPECT_EQ(Sample("t.csv", "1.5").dtype(DType::int32).refusal(), "t.csv:1: int32 cannot hold \"1.5\"");
 }
 
 TEST(Text, ReadsTheTokensOfAnInlineList) {

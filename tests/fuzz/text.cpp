@@ -1,16 +1,18 @@
-// Any bytes are either refused as bad input, or an array that can be read. Their number picks the options.
-#include "arrays/text.hpp"
-
+// Any bytes are either refused as bad input, or a table that can be read. Their number picks the options.
+#include "arrays/open.hpp"
+#include "input.hpp"
 #include "model/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace perch::app;
-  TextSpec spec{"a.csv"};
-  spec.is_source = size % 5 == 0;
+  static const std::vector<std::vector<Column>> choices{{0}, {1}, {2, 0, 2}, {"b"}, {"a", 1}};
+  FileSpec spec{perch::fuzz::input_file("a.csv", data, size)};
   if (size % 3 == 0) spec.dtype = dtypes[size / 3 % dtypes.size()].dtype;
   if (size % 11 == 0) spec.shape = Shape{2};
+  if (size % 2 == 0) spec.columns = choices[size / 2 % choices.size()];
+  if (size % 7 < 2) spec.skip = static_cast<int>(size / 7 % 3);
   try {
-    read_all<std::byte>(*array_from_text({reinterpret_cast<const char*>(data), size}, spec));
+    read_all<std::byte>(*open_array(spec));
   } catch (const InputError&) {
     return 0;
   }

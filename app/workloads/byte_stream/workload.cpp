@@ -140,7 +140,8 @@ class ByteStreamWorkload : public Workload {
 
   std::vector<Key> keys() const override {
     return {
-        {"input", KeyKind::bytes, "Any file or array, taken as raw bytes (default: 64 MiB of random bytes)"},
+        {"input", KeyKind::bytes,
+         "Any file as raw bytes, or the bytes of an array's values (default: 64 MiB of random bytes)"},
         {"count", KeyKind::text, "The ASCII characters that weigh 1; all other bytes weigh 0"},
         array_key("weights", "Instead of `count`: 256 integers within int32, one for each byte", DType::int32),
         integer_key("fragment", "The bytes in one sum (default: all)", 1, std::numeric_limits<std::int64_t>::max())};

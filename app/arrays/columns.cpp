@@ -1,0 +1,194 @@
+#include "arrays/columns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "arrays/decimal_mark.hpp"
+
+namespace perch::app {
+namespace {
+
+using Indices = std::vector<std::int64_t>;
+
+/// A field without the comment or the semicolon that may end its row.
+std::string_view without_remark(std::string_view field) {
+  field = trim(field.substr(0, std::min(field.find(" #"), field.find(" //"))));
+  return field.substr(0, field.size() - (field.size() > 1 && field.back() == ';' ? 1 : 0));
+}
+
+/// The first rows, which decide the separator.
+std::vector<std::string> sample_rows(const TextFile& file, const FileSpec& spec, const Heading& heading) {
+  std::vector<std::string> rows;
+  std::size_t bytes = 0;
+  for (RowCursor row(file, spec); rows.size() < 256 && bytes < 1 << 16 && row.next_row(heading.first_row);) {
+    bytes += rows.emplace_back(row.text()).size();
+  }
+  if (rows.empty()) throw SystemError(file.name() + ": has changed while it was read");
+  return rows;
+}
+
+/// The field of a header with this name, or -1. One in the same letter case comes before others.
+std::int64_t find_name(const KeptLine& header, char separator, const std::string& name, const std::string& origin) {
+  for (const bool exact : {true, false}) {
+    std::int64_t found = -1;
+    for (FieldCursor field(header.text, separator); field.next();) {
+      if (exact ? field.text() != name : !is_column_name(field.text(), name)) continue;
+      if (found >= 0) {
+        throw error_at(origin, header.number, "two columns are named " + excerpt(name) + "; give columns by number");
+      }
+      found = field.index();
+    }
+    if (found >= 0) return found;
+  }
+  return -1;
+}
+
+/// The chosen columns' numbers under one separator. Empty if no line above the rows fits them and has the names.
+Indices column_indices(const FileSpec& spec, const Heading& heading, std::string_view row, char separator,
+                       const std::string& origin) {
+  const auto under = [&](const KeptLine& header) {
+    // R, and a matrix of scores, have no name above the labels of the rows.
+    const std::int64_t unnamed = count_fields(row, separator) - count_fields(header.text, separator);
+    const bool labelled = starts_with(trim(row), "\"") || !is_number_with_either_mark(field_at(row, separator, 0));
+    const bool trailing = separator != ' ' && (unnamed < 0 || (unnamed == 1 && trim(row).back() == separator));
+    const bool fits = unnamed == 0 || trailing || (unnamed == 1 && labelled);
+    Indices indices;
+    for (const Column& column : spec.columns) {
+      const auto* name = std::get_if<std::string>(&column);
+      const std::int64_t index = name == nullptr ? std::get<std::int64_t>(column)
+                                 : fits          ? find_name(header, separator, *name, origin)
+                                                 : -1;
+      if (index < 0) return Indices{};
+      indices.push_back(index + (name != nullptr && !trailing ? unnamed : 0));
+    }
+    return indices;
+  };
+  Indices indices = under({});
+  for (auto line = heading.above.rbegin(); indices.empty() && line != heading.above.rend(); ++line) {
+    indices = under(*line);
+  }
+  return indices;
+}
+
+/// How the first rows read under one separator.
+struct Trial {
+  char separator;
+  Indices indices;
+  std::size_t split = 0;  ///< The rows that it cuts.
+  std::size_t good = 0;   ///< The rows with numbers in all the chosen columns.
+  std::string numbers = {};
+};
+
+Trial try_separator(char separator, const std::vector<std::string>& rows, const FileSpec& spec, const Heading& heading,
+                    const std::string& origin) {
+  Trial trial{separator, column_indices(spec, heading, rows.front(), separator, origin)};
+  Indices sorted = trial.indices;
+  std::sort(sorted.begin(), sorted.end());
+  sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+  for (const std::string& row : rows) {
+    std::size_t found = 0;
+    FieldCursor field(row, separator);
+    while (field.next()) {
+      if (found == sorted.size() || field.index() != sorted[found]) continue;
+      if (!is_number_with_either_mark(without_remark(field.text()))) continue;
+      trial.numbers.append(without_remark(field.text())).push_back('\n');
+      ++found;
+    }
+    trial.split += field.index() > 0 ? 1 : 0;
+    trial.good += found > 0 && found == sorted.size() ? 1 : 0;
+  }
+  return trial;
+}
+
+/// Whether spaces separate the numbers, and tabs only set off what follows them.
+bool starts_with_spaced_numbers(std::string_view row) {
+  const std::string_view first = field_at(trim(row), '\t', 0);
+  FieldCursor word(first, ' ');
+  while (word.next()) {
+    if (!is_number_with_either_mark(word.text())) return false;
+  }
+  return word.index() > 0;
+}
+
+Trial best_trial(const std::vector<std::string>& rows, const FileSpec& spec, const Heading& heading,
+                 const std::string& origin) {
+  const auto trial = [&](char separator) { return try_separator(separator, rows, spec, heading, origin); };
+  Trial comma = trial(',');
+  // Once one of these cuts most rows, blanks must not be tried: they would close up an empty cell.
+  for (const char separator : {';', '|', '\t'}) {
+    Trial firm = trial(separator);
+    if (2 * firm.split <= rows.size() || (separator == '\t' && starts_with_spaced_numbers(rows.front()))) continue;
+    if (firm.good == 0 && separator == ';' && trim(rows.front()).find(';') + 1 == trim(rows.front()).size()) continue;
+    return comma.good > firm.good ? comma : firm;
+  }
+  Trial blank = trial(' ');
+  if (comma.split == 0) return blank.indices.empty() ? comma : blank;
+  if (comma.good != blank.good) return comma.good > blank.good ? comma : blank;
+  if (comma.good == 0 || comma.numbers == blank.numbers) return 2 * comma.split > rows.size() ? comma : blank;
+  if (heading.header.number > 0) return count_fields(heading.header.text, ',') > 1 ? comma : blank;
+  if (blank.split == 0 && comma.split == rows.size() && spec.dtype && is_integer(*spec.dtype)) return comma;
+  throw error_at(origin, heading.first_row,
+                 "a comma in " + excerpt(heading.row_start) +
+                     " or below may mark decimals or separate columns; add a header, or a space after each separator");
+}
+
+}  // namespace
+
+ChosenColumns::ChosenColumns(const TextFile& file, const FileSpec& spec, const Heading& heading)
+    : origin_(file.name()), first_line_(heading.first_row), fields_(spec.columns.size()) {
+  const std::vector<std::string> rows = sample_rows(file, spec, heading);
+  const Trial trial = best_trial(rows, spec, heading, origin_);
+  if (trial.indices.empty()) {
+    const KeptLine& last = heading.header.number > 0 || heading.above.empty() ? heading.header : heading.above.back();
+    throw error_at(origin_, last.number,
+                   fmt::format("{} the names that columns gives, with one name for each field of line {}; give "
+                               "columns by number, from 0",
+                               last.number > 0 ? excerpt(trim(last.text)) + " does not have" : "no header has",
+                               heading.first_row));
+  }
+  separator_ = trial.separator;
+  for (const std::int64_t index : trial.indices) places_.emplace_back(index, places_.size());
+  std::sort(places_.begin(), places_.end());
+  first_ = width_of(rows.front());
+}
+
+ChosenColumns::Width ChosenColumns::width_of(std::string_view row) const {
+  Width width;
+  for (FieldCursor field(row, separator_); field.next();) {
+    if (separator_ == ' ' && (field.text() == "#" || field.text() == "//") && field.index() > places_.back().first)
+      break;
+    if (width.numbers == width.all++ && is_number_with_either_mark(field.text())) ++width.numbers;
+    if (!field.text().empty()) width.filled = width.all;
+  }
+  return width;
+}
+
+const std::vector<std::string_view>& ChosenColumns::fields_of(std::string_view row, int line) {
+  auto place = places_.begin();
+  FieldCursor field(row, separator_);
+  while (field.next()) {
+    for (; place != places_.end() && place->first == field.index() && !field.text().empty(); ++place) {
+      fields_[place->second] = without_remark(field.text());
+    }
+  }
+  if (place != places_.end()) {
+    throw error_at(origin_, line,
+                   fmt::format("{} has no value in column {}; columns counts from 0, and skip leaves out the lines "
+                               "above the numbers",
+                               excerpt(trim(row)), place->first));
+  }
+  if (field.index() + 1 == first_.all) return fields_;
+  // Rows may differ in the text that follows their numbers. Elsewhere, a field more or less moves the columns.
+  const Width width = width_of(row);
+  const bool leading = std::min(width.numbers, first_.numbers) > places_.back().first;
+  if (width.filled == first_.filled || (leading && (separator_ != ' ' || width.numbers == first_.numbers))) {
+    return fields_;
+  }
+  throw error_at(origin_, line,
+                 fmt::format("{} has {} fields, but line {} has {}; put text with a separator in quotes, or give "
+                             "skip if the numbers start further down",
+                             excerpt(trim(row)), width.filled, first_line_, first_.filled));
+}
+
+}  // namespace perch::app

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "arrays/heading.hpp"
+
+namespace perch::app {
+
+/// The columns that a deck chooses from a table whose other columns may hold anything.
+class ChosenColumns {
+ public:
+  /// Finds the separator under which those columns hold numbers. Throws InputError if a name is not in the header, or
+  /// if two separators give different numbers.
+  ChosenColumns(const TextFile& file, const FileSpec& spec, const Heading& heading);
+
+  char separator() const { return separator_; }
+
+  /// The chosen fields of a row, in the deck's order. Throws InputError if one is missing, or may have slipped.
+  const std::vector<std::string_view>& fields_of(std::string_view row, int line);
+
+ private:
+  /// The fields of a row: all, up to the last that is not empty, and the numbers that it starts with.
+  struct Width {
+    std::int64_t all = 0;
+    std::int64_t filled = 0;
+    std::int64_t numbers = 0;
+  };
+
+  Width width_of(std::string_view row) const;
+
+  const std::string& origin_;
+  char separator_ = ' ';
+  std::vector<std::pair<std::int64_t, std::size_t>> places_;  ///< Each field's index and its place in the result.
+  Width first_;
+  int first_line_;
+  std::vector<std::string_view> fields_;
+};
+
+}  // namespace perch::app

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+#include "model/array.hpp"
+
+namespace perch::app {
+
+enum class FileFormat { npy, text, c, raw, image, fasta };
+inline constexpr std::array<std::string_view, 6> file_format_names{"npy", "text", "c", "raw", "image", "fasta"};
+
+/// A column of a text table: its number from 0, or its name in the header.
+using Column = std::variant<std::int64_t, std::string>;
+
+/// What a deck says about a file.
+struct FileSpec {
+  std::filesystem::path path;
+  std::optional<DType> dtype = {};  ///< A raw file's type; the values of any other file are converted to it.
+  std::optional<Shape> shape = {};
+  std::optional<FileFormat> format = {};
+  std::optional<int> skip = {};  ///< The lines above the numbers.
+  std::vector<Column> columns = {};
+  std::string name = {};  ///< Which array of a C file.
+  bool as_bytes = false;  ///< Unless a key says otherwise, any file but a .npy is raw, and uint8.
+};
+
+inline bool operator<(const FileSpec& a, const FileSpec& b) {
+  const auto key = [](const FileSpec& spec) {
+    return std::tie(spec.path, spec.dtype, spec.shape, spec.format, spec.skip, spec.columns, spec.name, spec.as_bytes);
+  };
+  return key(a) < key(b);
+}
+
+/// An array from a file, with what a user needs to see that it is the one they meant.
+struct Reading {
+  ArrayPtr array;
+  std::string format;                      ///< "text", "PNG".
+  std::string remark = {};                 ///< What was taken or left out: "skipped line 1".
+  std::vector<std::string> warnings = {};  ///< Each starts with the file's name.
+};
+
+}  // namespace perch::app

@@ -1,0 +1,230 @@
+#include "arrays/heading.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "arrays/decimal_mark.hpp"
+#include "arrays/literal.hpp"
+#include "perch/core/names.hpp"
+
+namespace perch::app {
+namespace {
+
+constexpr std::string_view each_separator = ";|\t, ";
+
+bool is_one_of(std::string_view word, std::initializer_list<const char*> words) {
+  return word.size() < 16 &&
+         std::any_of(words.begin(), words.end(), [&](const char* other) { return detail::same_name(word, other); });
+}
+
+std::size_t count_digits(std::string_view word) { return std::count_if(word.begin(), word.end(), is_digit); }
+
+/// Whether a word is a number, or stands where one should: a mistyped one, or a mark for a missing one.
+bool is_value(std::string_view word) {
+  const bool starts_as_number = word.find_first_of("+-.$(0123456789") == 0;
+  return parse_literal(word) || is_one_of(word, {"na", "n/a", "null", "none", "?"}) || word == "-" ||
+         (word.size() > 1 && word.front() == '#') || (starts_as_number && 2 * count_digits(word) >= word.size());
+}
+
+/// A title or a header has no field of values alone, and does not consist mostly of values.
+bool is_heading(std::string_view line) {
+  std::size_t words = 0;
+  std::size_t values = 0;
+  std::string_view rest = line;
+  for (std::string_view field; !(field = take_word(rest, "\t,;|\"")).empty();) {
+    const std::size_t others = words - values;
+    const std::size_t before = words;
+    for (std::string_view word; !(word = take_word(field, " ")).empty(); ++words) values += is_value(word) ? 1 : 0;
+    if (words > before && words - values == others) return false;
+  }
+  if (words == 0) return false;
+  return 2 * values < words || (2 * values == words && !is_value(take_word(line, any_separator)));
+}
+
+/// The line that underlines a header.
+bool is_rule(std::string_view line) {
+  return line.find_first_not_of("-=_+|:, \t") == std::string_view::npos &&
+         (line.find("---") != std::string_view::npos || line.find("===") != std::string_view::npos);
+}
+
+bool has_field(std::string_view line, const std::string& name) {
+  for (const char separator : each_separator) {
+    for (FieldCursor field(line, separator); field.next();) {
+      if (is_column_name(field.text(), name)) return true;
+    }
+  }
+  return false;
+}
+
+bool has_names(std::string_view line, const std::vector<Column>& columns) {
+  return std::all_of(columns.begin(), columns.end(), [&](const Column& column) {
+    return column.index() == 0 || has_field(line, std::get<std::string>(column));
+  });
+}
+
+bool has_numbers_in(std::string_view line, const std::vector<Column>& columns) {
+  return std::any_of(each_separator.begin(), each_separator.end(), [&](char separator) {
+    return std::any_of(columns.begin(), columns.end(), [&](const Column& column) {
+      return is_number_with_either_mark(field_at(line, separator, std::get<std::int64_t>(column)));
+    });
+  });
+}
+
+/// pandas names the columns 0, 1, .. if they have no names, after an empty field above the rows' numbers.
+bool is_numbered_header(const TextFile& file, const FileSpec& spec, const RowCursor& row) {
+  FieldCursor name(row.text(), ',');
+  while (name.next()) {
+    if (name.text() != (name.index() == 0 ? "" : std::to_string(name.index() - 1))) return false;
+  }
+  RowCursor below(file, spec);
+  return name.index() > 0 && below.next_row(row.number() + 1) && !field_at(below.text(), ',', 0).empty();
+}
+
+/// Notes a line above the numbers. False if it has no text.
+bool keep_line(const RowCursor& row, const FileSpec& spec, Heading& heading) {
+  constexpr std::size_t most_kept = 16;
+  const std::string_view whole = row.line().with_comments();
+  const std::string_view trimmed = trim(whole);
+  if (trimmed.empty()) return false;
+  if (whole.find_first_not_of(any_separator) == std::string_view::npos) {
+    heading.empty_row = {std::string(whole), row.number()};
+    return false;
+  }
+  const bool commented = trimmed.front() == '#' || trimmed.front() == '%' || starts_with(trimmed, "//");
+  const std::size_t start = commented ? std::min(whole.find_first_not_of("#%/ \t"), whole.size()) : 0;
+  if (heading.above.size() == most_kept) heading.above.pop_front();
+  heading.above.push_back({std::string(whole.substr(start)), row.number()});
+
+  const bool is_title = spec.skip ? !commented && row.number() <= *spec.skip : row.is_filled();
+  if (is_title && (heading.header.number == 0 || !is_rule(whole))) {
+    heading.title = std::exchange(heading.header, {std::string(spec.skip ? whole : row.text()), row.number()});
+    heading.empty_row = {};
+  }
+  return true;
+}
+
+/// Whether a word could not be a damaged number or a mark for a missing one.
+bool is_name(std::string_view word) {
+  const std::size_t letters = std::count_if(word.begin(), word.end(),
+                                            [](char c) { return is_letter(c) || static_cast<unsigned char>(c) > 127; });
+  const std::size_t digits = count_digits(word);
+  if (letters == 0 || (digits > 0 && starts_with(word, "Err:")) || is_value(word)) return false;
+  if (digits == 0) {
+    return !is_one_of(
+        word, {"missing", "nil",      "nd",      "n.a.", "n.d.", "n/d", "<na>", "nat", "err",    "error", "undefined",
+               "unknown", "overflow", "invalid", "void", "tbd",  "xx",  "xxx",  "\\n", "\u2014", "\u221e"});
+  }
+  // x1 and band10 are names; O.5, l0, <0.5V and 5mm are not.
+  const bool lookalikes = word.find_first_not_of("0123456789.OoIl") == std::string_view::npos;
+  const bool starts_as_name = is_letter(word.front()) || (letters > 3 && !is_digit(word.back()));
+  return !lookalikes && starts_as_name && (letters > 1 || word.find('.') == std::string_view::npos);
+}
+
+struct WordCount {
+  std::int64_t words = 0;
+  std::int64_t names = 0;
+  std::int64_t values = 0;
+  bool ends_in_value = false;
+};
+
+WordCount count_words(std::string_view line) {
+  WordCount count;
+  for (std::string_view word; !(word = take_word(line, any_separator)).empty(); ++count.words) {
+    count.ends_in_value = is_value(word);
+    count.values += count.ends_in_value ? 1 : 0;
+    count.names += is_name(word) ? 1 : 0;
+  }
+  return count;
+}
+
+/// Above 80 and 40, "ff" is likelier a value than a title.
+bool is_bare_hex(std::string_view header, std::string_view row) {
+  for (std::size_t width = 0;;) {
+    const std::string_view value = take_word(row, any_separator);
+    const std::string_view word = take_word(header, any_separator);
+    if (value.empty() || word.empty()) return value.empty() && word.empty();
+    if (width == 0) width = value.size();
+    for (const std::string_view each : {value, word}) {
+      if (each.size() != width || width % 2 != 0 ||
+          each.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos) {
+        return false;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+bool is_column_name(std::string_view field, const std::string& name) {
+  return field.size() == name.size() && std::equal(field.begin(), field.end(), name.begin(), [](char a, char b) {
+           return a == b || (is_letter(a) && (a ^ b) == ('a' ^ 'A'));
+         });
+}
+
+Heading find_heading(const TextFile& file, const FileSpec& spec) {
+  const bool by_name =
+      std::any_of(spec.columns.begin(), spec.columns.end(), [](const Column& column) { return column.index() == 1; });
+  Heading heading;
+  bool below_names = false;
+  const auto starts_numbers = [&](const RowCursor& row) {
+    if (spec.skip) return true;
+    // A title may mention the names too, so the header is the last line that has them.
+    if (by_name) return below_names && !is_rule(row.text()) && !has_names(row.text(), spec.columns);
+    if (heading.header.number == 0 && is_numbered_header(file, spec, row)) return false;
+    return !is_heading(row.text()) || has_numbers_in(row.text(), spec.columns);
+  };
+  for (RowCursor row(file, spec); row.next_line();) {
+    if (row.is_filled() && starts_numbers(row)) {
+      heading.first_row = row.number();
+      heading.row_start = trim(row.text()).substr(0, 4096);
+      return heading;
+    }
+    if (keep_line(row, spec, heading) && by_name && !below_names) {
+      below_names = has_names(heading.above.back().text, spec.columns);
+    }
+  }
+  if (spec.skip) {
+    throw error_at(file.name(), 0, fmt::format("has no row below the {} lines that skip leaves out", *spec.skip));
+  }
+  if (by_name && !below_names) {
+    RowCursor first(file, spec);
+    throw error_at(file.name(), 0,
+                   "no line has the names that columns gives" +
+                       (first.next_row(1) ? "; the first is " + excerpt(trim(first.text())) : ""));
+  }
+  throw error_at(file.name(), 0, "holds no row of numbers; if its rows hold text too, choose the numbers with columns");
+}
+
+void doubt_titles(const Heading& heading, std::int64_t width, const std::string& origin,
+                  std::vector<std::string>& warnings) {
+  const KeptLine& header = heading.header;
+  const WordCount count = count_words(header.text);
+  const auto doubt = [&](const KeptLine& line, const char* cause) {
+    return fmt::format("{} {}; give skip: {} if the numbers start below it", excerpt(trim(line.text)), cause,
+                       heading.first_row - 1);
+  };
+  const KeptLine& empty = heading.empty_row;
+  if (empty.number > 0 && (empty.text.find('"') != std::string::npos || (width > 1 && count.words == width))) {
+    warnings.push_back(warning_at(
+        origin, empty.number,
+        fmt::format(
+            "this empty row is skipped, but may stand for missing values; give skip: {} if the numbers start below it",
+            heading.first_row - 1)));
+  }
+  if (header.number == 0 || starts_with(header.text, ",0")) return;
+  if (is_bare_hex(header.text, heading.row_start)) {
+    throw error_at(origin, header.number, doubt(header, "may be a title or hexadecimal, which needs 0x"));
+  }
+  if (width == 1 && count.words == 2 && count.ends_in_value) {
+    throw error_at(origin, header.number, doubt(header, "may be a title or a value"));
+  }
+  const bool below_header = width == 1 && count.words == 1 && heading.title.number == header.number - 1 &&
+                            count_words(heading.title.text).words == 1;
+  if (count.names == 0 || (count.values > 0 && count.words == width) || below_header) {
+    warnings.push_back(warning_at(origin, header.number, doubt(header, "is skipped as a title, but may be a value")));
+  }
+}
+
+}  // namespace perch::app

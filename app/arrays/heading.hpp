@@ -1,0 +1,35 @@
+#pragma once
+
+#include <deque>
+
+#include "arrays/rows.hpp"
+
+namespace perch::app {
+
+struct KeptLine {
+  std::string text;
+  int number = 0;  ///< 0 if there is no such line.
+};
+
+/// What stands above the numbers of a table.
+struct Heading {
+  int first_row = 0;           ///< The line on which the numbers start.
+  std::string row_start;       ///< The start of that line.
+  KeptLine header;             ///< The last line above it that is neither blank nor a comment.
+  KeptLine title;              ///< The one before that.
+  KeptLine empty_row;          ///< A line of separators alone, between the header and the numbers.
+  std::deque<KeptLine> above;  ///< The last lines with any text, without the marks of comments: where names may be.
+};
+
+/// With `skip` the numbers start below it, with named columns below their names, and otherwise below the titles.
+Heading find_heading(const TextFile& file, const FileSpec& spec);
+
+/// For a table of this width whose titles were told from its numbers by their looks: throws InputError, or adds a
+/// warning, if one of them may be a row.
+void doubt_titles(const Heading& heading, std::int64_t width, const std::string& origin,
+                  std::vector<std::string>& warnings);
+
+/// Whether a header's field is this name, in any letter case.
+bool is_column_name(std::string_view field, const std::string& name);
+
+}  // namespace perch::app

@@ -1,0 +1,127 @@
+#include "arrays/jpeg_bmp.hpp"
+
+#include <stb_image.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <exception>
+
+#include "arrays/image.hpp"
+#include "model/error.hpp"
+
+namespace perch::app {
+namespace {
+
+/// A file as stb reads it. stb takes bytes past the end for zeros, so asking for any is noted here.
+struct StbSource {
+  const InputFile& file;
+  std::int64_t offset = 0;
+  bool ran_out = false;
+  std::exception_ptr failure = {};
+
+  static int read(void* user, char* data, int size) {
+    auto& source = *static_cast<StbSource*>(user);
+    const auto bytes = static_cast<int>(std::clamp<std::int64_t>(source.file.size() - source.offset, 0, size));
+    source.ran_out = source.ran_out || bytes == 0;
+    try {
+      source.file.read(source.offset, data, bytes);
+    } catch (...) {
+      source.failure = std::current_exception();
+      source.offset = source.file.size();
+      return 0;
+    }
+    source.offset += bytes;
+    return bytes;
+  }
+
+  static void skip(void* user, int bytes) { static_cast<StbSource*>(user)->offset += std::max(bytes, 0); }
+
+  static int at_end(void* user) {
+    const auto& source = *static_cast<StbSource*>(user);
+    return source.offset >= source.file.size() ? 1 : 0;
+  }
+
+  void check(bool decoded, const std::string& format, const char* variants) const {
+    if (failure) std::rethrow_exception(failure);
+    if (ran_out) throw InputError(file.name() + ": is truncated: the " + format + " image does not end");
+    if (decoded) return;
+    throw InputError(file.name() + ": is a damaged " + format + " image, or one with " + variants +
+                     ", which Perch does not read; convert it to PNG");
+  }
+};
+
+constexpr stbi_io_callbacks stb_callbacks{StbSource::read, StbSource::skip, StbSource::at_end};
+
+/// With `channels` 0, as many as the file has.
+Reading decode_with_stb(const InputFile& file, const std::string& format, const char* variants, int channels) {
+  int width = 0;
+  int height = 0;
+  int stored = 0;
+  StbSource source{file};
+  stbi_uc* decoded = stbi_load_from_callbacks(&stb_callbacks, &source, &width, &height, &stored, channels);
+  Buffer pixels(reinterpret_cast<std::byte*>(decoded), stbi_image_free);
+  source.check(decoded != nullptr, format, variants);
+  const Shape shape = image_shape(height, width, channels == 0 ? stored : channels, file.name());
+  return {array_from_pixels(DType::uint8, shape, std::move(pixels), file.name()), format};
+}
+
+std::int64_t little_endian(std::string_view bytes, std::size_t at, int size) {
+  std::uint32_t value = 0;
+  for (int i = size; i-- > 0;) value = value << 8 | (at + i < bytes.size() ? bytes[at + i] & 0xff : 0);
+  return static_cast<std::int32_t>(value);
+}
+
+/// A JPEG's height and width, from the first frame header. stb tells none that is large, nor why.
+std::pair<std::int64_t, std::int64_t> jpeg_extents(const InputFile& file) {
+  std::array<unsigned char, 9> segment{};
+  for (std::int64_t at = 2; at + static_cast<std::int64_t>(segment.size()) <= file.size();) {
+    file.read(at, segment.data(), segment.size());
+    const int marker = segment[1];
+    if (segment[0] != 0xff || marker == 0xff) {
+      ++at;
+    } else if (marker >= 0xc0 && marker <= 0xcf && marker != 0xc4 && marker != 0xc8 && marker != 0xcc) {
+      return {segment[5] << 8 | segment[6], segment[7] << 8 | segment[8]};
+    } else {
+      at += 2 + (segment[2] << 8 | segment[3]);
+    }
+  }
+  throw InputError(file.name() + ": is truncated: the JPEG image has no frame");
+}
+
+}  // namespace
+
+Reading read_jpeg(const InputFile& file) {
+  const auto [height, width] = jpeg_extents(file);
+  image_shape(height, width, 1, file.name());
+  // Each block of 8 by 8 pixels takes a bit at least. stb would fill what is missing with grey.
+  if (height * width / 64 / 8 > file.size()) {
+    throw InputError(file.name() + ": is truncated: the JPEG image is too short for its pixels");
+  }
+  return decode_with_stb(file, "JPEG", "12 bits, lossless or arithmetic coding", 0);
+}
+
+Reading read_bmp(const InputFile& file) {
+  const std::string head = file.start(2048);
+  const std::int64_t raster = little_endian(head, 10, 4);
+  const std::int64_t palette = 14 + little_endian(head, 14, 4);
+  const bool is_os2 = palette == 26;
+  const std::int64_t width = little_endian(head, 18, is_os2 ? 2 : 4);
+  const std::int64_t height = std::abs(is_os2 ? little_endian(head, 20, 2) : little_endian(head, 22, 4));
+  const std::int64_t bits = little_endian(head, is_os2 ? 24 : 28, 2);
+  const std::int64_t compression = is_os2 ? 0 : little_endian(head, 30, 4);
+  image_shape(height, width, 1, file.name());
+  constexpr const char* variants = "compression or an OS/2 palette";
+  StbSource source{file};
+  source.check((compression == 0 || compression == 3) && raster >= palette && !(is_os2 && bits <= 8), "BMP", variants);
+  source.ran_out = raster + (height - 1) * ((width * bits + 31) / 32 * 4) + (width * bits + 7) / 8 > file.size();
+  source.check(true, "BMP", variants);
+
+  bool grey = bits <= 8;
+  for (std::int64_t at = palette; grey && at + 4 <= std::min<std::int64_t>(raster, head.size()); at += 4) {
+    grey = head[at] == head[at + 1] && head[at] == head[at + 2];
+  }
+  return decode_with_stb(file, "BMP", variants, grey ? 1 : 0);
+}
+
+}  // namespace perch::app

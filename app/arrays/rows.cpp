@@ -1,0 +1,108 @@
+#include "arrays/rows.hpp"
+
+#include <algorithm>
+
+#include "arrays/elements.hpp"
+#include "arrays/literal.hpp"
+
+namespace perch::app {
+namespace {
+
+std::pair<std::string_view, std::string_view> parts_of_pair(std::string_view pair) {
+  const std::size_t comma = pair.find(',');
+  return {trim(pair.substr(1, comma - 1)), trim(pair.substr(comma + 1, pair.size() - comma - 2))};
+}
+
+/// Writes each (1,-2) as 1-2j, between blanks since pairs may touch.
+void join_pairs(std::string_view text, std::string& joined) {
+  joined.clear();
+  for (std::string_view pair = find_pair(text); !pair.empty(); pair = find_pair(text)) {
+    const auto [real, imaginary] = parts_of_pair(pair);
+    const std::string_view before = text.substr(0, pair.data() - text.data());
+    joined.append(before.empty() ? " " : before).append(real);
+    joined.append(imaginary.front() == '-' || imaginary.front() == '+' ? "" : "+").append(imaginary).append("j");
+    text.remove_prefix(before.size() + pair.size());
+  }
+  joined.append(text);
+}
+
+}  // namespace
+
+std::string_view take_word(std::string_view& text, std::string_view separators) {
+  text.remove_prefix(std::min(text.find_first_not_of(separators), text.size()));
+  const std::string_view word = text.substr(0, text.find_first_of(separators));
+  text.remove_prefix(word.size());
+  return word;
+}
+
+bool FieldCursor::next() {
+  const auto separates = [this](char c) { return c == separator_ || (separator_ == ' ' && c == '\t'); };
+  while (separator_ == ' ' && at_ < row_.size() && separates(row_[at_])) ++at_;
+  if (at_ + (separator_ == ' ' ? 1 : 0) > row_.size()) return false;
+  const std::size_t start = at_;
+  for (bool quoted = false; at_ < row_.size() && (quoted || !separates(row_[at_])); ++at_) {
+    if (row_[at_] == '"') quoted = !quoted;
+  }
+  text_ = trim(row_.substr(start, at_++ - start));
+  if (text_.size() > 1 && text_.front() == '"' && text_.back() == '"') text_ = trim(text_.substr(1, text_.size() - 2));
+  ++index_;
+  return true;
+}
+
+std::int64_t count_fields(std::string_view row, char separator) {
+  FieldCursor field(row, separator);
+  while (field.next()) {
+  }
+  return field.index() + 1;
+}
+
+std::string_view field_at(std::string_view row, char separator, std::int64_t index) {
+  for (FieldCursor field(row, separator); field.next();) {
+    if (field.index() == index) return field.text();
+  }
+  return {};
+}
+
+RowCursor::RowCursor(const TextFile& file, const FileSpec& spec)
+    : line_(file, spec.skip.value_or(0), spec.columns.empty() ? CommentStyle::table : CommentStyle::labelled),
+      complex_(spec.dtype && parts_of(*spec.dtype) == 2),
+      any_filled_(spec.skip.has_value()) {}
+
+bool RowCursor::next_line() {
+  if (!line_.next()) return false;
+  text_ = line_.text();
+  if (complex_ && !find_pair(text_).empty()) {
+    join_pairs(text_, rewritten_);
+    text_ = rewritten_;
+  }
+  if (terminated_) text_ = text_.substr(0, text_.find(';'));
+  const auto is_content = [](char c) { return !is_space(c) && c != ',' && c != ';' && c != '|' && c != '"'; };
+  // Two quotes are how CSV writers mark an empty cell in a single column.
+  filled_ = std::any_of(text_.begin(), text_.end(), is_content) || (any_filled_ && text_ == R"("")");
+  any_filled_ = any_filled_ || filled_;
+  return true;
+}
+
+bool RowCursor::next_row(int first) {
+  while (next_line()) {
+    if (filled_ && number() >= first) return true;
+  }
+  return false;
+}
+
+std::string_view find_pair(std::string_view text) {
+  constexpr std::size_t none = std::string_view::npos;
+  for (std::size_t open = text.find('('); open != none;) {
+    const std::size_t close = text.find_first_of("()", open + 1);
+    if (close == none) break;
+    const std::string_view pair = text.substr(open, close - open + 1);
+    if (pair.back() == ')' && pair.find(',') != none) {
+      const auto [real, imaginary] = parts_of_pair(pair);
+      if (parse_literal(real) && parse_literal(imaginary)) return pair;
+    }
+    open = text.find('(', close);
+  }
+  return {};
+}
+
+}  // namespace perch::app

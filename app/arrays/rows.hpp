@@ -1,0 +1,68 @@
+#pragma once
+
+#include "arrays/comments.hpp"
+#include "arrays/file_spec.hpp"
+
+namespace perch::app {
+
+inline constexpr std::string_view any_separator = " \t,;|\"";
+
+/// Takes the next word off the text. Empty at the end.
+std::string_view take_word(std::string_view& text, std::string_view separators);
+
+/// One pass over the fields of a row, without padding and quotes. A space as the separator is any run of blanks.
+class FieldCursor {
+ public:
+  FieldCursor(std::string_view row, char separator) : row_(row), separator_(separator) {}
+
+  bool next();
+  std::string_view text() const { return text_; }
+  std::int64_t index() const { return index_; }
+
+ private:
+  std::string_view row_;
+  char separator_;
+  std::size_t at_ = 0;
+  std::string_view text_;
+  std::int64_t index_ = -1;
+};
+
+std::int64_t count_fields(std::string_view row, char separator);
+
+/// Empty if the row has no such field.
+std::string_view field_at(std::string_view row, char separator, std::int64_t index);
+
+/// One pass over the lines of a table.
+class RowCursor {
+ public:
+  RowCursor(const TextFile& file, const FileSpec& spec);
+
+  bool next_line();
+
+  /// Moves to the next filled line that is not above line `first`.
+  bool next_row(int first);
+
+  const CodeCursor& line() const { return line_; }
+  int number() const { return line_.number(); }
+  std::string_view text() const { return text_; }
+
+  /// Whether the line holds more than separators.
+  bool is_filled() const { return filled_; }
+
+  /// Drops a semicolon that ends a line, as MATLAB's rows have.
+  void drop_terminators() { terminated_ = true; }
+
+ private:
+  CodeCursor line_;
+  bool complex_;
+  bool any_filled_;
+  bool terminated_ = false;
+  bool filled_ = false;
+  std::string rewritten_;
+  std::string_view text_;
+};
+
+/// The first two numbers in parentheses, which is how Fortran and C++ print a complex one. Empty if there are none.
+std::string_view find_pair(std::string_view text);
+
+}  // namespace perch::app
