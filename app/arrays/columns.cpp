@@ -128,9 +128,10 @@ Trial best_trial(const std::vector<std::string>& rows, const FileSpec& spec, con
   if (comma.good == 0 || comma.numbers == blank.numbers) return 2 * comma.split > rows.size() ? comma : blank;
   if (heading.header.number > 0) return count_fields(heading.header.text, ',') > 1 ? comma : blank;
   if (blank.split == 0 && comma.split == rows.size() && spec.dtype && is_integer(*spec.dtype)) return comma;
-  throw error_at(origin, heading.first_row,
-                 "a comma in " + excerpt(heading.row_start) +
-                     " or below may mark decimals or separate columns; add a header, or a space after each separator");
+  throw error_at(
+      origin, heading.first_row,
+      "a comma in " + excerpt(heading.row_start) +
+          " or below may mark decimals or separate columns; give an integer dtype, or add a header of names");
 }
 
 }  // namespace

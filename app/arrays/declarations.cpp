@@ -95,7 +95,7 @@ struct ListGroup {
   std::int64_t count = 0;
 
   void add(const Declaration& list) {
-    if (++count <= 24) first.push_back(list);
+    if (++count <= 64) first.push_back(list);
   }
 
   std::string names() const {
@@ -109,10 +109,10 @@ struct ListGroup {
 };
 
 struct ListSurvey {
-  ListGroup numeric;  ///< Those that start with a number.
-  ListGroup others;   ///< Arrays that start with a name or an expression.
-  ListGroup wanted;   ///< Those of either kind with the deck's name.
-  int row_above = 0;  ///< The first line that starts with a number outside any list, above the first list.
+  ListGroup numeric;      ///< Those that start with a number.
+  ListGroup others = {};  ///< Arrays that start with a name or an expression.
+  ListGroup wanted = {};  ///< Those of either kind with the deck's name.
+  int row_above = 0;      ///< The first line that starts with a number outside any list, above the first list.
   bool row_below = false;
 };
 
@@ -123,14 +123,15 @@ class ListFinder {
 
   ListSurvey survey() {
     while (token_.kind() == TokenKind::directive) token_.advance();
-    if (is_source_ && is_number()) {
-      Declaration whole;
-      whole.line = token_.line();
-      whole.token = token_.index();
-      whole.is_fragment = true;
-      found_.numeric.add(whole);
-      return found_;
+    Declaration whole;
+    whole.line = token_.line();
+    whole.token = token_.index();
+    whole.is_fragment = is_source_ && is_number();
+    if (is_source_ && token_.mark() == '{') {
+      take_list();
+      whole.is_fragment = token_.mark() == ',';  // Rows, as opposed to one list in its braces.
     }
+    if (whole.is_fragment) return {{{whole}, 1}};
     while (token_.kind() != TokenKind::end) {
       if (token_.mark() == '{' || (token_.mark() == '[' && may_open_list())) {
         take_list();

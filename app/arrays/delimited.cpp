@@ -111,7 +111,7 @@ class DelimitedReader {
     Reading reading{nullptr, "text"};
     const bool by_name =
         std::any_of(spec_.columns.begin(), spec_.columns.end(), [](auto& c) { return c.index() == 1; });
-    if (!spec_.skip && !by_name) doubt_titles(heading_, width, file_.name(), reading.warnings);
+    if (!spec_.skip && !by_name) doubt_titles(heading_, separator_.mark, width, file_.name(), reading.warnings);
     omissions.report(width, file_.name(), reading);
     if (!chosen_ && filled_.has_row_numbers()) reading.remark += ", and the column that numbers the rows";
     reading.array = array_from_cells(cells, spec_.dtype, file_.name());
@@ -163,12 +163,12 @@ class DelimitedReader {
   }
 
   std::string advice(const Cell& cell) const {
-    if (cell.text == "+" || cell.text == "-") return "; a number has no space after a sign, and no row may lack one";
     if (separator_.mark == ';' && count_fields(cell.text, ' ') > 1 && is_digit(cell.text.back())) {
       return "; if semicolons end the rows, put each on a line, or all in square brackets";
     }
     const std::string skip =
         cell.line == heading_.first_row ? fmt::format("; if this line is no row, give skip: {}", cell.line) : "";
+    if (cell.text == "+" || cell.text == "-") return "; a sign must touch its number" + skip;
     return chosen_ ? skip : "; if a column holds text, choose the others with columns" + skip;
   }
 

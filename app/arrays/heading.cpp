@@ -170,6 +170,7 @@ Heading find_heading(const TextFile& file, const FileSpec& spec) {
   bool below_names = false;
   const auto starts_numbers = [&](const RowCursor& row) {
     if (spec.skip) return true;
+    if (row.text() == empty_cell) return false;  // A header may follow yet.
     // A title may mention the names too, so the header is the last line that has them.
     if (by_name) return below_names && !is_rule(row.text()) && !has_names(row.text(), spec.columns);
     if (heading.header.number == 0 && is_numbered_header(file, spec, row)) return false;
@@ -177,7 +178,8 @@ Heading find_heading(const TextFile& file, const FileSpec& spec) {
   };
   for (RowCursor row(file, spec); row.next_line();) {
     if (row.is_filled() && starts_numbers(row)) {
-      heading.first_row = row.number();
+      const bool starts_empty = heading.header.number > 0 && heading.empty_row.text == empty_cell && !spec.skip;
+      heading.first_row = starts_empty ? heading.empty_row.number : row.number();
       heading.row_start = trim(row.text()).substr(0, 4096);
       return heading;
     }
@@ -197,7 +199,7 @@ Heading find_heading(const TextFile& file, const FileSpec& spec) {
   throw error_at(file.name(), 0, "holds no row of numbers; if its rows hold text too, choose the numbers with columns");
 }
 
-void doubt_titles(const Heading& heading, std::int64_t width, const std::string& origin,
+void doubt_titles(const Heading& heading, char separator, std::int64_t width, const std::string& origin,
                   std::vector<std::string>& warnings) {
   const KeptLine& header = heading.header;
   const WordCount count = count_words(header.text);
@@ -220,8 +222,14 @@ void doubt_titles(const Heading& heading, std::int64_t width, const std::string&
   if (width == 1 && count.words == 2 && count.ends_in_value) {
     throw error_at(origin, header.number, doubt(header, "may be a title or a value"));
   }
-  const bool below_header = width == 1 && count.words == 1 && heading.title.number == header.number - 1 &&
-                            count_words(heading.title.text).words == 1;
+  // Right below a full header, a line as wide as the table is as likely a row of text as a line of units.
+  const KeptLine& title = heading.title;
+  const std::int64_t title_words = count_words(title.text).words;
+  const bool below_header =
+      title.number == header.number - 1 &&
+      (width == 1 ? count.words == 1 && title_words == 1
+                  : separator != ' ' && title_words >= width && count_fields(title.text, separator) == width &&
+                        count_fields(header.text, separator) == width);
   if (count.names == 0 || (count.values > 0 && count.words == width) || below_header) {
     warnings.push_back(warning_at(origin, header.number, doubt(header, "is skipped as a title, but may be a value")));
   }

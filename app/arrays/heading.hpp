@@ -24,9 +24,9 @@ struct Heading {
 /// With `skip` the numbers start below it, with named columns below their names, and otherwise below the titles.
 Heading find_heading(const TextFile& file, const FileSpec& spec);
 
-/// For a table of this width whose titles were told from its numbers by their looks: throws InputError, or adds a
-/// warning, if one of them may be a row.
-void doubt_titles(const Heading& heading, std::int64_t width, const std::string& origin,
+/// For a table with this separator and width whose titles were told from its numbers by their looks: throws InputError,
+/// or adds a warning, if one of them may be a row.
+void doubt_titles(const Heading& heading, char separator, std::int64_t width, const std::string& origin,
                   std::vector<std::string>& warnings);
 
 /// Whether a header's field is this name, in any letter case.

@@ -158,7 +158,7 @@ bool is_known(const Shape& extents) {
 
 /// Whether the values fill the declared extents, of which some may be unknown. C would fill the rest with zeros.
 bool fills(const Shape& written, const Shape& extents, const std::string& origin) {
-  if (written.size() == extents.size()) {
+  if (written.size() >= extents.size()) {  // The members of a struct make a further axis.
     return std::equal(extents.begin(), extents.end(), written.begin(),
                       [](std::int64_t extent, std::int64_t count) { return extent < 0 || extent == count; });
   }
@@ -204,7 +204,7 @@ std::optional<Reading> read_initialiser(const TextFile& file, const FileSpec& sp
     if (!fills(cells.shape, list.macro_extents, origin)) {
       reading.warnings.push_back(warning_at(origin, list.line, unfilled(cells.shape, list.macro_extents)));
     }
-    if (is_known(list.extents)) cells.shape = list.extents;
+    if (is_known(list.extents) && cells.shape.size() == 1) cells.shape = list.extents;
   }
   if (list.is_unsigned && negative_line > 0 && !spec.dtype) {
     reading.warnings.push_back(warning_at(

@@ -3,7 +3,6 @@
 #include <stb_image.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <exception>
 
@@ -72,32 +71,62 @@ std::int64_t little_endian(std::string_view bytes, std::size_t at, int size) {
   return static_cast<std::int32_t>(value);
 }
 
-/// A JPEG's height and width, from the first frame header. stb tells none that is large, nor why.
-std::pair<std::int64_t, std::int64_t> jpeg_extents(const InputFile& file) {
-  std::array<unsigned char, 9> segment{};
-  for (std::int64_t at = 2; at + static_cast<std::int64_t>(segment.size()) <= file.size();) {
-    file.read(at, segment.data(), segment.size());
-    const int marker = segment[1];
-    if (segment[0] != 0xff || marker == 0xff) {
-      ++at;
-    } else if (marker >= 0xc0 && marker <= 0xcf && marker != 0xc4 && marker != 0xc8 && marker != 0xcc) {
-      return {segment[5] << 8 | segment[6], segment[7] << 8 | segment[8]};
-    } else {
-      at += 2 + (segment[2] << 8 | segment[3]);
-    }
-  }
-  throw InputError(file.name() + ": is truncated: the JPEG image has no frame");
-}
+std::int64_t big_endian(std::string_view pair) { return (pair[0] & 0xff) << 8 | (pair[1] & 0xff); }
 
-}  // namespace
-
-Reading read_jpeg(const InputFile& file) {
-  const auto [height, width] = jpeg_extents(file);
+/// The height and width in a frame's header.
+void check_jpeg_frame(std::string_view frame, const InputFile& file) {
+  if (frame.size() < 5) return;
+  const std::int64_t height = big_endian(frame.substr(1, 2));
+  const std::int64_t width = big_endian(frame.substr(3, 2));
   image_shape(height, width, 1, file.name());
   // Each block of 8 by 8 pixels takes a bit at least. stb would fill what is missing with grey.
   if (height * width / 64 / 8 > file.size()) {
     throw InputError(file.name() + ": is truncated: the JPEG image is too short for its pixels");
   }
+}
+
+/// Before version 2.28, stb writes past its tables if one has more than 256 codes.
+void check_huffman_tables(std::string_view tables, const InputFile& file) {
+  constexpr std::size_t head = 17;  // Which table it is, and the number of codes of each length.
+  while (!tables.empty()) {
+    std::size_t codes = 0;
+    for (const char count : tables.substr(1, head - 1)) codes += static_cast<unsigned char>(count);
+    if (codes > 256 || head + codes > tables.size()) {
+      throw InputError(file.name() + ": is a damaged JPEG image, or is truncated: a Huffman table is impossible");
+    }
+    tables.remove_prefix(head + codes);
+  }
+}
+
+/// Looks at a JPEG's segments before stb does, which takes their word.
+void check_jpeg(const InputFile& file) {
+  constexpr std::int64_t longest_segment = 2 + 0xffff;
+  std::string window;
+  std::int64_t start = 0;
+  for (std::int64_t at = 2; at + 4 <= file.size();) {
+    if (start + static_cast<std::int64_t>(window.size()) < std::min(at + longest_segment, file.size())) {
+      start = at;
+      window.resize(std::min(4 * longest_segment, file.size() - at));
+      file.read(at, window.data(), static_cast<std::int64_t>(window.size()));
+    }
+    const std::string_view rest = std::string_view(window).substr(at - start);
+    const int marker = rest[0] == '\xff' ? rest[1] & 0xff : 0;
+    if (marker == 0xd9) return;                                                 // The end of the image.
+    if (marker == 0 || marker == 0xff || (marker >= 0xd0 && marker <= 0xd7)) {  // Coded pixels, or padding.
+      at += static_cast<std::int64_t>(std::min(rest.find('\xff', 1), rest.size()));
+      continue;
+    }
+    const std::int64_t length = std::max<std::int64_t>(big_endian(rest.substr(2, 2)), 2);
+    if (marker == 0xc4) check_huffman_tables(rest.substr(4, length - 2), file);
+    if (marker >= 0xc0 && marker <= 0xc2) check_jpeg_frame(rest.substr(4, length - 2), file);
+    at += 2 + length;
+  }
+}
+
+}  // namespace
+
+Reading read_jpeg(const InputFile& file) {
+  check_jpeg(file);
   return decode_with_stb(file, "JPEG", "12 bits, lossless or arithmetic coding", 0);
 }
 
@@ -111,7 +140,7 @@ Reading read_bmp(const InputFile& file) {
   const std::int64_t bits = little_endian(head, is_os2 ? 24 : 28, 2);
   const std::int64_t compression = is_os2 ? 0 : little_endian(head, 30, 4);
   image_shape(height, width, 1, file.name());
-  constexpr const char* variants = "compression or an OS/2 palette";
+  constexpr const char* variants = "compression or a rare header";
   StbSource source{file};
   source.check((compression == 0 || compression == 3) && raster >= palette && !(is_os2 && bits <= 8), "BMP", variants);
   source.ran_out = raster + (height - 1) * ((width * bits + 31) / 32 * 4) + (width * bits + 7) / 8 > file.size();

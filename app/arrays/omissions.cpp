@@ -7,8 +7,12 @@
 namespace perch::app {
 namespace {
 
-/// A spreadsheet fills a cell with hashes where its number does not fit.
+/// A spreadsheet fills a cell with hashes where its number does not fit, and words its errors in any language.
 bool is_hash_fill(std::string_view comment) {
+  const std::string_view word = comment.substr(0, comment.find_first_of(any_separator));
+  const bool shouted = starts_with(word, "#") && word.size() > 3 &&
+                       std::none_of(word.begin(), word.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+  if (shouted && word.find_first_of("!?/") != std::string_view::npos) return true;
   return starts_with(comment, "###") &&
          std::none_of(comment.begin(), comment.end(), [](char c) { return is_letter(c) && c != 'e' && c != 'E'; });
 }
@@ -57,10 +61,11 @@ void Omissions::report(std::int64_t width, const std::string& origin, Reading& r
                                   between_, between_ == 1 ? "" : "s");
   }
   if (const int line = hashes_ == 0 && run_ == Run::hashes ? run_start_ : hashes_; line > 0) {
-    const std::string remedy = line <= above ? fmt::format("give skip: {}", above) : "start it with one #";
-    reading.warnings.push_back(warning_at(
-        origin, line,
-        "### is skipped as a comment, but may be a value that was too wide for its cell; if it is none, " + remedy));
+    const std::string remedy = line <= above ? fmt::format("give skip: {}", above) : "start it with # and a space";
+    reading.warnings.push_back(warning_at(origin, line,
+                                          "what follows # is skipped as a comment, but may be a spreadsheet's error or "
+                                          "a number too wide for its cell; if it is neither, " +
+                                              remedy));
   }
   // In a single column an empty cell is a blank line, unless the whole file is double-spaced.
   const int empty = empty_row_ == 0 && width == 1 && blank_gaps_ < rows_ - 1 ? blank_ : empty_row_;

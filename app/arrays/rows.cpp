@@ -77,8 +77,7 @@ bool RowCursor::next_line() {
   }
   if (terminated_) text_ = text_.substr(0, text_.find(';'));
   const auto is_content = [](char c) { return !is_space(c) && c != ',' && c != ';' && c != '|' && c != '"'; };
-  // Two quotes are how CSV writers mark an empty cell in a single column.
-  filled_ = std::any_of(text_.begin(), text_.end(), is_content) || (any_filled_ && text_ == R"("")");
+  filled_ = std::any_of(text_.begin(), text_.end(), is_content) || (any_filled_ && text_ == empty_cell);
   any_filled_ = any_filled_ || filled_;
   return true;
 }

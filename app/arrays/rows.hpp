@@ -7,6 +7,9 @@ namespace perch::app {
 
 inline constexpr std::string_view any_separator = " \t,;|\"";
 
+/// How CSV writers mark a missing value in a single column.
+inline constexpr std::string_view empty_cell = R"("")";
+
 /// Takes the next word off the text. Empty at the end.
 std::string_view take_word(std::string_view& text, std::string_view separators);
 

@@ -33,6 +33,12 @@ int f(int i) { if (i) { ++i; } return t[0] % 2; }
   }
 }
 
+TEST(Code, ReadsRowsOfStructsAndOfFragments) {
+  for (const char* code : {"struct rgb t[2] = {{1, 2, 3}, {4, 5, 6}};", "#ifndef T\n{1, 2, 3},\n{4, 5, 6},\n#endif"}) {
+    EXPECT_EQ(Sample("t.inc", code).array()->shape(), (Shape{2, 3})) << code;
+  }
+}
+
 TEST(Code, ListsTheNamesToChooseFrom) {
   Sample boxes("boxes.h", "const char forward[4] = {2, 0, 3, 1};\nconst char backward[4] = {1, 3, 0, 2};\n");
   EXPECT_THAT(boxes.refusal(), AllOf(HasSubstr("choose one with name"), HasSubstr("forward, backward")));

@@ -46,6 +46,11 @@ TEST(Columns, ARowThatMayHaveSlippedIsRefused) {
   for (const auto& [text, cause] : cases) EXPECT_THAT(Sample("t.txt", text).columns({1}).refusal(), HasSubstr(cause));
 }
 
+TEST(Columns, AFirstRowWithoutItsNumberIsNotDroppedInSilence) {
+  EXPECT_THAT(Sample("t.csv", "name,x\na,\nb,5\n").columns({1}).warnings(), HasSubstr("t.csv:2: \"a,\" is skipped"));
+  EXPECT_THAT(Sample("t.csv", "name,x\na,\nb,5\n").columns({"x"}).refusal(), HasSubstr("t.csv:2: \"a,\" has no value"));
+}
+
 TEST(Columns, ANameMustBeInAHeaderThatFitsTheRows) {
   const TextPairs cases{{"a,b\n1,2\n", "no line has the names that columns gives; the first is \"a,b\""},
                         {"x,x\n1,2\n", "t.txt:1: two columns are named \"x\""},

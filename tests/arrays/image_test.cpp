@@ -82,6 +82,11 @@ TEST(Images, NoTruncatedOrDamagedOneIsRead) {
   std::string flipped = image_bytes("rgb.png");
   flipped[flipped.find("IDAT") + 8] ^= 1;
   EXPECT_THAT(Sample("a.png", flipped).refusal(), HasSubstr("is a damaged PNG image"));
+  for (const char* name : {"rgb.jpg", "grey.jpg"}) {
+    std::string jpeg = image_bytes(name);
+    jpeg.replace(jpeg.rfind("\xff\xc4") + 10, 2, "\xf0\xf0");
+    EXPECT_THAT(Sample(name, jpeg).refusal(), HasSubstr("a Huffman table is impossible"));
+  }
 }
 
 TEST(Images, AHeaderPastTheLimitIsRefused) {

@@ -62,7 +62,8 @@ TEST(Text, ReadsATableAsPeopleSaveIt) {
 }
 
 TEST(Text, ARowOrAColumnHasRankOne) {
-  for (const char* text : {"1,2,3", "value\n1\n2\n3\n", "{1, 2, 3}", "```\n1 2 3\n```", "\xef\xbc\x91\n2\n3"}) {
+  for (const char* text : {"1,2,3", "value\n1\n2\n3\n", "A title\n\"\"\nvalue\n1\n2\n3\n", "{1, 2, 3}",
+                           "```\n1 2 3\n```", "\xef\xbc\x91\n2\n3"}) {
     EXPECT_EQ(parse_text(text)->shape(), Shape{3}) << text;
   }
   EXPECT_THAT(Sample("t.inc", "0x1, 0x2,\n0x3,\n").values(), ElementsAre(1, 2, 3));
@@ -185,11 +186,12 @@ TEST(Text, WarnsOfALineThatIsSkippedButMayBeAValue) {
       {"a,b\n,\n1.5,2\n", "t.csv:2: this empty row"},
       {"1.5,2\n,\n3,4\n", "t.csv:2: this empty row"},
       {"1\n2\n\n4\n", "t.csv:3: this empty row"},
-      {"1.5\r\n########\r\n2.5\r\n", "t.csv:2: ###"},
+      {"1.5\r\n########\r\n2.5\r\n", "t.csv:2: what follows #"},
       {"########\n2.5\n", "give skip: 1"},
-      {"1.5\n########", "t.csv:2: ###"},
-      {"1.5,2\n#####,3\n4,5\n", "t.csv:2: ###"},
-      {"1.5,#####\n2.5,#####\n", "t.csv:1: ###"},
+      {"1.5\n########", "t.csv:2: what follows #"},
+      {"1.5,2\n#####,3\n4,5\n", "t.csv:2: what follows #"},
+      {"1.5,#####\n2.5,#####\n", "t.csv:1: what follows #"},
+      {"1\n#\u00a1VALOR!\n3\n", "t.csv:2: what follows #"},
       {"3 values\n{1, 2, 3}", "t.csv:1: this line is skipped"}};
   for (const auto& [text, warning] : cases) EXPECT_THAT(Sample("t.csv", text).warnings(), HasSubstr(warning)) << text;
   EXPECT_EQ(Sample("t.csv", "*****\n2\n3\n").skip(1).warnings(), "");

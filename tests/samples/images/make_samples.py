@@ -1,7 +1,7 @@
 """Writes the images here with Pillow, so that the tests read what another program wrote."""
 
 import numpy
-from PIL import Image  # type: ignore[import]
+from PIL import Image
 
 grey = numpy.array([[0, 1, 2], [3, 2, 1]], "uint8")
 colour = numpy.arange(24, dtype="uint8").reshape(2, 3, 4)
