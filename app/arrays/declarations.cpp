@@ -197,6 +197,7 @@ class ListFinder {
       return;
     }
     const bool is_table = !starts_with(first, "\"") && token_.mark() != '}' && !list.extents.empty();
+    const std::int64_t first_value = token_.index();
     bool commas = false;
     bool semicolons = false;
     for (; depth > 0 && token_.kind() != TokenKind::end; step()) {
@@ -211,7 +212,8 @@ class ListFinder {
     statement_ = {};
     worded_line_ = 0;
     if (braces && semicolons && is_source_ && !initialises) return;  // A block of code.
-    list.by_rows = !is_source_ && (braces ? alone && !commas : semicolons);
+    const bool several = token_.index() > first_value + 2;
+    list.by_rows = !is_source_ && (braces ? alone && several && !commas : semicolons);
     if (numeric) found_.numeric.add(list);
     if (!numeric && is_table) found_.others.add(list);
     if (!wanted_.empty() && list.name == wanted_) found_.wanted.add(list);

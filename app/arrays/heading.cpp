@@ -98,7 +98,8 @@ bool keep_line(const RowCursor& row, const FileSpec& spec, Heading& heading) {
   heading.above.push_back({std::string(whole.substr(start)), row.number()});
 
   const bool is_title = spec.skip ? !commented && row.number() <= *spec.skip : row.is_filled();
-  if (is_title && (heading.header.number == 0 || !is_rule(whole))) {
+  if (is_title) heading.underlined = heading.header.number > 0 && is_rule(spec.skip ? whole : row.text());
+  if (is_title && !heading.underlined) {
     heading.title = std::exchange(heading.header, {std::string(spec.skip ? whole : row.text()), row.number()});
     heading.empty_row = {};
   }
@@ -215,7 +216,7 @@ void doubt_titles(const Heading& heading, char separator, std::int64_t width, co
             "this empty row is skipped, but may stand for missing values; give skip: {} if the numbers start below it",
             heading.first_row - 1)));
   }
-  if (header.number == 0 || starts_with(header.text, ",0")) return;
+  if (header.number == 0 || heading.underlined || starts_with(header.text, ",0")) return;
   if (is_bare_hex(header.text, heading.row_start)) {
     throw error_at(origin, header.number, doubt(header, "may be a title or hexadecimal, which needs 0x"));
   }

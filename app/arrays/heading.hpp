@@ -16,6 +16,7 @@ struct Heading {
   int first_row = 0;           ///< The line on which the numbers start.
   std::string row_start;       ///< The start of that line.
   KeptLine header;             ///< The last line above it that is neither blank nor a comment.
+  bool underlined = false;     ///< Whether a rule of dashes follows the header.
   KeptLine title;              ///< The one before that.
   KeptLine empty_row;          ///< A line of separators alone, between the header and the numbers.
   std::deque<KeptLine> above;  ///< The last lines with any text, without the marks of comments: where names may be.

@@ -198,9 +198,9 @@ TEST(Text, WarnsOfALineThatIsSkippedButMayBeAValue) {
 }
 
 TEST(Text, SaysNothingOfPlainTitlesAndComments) {
-  for (const char* text : {"level\n1\n2\n", "x1,x2\n1,2\n", "Gamma 2.2 curve\nout (V)\n1\n", "a b\n--- ---\n1 2\n",
-                           "########\n# title\n########\n1\n2\n", "1\n\n2\n\n3\n", "1 2\n\n3 4\n5 6\n",
-                           "1\n# 2\n3\n4\n", ",0,1\n0,1.5,2\n1,3,4\n", "\u503c\n1\n"}) {
+  for (const char* text : {"level\n1\n2\n", "x1,x2\n1,2\n", "Gamma 2.2\n-----\n1\n", "Gamma 2.2 curve\nout (V)\n1\n",
+                           "a b\n--- ---\n1 2\n", "########\n# title\n########\n1\n2\n", "1\n\n2\n\n3\n",
+                           "1 2\n\n3 4\n5 6\n", "1\n# 2\n3\n4\n", ",0,1\n0,1.5,2\n1,3,4\n", "\u503c\n1\n"}) {
     EXPECT_EQ(Sample("t.csv", text).warnings(), "") << text;
   }
 }
