@@ -172,8 +172,10 @@ Heading find_heading(const TextFile& file, const FileSpec& spec) {
   const auto starts_numbers = [&](const RowCursor& row) {
     if (spec.skip) return true;
     if (row.text() == empty_cell) return false;  // A header may follow yet.
-    // A title may mention the names too, so the header is the last line that has them.
-    if (by_name) return below_names && !is_rule(row.text()) && !has_names(row.text(), spec.columns);
+    if (by_name) {
+      // A title may mention the names too, so the header is the last heading that has them.
+      return below_names && !is_rule(row.text()) && !(has_names(row.text(), spec.columns) && is_heading(row.text()));
+    }
     if (heading.header.number == 0 && is_numbered_header(file, spec, row)) return false;
     return !is_heading(row.text()) || has_numbers_in(row.text(), spec.columns);
   };

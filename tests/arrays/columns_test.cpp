@@ -23,6 +23,7 @@ TEST(Columns, AreChosenByName) {
     EXPECT_THAT(Sample("t.txt", text).columns({"Level"}).values(), ElementsAre(11, 22)) << text;
   }
   EXPECT_THAT(Sample("t.txt", score_table).columns({"R", "P"}).values(), ElementsAre(-3, 7, -1, -2, 9, -3));
+  EXPECT_THAT(Sample("t.txt", score_table).columns({"P"}).values(), ElementsAre(7, -2, -3));
   EXPECT_THAT(Sample("t.csv", "400,500\nnm,nm\n1,2\n").skip(2).columns({"500"}).values(), ElementsAre(2));
 }
 
