@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "arrays/output.hpp"
 #include "deck/paths.hpp"
 #include "model/workload.hpp"
 
@@ -29,6 +30,18 @@ std::vector<std::string> stale_inputs(const Case& reader, const Writers& writers
   return warnings;
 }
 
+/// Where a case's files may have been read, or will be written, otherwise than was meant.
+std::vector<std::string> file_warnings(const Case& deck_case) {
+  std::vector<std::string> warnings;
+  for (const auto& [key, setting] : deck_case.settings) {
+    warnings.insert(warnings.end(), setting.warnings.begin(), setting.warnings.end());
+  }
+  if (const std::string doubt = doubt_output_ending(deck_case.output); !doubt.empty()) {
+    warnings.push_back(to_string(deck_case.output_where) + ": output: " + doubt);
+  }
+  return warnings;
+}
+
 }  // namespace
 
 std::vector<std::string> deck_warnings(const std::vector<Case>& cases) {
@@ -44,6 +57,7 @@ std::vector<std::string> deck_warnings(const std::vector<Case>& cases) {
     }
   };
   for (const Case& deck_case : cases) {
+    add(file_warnings(deck_case));
     add(deck_case.workload->warnings(deck_case));
     add(stale_inputs(deck_case, writers));
   }
