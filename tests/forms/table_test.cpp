@@ -77,8 +77,8 @@ TEST(ByValue, TakesOnlyTheSizeOfATableWithConstantExtents) {
   values[99] = 3;
   const auto table = make_table("table", values);
   using Use = detail::TableUse<Space, TableOf<int[100]>, 1, false>;
-  static_assert(sizeof(placement::ByValue::Binding<Use, false>) == 400 &&
-                placement::Private::Binding<Use, false>::storage_bytes == 400);
+  static_assert(sizeof(placement::ByValue::Binding<Use, placement::ByValue::fixed<Use>({})>) == 400 &&
+                placement::Private::Binding<Use, 0>::storage_bytes == 400);
   const SumOfEight kernel{Kokkos::View<int*>("out", 1)};
   parallel_for("eight", 1, tables(table, table, table, table, table, table, table, table), placement::ByValue{},
                kernel);

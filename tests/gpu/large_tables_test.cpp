@@ -57,12 +57,12 @@ struct SumSlice {
   template <class Table>
   KOKKOS_FUNCTION void operator()(const Member& team, const Table& table) const {
     int* own = static_cast<int*>(team.team_scratch(0).get_shmem(length * sizeof(int)));
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, length),
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, int{length}),
                          [&](int i) { own[i] = table(team.league_rank() * 20 + i); });
     team.team_barrier();
     int sum = 0;
     Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, length), [&](int i, int& part) { part += own[length - 1 - i]; }, sum);
+        Kokkos::TeamThreadRange(team, int{length}), [&](int i, int& part) { part += own[length - 1 - i]; }, sum);
     Kokkos::single(Kokkos::PerTeam(team), [&] { sums(team.league_rank()) = sum + team.league_size(); });
   }
 };
