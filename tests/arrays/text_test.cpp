@@ -220,6 +220,27 @@ TEST(Text, TellsWhatItLeftOut) {
             "column that numbers the rows");
 }
 
+std::int64_t peak_resident_bytes() {
+  const std::string status = test::read_file("/proc/self/status");
+  const std::size_t at = status.find("VmHWM:");
+  return at == std::string::npos ? 0 : 1024 * std::stoll(status.substr(at + 6));
+}
+
+TEST(Text, TakesLittleMoreMemoryThanItsValues) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer keeps freed memory";
+#endif
+  std::string text;
+  for (int row = 0; row < 1 << 19; ++row) text += row % 2 == 0 ? "1\n" : "1.000000000000000000e+00\n";
+  const Sample column("t.txt", text);
+  std::ofstream("/proc/self/clear_refs") << "5";  // The peak starts anew.
+  const std::int64_t before = peak_resident_bytes();
+  if (before == 0) GTEST_SKIP() << "this system does not tell a process's peak memory";
+  const ArrayPtr array = column.array();
+  EXPECT_EQ(array->bytes(), 4 << 20);
+  EXPECT_LT(peak_resident_bytes() - before, 2 * array->bytes());
+}
+
 TEST(Text, AGivenTypeMustHoldEveryValue) {
   EXPECT_THAT(read_all<std::uint8_t>(*parse_text("1e2 255.0", DType::uint8)), ElementsAre(100, 255));
   EXPECT_EQ(Sample("t.csv", "1\n256\n").dtype(DType::uint8).refusal(), "t.csv:2: uint8 cannot hold \"256\"");
