@@ -37,7 +37,7 @@ target_compile_definitions(perch_test_cli PRIVATE PERCH_BINARY="$<TARGET_FILE:pe
                                                   $<$<BOOL:${PERCH_MPI}>:PERCH_MPIEXEC="${MPIEXEC_EXECUTABLE}">)
 
 if(CUDA IN_LIST Kokkos_DEVICES)
-  unset(optimisation) # nvcc compiles the rest, and objects to a second -O flag.
+  unset(optimisation) # nvcc compiles most of the rest, and objects to a second -O flag.
 endif()
 add_library(perch_device_main OBJECT device_main.cpp)
 perch_own_target(perch_device_main)
@@ -50,6 +50,11 @@ perch_test(forms perch_device_main perch::study)
 if(CUDA IN_LIST Kokkos_DEVICES)
   perch_test(gpu perch_device_main perch_deck perch_run perch::perch)
   set_target_properties(perch_test_gpu PROPERTIES UNITY_BUILD OFF) # One test is about separate translation units.
+  if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+    foreach(folder library study forms gpu)
+      target_compile_options(perch_test_${folder} PRIVATE "SHELL:-Xcompiler -O0")
+    endforeach()
+  endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT PERCH_NATIVE)
   perch_test(isa perch_device_main perch::perch)
   set_target_properties(perch_test_isa PROPERTIES UNITY_BUILD OFF)

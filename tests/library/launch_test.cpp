@@ -208,7 +208,7 @@ TEST(Launch, APlacementThatCannotHoldTheTableSaysWhy) {
   EXPECT_THAT(support(1, table, Choice("by_value"), kernel).reason, HasSubstr("36000 bytes"));
   EXPECT_THAT(support(1, table, Choice("scratch_computed"), kernel).reason, HasSubstr("no generator"));
   EXPECT_THAT(support(1, table, Choice("shuffle"), RecordItems{}).reason, HasSubstr("convergent_lookups"));
-  EXPECT_THAT(support(1, table, Choice("private"), Compose{}).reason, HasSubstr("`placements`"));
+  EXPECT_THAT(support(1, Table<int>("primes", primes), Choice("private"), Compose{}).reason, HasSubstr("`placements`"));
   EXPECT_EQ(support(1, table, Choice("texture"), kernel).same_as, on_cpu ? "global" : "");
 }
 

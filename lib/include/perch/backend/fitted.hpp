@@ -31,7 +31,7 @@ struct DefaultFit {
   static constexpr int lasting_setup_bytes = 48 * 1024;
 
   /// Each resident team takes scratch out of the L1 cache, even one that asks for none. So a range that reads this much
-  /// of its tables from global memory runs in the largest teams.
+  /// of its tables from global memory runs in a few of the largest teams.
   static constexpr std::int64_t large_table_bytes = std::numeric_limits<std::int64_t>::max();
 
   /// The quad loop runs in teams of half the size while a group of translations takes at most this much scratch.

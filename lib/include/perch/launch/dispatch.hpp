@@ -124,12 +124,16 @@ struct RangeDispatch : DispatchParts<Work, Kernel, Pattern> {
       auto& code = own_kernel<Functor, typename Work::launch_bounds>();
       const std::int64_t cached =
           ((Table::per_item ? 0 : tables.size() * std::int64_t{sizeof(typename Table::value_type)}) + ...);
-      int threads = code.best_team_size(resources.space, 0, cached >= Fitted<Space>::large_table_bytes);
+      const bool large = cached >= Fitted<Space>::large_table_bytes;
+      int threads = code.best_team_size(resources.space, 0, large);
       // A short range spreads over more multiprocessors in small teams.
       if (items() < std::int64_t{threads} * DeviceTraits<Space>::multiprocessors(resources.space))
         threads = min(threads, 128);
       const Functor functor{first_item(), first_item() + items(), {{this->kernel}, Tables(resources, tables...)}};
-      const auto teams = min<std::int64_t>(divide_up(items(), threads), std::numeric_limits<int>::max());
+      const std::int64_t most_teams = large && Functor::loops
+                                          ? code.resident_threads(resources.space, {threads}) / threads
+                                          : std::numeric_limits<int>::max();
+      const std::int64_t teams = min(divide_up(items(), threads), most_teams);
       if (!Functor::loops && teams * threads < items())
         throw Refusal("\"" + this->label + "\" has too many items for that placement");
       code.launch(this->label, resources.space, teams, {threads}, &functor);

@@ -30,18 +30,20 @@ struct TeamLoad {
 /// as long as a full one: so there must be many, or else a whole number.
 template <class Fit>
 std::int64_t gpu_team_items(const TeamLoad& load, std::int64_t resident) {
-  std::int64_t per_thread = load.items_per_thread;
-  if (per_thread <= 0) {
-    const std::int64_t in_one_wave = divide_up(load.count, max<std::int64_t>(1, resident));
+  std::int64_t items = std::int64_t{load.team_size} * load.items_per_thread;
+  if (items <= 0) {
+    const std::int64_t teams = max<std::int64_t>(1, resident / load.team_size);
     const std::int64_t traffic = max<std::int64_t>(Fit::team_traffic, Fit::setup_multiple * load.setup_bytes);
-    per_thread = divide_up(traffic, std::int64_t{load.team_size} * load.item_bytes);
+    items = round_up(divide_up(traffic, load.item_bytes), load.team_size);
     const std::int64_t waves =
-        load.setup_bytes >= Fit::lasting_setup_bytes ? 1 : max<std::int64_t>(1, in_one_wave / per_thread);
-    if (waves < Fit::enough_waves)
-      per_thread = traffic == Fit::team_traffic ? in_one_wave / Fit::enough_waves : divide_up(in_one_wave, waves);
+        load.setup_bytes >= Fit::lasting_setup_bytes ? 1 : max<std::int64_t>(1, load.count / (teams * items));
+    if (waves < Fit::enough_waves) {
+      items = traffic == Fit::team_traffic ? load.count / (teams * Fit::enough_waves) / load.team_size * load.team_size
+                                           : divide_up(load.count, teams * waves);
+    }
   }
-  per_thread = min(per_thread, most_team_items / load.team_size);
-  return load.team_size * max(per_thread, load.count / load.team_size / std::numeric_limits<int>::max() + 1);
+  return max(min(items, most_team_items),
+             max<std::int64_t>(load.team_size, load.count / std::numeric_limits<int>::max() + 1));
 }
 
 }  // namespace perch::detail

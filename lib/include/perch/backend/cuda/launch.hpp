@@ -68,7 +68,9 @@ class CudaKernel {
     best = min(Fitted<Kokkos::Cuda>::team_size, most_threads_);
     for (const int threads : {128, 512, 768, 1024}) {
       if (threads > most_threads_ || resident(threads) == 0) continue;
-      if (largest ? threads > best : resident(threads) > resident(best)) best = threads;
+      // Of equals, the larger teams share a large copy among more threads.
+      const bool shares = scratch_bytes >= 16 * 1024 && resident(threads) == resident(best) && threads > best;
+      if (largest ? threads > best : shares || resident(threads) > resident(best)) best = threads;
     }
     return best;
   }

@@ -85,21 +85,28 @@ struct Factored {
     const int order = tile.order;
     const int lines = max(0, 2 * order - 1);  // Those of two entries or more, longest first.
     copies.spread_over(3 * lines << tile.lattice_bits);
-    PERCH_NO_UNROLL
-    for (int slope = -1; slope <= 1; ++slope) {
-      tile.share_lattices(team, lines, [&](Lanes* lattice, const Frame<Lanes>& frame, const auto& each_line) {
-        const Lanes s = slope == 0 ? frame.z() : frame.across() * ((slope > 0) == downward ? T{0.5} : T{-0.5});
-        each_line([&](int line) {
-          copies.step();
-          const int n = (line + 1) >> 1;
-          const int m = slope != 0 ? slope * (n - line) : (line & 1) != 0 ? n : -n;
-          const int start = downward ? slot_of(order, m + slope * (order - n)) : slot_of(n, m);
-          const int step = downward ? -2 * order - slope : 2 * n + 2 + slope;
-          Lanes edge[round_up(Longest, outputs_at_once)];
-          taylor_shift<T, 0>(lattice + start, step, order + 1 - n, s, edge,
-                             std::make_integer_sequence<int, outputs_at_once>());
-        });
+    const auto shift = [&](int slope, Lanes* lattice, const Frame<Lanes>& frame, const auto& each_line) {
+      const Lanes s = slope == 0 ? frame.z() : frame.across() * ((slope > 0) == downward ? T{0.5} : T{-0.5});
+      each_line([&](int line) {
+        copies.step();
+        const int n = (line + 1) >> 1;
+        const int m = slope != 0 ? slope * (n - line) : (line & 1) != 0 ? n : -n;
+        const int start = downward ? slot_of(order, m + slope * (order - n)) : slot_of(n, m);
+        const int step = downward ? -2 * order - slope : 2 * n + 2 + slope;
+        Lanes edge[round_up(Longest, outputs_at_once)];
+        taylor_shift<T, 0>(lattice + start, step, order + 1 - n, s, edge,
+                           std::make_integer_sequence<int, outputs_at_once>());
       });
+    };
+    if constexpr (is_host<Space>) {
+      // One lattice after the other: at high orders the L1 cache holds one, but not both.
+      tile.share_lattices(team, lines, [&](auto&&... parts) {
+        for (int slope = -1; slope <= 1; ++slope) shift(slope, parts...);
+      });
+    } else {
+      PERCH_NO_UNROLL
+      for (int slope = -1; slope <= 1; ++slope)
+        tile.share_lattices(team, lines, [&](auto&&... parts) { shift(slope, parts...); });
     }
   }
 };
