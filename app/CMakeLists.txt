@@ -61,7 +61,7 @@ endif()
 
 add_executable(perch_app main.cpp)
 perch_own_target(perch_app)
-set_target_properties(perch_app PROPERTIES OUTPUT_NAME perch)
+set_target_properties(perch_app PROPERTIES OUTPUT_NAME perch RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(perch_app PRIVATE perch_cli perch_workloads)
 
 # Whole programs, so that no function that was compiled for one instruction set can be linked into another's path.
@@ -77,7 +77,7 @@ if(PERCH_DISPATCH AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     perch_own_target(perch-${isa})
     target_compile_options(perch-${isa} PRIVATE ${${isa}_flags} ${perch_wide_moves})
     target_link_libraries(perch-${isa} PRIVATE perch_cli perch_workloads perch_with_blas)
-    set_target_properties(perch-${isa} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${from_bin}
+    set_target_properties(perch-${isa} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${from_bin}
                                                   INSTALL_RPATH_USE_LINK_PATH ON)
     add_dependencies(perch_app perch-${isa})
     if(PERCH_INSTALL)

@@ -83,6 +83,26 @@ TEST(LargeTables, ATeamKernelKeepsItsLeagueAndItsOwnScratch) {
   }
 }
 
+struct Bulky {
+  Kokkos::View<int*> out;
+  int addends[9000];
+  template <class Table>
+  KOKKOS_FUNCTION void operator()(std::int64_t i, const Table& table) const {
+    out(i) = table(0) + addends[8999];
+  }
+};
+
+TEST(OwnLaunch, LeavesAFunctorPastTheArgumentsToKokkos) {
+  const Table<int> one("one", std::vector<int>{1});
+  Bulky kernel{Kokkos::View<int*>("out", 1000), {}};
+  kernel.addends[8999] = 10;
+  parallel_for("bulky", 1000, one, placement::Global{}, kernel);
+  EXPECT_THAT(to_host(kernel.out), testing::Each(11));
+  kernel.addends[8999] = 20;
+  parallel_for("bulky", 1000, one, placement::Scratch{}, kernel);
+  EXPECT_THAT(to_host(kernel.out), testing::Each(21));
+}
+
 /// Atomics on more than 16 bytes take one of Kokkos's locks.
 struct Wide {
   double parts[3];

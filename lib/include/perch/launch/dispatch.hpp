@@ -36,7 +36,9 @@ struct DispatchParts {
   using Kernel = KernelType;
   using Pattern = PatternType;
   static constexpr bool has_shape = !is_host<Space>;
-  static constexpr bool own_launch = is_cuda<Space> && std::is_same_v<Pattern, ForPattern>;
+  /// Only Kokkos can send a functor that is too large for a kernel's arguments.
+  static constexpr bool own_launch = is_cuda<Space> && std::is_same_v<Pattern, ForPattern> &&
+                                     sizeof(Kernel) + 1024 <= DeviceTraits<Space>::argument_bytes;
   static constexpr bool allows_per_item = false;
   static constexpr bool allows_shuffles = true;
   static constexpr const char* item_name = "item";
