@@ -3,6 +3,7 @@
 #include <stb_image.h>
 
 #include <algorithm>
+#include <bitset>
 #include <cstdlib>
 #include <exception>
 
@@ -85,8 +86,11 @@ void check_jpeg_frame(std::string_view frame, const InputFile& file) {
   }
 }
 
+/// By the byte that names a Huffman table: 0 to 3 for DC, and 16 to 19 for AC.
+using HuffmanTables = std::bitset<256>;
+
 /// Before version 2.28, stb writes past its tables if one has more than 256 codes.
-void check_huffman_tables(std::string_view tables, const InputFile& file) {
+void check_huffman_tables(std::string_view tables, const InputFile& file, HuffmanTables& defined) {
   constexpr std::size_t head = 17;  // Which table it is, and the number of codes of each length.
   while (!tables.empty()) {
     std::size_t codes = 0;
@@ -94,13 +98,29 @@ void check_huffman_tables(std::string_view tables, const InputFile& file) {
     if (codes > 256 || head + codes > tables.size()) {
       throw InputError(file.name() + ": is a damaged JPEG image, or is truncated: a Huffman table is impossible");
     }
+    defined.set(tables.front() & 0xff);
     tables.remove_prefix(head + codes);
+  }
+}
+
+/// stb would decode with a table that was never filled. Frames cut from a Motion JPEG have none.
+void check_jpeg_scan(std::string_view scan, bool progressive, const HuffmanTables& defined, const InputFile& file) {
+  if (scan.size() < 6) return;
+  const std::size_t tail = scan.size() - 3;  // The first and last coefficient, and the bits that are refined.
+  const bool needs_ac = !progressive || scan[tail] != 0;
+  const bool needs_dc = !progressive || (scan[tail] == 0 && (scan[tail + 2] & 0xf0) == 0);
+  for (std::size_t at = 2; at < tail; at += 2) {
+    if ((needs_dc && !defined[(scan[at] & 0xf0) >> 4]) || (needs_ac && !defined[16 + (scan[at] & 0x0f)])) {
+      throw InputError(file.name() + ": is a JPEG image that lacks a Huffman table; convert it to PNG");
+    }
   }
 }
 
 /// Looks at a JPEG's segments before stb does, which takes their word.
 void check_jpeg(const InputFile& file) {
   constexpr std::int64_t longest_segment = 2 + 0xffff;
+  HuffmanTables defined;
+  int frame = 0;
   std::string window;
   std::int64_t start = 0;
   for (std::int64_t at = 2; at + 4 <= file.size();) {
@@ -117,8 +137,12 @@ void check_jpeg(const InputFile& file) {
       continue;
     }
     const std::int64_t length = std::max<std::int64_t>(big_endian(rest.substr(2, 2)), 2);
-    if (marker == 0xc4) check_huffman_tables(rest.substr(4, length - 2), file);
-    if (marker >= 0xc0 && marker <= 0xc2) check_jpeg_frame(rest.substr(4, length - 2), file);
+    if (marker == 0xc4) check_huffman_tables(rest.substr(4, length - 2), file, defined);
+    if (marker == 0xda && frame != 0) check_jpeg_scan(rest.substr(4, length - 2), frame == 0xc2, defined, file);
+    if (marker >= 0xc0 && marker <= 0xc2) {
+      check_jpeg_frame(rest.substr(4, length - 2), file);
+      frame = marker;
+    }
     at += 2 + length;
   }
 }

@@ -86,6 +86,9 @@ TEST(Images, NoTruncatedOrDamagedOneIsRead) {
     std::string jpeg = image_bytes(name);
     jpeg.replace(jpeg.rfind("\xff\xc4") + 10, 2, "\xf0\xf0");
     EXPECT_THAT(Sample(name, jpeg).refusal(), HasSubstr("a Huffman table is impossible"));
+    jpeg = image_bytes(name);
+    jpeg[jpeg.find("\xff\xc4") + 1] = '\xfe';  // The table becomes a comment.
+    EXPECT_THAT(Sample(name, jpeg).refusal(), HasSubstr("lacks a Huffman table"));
   }
 }
 
