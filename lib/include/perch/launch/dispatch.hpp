@@ -247,10 +247,9 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
     const Requirements& needs = resources.requirements;
     const auto scratch = static_cast<int>(needs.scratch_bytes - own_scratch());
     if constexpr (Tables::uses_scratch && may_outgrow_kokkos<Table...>) {
-      if (needs.scratch_bytes + scratch_alignment < Space >> DeviceTraits<Space>::scratch_bytes(needs.team_size) &&
-          this->policy.scratch_size(1, 1) == 0) {
+      const std::int64_t kokkos_gives = DeviceTraits<Space>::scratch_bytes(needs.team_size) - scratch_alignment<Space>;
+      if (needs.scratch_bytes > kokkos_gives && this->policy.scratch_size(1, 1) == 0)
         return run_resident<Call, Tables>(resources, scratch, tables...);
-      }
     }
     using Policy = Kokkos::TeamPolicy<Space, typename Work::schedule_type, typename Work::launch_bounds, LightWeight>;
     using Functor =
