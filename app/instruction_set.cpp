@@ -10,7 +10,7 @@
 
 namespace perch::app {
 
-void run_widest_program(char** argv) {
+void run_widest_program(const char* programs, char** argv) {
   const char* setting = std::getenv("PERCH_ISA");
   const std::string allowed = setting != nullptr && *setting != '\0' ? setting : "avx512";
   if (allowed != "baseline" && allowed != "avx2" && allowed != "avx512")
@@ -22,7 +22,7 @@ void run_widest_program(char** argv) {
   const bool avx512 = avx2 && __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
   std::error_code unknown;
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path() / PERCH_PROGRAMS_FOLDER;
+  const auto folder = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path() / programs;
   if (unknown) return;
   if (avx512 && allowed == "avx512") execv((folder / "perch-avx512").c_str(), argv);
   if (avx2 && allowed != "baseline") execv((folder / "perch-avx2").c_str(), argv);

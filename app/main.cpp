@@ -12,7 +12,7 @@
 int main(int argc, char** argv) try {
   using namespace perch::app;
 #ifdef PERCH_PROGRAMS_FOLDER
-  run_widest_program(argv);
+  run_widest_program(PERCH_PROGRAMS_FOLDER, argv);
 #endif
   const Ranks ranks(argc, argv);
 

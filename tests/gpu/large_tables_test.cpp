@@ -103,6 +103,7 @@ TEST(OwnLaunch, LeavesAFunctorPastTheArgumentsToKokkos) {
   EXPECT_THAT(to_host(kernel.out), testing::Each(21));
 }
 
+#if KOKKOS_VERSION >= 40000  // Before that, such a type needs volatile members.
 /// Atomics on more than 16 bytes take one of Kokkos's locks.
 struct Wide {
   double parts[3];
@@ -125,6 +126,7 @@ TEST(OwnLaunch, HasTheLocksOfWideAtomics) {
   parallel_for("add", 7000, table, placement::Global{}, kernel);
   for (const Wide& sum : to_host(kernel.sums)) EXPECT_THAT(sum.parts, testing::ElementsAre(1000, 2000, 3000));
 }
+#endif
 
 }  // namespace
 }  // namespace perch::test

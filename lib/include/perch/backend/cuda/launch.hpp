@@ -156,6 +156,7 @@ __global__ __launch_bounds__(Threads, Teams) static void run_bounded_teams(const
 #if KOKKOS_VERSION >= 40100
   desul::ensure_cuda_lock_arrays_on_device();
 #elif defined(KOKKOS_ENSURE_CUDA_LOCK_ARRAYS_ON_DEVICE)
+  using namespace Kokkos::Impl;  // The macro is written for use there.
   KOKKOS_ENSURE_CUDA_LOCK_ARRAYS_ON_DEVICE();
 #else
   Kokkos::Impl::ensure_cuda_lock_arrays_on_device();
