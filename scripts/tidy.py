@@ -25,12 +25,22 @@ def build_flags(build: Path) -> list[str]:
 
 
 def group_of(source: Path) -> str:
-    """Files that share a name with a neighbour, such as main, stand alone."""
-    if source.parts[0] == "examples" or source.parts[:2] in {("tests", "fuzz"), ("tests", "package")}:
+    """Files that share an entry point's name with a neighbour stand alone."""
+    if source.parts[:2] in {("tests", "fuzz"), ("tests", "package")}:
         return str(source)
     if source.parts[:2] == ("app", "device") or "adapter" in source.name:
         return "kernels"
-    return "/".join(source.parts[:2])
+    return "/".join(source.parent.parts[:2])
+
+
+def unit_text(group: str, sources: list[Path]) -> str:
+    includes = [f'#include "{source}"  // NOLINT\n' for source in sources]
+    if group != "examples":
+        return "".join(includes)
+    # Each is a whole program, so it gets a namespace, and its headers go before them all.
+    lines = [line for source in sources for line in source.read_text().splitlines(keepends=True)]
+    headers = [line for line in lines if line.startswith("#include <")] + [f'#include "{ROOT}/examples/example.hpp"\n']
+    return "".join(headers + [f"namespace program{i} {{\n{include}}}\n" for i, include in enumerate(includes)])
 
 
 def check(unit: Path, flags: list[str]) -> bool:
@@ -57,7 +67,7 @@ def main() -> int:
         if len(sys.argv) > 2 and not any(word in name for word in sys.argv[2:]):
             continue
         units.append(folder / f"{name.removesuffix('.cpp').replace('/', '-')}.cpp")
-        units[-1].write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sources))
+        units[-1].write_text(unit_text(name, sources))
     flags = build_flags(build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return 0 if all(list(pool.map(lambda unit: check(unit, flags), units))) else 1

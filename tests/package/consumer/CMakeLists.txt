@@ -22,6 +22,7 @@ target_link_libraries(first PRIVATE perch::perch)
 if(HOW STREQUAL package)
   add_library(study SHARED study.cpp)
   target_compile_definitions(study PRIVATE main=run_study)
+  target_compile_options(study PRIVATE -O1) # Without, its 33 million items take over a minute.
   target_link_libraries(study PRIVATE perch::study)
   file(WRITE ${PROJECT_BINARY_DIR}/host.cpp "int run_study(int, char**);
                                              int main(int argc, char** argv) { return run_study(argc, argv); }")
