@@ -206,8 +206,8 @@ struct RangeTiles {
   struct Of {
     std::int64_t begin;
     std::int64_t end;
-    RangeTiles operator()(std::int64_t tile, int team_size) const {
-      return {begin, end, tile, divide_up(end - begin, tile) * team_size};
+    RangeTiles operator()(std::int64_t items, int team_size) const {
+      return {begin, end, items, divide_up(end - begin, items) * team_size};
     }
   };
 };
