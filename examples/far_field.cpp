@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdio>
 
-#include <perch/kernels/fmm/fmm.hpp>
+#include <perch/fmm/fmm.hpp>
 
 #include "example.hpp"
 

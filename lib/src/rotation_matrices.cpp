@@ -1,4 +1,4 @@
-#include <perch/kernels/fmm/matrices.hpp>
+#include <perch/fmm/matrices.hpp>
 
 #include <array>
 #include <cmath>

@@ -4,7 +4,7 @@
 
 #include <typeinfo>
 
-#include <perch/kernels/fmm/translate.hpp>
+#include <perch/fmm/translate.hpp>
 
 #include "library/support.hpp"
 

@@ -1,11 +1,11 @@
 #include <complex>
 #include <random>
 
-#include <perch/kernels/fmm/fmm.hpp>
+#include <perch/fmm/fmm.hpp>
 #ifdef PERCH_HAS_KOKKOS_KERNELS
-#include <perch/kernels/fmm/gemm.hpp>
+#include <perch/fmm/gemm.hpp>
 #endif
-#include <perch/kernels/fmm/tensor.hpp>
+#include <perch/fmm/tensor.hpp>
 
 #include "library/support.hpp"
 #include "workloads/contraction/adapter_instances.hpp"

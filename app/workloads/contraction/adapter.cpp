@@ -1,9 +1,9 @@
 #include "workloads/contraction/adapter.hpp"
 
 #ifdef PERCH_HAS_KOKKOS_KERNELS
-#include <perch/kernels/fmm/gemm.hpp>
+#include <perch/fmm/gemm.hpp>
 #endif
-#include <perch/kernels/fmm/tensor.hpp>
+#include <perch/fmm/tensor.hpp>
 
 #include "arrays/memory.hpp"
 #include "workloads/adapter_support.hpp"

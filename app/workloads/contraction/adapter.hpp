@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include <perch/kernels/fmm/operator.hpp>
+#include <perch/fmm/operator.hpp>
 
 #include "model/workload.hpp"
 

@@ -2,8 +2,8 @@
 
 // The translation kernels are compiled once, in files of their own, for the application and its tests.
 
-#include <perch/kernels/fmm/direct.hpp>
-#include <perch/kernels/fmm/translate.hpp>
+#include <perch/fmm/direct.hpp>
+#include <perch/fmm/translate.hpp>
 
 #include "device/space.hpp"
 

@@ -4,7 +4,7 @@
 #include <complex>
 #include <vector>
 
-#include <perch/kernels/fmm/operator.hpp>
+#include <perch/fmm/operator.hpp>
 
 /// Greengard and Rokhlin's sums as they are written, in long double: slow, and wide enough for any double input.
 namespace perch::app::greengard {

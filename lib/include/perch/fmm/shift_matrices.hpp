@@ -8,7 +8,7 @@
 #include <map>
 #include <vector>
 
-#include <perch/kernels/fmm/translate.hpp>
+#include <perch/fmm/translate.hpp>
 
 namespace perch::detail {
 

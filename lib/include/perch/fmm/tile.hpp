@@ -2,7 +2,7 @@
 
 // A tile of lattices in scratch, with what is known of their shifts.
 
-#include <perch/kernels/fmm/tiling.hpp>
+#include <perch/fmm/tiling.hpp>
 
 namespace perch::detail {
 

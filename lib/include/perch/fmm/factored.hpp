@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include <perch/kernels/fmm/lattice.hpp>
+#include <perch/fmm/lattice.hpp>
 
 namespace perch::detail {
 

@@ -3,7 +3,7 @@
 // M2L in O(P^3): turn the shift onto the z axis, translate along it, and turn back. A turn about y is a turn about z,
 // which is diagonal, between two swaps of the y and z axes, whose matrices are the same for every shift.
 
-#include <perch/kernels/fmm/lattice.hpp>
+#include <perch/fmm/lattice.hpp>
 
 namespace perch::detail {
 

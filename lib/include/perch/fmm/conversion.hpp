@@ -4,8 +4,8 @@
 // and back on the way out. `read(row, slot, row_offset)` and `write(row, slot, row_offset, value)` reach the tile's row
 // `row + row_offset`, where `row_offset` is the same in every thread.
 
-#include <perch/kernels/fmm/tile.hpp>
-#include <perch/kernels/fmm/translator.hpp>
+#include <perch/fmm/tile.hpp>
+#include <perch/fmm/translator.hpp>
 
 namespace perch::detail {
 

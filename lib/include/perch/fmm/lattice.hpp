@@ -8,8 +8,8 @@
 
 #include <cstdint>
 
-#include <perch/kernels/fmm/batch.hpp>
-#include <perch/kernels/fmm/conversion.hpp>
+#include <perch/fmm/batch.hpp>
+#include <perch/fmm/conversion.hpp>
 
 namespace perch::detail {
 

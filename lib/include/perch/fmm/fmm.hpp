@@ -1,0 +1,48 @@
+#pragma once
+
+// Laplace expansions in three dimensions. docs/translations.md states the convention. The quad loop is in direct.hpp,
+// and the products with a matrix in gemm.hpp and tensor.hpp.
+
+#include <cmath>
+
+#include <perch/fmm/checks.hpp>
+#include <perch/fmm/particles.hpp>
+#include <perch/fmm/translate.hpp>
+
+namespace perch {
+
+namespace detail {
+
+template <class T, class Space>
+void translate_checked(const Space& space, fmm::Operator op, const fmm::Batch<T, Space>& batch,
+                       fmm::Symmetry symmetry) {
+  const int order = static_cast<int>(std::lround(std::sqrt(batch.in.extent(1)))) - 1;
+  const fmm::Translator<T, Space> translator(space, op, order, symmetry);
+  fmm::check_batch(space, translator, batch);
+  fmm::translate(space, translator, batch);
+  fmm::check_result(space, translator, batch);
+}
+
+}  // namespace detail
+
+namespace fmm {
+
+/// One translation of a batch, with check_batch before and check_result after. These make their tables anew and fence;
+/// in a loop, keep a Translator and call translate.
+template <class T, class Space>
+void m2m(const Space& space, const Batch<T, Space>& batch, Symmetry symmetry = Symmetry::none) {
+  detail::translate_checked(space, Operator::m2m, batch, symmetry);
+}
+
+template <class T, class Space>
+void m2l(const Space& space, const Batch<T, Space>& batch, Symmetry symmetry = Symmetry::none) {
+  detail::translate_checked(space, Operator::m2l, batch, symmetry);
+}
+
+template <class T, class Space>
+void l2l(const Space& space, const Batch<T, Space>& batch, Symmetry symmetry = Symmetry::none) {
+  detail::translate_checked(space, Operator::l2l, batch, symmetry);
+}
+
+}  // namespace fmm
+}  // namespace perch
