@@ -51,6 +51,9 @@ struct DefaultFit {
   /// From this order on, M2L in double with real symmetry runs at low occupancy, in teams of this size. 0 is never.
   static constexpr int low_occupancy_order = 0;
   static constexpr int low_occupancy_team_size = 128;
+
+  /// The points in a leaf of the solver's tree at which its near field takes as long as its translations.
+  static constexpr int leaf_points(int order, bool on_cpu) { return on_cpu ? 5 * order + 20 : 10 * order + 10; }
 };
 
 /// Measured on an H100.

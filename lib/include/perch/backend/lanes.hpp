@@ -92,6 +92,13 @@ struct LanesOf {
   PERCH_INLINE static Type all(T value) {
     return from([&](int /*lane*/) { return value; });
   }
+
+  PERCH_INLINE static T sum(const Type& lanes) {
+    T total = lanes[0];
+    PERCH_UNROLL
+    for (int lane = 1; lane < width; ++lane) total += lanes[lane];
+    return total;
+  }
 };
 
 }  // namespace PERCH_ISA

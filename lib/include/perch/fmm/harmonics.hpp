@@ -2,6 +2,8 @@
 
 // The lattice of degrees n and orders m, and the recurrence for r^n Y_n^m in Greengard and Rokhlin's convention.
 
+#include <vector>
+
 #include <perch/backend/lanes.hpp>
 
 namespace perch::detail {
@@ -38,6 +40,19 @@ PERCH_INLINE HarmonicStep<T> harmonic_step(int n, int m) {
   if (n == m) return {n == 0 ? T{1} : -sqrt(static_cast<T>(2 * m - 1) / static_cast<T>(2 * m)), T{0}};
   const T inverse = 1 / sqrt(static_cast<T>(n * n - m * m));
   return {static_cast<T>(2 * n - 1) * inverse, sqrt(static_cast<T>((n - 1) * (n - 1) - m * m)) * inverse};
+}
+
+/// The steps up to a degree, by half_slot_of.
+template <class T>
+std::vector<HarmonicStep<T>> harmonic_steps(int degree) {
+  std::vector<HarmonicStep<T>> steps;
+  for (int n = 0; n <= degree; ++n) {
+    for (int m = 0; m <= n; ++m) {
+      const auto step = harmonic_step<double>(n, m);
+      steps.push_back({static_cast<T>(step.rise), static_cast<T>(step.fall)});
+    }
+  }
+  return steps;
 }
 
 /// The argument of the harmonics, and a factor on all of them. Number may be a type of lanes.

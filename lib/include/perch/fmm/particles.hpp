@@ -1,11 +1,14 @@
 #pragma once
 
-// Between charges and expansions: P2M, M2P and L2P.
+// Between charges and expansions: P2M, P2L, M2P and L2P. Expansions may be complex or real; the order follows from the
+// length of a row.
 
-#include <cmath>
 #include <cstdint>
+#include <optional>
+#include <vector>
 
-#include <perch/fmm/batch.hpp>
+#include <perch/fmm/particle_kernels.hpp>
+#include <perch/launch/parallel.hpp>
 
 namespace perch {
 
@@ -21,144 +24,250 @@ struct Cells {
   LengthUnit<T, Space> unit = {};
 };
 
+/// What M2P and L2P add to, for each point.
+template <class T, class Space = Kokkos::DefaultExecutionSpace>
+struct Field {
+  Kokkos::View<T*, typename Space::memory_space> potentials;
+  std::optional<Vectors<T, Space>> gradients = {};
+};
+
+/// The table of the harmonics' recurrence, for expansions up to an order. Making it fences.
+template <class T>
+class Recurrence {
+ public:
+  explicit Recurrence(int order) : order_(order) {
+    detail::require(order >= 0 && order <= max_order, "perch::fmm::Recurrence",
+                    "the order must be 0 to " + std::to_string(max_order));
+    table_ = {"perch::fmm::recurrence", detail::harmonic_steps<T>(order)};
+  }
+
+  int order() const { return order_; }
+
+ private:
+  friend detail::Internals;
+  const Table<detail::HarmonicStep<T>>& internals() const { return table_; }
+
+  int order_;
+  Table<detail::HarmonicStep<T>> table_;
+};
+
 }  // namespace fmm
 
 namespace detail {
 
-template <class T>
-struct CellJob {
-  const T* centres;
-  const std::int64_t* offsets;
-  const T* positions;
-  Units<T> unit;
-  std::int64_t cells;
-  int order;
+/// For work items whose cost differs.
+template <class Space>
+using UnevenRange =
+    Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
+                        Kokkos::Schedule<std::conditional_t<is_host<Space>, Kokkos::Dynamic, Kokkos::Static>>>;
 
-  /// A point's offset from a centre, in the cell's unit.
-  PERCH_INLINE HarmonicPoint<T> offset(std::int64_t cell, std::int64_t point, T scale) const {
-    const T* x = positions + 3 * point;
-    const T* c = centres + 3 * cell;
-    const T u = unit[cell];
-    return {(x[0] - c[0]) / u, (x[1] - c[1]) / u, (x[2] - c[2]) / u, scale};
-  }
-};
+inline namespace PERCH_ISA {
 
-template <class T, class Space, class Coefficients, class Values>
-CellJob<T> make_cell_job(const char* name, const fmm::Cells<T, Space>& cells, const Coefficients& expansions,
-                         const Values& values) {
-  static_assert(std::is_same_v<typename Coefficients::non_const_value_type, Kokkos::complex<T>> &&
-                    Coefficients::rank == 2 && std::is_same_v<typename Values::non_const_value_type, T>,
-                "expansions, charges and potentials must have the cells' precision");
-  const auto count = static_cast<std::int64_t>(cells.centres.extent(0));
-  const int order = static_cast<int>(std::lround(std::sqrt(expansions.extent(1)))) - 1;
-  require(order >= 0 && order <= fmm::max_order && fmm::coefficient_count(order) == expansions.extent_int(1), name,
-          "a row must have (order + 1)^2 coefficients, for an order up to " + std::to_string(fmm::max_order));
-  require(flat_size<Space>(name, expansions) == count * fmm::coefficient_count(order), name,
-          "there must be an expansion for each centre");
-  require(flat_size<Space>(name, cells.offsets) == count + 1, name, "there must be one more offset than centres");
-  require(3 * flat_size<Space>(name, values) == flat_size<Space>(name, cells.positions), name,
-          "there must be a charge or a potential for each position");
-  require(cells.unit.rows ? flat_size<Space>(name, *cells.unit.rows) == count : cells.unit.value > 0, name,
-          "the length unit must be positive, or one for each cell");
-  return {cells.centres.data(), cells.offsets.data(), cells.positions.data(), Units<T>(cells.unit), count, order};
-}
-
-/// A work item is one m of one cell.
-template <class T>
-struct FormMultipoles {
-  CellJob<T> job;
-  const T* charges;
-  Kokkos::complex<T>* out;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    const std::int64_t cell = item / (job.order + 1);
-    const auto m = static_cast<int>(item % (job.order + 1));
-    HarmonicStep<T> column[fmm::max_order + 1];
-    T diagonal[fmm::max_order + 1];
-    Complex<T> sums[fmm::max_order + 1];
-    for (int n = 0; n <= job.order; ++n) {
-      diagonal[n] = harmonic_step<T>(n, n).rise;
-      column[n] = harmonic_step<T>(max(n, m), m);
-      sums[n] = {};
-    }
-    for (std::int64_t point = job.offsets[cell]; point < job.offsets[cell + 1]; ++point) {
-      harmonic_column(
-          job.offset(cell, point, charges[point]), m, job.order,
-          [&](int n, int k) {
-            return n == k ? HarmonicStep<T>{diagonal[n], 0} : column[n];
-          },
-          [&](int n, const Complex<T>& h) {
-            sums[n] = {sums[n].re + h.re, sums[n].im + h.im};
-          });
-    }
-    Kokkos::complex<T>* row = out + cell * slot_of(job.order + 1, -job.order - 1);
-    for (int n = m; n <= job.order; ++n) {
-      row[slot_of(n, -m)] = Kokkos::complex<T>(sums[n].re, sums[n].im);
-      row[slot_of(n, m)] = Kokkos::complex<T>(sums[n].re, -sums[n].im);
-    }
-  }
-};
-
-/// A work item is one point.
-template <class T>
+/// A work item is a vector of one cell's points. Cell c has the items from first[c] / width + c on, which leaves room
+/// for all of them and needs no list.
+template <class Space, class T, class Row>
 struct EvaluateExpansions {
-  CellJob<T> job;
-  const Kokkos::complex<T>* expansions;
+  static constexpr int width = LanesOf<Space, T>::width;
+  Points<T> points;
+  std::int64_t cells;
+  ListRanges lists;
+  Spheres<T> boxes;
+  const Row* expansions;
   T* potentials;
+  T* gradients;
+  int order;
   bool multipole;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t point) const {
-    if (point < job.offsets[0] || point >= job.offsets[job.cells]) return;
-    std::int64_t cell = 0;
-    for (std::int64_t end = job.cells; end - cell > 1;) {
-      const std::int64_t middle = (cell + end) / 2;
-      (job.offsets[middle] <= point ? cell : end) = middle;
+  template <class Steps>
+  KOKKOS_FUNCTION void operator()(std::int64_t item, const Steps& steps) const {
+    const auto first_item = [&](std::int64_t cell) { return points.first[cell] / width + cell; };
+    const std::int64_t cell = last_not_above(cells, item, first_item);
+    const std::int64_t first = points.first[cell] + (item - first_item(cell)) * width;
+    const std::int64_t last = points.last[cell];
+    if (first < points.first[cell] || first >= last) return;
+
+    const auto at = PointLanes<Space, T>::load(points.position, first, last);
+    FieldLanes<Space, T> field{};
+    for (std::int64_t entry = lists.begin(cell); entry < lists.end(cell); ++entry) {
+      const std::int64_t box = lists.source(entry);
+      const Row* row = expansions + box * (order + 1) * (order + 1);
+      gradients != nullptr ? add_expansion<true>(field, at, boxes, box, multipole, row, order, steps)
+                           : add_expansion<false>(field, at, boxes, box, multipole, row, order, steps);
     }
-    const HarmonicPoint<T> v = multipole ? inverted(job.offset(cell, point, 1)) : job.offset(cell, point, 1);
-    const Kokkos::complex<T>* row = expansions + cell * slot_of(job.order + 1, -job.order - 1);
-    T sum = 0;
-    for (int m = job.order; m >= 0; --m) {
-      harmonic_column(
-          v, m, job.order, [](int n, int k) { return harmonic_step<T>(n, k); },
-          [&](int n, const Complex<T>& h) {
-            sum += row[slot_of(n, m)].real() * h.re - row[slot_of(n, m)].imag() * h.im;
-            if (m > 0) sum += row[slot_of(n, -m)].real() * h.re + row[slot_of(n, -m)].imag() * h.im;
-          });
+    PERCH_EACH
+    for (int lane = 0; lane < width; ++lane) {
+      if (first + lane >= last) break;
+      potentials[first + lane] += field.potential[lane];
+      if (gradients == nullptr) continue;
+      gradients[3 * (first + lane)] += field.gradient.x[lane];
+      gradients[3 * (first + lane) + 1] += field.gradient.y[lane];
+      gradients[3 * (first + lane) + 2] += field.gradient.z[lane];
     }
-    potentials[point] += sum / job.unit[cell];
   }
 };
 
-template <class T, class Space, class Coefficients, class Potentials>
-void evaluate(const char* name, bool multipole, const Space& space, const fmm::Cells<T, Space>& cells,
-              const Coefficients& expansions, const Potentials& potentials) {
-  const EvaluateExpansions<T> kernel{make_cell_job(name, cells, expansions, potentials), expansions.data(),
-                                     potentials.data(), multipole};
-  Kokkos::parallel_for(name, Range<Space>(space, 0, potentials.size()), kernel);
+}  // namespace PERCH_ISA
+
+/// Checks the arguments of one operator against each other, and launches it.
+template <class T, class Space>
+struct ParticleCall {
+  const char* name;
+  const Space& space;
+  const fmm::Recurrence<T>& recurrence;
+  const fmm::Cells<T, Space>& cells;
+  const fmm::Boxes<T, Space>& boxes;
+  const fmm::Lists<Space>* lists;
+
+  template <class Charges, class Expansions, class Where>
+  void form(const Charges& charges, const Expansions& out, bool local, Where&& where) const {
+    static_assert(std::is_same_v<typename Charges::non_const_value_type, T>, "charges must have the cells' precision");
+    Points<T> sources = points(flat_size<Space>(name, charges));
+    sources.charge = {charges.data()};
+    const std::int64_t count = boxes.centres.extent(0);
+    const FormExpansions<Space, T, typename Expansions::value_type> kernel{
+        sources, spheres(), ranges(count), out.data(), count, order(out), local};
+    perch::parallel_for(name, UnevenRange<Space>(space, 0, kernel.items()), Internals::of(recurrence), where, kernel);
+  }
+
+  template <class Expansions, class Where>
+  void evaluate(const Expansions& expansions, bool multipole, const fmm::Field<T, Space>& field, Where&& where) const {
+    const std::int64_t count = cells.centres.extent(0);
+    const std::int64_t size = flat_size<Space>(name, field.potentials);
+    require(!field.gradients || flat_size<Space>(name, *field.gradients) == 3 * size, name,
+            "there must be a gradient for each potential");
+    using Kernel = EvaluateExpansions<Space, T, typename Expansions::non_const_value_type>;
+    const Kernel kernel{points(size),
+                        count,
+                        ranges(count),
+                        spheres(),
+                        expansions.data(),
+                        field.potentials.data(),
+                        field.gradients ? field.gradients->data() : nullptr,
+                        order(expansions),
+                        multipole};
+    perch::parallel_for(name, UnevenRange<Space>(space, 0, count == 0 ? 0 : size / Kernel::width + count),
+                        Internals::of(recurrence), where, kernel);
+  }
+
+ private:
+  Points<T> points(std::int64_t values) const {
+    require(flat_size<Space>(name, cells.offsets) == static_cast<std::int64_t>(cells.centres.extent(0)) + 1, name,
+            "there must be one more offset than centres");
+    require(3 * values == flat_size<Space>(name, cells.positions), name,
+            "there must be a charge or a potential for each position");
+    return {{cells.positions.data(), 3}, {}, cells.offsets.data(), cells.offsets.data() + 1};
+  }
+
+  Spheres<T> spheres() const {
+    const std::int64_t count = flat_size<Space>(name, boxes.centres) / 3;
+    require(boxes.unit.rows ? flat_size<Space>(name, *boxes.unit.rows) == count : boxes.unit.value > 0, name,
+            "the length unit must be positive, or one for each cell");
+    return {{boxes.centres.data(), 3}, {boxes.unit.rows ? boxes.unit.rows->data() : nullptr}, boxes.unit.value};
+  }
+
+  ListRanges ranges(std::int64_t targets) const {
+    if (lists == nullptr) return {};
+    require(flat_size<Space>(name, lists->starts) == targets + 1, name, "there must be one more start than targets");
+    return {lists->starts.data(), lists->sources.data()};
+  }
+
+  template <class Expansions>
+  int order(const Expansions& expansions) const {
+    using Number = typename Expansions::non_const_value_type;
+    static_assert((std::is_same_v<Number, T> || std::is_same_v<Number, Kokkos::complex<T>>)&&Expansions::rank == 2,
+                  "expansions must have a row for each box, in the cells' precision");
+    const int found = order_of_row(name, expansions.extent(1));
+    require(found <= recurrence.order(), name, "the recurrence is for a lower order than the expansions");
+    require(flat_size<Space>(name, expansions) / fmm::coefficient_count(found) ==
+                static_cast<std::int64_t>(boxes.centres.extent(0)),
+            name, "there must be an expansion for each centre");
+    return found;
+  }
+};
+
+/// Runs `call` with a table of its own.
+template <class T, class Space, class Expansions, class Call>
+void with_recurrence(const char* name, const Space& space, const Expansions& expansions, const Call& call) {
+  const fmm::Recurrence<T> recurrence(order_of_row(name, expansions.extent(1)));
+  call(recurrence);
+  fence(space, name);
+}
+
+template <class T, class Space, class Potentials>
+fmm::Field<T, Space> field_of(const char* name, const Potentials& potentials) {
+  static_assert(std::is_same_v<typename Potentials::value_type, T>, "potentials must have the cells' precision");
+  return {decltype(fmm::Field<T, Space>::potentials)(potentials.data(), flat_size<Space>(name, potentials))};
 }
 
 }  // namespace detail
 
 namespace fmm {
 
-/// Sets each cell's multipole expansion from its charges. The order follows from the length of a row.
+// `where` places the recurrence's table. Lists and offsets are trusted.
+
+/// Sets each cell's multipole expansion from its charges.
+template <class T, class Space, class Charges, class Multipoles, class Where = placement::Global>
+void p2m(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells, const Charges& charges,
+         const Multipoles& multipoles, Where&& where = {}) {
+  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, recurrence, cells, {cells.centres, cells.unit}, nullptr}
+      .form(charges, multipoles, false, where);
+}
+
+/// Adds to each box's local expansion the charges of the cells in its list.
+template <class T, class Space, class Charges, class Locals, class Where = placement::Global>
+void p2l(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells, const Charges& charges,
+         const Lists<Space>& lists, const Boxes<T, Space>& boxes, const Locals& locals, Where&& where = {}) {
+  detail::ParticleCall<T, Space>{"perch::fmm::p2l", space, recurrence, cells, boxes, &lists}.form(charges, locals, true,
+                                                                                                  where);
+}
+
+/// Adds to the field at each cell's points the multipole expansions of the boxes in its list.
+template <class T, class Space, class Multipoles, class Where = placement::Global>
+void m2p(const Space& space, const Recurrence<T>& recurrence, const Boxes<T, Space>& boxes,
+         const Multipoles& multipoles, const Lists<Space>& lists, const Cells<T, Space>& cells,
+         const Field<T, Space>& field, Where&& where = {}) {
+  detail::ParticleCall<T, Space>{"perch::fmm::m2p", space, recurrence, cells, boxes, &lists}.evaluate(multipoles, true,
+                                                                                                      field, where);
+}
+
+/// Adds to the field at each cell's points its own multipole expansion.
+template <class T, class Space, class Multipoles, class Where = placement::Global>
+void m2p(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells,
+         const Multipoles& multipoles, const Field<T, Space>& field, Where&& where = {}) {
+  detail::ParticleCall<T, Space>{"perch::fmm::m2p", space, recurrence, cells, {cells.centres, cells.unit}, nullptr}
+      .evaluate(multipoles, true, field, where);
+}
+
+/// Adds to the field at each cell's points its own local expansion.
+template <class T, class Space, class Locals, class Where = placement::Global>
+void l2p(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells, const Locals& locals,
+         const Field<T, Space>& field, Where&& where = {}) {
+  detail::ParticleCall<T, Space>{"perch::fmm::l2p", space, recurrence, cells, {cells.centres, cells.unit}, nullptr}
+      .evaluate(locals, false, field, where);
+}
+
+// The same for a single use. These make their table anew, and fence.
+
 template <class T, class Space, class Charges>
 void p2m(const Space& space, const Cells<T, Space>& cells, const Charges& charges, const Expansions<T, Space>& out) {
-  const char* name = "perch::fmm::p2m";
-  const detail::FormMultipoles<T> kernel{detail::make_cell_job(name, cells, out, charges), charges.data(), out.data()};
-  Kokkos::parallel_for(name, detail::Range<Space>(space, 0, kernel.job.cells * (kernel.job.order + 1)), kernel);
+  detail::with_recurrence<T>("perch::fmm::p2m", space, out,
+                             [&](const Recurrence<T>& recurrence) { p2m(space, recurrence, cells, charges, out); });
 }
 
-/// Adds to each point's potential the real part of its cell's multipole expansion there.
 template <class T, class Space, class Multipoles, class Potentials>
 void m2p(const Space& space, const Cells<T, Space>& cells, const Multipoles& multipoles, const Potentials& potentials) {
-  detail::evaluate("perch::fmm::m2p", true, space, cells, multipoles, potentials);
+  const char* name = "perch::fmm::m2p";
+  detail::with_recurrence<T>(name, space, multipoles, [&](const Recurrence<T>& recurrence) {
+    m2p(space, recurrence, cells, multipoles, detail::field_of<T, Space>(name, potentials));
+  });
 }
 
-/// Adds to each point's potential the real part of its cell's local expansion there.
 template <class T, class Space, class Locals, class Potentials>
 void l2p(const Space& space, const Cells<T, Space>& cells, const Locals& locals, const Potentials& potentials) {
-  detail::evaluate("perch::fmm::l2p", false, space, cells, locals, potentials);
+  const char* name = "perch::fmm::l2p";
+  detail::with_recurrence<T>(name, space, locals, [&](const Recurrence<T>& recurrence) {
+    l2p(space, recurrence, cells, locals, detail::field_of<T, Space>(name, potentials));
+  });
 }
 
 }  // namespace fmm

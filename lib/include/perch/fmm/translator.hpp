@@ -74,14 +74,7 @@ class Translator {
  public:
   Translator(const Space& space, Operator op, int order, Symmetry symmetry = Symmetry::none)
       : op_(op), order_(checked(order)), symmetry_(symmetry), tables_{make_a(space, degree())} {
-    std::vector<detail::HarmonicStep<T>> steps;
-    for (int n = 0; n <= degree(); ++n) {
-      for (int m = 0; m <= n; ++m) {
-        const auto step = detail::harmonic_step<double>(n, m);
-        steps.push_back({static_cast<T>(step.rise), static_cast<T>(step.fall)});
-      }
-    }
-    tables_.steps = detail::upload(space, "perch::fmm::steps", steps);
+    tables_.steps = detail::upload(space, "perch::fmm::steps", detail::harmonic_steps<T>(degree()));
 
     std::vector<detail::SlotWeight<T>> weights;
     for (const bool in : {true, false}) {

@@ -1,0 +1,92 @@
+#pragma once
+
+// What a tree gives the operators that work through lists.
+
+#include <cstdint>
+
+#include <perch/fmm/batch.hpp>
+
+namespace perch {
+
+namespace fmm {
+
+/// A row of (P + 1)^2 reals for each expansion of real charges. For m >= 0, slot n * n + n + m holds Re C(n, m), and
+/// for m > 0 slot n * n + n - m holds Im C(n, m).
+template <class T, class Space = Kokkos::DefaultExecutionSpace>
+using RealExpansions = Kokkos::View<T**, Kokkos::LayoutRight, typename Space::memory_space>;
+
+/// Target t takes sources[starts[t]] up to sources[starts[t + 1]].
+template <class Space = Kokkos::DefaultExecutionSpace>
+struct Lists {
+  Kokkos::View<const std::int32_t*, typename Space::memory_space> starts;
+  Kokkos::View<const std::int32_t*, typename Space::memory_space> sources;
+};
+
+/// The centres of expansions, of any level, and their length units.
+template <class T, class Space = Kokkos::DefaultExecutionSpace>
+struct Boxes {
+  typename Vectors<T, Space>::const_type centres;
+  LengthUnit<T, Space> unit = {};
+};
+
+}  // namespace fmm
+
+namespace detail {
+
+/// Numbers that lie a fixed distance apart.
+template <class T>
+struct Strided {
+  T* data = nullptr;
+  std::int64_t row_stride = 1;
+  std::int64_t column_stride = 1;
+
+  PERCH_INLINE T& operator()(std::int64_t row, int column = 0) const {
+    return data[row * row_stride + column * column_stride];
+  }
+};
+
+/// Boxes as kernels see them.
+template <class T>
+struct Spheres {
+  Strided<const T> centre = {};
+  Strided<const T> units = {};
+  T shared_unit = 1;
+
+  PERCH_INLINE T unit(std::int64_t box) const { return units.data != nullptr ? units(box) : shared_unit; }
+};
+
+/// Lists as kernels see them. Without `starts` a target has one entry, its own; without `sources` an entry names
+/// itself.
+struct ListRanges {
+  const std::int32_t* starts = nullptr;
+  const std::int32_t* sources = nullptr;
+  const std::uint8_t* wanted = nullptr;  ///< If given, the targets with a 0 have no entries.
+
+  PERCH_INLINE std::int64_t begin(std::int64_t target) const { return starts != nullptr ? starts[target] : target; }
+  PERCH_INLINE std::int64_t end(std::int64_t target) const {
+    return begin(wanted == nullptr || wanted[target] != 0 ? target + 1 : target);
+  }
+  PERCH_INLINE std::int64_t source(std::int64_t entry) const { return sources != nullptr ? sources[entry] : entry; }
+};
+
+/// The last i below `count` whose `key(i)`, which never falls, is at most `value`; or 0.
+template <class Key>
+PERCH_INLINE std::int64_t last_not_above(std::int64_t count, std::int64_t value, const Key& key) {
+  std::int64_t found = 0;
+  while (count - found > 1) {
+    const std::int64_t middle = (found + count) / 2;
+    (key(middle) <= value ? found : count) = middle;
+  }
+  return found;
+}
+
+/// The order of expansions with `slots` numbers in a row.
+inline int order_of_row(const char* function, std::size_t slots) {
+  const int order = static_cast<int>(std::lround(std::sqrt(slots))) - 1;
+  require(order >= 0 && order <= fmm::max_order && static_cast<std::size_t>(fmm::coefficient_count(order)) == slots,
+          function, "a row must have (order + 1)^2 coefficients, for an order up to " + std::to_string(fmm::max_order));
+  return order;
+}
+
+}  // namespace detail
+}  // namespace perch

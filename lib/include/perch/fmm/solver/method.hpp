@@ -1,0 +1,177 @@
+#pragma once
+
+// The solver behind its Views: the set-up, the search for an order, and an evaluation.
+
+#include <algorithm>
+#include <cmath>
+
+#include <perch/fmm/solver/accuracy.hpp>
+#include <perch/fmm/solver/probe.hpp>
+
+namespace perch::detail {
+
+/// Sorts the charges into the tree, over the largest of them, so that a float holds every sum.
+template <class T>
+struct PlaceCharges {
+  Strided<const T> charges;
+  TreeView<T> tree;
+  const T* unit;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, T& largest) const { largest = max(largest, abs(charges(i))); }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    const T charge = charges(tree.origins[i]);
+    tree.particles[i].charge = *unit > 0 ? charge / *unit : charge;
+  }
+};
+
+template <class T>
+struct ClearField {
+  FieldOutput<T> output;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    output.potentials(i) = 0;
+    for (int axis = 0; axis < 3 && output.gradients.data != nullptr; ++axis) output.gradients(i, axis) = 0;
+  }
+};
+
+inline namespace PERCH_ISA {
+
+template <class Space, class T>
+class Method {
+ public:
+  explicit Method(double tolerance);
+
+  /// Without `targets`, they are the sources.
+  void set_up(const Space& space, const Positions<T>& sources, const Positions<T>* targets);
+
+  void evaluate(const Space& space, const Strided<const T>& charges, FieldOutput<T> output);
+
+  std::int64_t sources() const { return source_count_; }
+  std::int64_t targets() const { return target_count_; }
+  bool has_own_targets() const { return has_own_targets_; }
+  int order() const { return order_; }
+  double error() const { return error_; }
+
+ private:
+  bool is_empty() const { return source_count_ == 0 || target_count_ == 0; }
+  const Tree<Space, T>& target_tree() const { return has_own_targets_ ? targets_ : sources_; }
+  void make_groups(const Space& space);
+  void make_lists(const Space& space);
+  void choose_order(const Space& space);
+
+  double tolerance_;
+  int order_;
+  double narrowing_ = 1;  ///< The factor on band_rates.
+  double error_ = 0;
+  bool is_set_up_ = false;
+  bool has_own_targets_ = false;
+  std::int64_t source_count_ = 0;
+  std::int64_t target_count_ = 0;
+  Scaling scaling_;
+  Tree<Space, T> sources_, targets_;
+  Interactions<Space, T> lists_;
+  Selection all_;
+  GrowingArray<Space, int> group_starts_{"boxes"};
+  GrowingArray<Space, Group> groups_{"points"};
+  GrowingArray<Space, T> charge_unit_{"charges"};
+  Passes<Space, T> passes_;
+  Probe<Space, T> probe_;
+};
+
+template <class Space, class T>
+Method<Space, T>::Method(double tolerance) : tolerance_(tolerance), order_(0) {
+  const std::string obstacle = tolerance_obstacle(tolerance, sizeof(T) == 8);
+  require(obstacle.empty(), "perch::fmm::Solver", obstacle);
+  order_ = likely_order(tolerance);
+}
+
+template <class Space, class T>
+void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, const Positions<T>* targets) {
+  const Region region("perch::fmm::Solver::set_up");
+  const Positions<T>& evaluated = targets != nullptr ? *targets : sources;
+  require(std::max(sources.count, evaluated.count) <= most_solver_points, "perch::fmm::Solver",
+          "the limit is " + std::to_string(most_solver_points) + " sources, and as many targets");
+  const Extent source_extent = find_extent(space, sources, "source");
+  const Extent target_extent = targets != nullptr ? find_extent(space, *targets, "target") : source_extent;
+
+  is_set_up_ = false;
+  has_own_targets_ = targets != nullptr;
+  source_count_ = sources.count;
+  target_count_ = evaluated.count;
+  error_ = 0;
+  if (!is_empty()) {
+    scaling_ = Scaling(source_extent, target_extent);
+    // Where sources and targets are spread alike, this gives their leaves one size in space.
+    const double lean =
+        std::clamp(std::sqrt(static_cast<double>(source_count_) / static_cast<double>(target_count_)), 0.25, 4.0);
+    const double leaf_points = Fitted<Space>::leaf_points(likely_order(tolerance_), is_host<Space>);
+    sources_.build(space, sources, source_extent, scaling_, static_cast<int>(leaf_points * lean));
+    if (targets != nullptr)
+      targets_.build(space, *targets, target_extent, scaling_, static_cast<int>(leaf_points / lean));
+    make_groups(space);
+    choose_order(space);
+  }
+  is_set_up_ = true;
+}
+
+template <class Space, class T>
+void Method<Space, T>::make_groups(const Space& space) {
+  const char* label = "perch::fmm::Solver::groups";
+  const int boxes = target_tree().boxes();
+  MakeGroups<T> kernel{target_tree().view(), LanesOf<Space, T>::width,
+                       group_starts_.reserve(space, std::int64_t{boxes} + 1)};
+  run_step<typename MakeGroups<T>::Count>(label, space, 0, boxes, kernel);
+  const int count = counts_to_starts(space, kernel.starts, boxes);
+  kernel.groups = groups_.reserve(space, count);
+  run_step<typename MakeGroups<T>::Write>(label, space, 0, boxes, kernel);
+  all_ = {kernel.groups, count};
+}
+
+template <class Space, class T>
+void Method<Space, T>::make_lists(const Space& space) {
+  const int side = likely_order(tolerance_) + 1;
+  WalkRules rules{{}, side * side / 2 + 8, side * side * side / 8};
+  for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * narrowing_;
+  lists_.build(space, target_tree(), sources_, rules);
+}
+
+template <class Space, class T>
+void Method<Space, T>::choose_order(const Space& space) {
+  narrowing_ = 1;
+  make_lists(space);
+  probe_.prepare(space, sources_, target_tree(), all_);
+  OrderSearch search(tolerance_, order_, sizeof(T) == 8);
+  for (;;) {
+    error_ = probe_.error(space, [&](const Selection& sample, const FieldOutput<T>& output) {
+      passes_.run(space, sources_, target_tree(), lists_, search.order(), sample, output);
+    });
+    if (search.accepts(error_)) break;
+    if (search.narrowing() == narrowing_) continue;
+    narrowing_ = search.narrowing();
+    make_lists(space);
+  }
+  order_ = search.order();
+}
+
+template <class Space, class T>
+void Method<Space, T>::evaluate(const Space& space, const Strided<const T>& charges, FieldOutput<T> output) {
+  require(is_set_up_, "perch::fmm::Solver", "its last move failed; move it again");
+  const Region region("perch::fmm::Solver::evaluate");
+  const char* label = "perch::fmm::Solver::charges";
+  if (is_empty()) return Kokkos::parallel_for(label, Range<Space>(space, 0, target_count_), ClearField<T>{output});
+
+  using Memory = typename Space::memory_space;
+  T* const unit = charge_unit_.reserve(space, 1);
+  const PlaceCharges<T> place{charges, sources_.view(), unit};
+  Kokkos::parallel_reduce(label, Range<Space>(space, 0, source_count_), place,
+                          Kokkos::Max<T, Memory>(Kokkos::View<T, Memory>(unit)));
+  Kokkos::parallel_for(label, Range<Space>(space, 0, source_count_), place);
+  output.origins = target_tree().view().origins;
+  output.charge_unit = unit;
+  output.length_factor = scaling_.factor;
+  passes_.run(space, sources_, target_tree(), lists_, order_, all_, output);
+}
+
+}  // namespace PERCH_ISA
+}  // namespace perch::detail

@@ -1,0 +1,150 @@
+#pragma once
+
+// The solver measures its own error: with charges of random sign, at a sample of the targets, against direct sums.
+// No formula would do for every cloud, as the error at one order differs between them by a factor of a thousand.
+
+#include <cmath>
+#include <vector>
+
+#include <perch/fmm/solver/passes.hpp>
+
+namespace perch::detail {
+
+PERCH_INLINE std::uint32_t scrambled(std::uint64_t x) {
+  x = (x + 1) * 0x9E3779B97F4A7C15;
+  x = (x ^ (x >> 32)) * 0xD6E8FEB86659FD93;
+  return static_cast<std::uint32_t>((x ^ (x >> 32)) * 0xD6E8FEB86659FD93 >> 32);
+}
+
+inline namespace PERCH_ISA {
+
+template <class Space, class T>
+struct ProbeKernel {
+  using Of = LanesOf<Space, T>;
+  static constexpr int figures = 5;  ///< For a target: the potential, the gradient, and the sum of 1 / r^2.
+
+  TreeView<T> sources;
+  TreeView<T> targets;
+  std::int64_t source_count;
+  const Group* all_groups;
+  std::int64_t group_count;
+  Group* groups;
+  int count;
+  std::uint8_t* boxes;
+  int parts;  ///< Of the sources.
+  double* partial_sums;
+  double* sums;
+
+  struct Charge {};
+  struct Choose {};
+  struct SumPart {};
+  struct JoinParts {};
+
+  KOKKOS_FUNCTION void operator()(Charge /*step*/, std::int64_t i) const {
+    sources.particles[i].charge = scrambled(i) % 2 == 0 ? 1 : -1;
+  }
+
+  /// One group from each stretch, so that no pattern in the points can fall in step with the sample.
+  KOKKOS_FUNCTION void operator()(Choose /*step*/, std::int64_t i) const {
+    const std::int64_t first = i * group_count / count;
+    groups[i] = all_groups[first + scrambled(i) % ((i + 1) * group_count / count - first)];
+    for (int box = groups[i].leaf; box != 0; box = targets.parent[box]) boxes[box] = 1;
+    boxes[0] = 1;
+  }
+
+  KOKKOS_FUNCTION void operator()(SumPart /*step*/, std::int64_t item) const {
+    constexpr int run = 128;  // Each is summed in T, and the runs in double.
+    const Group group = groups[item % count];
+    const std::int64_t part = item / count;
+    const auto at = PointLanes<Space, T>::load(targets.points().position, group.first, targets.last[group.leaf]);
+    double own[Of::width][figures] = {};
+    const std::int64_t end = (part + 1) * source_count / parts;
+    for (std::int64_t first = part * source_count / parts; first < end; first += run) {
+      FieldLanes<Space, T> field{};
+      typename Of::Type squares{};
+      add_pairs<true>(field, at, sources.particles, static_cast<int>(first), static_cast<int>(min(first + run, end)),
+                      [&](const auto& square) { squares = squares + square; });
+      PERCH_EACH
+      for (int lane = 0; lane < Of::width; ++lane) {
+        const T found[figures] = {field.potential[lane], field.gradient.x[lane], field.gradient.y[lane],
+                                  field.gradient.z[lane], squares[lane]};
+        for (int i = 0; i < figures; ++i) own[lane][i] += found[i];
+      }
+    }
+    for (int i = 0; i < Of::width * figures; ++i)
+      partial_sums[item * Of::width * figures + i] = own[i / figures][i % figures];
+  }
+
+  KOKKOS_FUNCTION void operator()(JoinParts /*step*/, std::int64_t i) const {
+    double sum = 0;
+    for (std::int64_t part = 0; part < parts; ++part) sum += partial_sums[part * count * Of::width * figures + i];
+    sums[i] = sum;
+  }
+};
+
+template <class Space, class T>
+class Probe {
+ public:
+  /// Gives the sources the probe's charges, and sums their field at a sample of `all`.
+  void prepare(const Space& space, const Tree<Space, T>& sources, const Tree<Space, T>& targets, const Selection& all) {
+    const char* label = "perch::fmm::Solver::probe";
+    const int count = static_cast<int>(std::min<std::int64_t>(all.count, sample_size / width));
+    const int parts = is_host<Space> ? 8 : static_cast<int>(std::clamp<std::int64_t>(sources.points() / 1024, 1, 1024));
+    const int numbers = count * width * Kernel::figures;
+    const Kernel kernel{sources.view(),
+                        targets.view(),
+                        sources.points(),
+                        all.groups,
+                        all.count,
+                        groups_.reserve(space, count),
+                        count,
+                        boxes_.zeroed(space, targets.boxes()),
+                        parts,
+                        partial_sums_.reserve(space, std::int64_t{parts} * numbers),
+                        sums_.reserve(space, numbers)};
+    run_step<typename Kernel::Charge>(label, space, 0, sources.points(), kernel);
+    run_step<typename Kernel::Choose>(label, space, 0, count, kernel);
+    run_step<typename Kernel::SumPart>(label, space, 0, std::int64_t{parts} * count, kernel);
+    run_step<typename Kernel::JoinParts>(label, space, 0, numbers, kernel);
+    exact_ = sums_.read(space, numbers);
+    sample_ = {kernel.groups, count, kernel.boxes};
+  }
+
+  /// The relative error of the potentials, or a thirtieth of that of the gradients if that is more. `evaluate` takes a
+  /// Selection and a FieldOutput.
+  template <class Evaluate>
+  double error(const Space& space, const Evaluate& evaluate) {
+    const std::int64_t rows = sample_.count * width;
+    T* const field = field_.reserve(space, 4 * rows);
+    evaluate(sample_, FieldOutput<T>{{field, 4}, {field + 1, 4}});
+    const std::vector<T> found = field_.read(space, 4 * rows);
+    double errors[2] = {};
+    double norms[2] = {};
+    for (std::int64_t row = 0; row < rows; ++row) {
+      const double* exact = &exact_[row * Kernel::figures];
+      // The mean square of the potential over all signs, since that of one draw depends on its total charge.
+      norms[0] += exact[4];
+      for (int i = 0; i < 4; ++i) {
+        errors[i > 0] += std::pow(found[4 * row + i] - exact[i], 2);
+        if (i > 0) norms[1] += exact[i] * exact[i];
+      }
+    }
+    const auto relative = [&](int i) { return norms[i] == 0 ? 0 : std::sqrt(errors[i] / norms[i]); };
+    return std::max(relative(0), relative(1) / 30);
+  }
+
+ private:
+  using Kernel = ProbeKernel<Space, T>;
+  static constexpr int width = LanesOf<Space, T>::width;
+  static constexpr int sample_size = 512;
+
+  Selection sample_;
+  std::vector<double> exact_;
+  GrowingArray<Space, Group> groups_{"probe"};
+  GrowingArray<Space, std::uint8_t> boxes_{"probe"};
+  GrowingArray<Space, double> partial_sums_{"probe"}, sums_{"probe"};
+  GrowingArray<Space, T> field_{"probe"};
+};
+
+}  // namespace PERCH_ISA
+}  // namespace perch::detail
