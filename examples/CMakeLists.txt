@@ -16,7 +16,7 @@ function(perch_example name)
   set_tests_properties(example.${name} PROPERTIES ENVIRONMENT "PERCH_CACHE=off;${environment}")
 endfunction()
 
-foreach(name first gamma crc32 dequantise fir materials lattice spline far_field overhead)
+foreach(name first gamma crc32 dequantise fir materials lattice spline far_field star_cluster overhead)
   perch_example(${name})
 endforeach()
 if(TARGET perch::study)

@@ -42,6 +42,8 @@ Ranks::Outcome outcome_of(const Action& action) {
     return {};
   } catch (const Failure& failure) {
     return outcome(failure.code(), failure.what());
+  } catch (const OutOfMemory& shortage) {
+    return outcome(ExitCode::failure, shortage.what());
   } catch (const Error& misuse) {
     return outcome(ExitCode::bad_input, misuse.what());
   } catch (const std::exception& error) {

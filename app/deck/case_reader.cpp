@@ -193,6 +193,7 @@ void CaseReader::read_setting(const FieldValue& value, Case& deck_case) {
   expansion_.add(value.node().bytes, value.node());
   if (form == Form::axis) deck_case.axes[value.key()] = value.axis();
   if (form == Form::integer) set(value.integer());
+  if (form == Form::real) set(value.real());
   if (form == Form::choice) set(value.choice());
   if (form == Form::text) set(value.text());
   if (form == Form::lists) set(value.lists());

@@ -21,6 +21,8 @@ Form form_of(KeyKind kind) {
   switch (kind) {
     case KeyKind::integer:
       return Form::integer;
+    case KeyKind::real:
+      return Form::real;
     case KeyKind::choice:
       return Form::choice;
     case KeyKind::array:

@@ -24,8 +24,9 @@ Schema number_schema(const Field& field) {
 Schema choice_schema(const Field& field) {
   Schema names = Schema::array();
   for (const auto& choice : field.choices) {
-    // YAML reads `width: 16` as a number.
+    // YAML reads `width: 16` as a number, and `gradient: true` as a boolean.
     if (choice.find_first_not_of("0123456789") == std::string::npos) names.push_back(std::stoll(choice));
+    if (choice == "true" || choice == "false") names.push_back(choice == "true");
     names.push_back(choice);
   }
   for (const auto& alias : field.aliases) names.push_back(alias.first);

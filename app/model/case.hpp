@@ -17,7 +17,7 @@ namespace perch::app {
 class Workload;
 
 using NumberLists = std::vector<std::vector<double>>;
-using Value = std::variant<std::int64_t, std::string, ArrayPtr, NumberLists>;
+using Value = std::variant<std::int64_t, std::string, ArrayPtr, NumberLists, double>;
 
 struct Setting {
   Value value;

@@ -13,6 +13,7 @@ namespace perch::app {
 /// What a deck key holds, and the alternative of Value that it becomes.
 enum class KeyKind {
   integer,  ///< std::int64_t within [min, max].
+  real,     ///< double within [min, max].
   choice,   ///< std::string, spelt as in `choices`.
   text,     ///< std::string.
   array,    ///< ArrayPtr. A bare number is an array of shape [].

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -56,7 +57,10 @@ class Adapter {
   virtual Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) = 0;
 
   /// Runs a variant that reads a table, and tells how it does so.
-  virtual AccessPattern watch(const Options& variant, Queue& queue, const Chunk& device) = 0;
+  virtual AccessPattern watch(const Options& /*variant*/, Queue& /*queue*/, const Chunk& /*device*/) { return {}; }
+
+  /// What the last bind decided, as a sentence for the report; or empty.
+  virtual std::string note() const { return {}; }
 };
 
 /// What the runners need to know of a problem, whatever its workload.
@@ -75,6 +79,9 @@ struct WorkLayout {
 
   /// Neighbouring spans may share an output element, of type int64; its value is then the sum of theirs.
   bool sums_overlap = false;
+
+  /// Each chunk would repeat most of the work, so a rank's share is never cut.
+  bool one_chunk = false;
 
   std::int64_t table_bytes = 0;     ///< The tables, counted once.
   std::int64_t unneeded_bytes = 0;  ///< Of the inputs: what the work can do without reading.
@@ -107,6 +114,11 @@ class Problem {
   /// Compares the output for `sample`, a span within host.units, with a reference that shares no code with the
   /// kernels. For an in-place problem, inputs[0] must still hold the values from before the kernel.
   virtual Mismatch verify(const Chunk& host, Span sample) const = 0;
+
+  /// The same for several spans, if the tolerance is for a mean over them all. Otherwise nothing.
+  virtual std::optional<Mismatch> verify_together(const Chunk& /*host*/, const std::vector<Span>& /*sample*/) const {
+    return {};
+  }
 
   /// Of one pass over all units.
   virtual Arithmetic arithmetic(const Options& /*variant*/) const { return {}; }

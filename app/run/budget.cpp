@@ -114,16 +114,15 @@ class PassCutter {
 
 }  // namespace
 
-std::vector<Pass> fit_to_budget(const PlannedCase& planned, BoundCase& bound, LoadedChunk& chunk,
+std::vector<Pass> fit_to_budget(const PlannedCase& planned, detail::Experiment& experiment, LoadedChunk& chunk,
                                 const RunContext& context) {
-  detail::Experiment& experiment = bound.experiment;
   const PassCutter cutter(planned, experiment, chunk, context);
   std::vector<Pass> passes;
   for (std::size_t i = 0; i < experiment.variants.size(); ++i) {
     VariantResult& variant = experiment.variants[i].description;
     experiment.progress("sizing " + variant.name, 0);
     const int halvings =
-        variant.status == Status::ok ? cutter.halvings_for(variant.options, bound.setup_seconds[i] > 0) : 0;
+        variant.status == Status::ok ? cutter.halvings_for(variant.options, variant.setup_seconds > 0) : 0;
     passes.push_back(cutter.part(halvings));
     if (halvings == 0) continue;
     experiment.variants[i].launch = passes.back().bind(variant.options, Purpose::compute);

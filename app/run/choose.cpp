@@ -46,15 +46,16 @@ detail::CacheKey choice_key(const PlannedCase& planned, std::int64_t measured_un
        machine.build, nullptr, 0, measured_units});
 }
 
-/// The position of the variant to recommend once each has its `extra` seconds added; -1 if none was timed.
-int cheapest(const CaseResult& result, const std::vector<double>& extra) {
+/// The position of the variant to recommend once each has its set-up added; -1 if none was timed.
+int cheapest(const CaseResult& result) {
   // Sampling drops a variant for its passes alone, so one that was dropped may be the cheapest after all.
-  const bool passes_alone = std::all_of(extra.begin(), extra.end(), [](double seconds) { return seconds == 0; });
-  std::vector<Timing> costs(extra.size());
+  const bool passes_alone = result.find([](const VariantResult& each) { return each.setup_seconds > 0; }) == nullptr;
+  std::vector<Timing> costs(result.variants.size());
   for (std::size_t i = 0; i < costs.size(); ++i) {
     const Timing time = result.variants[i].seconds.value_or(Timing{});
     if (passes_alone && result.variants[i].name == result.best) return static_cast<int>(i);
-    costs[i] = {time.median + extra[i], time.low + extra[i], time.high + extra[i], time.samples};
+    const double extra = result.variants[i].setup_seconds;
+    costs[i] = {time.median + extra, time.low + extra, time.high + extra, time.samples};
   }
   const std::vector<int> ties = detail::tied_for_fastest(costs);
   return ties.empty() ? -1 : ties.front();
@@ -76,22 +77,22 @@ std::int64_t tuning_units(const Problem& problem, const RunContext& context) {
 
 int cheapest_on_slice(const PlannedCase& planned, std::int64_t units, RunContext& context) {
   LoadedChunk chunk(planned.problem, {0, units}, context);
-  BoundCase bound = bind_case(planned, chunk, context);
+  detail::Experiment experiment = bind_case(planned, chunk, context);
   // A second binding shows what every chunk pays. The rest of the first is paid once, so the slice bears its share.
   const double share =
       static_cast<double>(units * context.ranks.size()) / static_cast<double>(planned.problem.layout().units);
   for (std::size_t i = 0; i < planned.variants.size(); ++i) {
-    double& setup = bound.setup_seconds[i];
-    detail::Variant& variant = bound.experiment.variants[i];
+    detail::Variant& variant = experiment.variants[i];
+    double& setup = variant.description.setup_seconds;
     const double again =
         setup > 0 ? timed_bind(planned, variant.description.options, chunk, context.ranks, variant.launch) : 0;
     setup = again + std::max(0.0, setup - again) * share;
   }
-  MeasureSettings& settings = bound.experiment.measure = once_tuning;
+  MeasureSettings& settings = experiment.measure = once_tuning;
   settings.budget = std::min(settings.budget, planned.deck_case.measure.budget);
   settings.cold = planned.deck_case.measure.cold;
-  const std::vector<Pass> passes = fit_to_budget(planned, bound, chunk, context);
-  return cheapest(run_experiment(bound.experiment, chunk.queue(), context.machine), bound.setup_seconds);
+  const std::vector<Pass> passes = fit_to_budget(planned, experiment, chunk, context);
+  return cheapest(run_experiment(experiment, chunk.queue(), context.machine));
 }
 
 }  // namespace
@@ -119,14 +120,13 @@ const VariantResult& choose_variant(const PlannedCase& planned, RunContext& cont
   return planned.variants[winner].description;
 }
 
-void remember_choice(const PlannedCase& planned, const CaseResult& result, const std::vector<double>& setup_seconds,
-                     const RunContext& context) {
+void remember_choice(const PlannedCase& planned, const CaseResult& result, const RunContext& context) {
   const auto timed = std::count_if(result.variants.begin(), result.variants.end(),
                                    [](const VariantResult& variant) { return variant.seconds; });
   if (timed < 2 || result.first_failed() != nullptr || context.ranks.rank() != 0) return;
   detail::TuningCache(detail::cache_path())
       .store(choice_key(planned, planned.problem.layout().units, context.machine),
-             stored_name(result.variants[cheapest(result, setup_seconds)]));
+             stored_name(result.variants[cheapest(result)]));
 }
 
 void keep_only_choices(const PlannedCase& planned, CaseResult& result) {

@@ -2,8 +2,6 @@
 
 // What `auto` adds to a run of all its candidates.
 
-#include <vector>
-
 #include "run/context.hpp"
 #include "run/variants.hpp"
 
@@ -13,9 +11,8 @@ namespace perch::app {
 /// Collective: every rank gets the same answer.
 const VariantResult& choose_variant(const PlannedCase& planned, RunContext& context);
 
-/// Stores the variant that would cost --once the least, by a result with all variants and what binding each took.
-void remember_choice(const PlannedCase& planned, const CaseResult& result, const std::vector<double>& setup_seconds,
-                     const RunContext& context);
+/// Stores the variant that would cost --once the least, by a result with all variants.
+void remember_choice(const PlannedCase& planned, const CaseResult& result, const RunContext& context);
 
 /// Leaves the choice of each set of candidates in the result, and any variant that failed.
 void keep_only_choices(const PlannedCase& planned, CaseResult& result);

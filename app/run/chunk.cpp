@@ -14,11 +14,12 @@ std::int64_t within_limit(std::int64_t free, const RunContext& context) {
   return context.memory_limit > 0 ? std::min(free, context.memory_limit) : free;
 }
 
-void require_memory(std::int64_t needed, std::int64_t allowed, const char* kind, const RunContext& context) {
+void require_memory(std::int64_t needed, std::int64_t allowed, const char* kind, const WorkLayout& layout,
+                    const RunContext& context) {
   if (needed <= allowed) return;
-  throw SystemError(
-      fmt::format("not enough {} memory: the case needs {} bytes and {} are {}; --once streams it through in chunks",
-                  kind, needed, allowed, allowed == context.memory_limit ? "allowed by --memory-limit" : "free"));
+  throw SystemError(fmt::format("not enough {} memory: the case needs {} bytes and {} are {}{}", kind, needed, allowed,
+                                allowed == context.memory_limit ? "allowed by --memory-limit" : "free",
+                                layout.one_chunk ? "" : "; --once streams it through in chunks"));
 }
 
 }  // namespace
@@ -63,8 +64,9 @@ LoadedChunk::LoadedChunk(const Problem& problem, Span units, RunContext& context
   output_bytes_ = bytes.output;
   // In place, the device needs no input 0 beside the output.
   if (!shared)
-    require_memory(layout.in_place ? bytes.inputs : bytes.total(), device_allowance(context), "device", context);
-  require_memory(bytes.total(), host_allowance(context), "host", context);
+    require_memory(layout.in_place ? bytes.inputs : bytes.total(), device_allowance(context), "device", layout,
+                   context);
+  require_memory(bytes.total(), host_allowance(context), "host", layout, context);
 
   const auto on_device = [&](const std::string& label, std::int64_t size) {
     return buffers_.emplace_back(memory_.allocate("perch::" + label, size)).get();

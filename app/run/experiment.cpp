@@ -72,20 +72,20 @@ double timed_bind(const PlannedCase& planned, const Options& variant, LoadedChun
   return seconds < least_seconds ? 0 : seconds;
 }
 
-BoundCase bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& context) {
+detail::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& context) {
   const Problem& problem = planned.problem;
   const WorkLayout& layout = problem.layout();
-  BoundCase bound;
-  detail::Experiment& experiment = bound.experiment;
+  detail::Experiment experiment;
   experiment.description = describe_case(planned);
   experiment.description.access = watch_table(planned, chunk, context.ranks);
   for (const PlannedVariant& each : planned.variants) {
     const Options& options = each.description.options;
     detail::Variant& variant = experiment.variants.emplace_back(
         detail::Variant{each.description, {}, problem.arithmetic(options), each.reads_table});
-    const bool runs = each.description.status == Status::ok;
-    bound.setup_seconds.push_back(runs ? timed_bind(planned, options, chunk, context.ranks, variant.launch) : 0);
+    if (each.description.status == Status::ok)
+      variant.description.setup_seconds = timed_bind(planned, options, chunk, context.ranks, variant.launch);
   }
+  if (const std::string note = planned.adapter->note(); !note.empty()) experiment.description.notes.push_back(note);
 
   std::int64_t table_bytes = layout.table_bytes;
   for (const AccessPattern& pattern : experiment.description.access)
@@ -100,7 +100,7 @@ BoundCase bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& 
   experiment.progress = [&context, name = planned.deck_case.name](const std::string& what, double fraction) {
     context.progress(name + ": " + what, fraction);
   };
-  return bound;
+  return experiment;
 }
 
 }  // namespace perch::app

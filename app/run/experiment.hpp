@@ -13,14 +13,9 @@ CaseResult describe_case(const PlannedCase& planned);
 /// The bytes that one pass needs: the inputs, the output and `table_bytes` of the tables, each counted once.
 std::int64_t bytes_needed(const Problem& problem, std::int64_t table_bytes);
 
-/// A case on a loaded chunk, as the library's engine takes it. It has neither a check nor a twin.
-struct BoundCase {
-  detail::Experiment experiment;
-  std::vector<double> setup_seconds;  ///< For each variant: what binding it took, as for making a plan.
-};
-
-/// Collective. The result refers to all three arguments.
-BoundCase bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& context);
+/// A case on a loaded chunk, as the library's engine takes it. It has neither a check nor a twin, and refers to all
+/// three arguments. Collective.
+detail::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& context);
 
 /// Binds a variant, and returns what that took beyond the trivial. Collective.
 double timed_bind(const PlannedCase& planned, const Options& variant, LoadedChunk& chunk, const Ranks& ranks,

@@ -45,6 +45,12 @@ ChunkPlan plan_chunks(const Problem& problem, const RunContext& context) {
     return {};
   };
 
+  if (problem.layout().one_chunk) {
+    plan = {plan.share, plan.share.count, false};
+    if (const std::string cause = shortage(); !cause.empty()) throw SystemError("out of memory: " + cause);
+    return plan;
+  }
+
   // Large enough to hide the cost of a step, and small enough that the first read and the last write are short.
   const std::int64_t wanted = std::clamp<std::int64_t>(chunk_bytes(plan.share.count) / 8, 4 << 20, 48 << 20);
   while (plan.chunk_units < plan.share.count && chunk_bytes(2 * plan.chunk_units) <= wanted) plan.chunk_units *= 2;

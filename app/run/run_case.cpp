@@ -61,9 +61,8 @@ CaseResult run_case(const PlannedCase& planned, RunContext& context) {
   const WorkLayout& layout = planned.problem.layout();
   context.progress(planned.deck_case.name + ": loading", 0);
   LoadedChunk chunk(planned.problem, context.ranks.share(layout.units), context);
-  BoundCase bound = bind_case(planned, chunk, context);
-  detail::Experiment& experiment = bound.experiment;
-  const std::vector<Pass> passes = fit_to_budget(planned, bound, chunk, context);
+  detail::Experiment experiment = bind_case(planned, chunk, context);
+  const std::vector<Pass> passes = fit_to_budget(planned, experiment, chunk, context);
   Audit audit(planned.problem, chunk, chunk.host().units, context.ranks);
   experiment.check = [&](std::size_t i) {
     const detail::Variant& variant = experiment.variants[i];
@@ -83,7 +82,7 @@ CaseResult run_case(const PlannedCase& planned, RunContext& context) {
     write_output(planned, experiment, chunk, context, result);
   }
   if (planned.automatic) {
-    remember_choice(planned, result, bound.setup_seconds, context);
+    remember_choice(planned, result, context);
     keep_only_choices(planned, result);
   }
   return result;

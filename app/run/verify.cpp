@@ -45,6 +45,7 @@ Mismatch worst_over_ranks(const Mismatch& mine, const Ranks& ranks) {
 }
 
 Mismatch verify_spans(const Problem& problem, const Chunk& host, const std::vector<Span>& spans) {
+  if (const std::optional<Mismatch> all = problem.verify_together(host, spans)) return *all;
   std::vector<Mismatch> parts(spans.size());
   in_parallel(spans.size(), [&](std::size_t i) { parts[i] = problem.verify(host, spans[i]); });
   return std::accumulate(parts.begin(), parts.end(), Mismatch{}, worse_of);

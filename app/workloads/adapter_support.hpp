@@ -20,6 +20,14 @@ inline Choice choice_of(const Options& variant) {
   return Choice(option(variant, "placement"));
 }
 
+/// A copy on the device. Fences.
+template <class T>
+Kokkos::View<T*, Space::memory_space> uploaded(const char* label, const void* values, std::size_t count) {
+  const auto copy = detail::allocate<Kokkos::View<T*, Space::memory_space>>(Space(), label, count);
+  Kokkos::deep_copy(copy, Kokkos::View<const T*, Kokkos::HostSpace>(static_cast<const T*>(values), count));
+  return copy;
+}
+
 /// A chunk that is never read. Its addresses are not null, since Kokkos 5 takes a View at null for an empty one.
 alignas(64) inline char nowhere;
 inline const Chunk dry_chunk{{0, 1}, {&nowhere, &nowhere, &nowhere}, &nowhere};

@@ -51,6 +51,14 @@ inline Key integer_key(std::string name, std::string help, std::int64_t min, std
   return {std::move(name), KeyKind::integer, std::move(help), {}, {}, min, max};
 }
 
+inline Key precision_key(std::string help) {
+  return {"precision",
+          KeyKind::choice,
+          std::move(help),
+          {"float", "double"},
+          {{"single", "float"}, {"float32", "float"}, {"float64", "double"}}};
+}
+
 /// Throws if the deck gives both keys.
 void refuse_both(const Case& deck_case, const std::string& key, const std::string& other);
 

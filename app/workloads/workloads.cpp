@@ -5,12 +5,13 @@
 #include "workloads/byte_stream/workload.hpp"
 #include "workloads/contraction/workload.hpp"
 #include "workloads/lut/workload.hpp"
+#include "workloads/potential/workload.hpp"
 
 namespace perch::app {
 
 const Workloads& all_workloads() {
-  static const Workloads workloads{&contraction_workload(), &lut_workload(), &args_workload(), &accumulate_workload(),
-                                   &byte_stream_workload()};
+  static const Workloads workloads{&contraction_workload(), &lut_workload(),         &args_workload(),
+                                   &accumulate_workload(),  &byte_stream_workload(), &potential_workload()};
   return workloads;
 }
 

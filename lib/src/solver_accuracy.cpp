@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 #include <sstream>
-#include <utility>
 
 #include <perch/core/error.hpp>
 #include <perch/fmm/operator.hpp>
@@ -12,9 +11,9 @@
 namespace perch::detail {
 namespace {
 
-/// The share of the tolerance that the probe's error may take. The rest is for its sampling, and for charges whose
-/// potentials are smaller than those of most, as neutral ones are.
-constexpr double probe_margin = 0.35;
+/// The share of the tolerance that the probe's error may take. The rest is for its sampling: the higher the order, the
+/// more of the error lies at a few targets in the corners of boxes.
+double probe_margin(double tolerance) { return std::clamp(0.8 + 0.07 * std::log10(tolerance), 0.25, 0.55); }
 
 constexpr int lowest_solver_order = 2;
 
@@ -37,27 +36,22 @@ std::string tolerance_obstacle(double tolerance, bool in_double) {
 }
 
 int likely_order(double tolerance) {
-  const double digits = -std::log10(tolerance * probe_margin);
+  const double digits = -std::log10(0.6 * tolerance * probe_margin(tolerance));
   const auto order = static_cast<int>(std::ceil(0.075 * digits * digits + 1.75 * digits - 2.3));
   return std::clamp(order, lowest_solver_order, fmm::max_order);
 }
 
-OrderSearch::OrderSearch(double tolerance, int first_order, bool in_double)
+OrderSearch::OrderSearch(double tolerance, double narrowing, bool in_double)
     : tolerance_(tolerance),
-      order_(first_order),
+      order_(likely_order(tolerance)),
+      narrowing_(narrowing),
       in_double_(in_double),
       least_error_(std::numeric_limits<double>::infinity()) {}
 
 bool OrderSearch::accepts(double error) {
-  const double excess = error / (tolerance_ * probe_margin);
+  const double excess = error / (tolerance_ * probe_margin(tolerance_));
   least_error_ = std::min(least_error_, error);
-  const bool is_first = tries_++ == 0;
-  if (excess <= 1) {
-    // An order gains a factor of 2 to 3. No error at all means that no expansion took part.
-    const int spare = is_first && error > 0 ? static_cast<int>(-std::log(excess) / std::log(2.6)) : 0;
-    const int lower = std::max(lowest_solver_order, order_ - spare);
-    return std::exchange(order_, lower) == lower;
-  }
+  if (excess <= 1) return true;
 
   const int highest = in_double_ ? fmm::max_order : 20;
   const bool stalled = error_before_raise_ > 0 && error > 0.8 * error_before_raise_;
@@ -68,12 +62,13 @@ bool OrderSearch::accepts(double error) {
   }
   narrowing_ *= 0.8;
   error_before_raise_ = 0;
-  if (narrowing_ > 0.5) return false;
-  throw Error(
-      "perch::fmm::Solver: a tolerance of " + two_digits(tolerance_) + " cannot be met for these points in " +
-      (in_double_ ? "double" : "float") +
-      (std::isfinite(least_error_) ? ", where the least is about " + two_digits(least_error_ / probe_margin) : "") +
-      (in_double_ ? "" : "; use double"));
+  if (narrowing_ > 0.4) return false;
+  throw Error("perch::fmm::Solver: a tolerance of " + two_digits(tolerance_) + " cannot be met for these points in " +
+              (in_double_ ? "double" : "float") +
+              (std::isfinite(least_error_)
+                   ? ", where the least is about " + two_digits(least_error_ / probe_margin(tolerance_))
+                   : "") +
+              (in_double_ ? "" : "; use double"));
 }
 
 }  // namespace perch::detail

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import document, kernels, peers, scaling, store, tables, trust
+from . import document, kernels, peers, potential, scaling, store, tables, trust
+from .peers import solvers
 from .perch import BenchError, Json, Perch
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -22,7 +23,9 @@ parts:
   repeat   each deck --runs times: its recommendations, and 20 comparisons among the runs
   threads  1, 2, 4, .. threads on --size
   size     --size against ten times that
-  once     a file of --size through --once: time and peak memory"""
+  once     a file of --size through --once: time and peak memory
+  growth   the fast multipole solver on --particles, and on 10 and 100 times as many
+  solvers  the same against fmm3dpy and jaxFMM, where installed, at equal error on --particles"""
 
 EXAMPLES = """examples:
   scripts/bench --update
@@ -46,6 +49,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     add("--peers", default="", metavar="NAMES", help="only peers whose name holds one of these, such as numpy,npp")
     add("--runs", type=int, default=10, help="default: %(default)s")
     add("--size", type=int, default=256, metavar="MIB", help="default: %(default)s")
+    add("--particles", type=int, default=200_000, metavar="N", help="default: %(default)s")
     add("--results", type=Path, default=ROOT / "docs/results", metavar="DIR", help="default: docs/results")
     add("--machine", metavar="NAME", help="the result file's name (default: from the device and backend)")
     add("--from", type=Path, dest="source", metavar="FILE", help="print a stored result file; run nothing")
@@ -54,8 +58,8 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     options = parser.parse_intermixed_args(arguments)
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"unknown part {', '.join(sorted(unknown))}; choices: {', '.join(PARTS)}")
-    if options.runs < 2 or options.size < 1:
-        parser.error("--runs must be 2 or more, and --size 1 or more")
+    if options.runs < 2 or options.size < 1 or options.particles < 2:
+        parser.error("--runs and --particles must be 2 or more, and --size 1 or more")
     return options
 
 
@@ -100,10 +104,18 @@ def _run_parts(options: argparse.Namespace, decks: Sequence[Path], machine: Json
     if "once" in options.parts:
         studies.setdefault("once", {}).update(scaling.measure_once(plain, size))
         store.save(path, stored)
+    if "growth" in options.parts:
+        studies.update(growth=potential.measure_growth(plain, options.particles))
+        store.save(path, stored)
     # Last: a child's peak memory starts at this process's, which the peers' arrays raise.
+    wanted = options.peers.lower().split(",")
+    if "solvers" in options.parts:
+        others = solvers.installed(machine["threads"] == 0, wanted)
+        studies.setdefault("solvers", {}).update(potential.measure_peers(plain, others, options.particles))
+        store.save(path, stored)
     if "peers" in options.parts:
         cases = [case for case in stored["cases"] if case.get("deck") in set(map(_name_of, decks))]
-        for timings in peers.measure(cases, machine, options.peers.lower().split(",")):
+        for timings in peers.measure(cases, machine, wanted):
             store.merge_peers(stored, timings)
             store.save(path, stored)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from . import kernels, scaling, store, tables, trust
+from . import kernels, potential, scaling, store, tables, trust
 from .markdown import figure, fill_regions
 from .perch import BenchError, Json
 
@@ -14,6 +14,8 @@ STUDIES: dict[str, tuple[str, Callable[[Json], str]]] = {
     "threads": ("Threads", scaling.threads_table),
     "size": (f"{scaling.GROWTH} times the size", scaling.size_table),
     "once": ("`--once`, file to file", scaling.once_table),
+    "growth": ("The solver on more particles", potential.growth_table),
+    "solvers": ("Other solvers", potential.peer_table),
 }
 
 

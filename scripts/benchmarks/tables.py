@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from . import potential
 from .markdown import duration, figure, percent, table
 from .perch import Json, best_variant, median, timed_variants
 
@@ -105,6 +106,8 @@ def _is_grid(group: list[Json]) -> bool:
 
 
 def deck_tables(cases: list[Json]) -> str:
+    if all(case.get("workload") == "potential" for case in cases):
+        return potential.case_table(cases, _short)
     rows: list[list[str]] = []
     pivots = []
     for group in grouped(cases, lambda case: (case.get("group"), tuple(case.get("swept", ())))).values():

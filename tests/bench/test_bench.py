@@ -13,10 +13,11 @@ import unittest
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import cli, document, kernels, markdown, peers, store, tables, trust
+from benchmarks import cli, document, kernels, markdown, peers, potential, store, tables, trust
 from benchmarks.peers.host import numpy_peers
+from benchmarks.peers.solvers import Solver
 from benchmarks.peers.work import Peer, work_of
-from benchmarks.perch import BenchError, Json
+from benchmarks.perch import BenchError, Json, Perch
 
 PERCH = Path(os.environ.get("PERCH", cli.ROOT / "build/openmp/bin/perch"))
 SAMPLE = store.load(cli.ROOT / "tests/samples/results-v1.json")
@@ -143,3 +144,18 @@ class EndToEnd(WithFolder):
             self.assertIn(f"### {title}", printed.getvalue())
         report = subprocess.run([PERCH, "report", self.folder / "m.json"], capture_output=True, text=True, check=True)
         self.assertIn("== tiny/", report.stdout)
+
+    @unittest.skipUnless(find_spec("numpy"), "NumPy is not installed")
+    def test_perch_races_a_solver_at_no_more_than_its_error(self) -> None:
+        def off_by(positions, charges, tolerance):
+            apart = (((positions[:, None] - positions) ** 2).sum(axis=2)) ** 0.5
+            apart[apart == 0] = float("inf")
+            return lambda: (1 + tolerance) * (1 / apart) @ charges
+
+        races = potential.measure_peers(Perch(PERCH), [Solver("dense", [1e-4], off_by, builds_tree=True)], 1500)
+        self.assertEqual([race["cloud"] for race in races.values()], ["cube", "plummer"])
+        for race in races.values():
+            self.assertAlmostEqual(race["peer"]["error"], 1e-4)
+            self.assertLessEqual(race["perch"]["error"], race["peer"]["error"])
+            race["peer"]["seconds"], race["perch"]["setup_seconds"], race["perch"]["seconds"] = 6, 1, 2
+        self.assertIn("| 1.00 s | 2.00 s | 2.00× |", potential.peer_table(races))

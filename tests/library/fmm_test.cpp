@@ -1,5 +1,6 @@
 #include <complex>
-#include <random>
+#include <set>
+#include <utility>
 
 #include <perch/fmm/fmm.hpp>
 #ifdef PERCH_HAS_KOKKOS_KERNELS
@@ -7,38 +8,11 @@
 #endif
 #include <perch/fmm/tensor.hpp>
 
-#include "library/support.hpp"
+#include "library/points.hpp"
 #include "workloads/contraction/adapter_instances.hpp"
 
 namespace perch::test {
 namespace {
-
-using namespace fmm;
-using Point = std::array<double, 3>;
-
-template <class T>
-Vectors<T> vectors(const std::vector<Point>& points) {
-  Vectors<T> view("points", points.size());
-  const auto host = Kokkos::create_mirror_view(view);
-  for (std::size_t i = 0; i < 3 * points.size(); ++i) host.data()[i] = static_cast<T>(points[i / 3][i % 3]);
-  Kokkos::deep_copy(view, host);
-  return view;
-}
-
-auto list(const std::vector<std::int64_t>& values) { return to_device(values); }
-
-std::vector<Point> cloud(int count, const Point& centre, double radius, unsigned seed) {
-  std::mt19937 random(seed);
-  std::uniform_real_distribution<double> offset(-radius / std::sqrt(3), radius / std::sqrt(3));
-  std::vector<Point> points(count, centre);
-  for (Point& point : points) {
-    for (double& x : point) x += offset(random);
-  }
-  return points;
-}
-
-Point scaled(const Point& a, double factor) { return {a[0] * factor, a[1] * factor, a[2] * factor}; }
-Point minus(const Point& a, const Point& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
 
 template <class T>
 Expansions<T> multipole(int order, const std::vector<Point>& points, const Point& centre, T unit = 1) {
@@ -233,6 +207,58 @@ TEST(Fmm, EveryAlgorithmGathersChildrenIntoParents) {
       EXPECT_THAT(message_of<Error>([&] { return TensorPlan<>(Space(), translator, batch); }), HasSubstr(obstacle));
     }
   }
+}
+
+/// From each box of an 8^3 level to each within 3 of it, as differences of centres that are rounded.
+std::vector<Point> rounded_shifts(double side) {
+  const auto centre = [side](int i) { return 0.1 + (i + 0.5) * side; };
+  std::vector<double> steps;
+  for (int i = 0; i < 64; ++i) {
+    if (std::abs(i / 8 - i % 8) <= 3) steps.push_back(centre(i / 8) - centre(i % 8));
+  }
+  std::vector<Point> shifts;
+  for (const double x : steps) {
+    for (const double y : steps) {
+      for (const double z : steps) shifts.push_back({x, y, z});
+    }
+  }
+  return shifts;
+}
+
+template <class Plan>
+void expect_plan_follows_the_shifts() {
+  const std::vector<Point> shifts = rounded_shifts(3.7);
+  ASSERT_GT(std::set<Point>(shifts.begin(), shifts.end()).size(), 1024U);
+  const Translator<double> translator(Space(), Operator::m2m, 1, Symmetry::real);
+  const Vectors<double> changing = vectors<double>(shifts);
+  const auto rows = [&] { return Expansions<double>("out", shifts.size(), 4); };
+  Batch<double> batch{multipole<double>(1, {{1, 2, 3}}, {}), changing, rows(),
+                      list(std::vector<std::int64_t>(shifts.size()))};
+  translate(Space(), translator, batch);
+  const Expansions<double> expected = std::exchange(batch.out, rows());
+
+  const Plan plan(Space(), translator, batch);
+  EXPECT_EQ(plan.shifts(), 7 * 7 * 7);
+  plan.translate(Space(), batch);
+  EXPECT_LT(largest_difference(batch.out, expected), 1e-13);
+
+  Kokkos::deep_copy(Kokkos::subview(changing, 5, 1), 0.25);
+  plan.translate(Space(), batch);
+  const auto found = to_host(batch.out);
+  EXPECT_EQ(std::count_if(found.begin(), found.end(), [](auto value) { return std::isnan(value.real()); }), 4);
+  EXPECT_TRUE(std::isnan(found[20].real()));
+  Kokkos::deep_copy(Kokkos::subview(changing, 5, 1), NAN);
+  EXPECT_THAT(message_of<Error>([&] { return Plan(Space(), translator, batch); }),
+              HasSubstr("translation 5 has a shift"));
+}
+
+TEST(Fmm, PlansTakeAnyBoxSideAndSpoilRowsWhoseShiftHasChanged) {
+  if (TensorPlan<>::obstacle(1, Symmetry::real).empty()) expect_plan_follows_the_shifts<TensorPlan<>>();
+#ifdef PERCH_HAS_KOKKOS_KERNELS
+  expect_plan_follows_the_shifts<GemmPlan<double>>();
+#else
+  if (on_cpu) GTEST_SKIP() << "built without Kokkos Kernels";
+#endif
 }
 
 TEST(Fmm, BadBatchesNameTheirRow) {

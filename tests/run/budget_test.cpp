@@ -64,7 +64,7 @@ TEST_F(Budget, EveryReportSaysWhatWasCut) {
   set_passes(16, 0.01);
   const Results results{context.machine, {run()}};
   EXPECT_THAT(results_text(results), HasSubstr("Cut to fit the budget: global to 1/256 of a pass."));
-  EXPECT_THAT(results_csv(results), HasSubstr(",0.00390625\n"));
+  EXPECT_THAT(results_csv(results), HasSubstr(",0.00390625,"));
   const Results back = detail::read_results(folder.write("r.json", results_json(results)));
   EXPECT_EQ(back.cases.at(0).variants.at(0).pass_share, 1.0 / 256);
   EXPECT_THAT(compare(back, results, 0.05).warnings, testing::Contains(HasSubstr("was cut")));

@@ -29,14 +29,18 @@ std::vector<Settings> small_cases(const std::string& workload) {
   };
   const std::map<std::string, std::vector<Settings>> cases{
       {"contraction",
-       {translation("m2m", "float"), translation("m2m", "double"), translation("m2l", "float"),
-        translation("m2l", "double", "real")}},
+       {translation("m2m", "float"),
+        translation("m2m", "double"),
+        translation("m2l", "float"),
+        translation("m2l", "double", "real"),
+        {{"boxes", 4}, {"order", 2}}}},
       {"lut", {lookup(DType::uint8), lookup(DType::float32), lookup(DType::float64)}},
       {"args", {{{"launches", 4}, {"input", random_array(DType::float32, {101})}}}},
       {"accumulate",
        {sum(DType::float32, {4}), sum(DType::float64, {4}), sum(DType::float32, {251, 4}),
         sum(DType::float64, {251, 4})}},
-      {"byte_stream", {{{"input", random_array(DType::uint8, {5001})}, {"count", "GC"}, {"fragment", 1000}}}}};
+      {"byte_stream", {{{"input", random_array(DType::uint8, {5001})}, {"count", "GC"}, {"fragment", 1000}}}},
+      {"potential", {{{"count", 60}, {"precision", "float"}}, {{"count", 60}, {"gradient", "true"}}}}};
   return cases.at(workload);
 }
 
@@ -151,6 +155,7 @@ class ShippedDeck : public testing::TestWithParam<std::string> {};
 TEST_P(ShippedDeck, VerifiesOnItsFirstFewUnits) {
   for (Case& deck_case : load_deck(source_path("inputs/" + GetParam() + ".yaml"), {}, all_workloads())) {
     if (deck_case.workload->name() == "args") deck_case.settings["launches"].value = 3;
+    if (deck_case.workload->name() == "potential") deck_case.settings["count"].value = 2000;
     const auto problem = deck_case.workload->prepare(deck_case);
     const WorkLayout& layout = problem->layout();
     const std::int64_t few = std::clamp<std::int64_t>(layout.reference_units / 200, 1, 1001);

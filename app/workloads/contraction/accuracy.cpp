@@ -49,19 +49,28 @@ std::string complex_text(greengard::Complex value) {
 
 }  // namespace
 
-Mismatch Translation::compare(const Expansion& found) const {
-  const PrecisionLimits limits = precision_limits(in_double);
-  const Expansion expected = greengard::translate(op, in, shift);
+Mismatch compare_sum(const std::vector<Translation>& terms, const Expansion& found) {
+  const PrecisionLimits limits = precision_limits(terms.front().in_double);
+  const auto add = [](auto& sum, const auto& term) {
+    sum.resize(term.size());
+    std::transform(term.begin(), term.end(), sum.begin(), sum.begin(), std::plus<>());
+  };
+  Expansion expected;
+  PerDegree magnitudes;
+  PerDegree detour;
+  for (const auto& [op, in_double, in, shift] : terms) {
+    const PerDegree sizes = greengard::norms(in);
+    const Wide distance = greengard::length(shift);
+    add(expected, greengard::translate(op, in, shift));
+    add(magnitudes, greengard::magnitudes(op, sizes, distance));
+    // `factored` moves along z and across it in turn, so its terms grow with that longer path before they cancel. One
+    // rounding of those passes the tolerance only at high orders, as for a charge at the very centre.
+    const Wide path = op == fmm::Operator::m2l ? distance : std::abs(shift[2]) + std::hypot(shift[0], shift[1]);
+    add(detour, greengard::magnitudes(op, sizes, path));
+  }
   Expansion difference(found.size());
   std::transform(found.begin(), found.end(), expected.begin(), difference.begin(), std::minus<>());
   const PerDegree errors = greengard::norms(difference);
-  const PerDegree sizes = greengard::norms(in);
-  const PerDegree magnitudes = greengard::magnitudes(op, sizes, greengard::length(shift));
-  // `factored` moves along z and across it in turn, so its terms grow with that longer path before they cancel. One
-  // rounding of those passes the tolerance only at high orders, as for a charge at the very centre.
-  const PerDegree detour = op == fmm::Operator::m2l
-                               ? magnitudes
-                               : greengard::magnitudes(op, sizes, std::abs(shift[2]) + std::hypot(shift[0], shift[1]));
 
   Mismatch worst;
   for (int j = 0; j < static_cast<int>(errors.size()); ++j) {

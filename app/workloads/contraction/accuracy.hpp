@@ -14,14 +14,15 @@ struct Translation {
   greengard::Expansion in;
   greengard::Vector shift{};  ///< In length units.
 
-  /// The error is the worst degree's: the norm of its difference from the reference, over its magnitude.
-  Mismatch compare(const greengard::Expansion& found) const;
-
   /// Whether the result, or a factor on the way to it, is so large that a correct kernel may overflow.
   bool may_overflow() const;
 
   /// The slot that departs most from C(n, -m) = conj C(n, m), if the departures would show in the result.
   std::optional<int> asymmetric_slot() const;
 };
+
+/// Compares with the sum of one or more translations of one kind. The error is the worst degree's: the norm of its
+/// difference from the reference, over its magnitude.
+Mismatch compare_sum(const std::vector<Translation>& terms, const greengard::Expansion& found);
 
 }  // namespace perch::app

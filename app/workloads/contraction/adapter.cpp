@@ -33,10 +33,8 @@ class ContractionAdapter : public Adapter {
  public:
   explicit ContractionAdapter(const ContractionConfig& config)
       : config_(config), translator_(Space(), config.op, config.order, config.symmetry) {
-    if (!config.shared_shift) return;
-    shared_shift_ = decltype(shared_shift_)("perch::app::shift", 3);
-    const std::vector<T> shift = read_all<T>(*config.shared_shift);
-    Kokkos::deep_copy(shared_shift_, Kokkos::View<const T*, Kokkos::HostSpace>(shift.data(), 3));
+    if (config.shared_shift)
+      shared_shift_ = uploaded<T>("perch::app::shift", read_all<T>(*config.shared_shift).data(), 3);
   }
 
   std::string preferred(const std::string& /*axis*/, const std::string& /*placement*/) const override {

@@ -122,18 +122,16 @@ std::vector<Key> contraction_keys() {
       integer_key("order", "P, for generated coefficients (default: 10)", 0, fmm::max_order),
       integer_key("count", "N, for generated coefficients (default: 10,000)", 0, max_expansions),
       integer_key("size", "Instead of `count`: the bytes of coefficients to generate", 0, max_expansions),
-      {"precision",
-       KeyKind::choice,
-       "Of generated coefficients (default: double)",
-       {"float", "double"},
-       {{"single", "float"}, {"float32", "float"}, {"float64", "double"}}},
+      precision_key("Of generated coefficients (default: double)"),
       integer_key("shift_count", "How many different shifts to generate; an octree has 8, or 316 for m2l (default: N)",
                   1, max_expansions),
       {"symmetry",
        KeyKind::choice,
        "`real` if C(n, -m) = conj C(n, m), as real charges give (default: none)",
        {"none", "real"}},
-      {"length_unit", KeyKind::array, "u, a number or [N]: coefficients are M/u^n and L*u^(n+1) (default: 1)"}};
+      {"length_unit", KeyKind::array, "u, a number or [N]: coefficients are M/u^n and L*u^(n+1) (default: 1)"},
+      integer_key("boxes", "Times m2l through the lists of an octree's level, with this many boxes along a side", 4,
+                  128)};
 }
 
 ContractionInputs contraction_inputs(const Case& deck_case) {

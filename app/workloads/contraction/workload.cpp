@@ -9,6 +9,7 @@
 
 #include "workloads/contraction/accuracy.hpp"
 #include "workloads/contraction/inputs.hpp"
+#include "workloads/contraction/level.hpp"
 #include "workloads/placements.hpp"
 #include "workloads/search.hpp"
 
@@ -108,7 +109,7 @@ class ContractionProblem : public Problem {
     Mismatch worst;
     for (std::int64_t unit = sample.first; unit < sample.end(); ++unit) {
       const std::int64_t row = unit - host.units.first;
-      const Mismatch mismatch = translation(host, row).compare(widen(row_of(host.output, row)));
+      const Mismatch mismatch = compare_sum({translation(host, row)}, widen(row_of(host.output, row)));
       if (!mismatch.passed) return {mismatch.error, false, fmt::format("row {}, {}", unit, mismatch.detail)};
       worst.error = std::max(worst.error, mismatch.error);
     }
@@ -219,6 +220,7 @@ class ContractionWorkload : public Workload {
   }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
+    if (deck_case.settings.count("boxes") != 0) return level_problem(deck_case);
     ContractionInputs inputs = contraction_inputs(deck_case);
     if (inputs.config.in_double) return std::make_unique<ContractionProblem<double>>(deck_case, std::move(inputs));
     return std::make_unique<ContractionProblem<float>>(deck_case, std::move(inputs));

@@ -1,6 +1,6 @@
 #pragma once
 
-// Everything for a kernel of your own. The shipped kernels have their own headers, under perch/kernels.
+// Everything for a kernel of your own. The shipped kernels have their own headers, under perch/kernels and perch/fmm.
 
 #include <perch/core/error.hpp>
 #include <perch/core/pack.hpp>

@@ -72,20 +72,30 @@ PERCH_INLINE RootEstimate<Lanes> estimate_root(const Lanes& x) {
 #endif
 }
 
-/// 1 / sqrt(x) in each lane, to 3e-7 in float and 1e-13 in double. It is 0 below the least normal float, and x must not
-/// exceed the largest.
-template <class Space, class T>
-PERCH_INLINE typename LanesOf<Space, T>::Type inverse_root(const typename LanesOf<Space, T>::Type& x) {
+/// Replaces each x by 1 / sqrt(x), to 3e-7 in float and 1e-13 in double. That is 0 below the least normal float, and x
+/// must not exceed the largest. The N vectors go in step, since one alone is a chain too long for a CPU to overlap.
+template <class Space, class T, int N>
+PERCH_INLINE void invert_roots(typename LanesOf<Space, T>::Type (&x)[N]) {
   using Of = LanesOf<Space, T>;
-  const auto estimate = estimate_root(x);
-  const auto& y = estimate.value;
-  if (estimate.terms == 0) return y;
+  typename Of::Type y[N];
+  int terms = 0;
+  PERCH_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const auto estimate = estimate_root(x[i]);
+    y[i] = estimate.value;
+    terms = estimate.terms;
+  }
   // With e = 1 - x y^2, the root is y (1 + e / 2 + 3 e^2 / 8 + 5 e^3 / 16 + ...).
-  const auto e = Of::all(1) - x * y * y;
-  auto series = Of::all(T{0.5});
-  if (estimate.terms == 2) series = e * T{0.375} + series;
-  if (estimate.terms == 3) series = (e * T{0.3125} + Of::all(T{0.375})) * e + series;
-  return y * e * series + y;
+  PERCH_UNROLL
+  for (int i = 0; i < N; ++i) x[i] = Of::all(1) - x[i] * y[i] * y[i];
+  PERCH_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const auto e = x[i];
+    auto series = Of::all(T{0.5});
+    if (terms == 2) series = e * T{0.375} + series;
+    if (terms == 3) series = (e * T{0.3125} + Of::all(T{0.375})) * e + series;
+    x[i] = terms == 0 ? y[i] : y[i] * e * series + y[i];
+  }
 }
 
 }  // namespace PERCH_ISA

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include <perch/fmm/checks.hpp>
+#include <perch/fmm/lists.hpp>
 #include <perch/fmm/particles.hpp>
 #include <perch/fmm/translate.hpp>
 

@@ -53,7 +53,7 @@ class GemmPlan {
   /// How many different shifts the batch has.
   std::int64_t shifts() const { return matrices_.shifts(); }
 
-  /// Translates a batch like the one that the plan was made from.
+  /// Translates a batch like the one that the plan was made from. A row whose shift has changed gets NaN.
   void translate(const Space& space, const Batch<T, Space>& batch) const {
     const detail::Job<T> job = matrices_.job_of(batch);
     const bool real = matrices_.real();
@@ -64,7 +64,7 @@ class GemmPlan {
         const std::int64_t offset = first * job.slots;
         multiply(space, job.in + offset, 0, job.out + offset, std::min(most_rows, job.count - first));
       }
-      return;
+      return matrices_.spoil_changed(space, job);
     }
     const auto& starts = matrices_.starts();
     T* in = buffers_.data();
@@ -79,6 +79,7 @@ class GemmPlan {
       }
       Rows{job, matrices_.sorted(), out, first, real}.template run<typename Rows::Drain>(space, last - first);
     }
+    matrices_.spoil_changed(space, job);
   }
 
  private:

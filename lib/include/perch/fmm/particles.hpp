@@ -108,29 +108,65 @@ struct EvaluateExpansions {
 
 }  // namespace PERCH_ISA
 
+/// Launches a kernel with the recurrence's table in a placement.
+template <class T, class Where>
+struct WithTable {
+  const fmm::Recurrence<T>& recurrence;
+  Where& where;
+
+  template <class Policy, class Kernel>
+  void operator()(const char* name, const Policy& policy, const Kernel& kernel) const {
+    require(kernel.order <= recurrence.order(), name, "the recurrence is for a lower order than the expansions");
+    perch::parallel_for(name, policy, Internals::of(recurrence), where, kernel);
+  }
+};
+
+template <class T, class Where>
+WithTable(const fmm::Recurrence<T>&, Where&) -> WithTable<T, Where>;
+
+/// Launches a kernel that works each step out as it needs it.
+template <class T>
+struct WithoutTable {
+  template <class Kernel>
+  struct Body {
+    Kernel kernel;
+    KOKKOS_FUNCTION void operator()(std::int64_t item) const { kernel(item, WithoutTable()); }
+  };
+
+  PERCH_INLINE HarmonicStep<T> operator[](int index) const {
+    const Term term = half_term_at(index);
+    return harmonic_step<T>(term.n, term.m);
+  }
+
+  template <class Policy, class Kernel>
+  void operator()(const char* name, const Policy& policy, const Kernel& kernel) const {
+    Kokkos::parallel_for(name, policy, Body<Kernel>{kernel});
+  }
+};
+
 /// Checks the arguments of one operator against each other, and launches it.
 template <class T, class Space>
 struct ParticleCall {
   const char* name;
   const Space& space;
-  const fmm::Recurrence<T>& recurrence;
   const fmm::Cells<T, Space>& cells;
   const fmm::Boxes<T, Space>& boxes;
   const fmm::Lists<Space>* lists;
 
-  template <class Charges, class Expansions, class Where>
-  void form(const Charges& charges, const Expansions& out, bool local, Where&& where) const {
+  template <class Charges, class Expansions, class Launcher>
+  void form(const Charges& charges, const Expansions& out, bool local, const Launcher& launch) const {
     static_assert(std::is_same_v<typename Charges::non_const_value_type, T>, "charges must have the cells' precision");
     Points<T> sources = points(flat_size<Space>(name, charges));
     sources.charge = {charges.data()};
     const std::int64_t count = boxes.centres.extent(0);
     const FormExpansions<Space, T, typename Expansions::value_type> kernel{
         sources, spheres(), ranges(count), out.data(), count, order(out), local};
-    perch::parallel_for(name, UnevenRange<Space>(space, 0, kernel.items()), Internals::of(recurrence), where, kernel);
+    launch(name, UnevenRange<Space>(space, 0, kernel.items()), kernel);
   }
 
-  template <class Expansions, class Where>
-  void evaluate(const Expansions& expansions, bool multipole, const fmm::Field<T, Space>& field, Where&& where) const {
+  template <class Expansions, class Launcher>
+  void evaluate(const Expansions& expansions, bool multipole, const fmm::Field<T, Space>& field,
+                const Launcher& launch) const {
     const std::int64_t count = cells.centres.extent(0);
     const std::int64_t size = flat_size<Space>(name, field.potentials);
     require(!field.gradients || flat_size<Space>(name, *field.gradients) == 3 * size, name,
@@ -145,8 +181,7 @@ struct ParticleCall {
                         field.gradients ? field.gradients->data() : nullptr,
                         order(expansions),
                         multipole};
-    perch::parallel_for(name, UnevenRange<Space>(space, 0, count == 0 ? 0 : size / Kernel::width + count),
-                        Internals::of(recurrence), where, kernel);
+    launch(name, UnevenRange<Space>(space, 0, count == 0 ? 0 : size / Kernel::width + count), kernel);
   }
 
  private:
@@ -177,21 +212,12 @@ struct ParticleCall {
     static_assert((std::is_same_v<Number, T> || std::is_same_v<Number, Kokkos::complex<T>>)&&Expansions::rank == 2,
                   "expansions must have a row for each box, in the cells' precision");
     const int found = order_of_row(name, expansions.extent(1));
-    require(found <= recurrence.order(), name, "the recurrence is for a lower order than the expansions");
     require(flat_size<Space>(name, expansions) / fmm::coefficient_count(found) ==
                 static_cast<std::int64_t>(boxes.centres.extent(0)),
             name, "there must be an expansion for each centre");
     return found;
   }
 };
-
-/// Runs `call` with a table of its own.
-template <class T, class Space, class Expansions, class Call>
-void with_recurrence(const char* name, const Space& space, const Expansions& expansions, const Call& call) {
-  const fmm::Recurrence<T> recurrence(order_of_row(name, expansions.extent(1)));
-  call(recurrence);
-  fence(space, name);
-}
 
 template <class T, class Space, class Potentials>
 fmm::Field<T, Space> field_of(const char* name, const Potentials& potentials) {
@@ -209,16 +235,16 @@ namespace fmm {
 template <class T, class Space, class Charges, class Multipoles, class Where = placement::Global>
 void p2m(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells, const Charges& charges,
          const Multipoles& multipoles, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, recurrence, cells, {cells.centres, cells.unit}, nullptr}
-      .form(charges, multipoles, false, where);
+  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, cells, {cells.centres, cells.unit}, nullptr}.form(
+      charges, multipoles, false, detail::WithTable{recurrence, where});
 }
 
 /// Adds to each box's local expansion the charges of the cells in its list.
 template <class T, class Space, class Charges, class Locals, class Where = placement::Global>
 void p2l(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells, const Charges& charges,
          const Lists<Space>& lists, const Boxes<T, Space>& boxes, const Locals& locals, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::p2l", space, recurrence, cells, boxes, &lists}.form(charges, locals, true,
-                                                                                                  where);
+  detail::ParticleCall<T, Space>{"perch::fmm::p2l", space, cells, boxes, &lists}.form(
+      charges, locals, true, detail::WithTable{recurrence, where});
 }
 
 /// Adds to the field at each cell's points the multipole expansions of the boxes in its list.
@@ -226,48 +252,46 @@ template <class T, class Space, class Multipoles, class Where = placement::Globa
 void m2p(const Space& space, const Recurrence<T>& recurrence, const Boxes<T, Space>& boxes,
          const Multipoles& multipoles, const Lists<Space>& lists, const Cells<T, Space>& cells,
          const Field<T, Space>& field, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::m2p", space, recurrence, cells, boxes, &lists}.evaluate(multipoles, true,
-                                                                                                      field, where);
+  detail::ParticleCall<T, Space>{"perch::fmm::m2p", space, cells, boxes, &lists}.evaluate(
+      multipoles, true, field, detail::WithTable{recurrence, where});
 }
 
 /// Adds to the field at each cell's points its own multipole expansion.
 template <class T, class Space, class Multipoles, class Where = placement::Global>
 void m2p(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells,
          const Multipoles& multipoles, const Field<T, Space>& field, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::m2p", space, recurrence, cells, {cells.centres, cells.unit}, nullptr}
-      .evaluate(multipoles, true, field, where);
+  detail::ParticleCall<T, Space>{"perch::fmm::m2p", space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
+      multipoles, true, field, detail::WithTable{recurrence, where});
 }
 
 /// Adds to the field at each cell's points its own local expansion.
 template <class T, class Space, class Locals, class Where = placement::Global>
 void l2p(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells, const Locals& locals,
          const Field<T, Space>& field, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::l2p", space, recurrence, cells, {cells.centres, cells.unit}, nullptr}
-      .evaluate(locals, false, field, where);
+  detail::ParticleCall<T, Space>{"perch::fmm::l2p", space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
+      locals, false, field, detail::WithTable{recurrence, where});
 }
 
-// The same for a single use. These make their table anew, and fence.
+// Without a Recurrence, these take square roots in their loops.
 
 template <class T, class Space, class Charges>
 void p2m(const Space& space, const Cells<T, Space>& cells, const Charges& charges, const Expansions<T, Space>& out) {
-  detail::with_recurrence<T>("perch::fmm::p2m", space, out,
-                             [&](const Recurrence<T>& recurrence) { p2m(space, recurrence, cells, charges, out); });
+  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, cells, {cells.centres, cells.unit}, nullptr}.form(
+      charges, out, false, detail::WithoutTable<T>());
 }
 
 template <class T, class Space, class Multipoles, class Potentials>
 void m2p(const Space& space, const Cells<T, Space>& cells, const Multipoles& multipoles, const Potentials& potentials) {
   const char* name = "perch::fmm::m2p";
-  detail::with_recurrence<T>(name, space, multipoles, [&](const Recurrence<T>& recurrence) {
-    m2p(space, recurrence, cells, multipoles, detail::field_of<T, Space>(name, potentials));
-  });
+  detail::ParticleCall<T, Space>{name, space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
+      multipoles, true, detail::field_of<T, Space>(name, potentials), detail::WithoutTable<T>());
 }
 
 template <class T, class Space, class Locals, class Potentials>
 void l2p(const Space& space, const Cells<T, Space>& cells, const Locals& locals, const Potentials& potentials) {
   const char* name = "perch::fmm::l2p";
-  detail::with_recurrence<T>(name, space, locals, [&](const Recurrence<T>& recurrence) {
-    l2p(space, recurrence, cells, locals, detail::field_of<T, Space>(name, potentials));
-  });
+  detail::ParticleCall<T, Space>{name, space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
+      locals, false, detail::field_of<T, Space>(name, potentials), detail::WithoutTable<T>());
 }
 
 }  // namespace fmm

@@ -3,11 +3,13 @@
 // Translations that share a shift share a matrix.
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
+#include <limits>
 #include <map>
+#include <optional>
 #include <vector>
 
+#include <perch/fmm/boxes.hpp>
 #include <perch/fmm/translate.hpp>
 
 namespace perch::detail {
@@ -54,6 +56,47 @@ struct DenseRows {
   void run(const Space& space, std::int64_t count) const {
     Kokkos::parallel_for("perch::fmm::matrices::rows",
                          Kokkos::RangePolicy<Space, Tag>(space, 0, static_cast<int>(count * job.slots)), *this);
+  }
+};
+
+/// What decides a matrix: the shift in the source's unit, and the ratio of the units.
+template <class T>
+struct ShiftKey {
+  T values[4];
+
+  PERCH_INLINE static ShiftKey of(const Job<T>& job, std::int64_t i) {
+    const HarmonicPoint<T> d = job.shift(i);
+    return {{d.x, d.y, d.z, job.unit_ratio(i)}};
+  }
+
+  PERCH_INLINE bool is_within(T tolerance, const ShiftKey& other) const {
+    const T length = max(abs(values[0]), max(abs(values[1]), abs(values[2])));
+    bool near = true;
+    for (int i = 0; i < 4; ++i) near &= abs(values[i] - other.values[i]) <= tolerance * (i < 3 ? length : values[3]);
+    return near;
+  }
+
+  bool operator<(const ShiftKey& other) const {
+    return std::lexicographical_compare(values, values + 4, other.values, other.values + 4);
+  }
+};
+
+/// Writes NaN over each translation whose shift is no longer the one that its matrix was made for.
+template <class T>
+struct SpoilChanged {
+  Job<T> job;
+  const std::int64_t* sorted;
+  const std::int64_t* starts;
+  const ShiftKey<T>* keys;
+  std::int64_t shifts;
+  T tolerance;
+  T nan;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t place) const {
+    const std::int64_t i = sorted != nullptr ? sorted[place] : place;
+    const std::int64_t shift = last_not_above(shifts, place, [&](std::int64_t each) { return starts[each]; });
+    if (keys[shift].is_within(tolerance, ShiftKey<T>::of(job, i))) return;
+    for (int slot = 0; slot < job.slots; ++slot) job.put(i, slot, {nan, nan});
   }
 };
 
@@ -118,10 +161,38 @@ class ShiftMatrices {
     return job;
   }
 
+  /// For after a translation, since throwing would take a fence.
+  void spoil_changed(const Space& space, const Job<T>& job) const {
+    // With room for a device that divides less exactly than the host.
+    const T tolerance = tolerance_ + 4 * std::numeric_limits<T>::epsilon();
+    Kokkos::parallel_for("perch::fmm::matrices::check", Range<Space>(space, 0, count_),
+                         SpoilChanged<T>{job, sorted(), device_starts_.data(), shift_keys_.data(), shifts(), tolerance,
+                                         std::numeric_limits<T>::quiet_NaN()});
+  }
+
  private:
   using Numbers = Kokkos::View<T*, typename Space::memory_space>;
   using Rows = DenseRows<T>;
-  using Key = std::array<T, 4>;  ///< The shift in the source's unit, and the ratio of the units.
+  using Key = ShiftKey<T>;
+  using Groups = std::vector<std::pair<Key, std::vector<std::int64_t>>>;
+
+  /// The translations by shift, to within tolerance_; nothing if that makes too many groups.
+  std::optional<Groups> grouped(const Job<T>& job) const {
+    Groups groups;
+    std::map<Key, std::size_t> seen;
+    for (std::int64_t i = 0; i < count_; ++i) {
+      const Key key = Key::of(job, i);
+      if (!key.is_within(0, key))
+        reject("perch::fmm", "translation " + std::to_string(i) + " has a shift or a unit that is not finite");
+      const auto [entry, is_new] = seen.try_emplace(key, 0);
+      while (is_new && entry->second < groups.size() && !groups[entry->second].first.is_within(tolerance_, key))
+        ++entry->second;
+      if (entry->second == max_shifts) return {};
+      if (entry->second == groups.size()) groups.push_back({key, {}});
+      groups[entry->second].second.push_back(i);
+    }
+    return groups;
+  }
 
   void sort_by_shift(const Space& space, const fmm::Batch<T, Space>& batch) {
     const auto shifts = on_host(space, batch.shifts);
@@ -136,22 +207,27 @@ class ShiftMatrices {
     if (job.in_unit.rows != nullptr) job.in_unit.rows = in_units.data();
     if (job.out_unit.rows != nullptr) job.out_unit.rows = out_units.data();
 
-    std::map<Key, std::vector<std::int64_t>> groups;
-    for (std::int64_t i = 0; i < count_; ++i) {
-      const auto d = job.shift(i);
-      groups[{d.x, d.y, d.z, job.unit_ratio(i)}].push_back(i);
-      if (groups.size() > max_shifts) {
-        throw Error("perch::fmm: the batch has over " + std::to_string(max_shifts) + " different shifts");
-      }
+    // Differences of centres repeat only to within the centres' rounding, unless the boxes' side is a power of two.
+    std::optional<Groups> groups;
+    for (const int roundings : {0, 32, 1024}) {
+      tolerance_ = static_cast<T>(roundings) * std::numeric_limits<T>::epsilon();
+      groups = grouped(job);
+      if (groups) break;
     }
+    if (!groups) reject("perch::fmm", "the batch has over " + std::to_string(max_shifts) + " different shifts");
     std::vector<std::int64_t> sorted;
-    for (const auto& [key, members] : groups) {
-      matrix_of_.push_back(static_cast<int>(std::find(keys_.begin(), keys_.end(), key) - keys_.begin()));
+    std::vector<Key> own_keys;
+    for (const auto& [key, members] : *groups) {
+      own_keys.push_back(key);
+      const auto is_same = [&](const Key& known) { return known.is_within(0, own_keys.back()); };
+      matrix_of_.push_back(static_cast<int>(std::find_if(keys_.begin(), keys_.end(), is_same) - keys_.begin()));
       if (matrix_of_.back() == matrix_count()) keys_.push_back(key);
       sorted.insert(sorted.end(), members.begin(), members.end());
       starts_.push_back(static_cast<std::int64_t>(sorted.size()));
     }
-    if (groups.size() > 1) sorted_ = upload(space, "perch::fmm::matrices::order", sorted);
+    if (groups->size() > 1) sorted_ = upload(space, "perch::fmm::matrices::order", sorted);
+    device_starts_ = upload(space, "perch::fmm::matrices::starts", starts_);
+    shift_keys_ = upload(space, "perch::fmm::matrices::keys", own_keys);
   }
 
   /// Row r of a matrix is the translation of the r-th unit row.
@@ -172,14 +248,14 @@ class ShiftMatrices {
     }
     const auto basis = upload(space, "perch::fmm::matrices::basis", units);
     std::vector<T> numbers;
-    for (const Key& key : keys_) numbers.insert(numbers.end(), key.begin(), key.begin() + 3);
+    for (const Key& key : keys_) numbers.insert(numbers.end(), key.values, key.values + 3);
     const auto shifts = upload(space, "perch::fmm::matrices::shifts", numbers);
     const auto images = allocate<fmm::Expansions<T, Space>>(space, "perch::fmm::matrices::images", slots_, slots_);
     for (std::size_t shift = known; shift < keys_.size(); ++shift) {
       using Batch = fmm::Batch<T, Space>;
       Batch batch{decltype(Batch::in)(basis.data(), slots_, slots_),
                   decltype(Batch::shifts)(shifts.data() + 3 * shift, 1), images};
-      batch.out_unit = keys_[shift][3];
+      batch.out_unit = keys_[shift].values[3];
       fmm::translate(space, translator, batch);
       Job<T> job = make_job(batch, order_);
       job.in = job.out;
@@ -195,7 +271,9 @@ class ShiftMatrices {
   bool real_;
   std::int64_t count_;
   std::vector<std::int64_t> starts_{0};
-  Kokkos::View<const std::int64_t*, typename Space::memory_space> sorted_;
+  Kokkos::View<const std::int64_t*, typename Space::memory_space> sorted_, device_starts_;
+  Kokkos::View<const Key*, typename Space::memory_space> shift_keys_;
+  T tolerance_ = 0;
   std::vector<Key> keys_;  ///< Of the matrices.
   std::vector<int> matrix_of_;
   Numbers matrices_;

@@ -196,7 +196,7 @@ class TensorPlan {
   /// How many different shifts the batch has.
   std::int64_t shifts() const { return matrices_.shifts(); }
 
-  /// Translates a batch like the one that the plan was made from.
+  /// Translates a batch like the one that the plan was made from. A row whose shift has changed gets NaN.
   void translate([[maybe_unused]] const Space& space, [[maybe_unused]] const Batch<double, Space>& batch) const {
     if constexpr (detail::has_tensor_cores<Space>) {
       static const std::string label = "perch::fmm::tensor";
@@ -208,6 +208,7 @@ class TensorPlan {
       Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<256, 3>> policy(space, teams, shape_.team_size());
       policy.set_scratch_size(0, Kokkos::PerTeam(kernel.bytes() + detail::scratch_alignment<Space>));
       Kokkos::parallel_for(label, policy, kernel);
+      matrices_.spoil_changed(space, kernel.job);
     }
   }
 

@@ -76,7 +76,8 @@ struct VariantResult {
   int registers = 0;  ///< Per thread. This and the next two are known only for a study on a CUDA GPU.
   std::int64_t local_bytes = 0;
   double occupancy = 0;
-  double pass_share = 1;  ///< How much of a pass was checked and timed. `seconds` are scaled up to a whole one.
+  double pass_share = 1;     ///< How much of a pass was checked and timed. `seconds` are scaled up to a whole one.
+  double setup_seconds = 0;  ///< Spent once, before the passes, on a plan or a tree. 0 if it is too short to count.
 };
 
 struct CaseResult {

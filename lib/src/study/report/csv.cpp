@@ -61,7 +61,8 @@ std::vector<std::pair<std::string, std::string>> csv_cells(const Machine& machin
           {"registers", if_known(variant.registers)},
           {"local_bytes", if_known(static_cast<double>(variant.local_bytes))},
           {"occupancy", if_known(variant.occupancy)},
-          {"pass_share", ran ? csv_number(variant.pass_share) : ""}};
+          {"pass_share", ran ? csv_number(variant.pass_share) : ""},
+          {"setup_seconds", ran ? csv_number(variant.setup_seconds) : ""}};
 }
 
 }  // namespace

@@ -40,6 +40,7 @@ struct Fields<VariantResult> {
     field("local_bytes", variant.local_bytes);
     field("occupancy", variant.occupancy);
     field("pass_share", variant.pass_share);
+    field("setup_seconds", variant.setup_seconds);
   }
 };
 

@@ -56,6 +56,14 @@ std::string cut_note(const CaseResult& result) {
          "more.";
 }
 
+std::string setup_note(const CaseResult& result) {
+  std::vector<std::string> parts;
+  for (const VariantResult& variant : result.variants) {
+    if (variant.setup_seconds > 0) parts.push_back(duration_text(variant.setup_seconds) + " for " + variant.name);
+  }
+  return parts.empty() ? "" : "Set-up, not counted in a pass: " + joined(parts, "; ") + ".";
+}
+
 std::string cache_note(CacheState cache) {
   if (cache == CacheState::resident)
     return "Cache: resident. The data fits in the last-level cache, so GB/s can exceed copy.";
@@ -200,7 +208,8 @@ std::vector<std::string> case_notes(const CaseResult& result) {
   const std::string busy = result.busy > 0 ? "Warning: " + busy_text(result) + "." : "";
   for (const AccessPattern& pattern : result.access) notes.push_back(access_note(result, pattern));
   notes.insert(notes.end(), result.notes.begin(), result.notes.end());
-  for (const auto& note : {cut_note(result), sampling_note(result), cache_note(result.cache), busy, written}) {
+  for (const auto& note :
+       {setup_note(result), cut_note(result), sampling_note(result), cache_note(result.cache), busy, written}) {
     if (!note.empty()) notes.push_back(note);
   }
   return notes;

@@ -15,11 +15,11 @@ std::string tolerance_obstacle(double tolerance, bool in_double);
 /// The order that points spread evenly in a cube need.
 int likely_order(double tolerance);
 
-/// Looks for the lowest order whose measured error leaves a margin below the tolerance. Where more orders do not help,
-/// or there are no more, it narrows the rates instead: boxes must then be further apart to be translated.
+/// Raises the order from the likely one until the measured error leaves a margin below the tolerance. Where more orders
+/// do not help, or there are no more, it narrows the rates instead: boxes must then be further apart to be translated.
 class OrderSearch {
  public:
-  OrderSearch(double tolerance, int first_order, bool in_double);
+  OrderSearch(double tolerance, double narrowing, bool in_double);
 
   /// What to measure next, or what was accepted.
   int order() const { return order_; }
@@ -31,9 +31,8 @@ class OrderSearch {
  private:
   double tolerance_;
   int order_;
+  double narrowing_;  ///< The factor on band_rates.
   bool in_double_;
-  double narrowing_ = 1;
-  int tries_ = 0;
   double least_error_;
   double error_before_raise_ = 0;
 };

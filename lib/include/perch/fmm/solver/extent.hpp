@@ -17,22 +17,22 @@ struct Positions {
   std::int64_t count = 0;
 };
 
-struct Extent {
+struct PointExtent {
   double low[3];
   double high[3];
   std::int64_t first_not_finite;  ///< The number of points, if all are finite.
 };
 
 template <class T>
-struct FindExtent {
-  using value_type = Extent;
+struct FindPointExtent {
+  using value_type = PointExtent;
   Positions<T> positions;
 
-  KOKKOS_FUNCTION void init(Extent& extent) const {
+  KOKKOS_FUNCTION void init(PointExtent& extent) const {
     extent = {{DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, positions.count};
   }
 
-  KOKKOS_FUNCTION void join(PERCH_JOINED Extent& extent, const PERCH_JOINED Extent& other) const {
+  KOKKOS_FUNCTION void join(PERCH_JOINED PointExtent& extent, const PERCH_JOINED PointExtent& other) const {
     for (int axis = 0; axis < 3; ++axis) {
       extent.low[axis] = min<double>(extent.low[axis], other.low[axis]);
       extent.high[axis] = max<double>(extent.high[axis], other.high[axis]);
@@ -40,7 +40,7 @@ struct FindExtent {
     extent.first_not_finite = min<std::int64_t>(extent.first_not_finite, other.first_not_finite);
   }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, Extent& extent) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t i, PointExtent& extent) const {
     for (int axis = 0; axis < 3; ++axis) {
       const double value = positions.at(i, axis);
       extent.low[axis] = min(extent.low[axis], value);
@@ -52,10 +52,10 @@ struct FindExtent {
 
 /// Throws Error for a coordinate that is not finite. `what` is "source" or "target".
 template <class Space, class T>
-Extent find_extent(const Space& space, const Positions<T>& positions, const std::string& what) {
-  Extent extent{};
+PointExtent find_extent(const Space& space, const Positions<T>& positions, const std::string& what) {
+  PointExtent extent{};
   Kokkos::parallel_reduce("perch::fmm::Solver::extent", Range<Space>(space, 0, positions.count),
-                          FindExtent<T>{positions}, extent);
+                          FindPointExtent<T>{positions}, extent);
   if (extent.first_not_finite < positions.count)
     reject("perch::fmm::Solver",
            what + " " + std::to_string(extent.first_not_finite) + " has a position that is not finite");
@@ -73,7 +73,7 @@ struct Scaling {
 
   Scaling() = default;
 
-  Scaling(const Extent& sources, const Extent& targets) {
+  Scaling(const PointExtent& sources, const PointExtent& targets) {
     double half_side = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const double low = std::min(sources.low[axis], targets.low[axis]);

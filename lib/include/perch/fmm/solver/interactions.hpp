@@ -116,8 +116,8 @@ struct WalkLevel {
   }
 
   PERCH_INLINE Interaction decide(int target, int source) const {
-    const Bounds<T> to = targets.bounds[target];
-    const Bounds<T> from = sources.bounds[source];
+    const BoxBounds<T> to = targets.bounds[target];
+    const BoxBounds<T> from = sources.bounds[source];
     // Squares of distances: between the centres, and from each centre to the other box.
     double apart = 0, to_target = 0, to_source = 0, sides = 0;
     for (int axis = 0; axis < 3; ++axis) {

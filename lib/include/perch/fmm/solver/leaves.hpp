@@ -45,22 +45,44 @@ struct FieldOutput {
 
 inline namespace PERCH_ISA {
 
-/// Adds the field of the sources from `first` up to `last`. One at distance 0 adds nothing. `use` gets each 1 / r^2.
+template <bool Gradient, int N, class Space, class T, class Use>
+PERCH_INLINE void add_sources(FieldLanes<Space, T>& field, const PointLanes<Space, T>& at, const Particle<T>* sources,
+                              const Use& use) {
+  using Of = LanesOf<Space, T>;
+  // A GPU loads a source in one access, and a CPU broadcasts each number straight from memory.
+  const auto source = [&](int i) -> std::conditional_t<is_host<Space>, const Particle<T>&, Particle<T>> {
+    if constexpr (is_host<Space>) {
+      return sources[i];
+    } else {
+      return load_read_only(sources + i);
+    }
+  };
+  PointLanes<Space, T> towards[N];
+  typename Of::Type inverse[N];
+  PERCH_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const Particle<T>& from = source(i);
+    towards[i] = {Of::all(from.at[0]) - at.x, Of::all(from.at[1]) - at.y, Of::all(from.at[2]) - at.z};
+    inverse[i] = towards[i].dot(towards[i]);
+  }
+  invert_roots<Space, T>(inverse);
+  PERCH_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const auto potential = inverse[i] * source(i).charge;
+    field.potential = potential + field.potential;
+    if constexpr (Gradient) field.gradient = towards[i] * (potential * (inverse[i] * inverse[i])) + field.gradient;
+    use(inverse[i]);
+  }
+}
+
+/// Adds the field of the sources from `first` up to `last`. One at distance 0 adds nothing. `use` gets each 1 / r.
 template <bool Gradient, class Space, class T, class Use>
 PERCH_INLINE void add_pairs(FieldLanes<Space, T>& field, const PointLanes<Space, T>& at, const Particle<T>* sources,
                             int first, int last, const Use& use) {
-  using Of = LanesOf<Space, T>;
-  PERCH_UNROLL_BY(4)
-  for (int i = first; i < last; ++i) {
-    const Particle<T> source = load_read_only(sources + i);
-    const PointLanes<Space, T> towards{Of::all(source.at[0]) - at.x, Of::all(source.at[1]) - at.y,
-                                       Of::all(source.at[2]) - at.z};
-    const auto inverse = inverse_root<Space, T>(towards.dot(towards));
-    const auto potential = inverse * source.charge;
-    field.potential = potential + field.potential;
-    if constexpr (Gradient) field.gradient = towards * (potential * (inverse * inverse)) + field.gradient;
-    use(inverse * inverse);
-  }
+  constexpr int in_step = 4;
+  for (; first + in_step <= last; first += in_step) add_sources<Gradient, in_step>(field, at, sources + first, use);
+  PERCH_NO_UNROLL
+  for (; first < last; ++first) add_sources<Gradient, 1>(field, at, sources + first, use);
 }
 
 template <class Space, class T, bool Gradient>
@@ -84,7 +106,7 @@ struct EvaluateLeaves {
     FieldLanes<Space, T> field{};
     for (int entry = pairs.starts[group.leaf]; entry < pairs.starts[group.leaf + 1]; entry += 2)
       add_pairs<Gradient>(field, at, sources.particles, pairs.sources[entry], pairs.sources[entry + 1],
-                          [](const auto& /*square*/) {});
+                          [](const auto& /*inverse*/) {});
 
     // The list's multipole expansions, and then the leaf's own local one.
     for (int entry = expansions.starts[group.leaf], end = expansions.starts[group.leaf + 1]; entry <= end; ++entry) {

@@ -57,12 +57,11 @@ class Method {
   bool is_empty() const { return source_count_ == 0 || target_count_ == 0; }
   const Tree<Space, T>& target_tree() const { return has_own_targets_ ? targets_ : sources_; }
   void make_groups(const Space& space);
-  void make_lists(const Space& space);
+  void make_lists(const Space& space, double narrowing);
   void choose_order(const Space& space);
 
   double tolerance_;
   int order_;
-  double narrowing_ = 1;  ///< The factor on band_rates.
   double error_ = 0;
   bool is_set_up_ = false;
   bool has_own_targets_ = false;
@@ -92,8 +91,8 @@ void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, c
   const Positions<T>& evaluated = targets != nullptr ? *targets : sources;
   require(std::max(sources.count, evaluated.count) <= most_solver_points, "perch::fmm::Solver",
           "the limit is " + std::to_string(most_solver_points) + " sources, and as many targets");
-  const Extent source_extent = find_extent(space, sources, "source");
-  const Extent target_extent = targets != nullptr ? find_extent(space, *targets, "target") : source_extent;
+  const PointExtent source_extent = find_extent(space, sources, "source");
+  const PointExtent target_extent = targets != nullptr ? find_extent(space, *targets, "target") : source_extent;
 
   is_set_up_ = false;
   has_own_targets_ = targets != nullptr;
@@ -129,28 +128,25 @@ void Method<Space, T>::make_groups(const Space& space) {
 }
 
 template <class Space, class T>
-void Method<Space, T>::make_lists(const Space& space) {
+void Method<Space, T>::make_lists(const Space& space, double narrowing) {
   const int side = likely_order(tolerance_) + 1;
   WalkRules rules{{}, side * side / 2 + 8, side * side * side / 8};
-  for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * narrowing_;
+  for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * narrowing;
   lists_.build(space, target_tree(), sources_, rules);
 }
 
 template <class Space, class T>
 void Method<Space, T>::choose_order(const Space& space) {
-  narrowing_ = 1;
-  make_lists(space);
   probe_.prepare(space, sources_, target_tree(), all_);
-  OrderSearch search(tolerance_, order_, sizeof(T) == 8);
-  for (;;) {
+  // Distant or few targets need few translations, so a wide margin costs little there.
+  OrderSearch search(tolerance_, probe_.least_share() < 0.3 ? 0.7 : 1, sizeof(T) == 8);
+  double listed = 0;
+  do {
+    if (search.narrowing() != listed) make_lists(space, listed = search.narrowing());
     error_ = probe_.error(space, [&](const Selection& sample, const FieldOutput<T>& output) {
       passes_.run(space, sources_, target_tree(), lists_, search.order(), sample, output);
     });
-    if (search.accepts(error_)) break;
-    if (search.narrowing() == narrowing_) continue;
-    narrowing_ = search.narrowing();
-    make_lists(space);
-  }
+  } while (!search.accepts(error_));
   order_ = search.order();
 }
 

@@ -3,7 +3,9 @@
 // The solver measures its own error: with charges of random sign, at a sample of the targets, against direct sums.
 // No formula would do for every cloud, as the error at one order differs between them by a factor of a thousand.
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include <perch/fmm/solver/passes.hpp>
@@ -21,7 +23,7 @@ inline namespace PERCH_ISA {
 template <class Space, class T>
 struct ProbeKernel {
   using Of = LanesOf<Space, T>;
-  static constexpr int figures = 5;  ///< For a target: the potential, the gradient, and the sum of 1 / r^2.
+  static constexpr int figures = 6;  ///< For a target: the potential, the gradient, and the sums of 1 / r^2 and 1 / r.
 
   TreeView<T> sources;
   TreeView<T> targets;
@@ -61,13 +63,16 @@ struct ProbeKernel {
     const std::int64_t end = (part + 1) * source_count / parts;
     for (std::int64_t first = part * source_count / parts; first < end; first += run) {
       FieldLanes<Space, T> field{};
-      typename Of::Type squares{};
+      typename Of::Type squares{}, inverses{};
       add_pairs<true>(field, at, sources.particles, static_cast<int>(first), static_cast<int>(min(first + run, end)),
-                      [&](const auto& square) { squares = squares + square; });
+                      [&](const auto& inverse) {
+                        squares = inverse * inverse + squares;
+                        inverses = inverse + inverses;
+                      });
       PERCH_EACH
       for (int lane = 0; lane < Of::width; ++lane) {
-        const T found[figures] = {field.potential[lane], field.gradient.x[lane], field.gradient.y[lane],
-                                  field.gradient.z[lane], squares[lane]};
+        const T found[figures] = {field.potential[lane],  field.gradient.x[lane], field.gradient.y[lane],
+                                  field.gradient.z[lane], squares[lane],          inverses[lane]};
         for (int i = 0; i < figures; ++i) own[lane][i] += found[i];
       }
     }
@@ -107,11 +112,23 @@ class Probe {
     run_step<typename Kernel::SumPart>(label, space, 0, std::int64_t{parts} * count, kernel);
     run_step<typename Kernel::JoinParts>(label, space, 0, numbers, kernel);
     exact_ = sums_.read(space, numbers);
+    double squares = 0;
+    double of_total_charge = 0;
+    for (int i = 0; i < numbers; i += Kernel::figures) {
+      squares += exact_[i + 4];
+      of_total_charge += exact_[i + 5] * exact_[i + 5] / static_cast<double>(sources.points());
+    }
+    const double few = std::min(1.0, static_cast<double>(targets.points()) / 100);
+    least_share_ = squares == 0 ? 1 : std::sqrt(std::max((1 - of_total_charge / squares) * few, 1e-3));
     sample_ = {kernel.groups, count, kernel.boxes};
   }
 
-  /// The relative error of the potentials, or a thirtieth of that of the gradients if that is more. `evaluate` takes a
-  /// Selection and a FieldOutput.
+  /// The share of the probe's potentials to which those of other charges may well shrink: of neutral ones, above all
+  /// from afar, and of any at few targets.
+  double least_share() const { return least_share_; }
+
+  /// The relative error to expect of the potentials, or a thirtieth of that of the gradients if that is more.
+  /// `evaluate` takes a Selection and a FieldOutput.
   template <class Evaluate>
   double error(const Space& space, const Evaluate& evaluate) {
     const std::int64_t rows = sample_.count * width;
@@ -129,8 +146,11 @@ class Probe {
         if (i > 0) norms[1] += exact[i] * exact[i];
       }
     }
-    const auto relative = [&](int i) { return norms[i] == 0 ? 0 : std::sqrt(errors[i] / norms[i]); };
-    return std::max(relative(0), relative(1) / 30);
+    if (norms[0] == 0) return 0;
+    const double gradients = norms[1] == 0 ? 0 : std::sqrt(errors[1] / norms[1]);
+    const double error = std::max(std::sqrt(errors[0] / norms[0]), gradients / 30);
+    const double rounding = 16 * std::numeric_limits<T>::epsilon();  // No order would lessen this part.
+    return std::max(error, (error - rounding) / least_share_);
   }
 
  private:
@@ -139,6 +159,7 @@ class Probe {
   static constexpr int sample_size = 512;
 
   Selection sample_;
+  double least_share_ = 1;
   std::vector<double> exact_;
   GrowingArray<Space, Group> groups_{"probe"};
   GrowingArray<Space, std::uint8_t> boxes_{"probe"};

@@ -22,7 +22,7 @@ struct alignas(16) Particle {
 /// The smallest box around some points, and a sphere about its centre that holds them. The radius is the length unit of
 /// the box's expansions, so it is kept above zero.
 template <class T>
-struct alignas(16) Bounds {
+struct alignas(16) BoxBounds {
   T centre[3];
   T radius;
   T half_side[3];
@@ -38,7 +38,7 @@ struct TreeView {
   std::int64_t* last;
   int* parent;
   int* first_child;  ///< A box's children end where the next one's begin.
-  Bounds<T>* bounds;
+  BoxBounds<T>* bounds;
 
   PERCH_INLINE bool is_leaf(int box) const { return first_child[box] == first_child[box + 1]; }
   PERCH_INLINE std::int64_t count(int box) const { return last[box] - first[box]; }
@@ -135,13 +135,13 @@ struct SplitLevel {
     const int box = first_box + static_cast<int>(i);
     double low[3] = {DBL_MAX, DBL_MAX, DBL_MAX};
     double high[3] = {-DBL_MAX, -DBL_MAX, -DBL_MAX};
-    each_part(box, [&](const Bounds<T>& part) {
+    each_part(box, [&](const BoxBounds<T>& part) {
       for (int axis = 0; axis < 3; ++axis) {
         low[axis] = min(low[axis], double{part.centre[axis]} - part.half_side[axis]);
         high[axis] = max(high[axis], double{part.centre[axis]} + part.half_side[axis]);
       }
     });
-    Bounds<T> own{};
+    BoxBounds<T> own{};
     double corner = 0;
     for (int axis = 0; axis < 3; ++axis) {
       own.centre[axis] = static_cast<T>((low[axis] + high[axis]) / 2);
@@ -150,7 +150,7 @@ struct SplitLevel {
       corner += half * half;
     }
     double reach = 0;
-    each_part(box, [&](const Bounds<T>& part) {
+    each_part(box, [&](const BoxBounds<T>& part) {
       double square = 0;
       for (int axis = 0; axis < 3; ++axis) {
         const double apart = double{part.centre[axis]} - own.centre[axis];
@@ -158,7 +158,8 @@ struct SplitLevel {
       }
       reach = max(reach, sqrt(square) + part.radius);
     });
-    own.radius = static_cast<T>(max(min(reach, sqrt(corner)), half_side / 1024));
+    // M2M forms the powers of its shift over this radius, which must stay within a float's range.
+    own.radius = static_cast<T>(max(min(reach, sqrt(corner)), half_side / 8));
     tree.bounds[box] = own;
 
     if (!tree.is_leaf(box) || next_particles == tree.particles) return;
@@ -211,7 +212,7 @@ struct SplitLevel {
     for (int child = tree.first_child[box]; child < tree.first_child[box + 1]; ++child) use(tree.bounds[child]);
     for (std::int64_t i = tree.first[box]; tree.is_leaf(box) && i < tree.last[box]; ++i) {
       const T* at = tree.particles[i].at;
-      use(Bounds<T>{{at[0], at[1], at[2]}, 0, {}, 0});
+      use(BoxBounds<T>{{at[0], at[1], at[2]}, 0, {}, 0});
     }
   }
 };
@@ -241,7 +242,7 @@ template <class Space, class T>
 class Tree {
  public:
   /// Of at least one point. Evenly spread points get leaves of about `leaf_points`.
-  void build(const Space& space, const Positions<T>& positions, const Extent& extent, const Scaling& scaling,
+  void build(const Space& space, const Positions<T>& positions, const PointExtent& extent, const Scaling& scaling,
              int leaf_points) {
     points_ = positions.count;
     particles_.reserve(space, points_);
@@ -300,7 +301,7 @@ class Tree {
 
   /// An octree's leaves come in sizes that are eight times apart. So the root reaches past the points by as much as
   /// gives them a whole number of leaves of the best size along their longest side.
-  double root_half_side(const Extent& extent, const Scaling& scaling, int leaf_points) const {
+  double root_half_side(const PointExtent& extent, const Scaling& scaling, int leaf_points) const {
     double sides[3];
     for (int axis = 0; axis < 3; ++axis)
       sides[axis] = scaling(extent.high[axis], axis) - scaling(extent.low[axis], axis);
@@ -353,7 +354,7 @@ class Tree {
   GrowingArray<Space, std::int64_t> first_{"boxes"}, last_{"boxes"};
   GrowingArray<Space, int> parent_{"boxes"}, first_child_{"boxes"}, starts_{"boxes"}, counts_{"boxes"};
   GrowingArray<Space, CellCentre> centres_{"boxes"};
-  GrowingArray<Space, Bounds<T>> bounds_{"boxes"};
+  GrowingArray<Space, BoxBounds<T>> bounds_{"boxes"};
 };
 
 }  // namespace perch::detail

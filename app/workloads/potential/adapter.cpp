@@ -1,0 +1,66 @@
+#include "workloads/potential/adapter.hpp"
+
+#include "workloads/adapter_support.hpp"
+#include "workloads/potential/adapter_instances.hpp"
+
+namespace perch::detail {
+
+template class Method<app::Space, float>;
+template class Method<app::Space, double>;
+
+}  // namespace perch::detail
+
+namespace perch::app {
+namespace {
+
+template <class T>
+class PotentialAdapter : public Adapter {
+ public:
+  PotentialAdapter(const PotentialConfig& config, const PointCharges& sources)
+      : config_(config),
+        positions_(uploaded<T>("perch::app::positions", sources.positions.get(), 3 * sources.count)),
+        charges_(uploaded<T>("perch::app::charges", sources.charges.get(), sources.count)) {}
+
+  std::string preferred(const std::string& /*axis*/, const std::string& /*placement*/) const override { return {}; }
+
+  VariantSupport support(const Options& variant) const override {
+    SupportBuilder builder(variant);
+    builder.same("placement", "global", "the solver reads its tables from global memory");
+    return builder.result();
+  }
+
+  Launch bind(const Options& /*variant*/, Purpose /*purpose*/, Queue& queue, const Chunk& device) override {
+    const Space& space = space_of(queue);
+    const std::int64_t count = device.units.count;
+    const DeviceSpan<const T* [3]> sources(positions_.data(), charges_.size());
+    const DeviceSpan<const T* [3]> targets(static_cast<const T*>(device.inputs[0]), count);
+    const fmm::SolverOptions options{config_.tolerance};
+    const auto solver = config_.targets_are_sources && targets.size() == sources.size()
+                            ? std::make_shared<fmm::Solver<T>>(space, sources, options)
+                            : std::make_shared<fmm::Solver<T>>(space, sources, targets, options);
+    note_ = "The solver chose order " + std::to_string(solver->order()) + ".";
+
+    const DeviceSpan<T**> field(static_cast<T*>(device.output), count, config_.gradient ? 4 : 1);
+    const auto potentials = Kokkos::subview(field, Kokkos::ALL, 0);
+    if (!config_.gradient) return [this, solver, space, potentials] { solver->evaluate(space, charges_, potentials); };
+    const auto gradients = Kokkos::subview(field, Kokkos::ALL, std::make_pair(1, 4));
+    return [this, solver, space, potentials, gradients] { solver->evaluate(space, charges_, potentials, gradients); };
+  }
+
+  std::string note() const override { return note_; }
+
+ private:
+  PotentialConfig config_;
+  Kokkos::View<T*, Space::memory_space> positions_;
+  Kokkos::View<T*, Space::memory_space> charges_;
+  std::string note_;
+};
+
+}  // namespace
+
+std::unique_ptr<Adapter> potential_adapter(const PotentialConfig& config, const PointCharges& sources) {
+  if (config.in_double) return std::make_unique<PotentialAdapter<double>>(config, sources);
+  return std::make_unique<PotentialAdapter<float>>(config, sources);
+}
+
+}  // namespace perch::app

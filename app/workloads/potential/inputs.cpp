@@ -1,0 +1,132 @@
+#include "workloads/potential/inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <perch/fmm/solver/accuracy.hpp>
+
+#include "arrays/generate.hpp"
+
+namespace perch::app {
+namespace {
+
+constexpr std::int64_t default_particles = 100'000;
+
+class RandomCloud : public Array {
+ public:
+  RandomCloud(const std::string& distribution, std::int64_t count, std::uint64_t seed)
+      : Array(DType::float64, {count, 3}, generated_origin),
+        in_cube_(distribution == "cube"),
+        on_sphere_(distribution == "sphere"),
+        seed_(seed) {}
+
+  void read(Span elements, void* out) const override {
+    for (std::int64_t row = elements.first / 3; 3 * row < elements.end(); ++row) {
+      const std::array<double, 3> at = point(row);
+      for (std::int64_t i = std::max(3 * row, elements.first); i < std::min(3 * row + 3, elements.end()); ++i)
+        static_cast<double*>(out)[i - elements.first] = at[i - 3 * row];
+    }
+  }
+
+ private:
+  std::array<double, 3> point(std::int64_t row) const {
+    const auto fraction = [&](int i) {
+      return (static_cast<double>(random_bits(seed_, 3 * row + i) >> 12) + 0.5) * 0x1p-52;
+    };
+    if (in_cube_) return {fraction(0), fraction(1), fraction(2)};
+    // Plummer's model has r^3 / (1 + r^2)^(3/2) of its mass within r.
+    const double radius = on_sphere_ ? 1 : 1 / std::sqrt(std::expm1(-2 * std::log(fraction(0)) / 3));
+    const double z = 2 * fraction(1) - 1;
+    const double phi = 2 * std::acos(-1.0) * fraction(2);
+    const double across = radius * std::sqrt(1 - z * z);
+    return {across * std::cos(phi), across * std::sin(phi), radius * z};
+  }
+
+  bool in_cube_;
+  bool on_sphere_;
+  std::uint64_t seed_;
+};
+
+Operand given_points(const Case& deck_case, const std::string& key) {
+  Operand points(deck_case, key, *deck_case.find<ArrayPtr>(key));
+  const Shape& shape = points.shape();
+  if (shape != Shape{0} && shape != Shape{3} && (shape.size() != 2 || shape[1] != 3)) {
+    const char* hint = shape.size() != 2 ? "" : shape[0] == 3 ? "; transpose it" : "; `columns` picks three from text";
+    throw points.error(
+        fmt::format("{}, but must be [N, 3], with x, y and z in each row{}", points.description(), hint));
+  }
+  if (points.size() / 3 > detail::most_solver_points)
+    throw points.error(fmt::format("{}; the limit is {} points", points.description(), detail::most_solver_points));
+  return points;
+}
+
+/// Generated, or the deck's in the precision that they call for.
+Operand source_positions(const Case& deck_case) {
+  const auto precision = deck_case.value_or<std::string>("precision", "double");
+  if (deck_case.settings.count("positions") == 0) {
+    const auto* charges = deck_case.find<ArrayPtr>("charges");
+    const bool counted = charges != nullptr && !(*charges)->shape().empty();
+    const ArrayPtr cloud =
+        std::make_shared<RandomCloud>(deck_case.value_or<std::string>("distribution", "cube"),
+                                      deck_case.value_or("count", counted ? (*charges)->size() : default_particles),
+                                      seed_for_key(deck_case.seed, "positions"));
+    return Operand(deck_case, "positions", cloud).as(precision == "double" ? DType::float64 : DType::float32);
+  }
+  refuse_both(deck_case, "count", "positions");
+  refuse_both(deck_case, "distribution", "positions");
+  const Operand given = given_points(deck_case, "positions");
+  const bool in_float = given.dtype() == DType::float32 || given.dtype() == DType::float16;
+  if (deck_case.settings.count("precision") != 0 && (precision == "float") != in_float) {
+    throw deck_case.error("precision", fmt::format("conflicts with `positions`: {}, which makes it {}",
+                                                   given.description(), in_float ? "float" : "double"));
+  }
+  return given.as(in_float ? DType::float32 : DType::float64, Integers::exact);
+}
+
+Operand source_charges(const Case& deck_case, const Operand& positions) {
+  const std::int64_t count = positions.size() / 3;
+  const GeneratorSpec both_signs{
+      Pattern::random, positions.dtype(), {count}, seed_for_key(deck_case.seed, "charges"), -1, 1};
+  const Operand charges(deck_case, "charges", deck_case.value_or("charges", generate(both_signs)));
+  if (!charges.shape().empty() && charges.shape() != Shape{count} && charges.shape() != Shape{count, 1}) {
+    throw charges.error(
+        fmt::format("{}, but must be a number, or [{}]: one for each position", charges.description(), count));
+  }
+  return charges.as(positions.dtype());
+}
+
+}  // namespace
+
+std::vector<Key> potential_keys() {
+  return {array_key("positions", "Of the sources: [N, 3]; float32 or float64 sets the precision (default: generated)",
+                    DType::float64),
+          array_key("charges", "[N], or a number for all (default: random, from -1 to 1)", DType::float64),
+          array_key("targets", "Where the potential is wanted: [M, 3] (default: at the sources)", DType::float64),
+          {"tolerance", KeyKind::real, "Bounds the relative L2 error of the potentials (default: 1e-4)", {}, {}, 0, 1},
+          {"gradient",
+           KeyKind::choice,
+           "Whether each potential is followed by its three derivatives (default: false)",
+           {"false", "true"},
+           {{"no", "false"}, {"yes", "true"}, {"off", "false"}, {"on", "true"}}},
+          integer_key("count", "N, for generated positions (default: 100,000)", 0, detail::most_solver_points),
+          precision_key("Of generated positions (default: double)"),
+          {"distribution", KeyKind::choice, "Of generated positions (default: cube)", {"cube", "sphere", "plummer"}}};
+}
+
+PotentialInputs potential_inputs(const Case& deck_case) {
+  const Operand positions = source_positions(deck_case);
+  PotentialConfig config;
+  config.in_double = positions.dtype() == DType::float64;
+  config.gradient = deck_case.value_or<std::string>("gradient", "false") == "true";
+  config.targets_are_sources = deck_case.settings.count("targets") == 0;
+  config.tolerance = deck_case.value_or("tolerance", config.tolerance);
+  if (const std::string obstacle = detail::tolerance_obstacle(config.tolerance, config.in_double); !obstacle.empty())
+    throw deck_case.error("tolerance", obstacle);
+  return {config, positions, source_charges(deck_case, positions),
+          config.targets_are_sources ? positions
+                                     : given_points(deck_case, "targets").as(positions.dtype(), Integers::exact)};
+}
+
+}  // namespace perch::app

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "workloads/operand.hpp"
+#include "workloads/potential/adapter.hpp"
+
+namespace perch::app {
+
+/// The keys of a `potential` case, reconciled. All arrays have the case's precision.
+struct PotentialInputs {
+  PotentialConfig config;
+  Operand positions;
+  Operand charges;  ///< One for each position, or one for all.
+  Operand targets;  ///< The positions, if the deck gives none.
+};
+
+std::vector<Key> potential_keys();
+
+PotentialInputs potential_inputs(const Case& deck_case);
+
+}  // namespace perch::app

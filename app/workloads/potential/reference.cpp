@@ -1,0 +1,34 @@
+#include "workloads/potential/reference.hpp"
+
+#include <cmath>
+
+namespace perch::app {
+
+template <class Real>
+DirectSum direct_sum(const PointCharges& sources, const Real* target) {
+  using Wide = long double;
+  const auto* position = reinterpret_cast<const Real*>(sources.positions.get());
+  const auto* charges = reinterpret_cast<const Real*>(sources.charges.get());
+  DirectSum sum;
+  for (std::int64_t i = 0; i < sources.count; ++i, position += 3) {
+    const Wide x = Wide{position[0]} - target[0];
+    const Wide y = Wide{position[1]} - target[1];
+    const Wide z = Wide{position[2]} - target[2];
+    const Wide square = x * x + y * y + z * z;
+    if (square == 0) continue;
+    const Wide potential = charges[i] / std::sqrt(square);
+    const Wide slope = potential / square;
+    sum.field[0] += potential;
+    sum.field[1] += slope * x;
+    sum.field[2] += slope * y;
+    sum.field[3] += slope * z;
+    sum.squares[0] += potential * potential;
+    sum.squares[1] += potential * slope;
+  }
+  return sum;
+}
+
+template DirectSum direct_sum(const PointCharges&, const float*);
+template DirectSum direct_sum(const PointCharges&, const double*);
+
+}  // namespace perch::app

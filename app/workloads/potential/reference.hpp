@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+
+#include "workloads/potential/adapter.hpp"
+
+namespace perch::app {
+
+struct DirectSum {
+  std::array<long double, 4> field{};  ///< The potential and its gradient.
+
+  /// The sums of the squares of the potential's terms and of the gradient's. Rounding errors scale with their roots.
+  std::array<long double, 2> squares{};
+};
+
+/// The field at one point, source by source. Long double holds the cube of any distance between doubles.
+template <class Real>
+DirectSum direct_sum(const PointCharges& sources, const Real* target);
+
+}  // namespace perch::app

@@ -1,0 +1,182 @@
+#include "workloads/potential/workload.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <mutex>
+#include <utility>
+
+#include "arrays/in_parallel.hpp"
+#include "arrays/memory.hpp"
+#include "workloads/placements.hpp"
+#include "workloads/potential/inputs.hpp"
+#include "workloads/potential/reference.hpp"
+#include "workloads/search.hpp"
+
+namespace perch::app {
+namespace {
+
+template <class Real>
+class PotentialProblem : public Problem {
+ public:
+  PotentialProblem(const Case& deck_case, PotentialInputs inputs)
+      : inputs_(std::move(inputs)), columns_(inputs_.config.gradient ? 4 : 1) {
+    const std::int64_t count = inputs_.positions.size() / 3;
+    layout_.units = layout_.items = inputs_.targets.size() / 3;
+    layout_.inputs = {inputs_.targets.array()};
+    layout_.output_dtype = inputs_.positions.dtype();
+    layout_.output_shape = columns_ == 1 ? Shape{layout_.units} : Shape{layout_.units, columns_};
+    layout_.one_chunk = true;
+    layout_.table_bytes = count * std::int64_t{sizeof(Real)} * (inputs_.config.targets_are_sources ? 1 : 4);
+    layout_.item_name = "target";
+    // Fewer targets would say little of a root mean square.
+    layout_.reference_units = std::max<std::int64_t>(128, 10'000'000 / std::max<std::int64_t>(count, 1));
+
+    parameters_ = {{"precision", std::string(inputs_.config.in_double ? "double" : "float")},
+                   {"tolerance", inputs_.config.tolerance},
+                   {"gradient", deck_case.value_or<std::string>("gradient", "false")},
+                   {"count", count}};
+    if (deck_case.settings.count("positions") == 0)
+      parameters_.emplace_back("distribution", deck_case.value_or<std::string>("distribution", "cube"));
+    if (!inputs_.config.targets_are_sources) parameters_.emplace_back("targets", layout_.units);
+  }
+
+  const WorkLayout& layout() const override { return layout_; }
+  Parameters parameters() const override { return parameters_; }
+
+  Slice slice(Span units) const override {
+    return {{{3 * units.first, 3 * units.count}}, {columns_ * units.first, columns_ * units.count}};
+  }
+
+  void check_inputs(const Chunk& host) const override {
+    sources();
+    require_finite(inputs_.targets, host.inputs[0], slice(host.units).inputs[0]);
+  }
+
+  void check_output(const Chunk& host) const override {
+    const auto* found = static_cast<const Real*>(host.output);
+    const auto bad = find_first(columns_ * host.units.count, [found](std::int64_t i) { return std::isinf(found[i]); });
+    if (!bad || std::abs(sum_at(host, *bad / columns_).field[*bad % columns_]) < std::numeric_limits<Real>::max() / 2)
+      return;
+    throw inputs_.charges.error(
+        fmt::format("the field at target {} overflows a {}; change the unit of charge or of length",
+                    host.units.first + *bad / columns_, inputs_.config.in_double ? "double" : "float"));
+  }
+
+  Mismatch verify(const Chunk& host, Span sample) const override { return *verify_together(host, {sample}); }
+
+  std::optional<Mismatch> verify_together(const Chunk& host, const std::vector<Span>& sample) const override {
+    const auto* found = static_cast<const Real*>(host.output);
+    std::vector<std::int64_t> rows;
+    for (const Span span : sample) {
+      for (std::int64_t unit = span.first; unit < span.end(); ++unit) {
+        rows.push_back(unit - host.units.first);
+        const Real* own = found + columns_ * rows.back();
+        if (!std::all_of(own, own + columns_, [](Real value) { return std::isfinite(value); }))
+          return Mismatch{std::numeric_limits<double>::infinity(), false, fmt::format("target {} is not finite", unit)};
+      }
+    }
+    std::vector<DirectSum> sums(rows.size());
+    in_parallel(rows.size(), [&](std::size_t i) { sums[i] = sum_at(host, rows[i]); });
+
+    const auto relative_error = [&](int first_column, int last_column) {
+      long double error = 0, size = 0, terms = 0;
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        terms += sums[i].squares[first_column];
+        for (int column = first_column; column < last_column; ++column) {
+          error += std::pow(found[columns_ * rows[i] + column] - sums[i].field[column], 2);
+          size += std::pow(sums[i].field[column], 2);
+        }
+      }
+      // Where the terms cancel, as on a plane of symmetry, their rounding is all that is left.
+      const long double least = 2 * std::numeric_limits<Real>::epsilon() / inputs_.config.tolerance;
+      return error == 0 ? 0 : static_cast<double>(std::sqrt(error / std::max(size, least * least * terms)));
+    };
+    const auto judged = [&](const char* what, double error, double allowed) {
+      return Mismatch{error, error <= allowed,
+                      fmt::format("the {} at {} targets have a relative error of {:.2g}, above {:.2g}; if the charges "
+                                  "cancel by design, ask for a lower `tolerance`",
+                                  what, rows.size(), error, allowed)};
+    };
+    const Mismatch potentials = judged("potentials", relative_error(0, 1), inputs_.config.tolerance);
+    if (!potentials.passed) return potentials;
+    const Mismatch gradients = judged("gradients", relative_error(1, columns_), 30 * inputs_.config.tolerance);
+    return gradients.passed ? Mismatch{potentials.error, true, {}} : gradients;
+  }
+
+  std::unique_ptr<Adapter> adapter() const override { return potential_adapter(inputs_.config, sources()); }
+
+ private:
+  static void require_finite(const Operand& operand, const void* values, Span elements) {
+    const auto* numbers = static_cast<const Real*>(values);
+    if (const auto bad = first_not_finite(numbers, elements.count))
+      throw operand.error_at(elements.first + *bad, fmt::format("{}", numbers[*bad]), "all must be finite");
+  }
+
+  /// One value stands for all `count`.
+  static Buffer loaded(const Operand& operand, std::int64_t count, const char* what) {
+    Buffer buffer = allocate_host(std::max(count, operand.size()) * std::int64_t{sizeof(Real)}, what);
+    read_parallel(*operand.array(), {0, operand.size()}, buffer.get());
+    require_finite(operand, buffer.get(), {0, operand.size()});
+    auto* values = reinterpret_cast<Real*>(buffer.get());
+    if (operand.size() < count) std::fill(values + 1, values + count, values[0]);
+    return buffer;
+  }
+
+  /// Read when first needed.
+  const PointCharges& sources() const {
+    const std::lock_guard lock(loading_);
+    const std::int64_t count = inputs_.positions.size() / 3;
+    if (!sources_) {
+      sources_ = {count, loaded(inputs_.positions, 3 * count, "the positions"),
+                  loaded(inputs_.charges, count, "the charges")};
+    }
+    return *sources_;
+  }
+
+  /// `row` counts from the chunk's start.
+  DirectSum sum_at(const Chunk& host, std::int64_t row) const {
+    return direct_sum(sources(), static_cast<const Real*>(host.inputs[0]) + 3 * row);
+  }
+
+  PotentialInputs inputs_;
+  int columns_;
+  WorkLayout layout_;
+  Parameters parameters_;
+  mutable std::mutex loading_;
+  mutable std::optional<PointCharges> sources_;
+};
+
+class PotentialWorkload : public Workload {
+ public:
+  std::string name() const override { return "potential"; }
+  std::string summary() const override { return "The potential of point charges, by the fast multipole method"; }
+  std::vector<Key> keys() const override { return potential_keys(); }
+  std::vector<Axis> axes() const override { return {placement_axis()}; }
+
+  std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
+    PotentialInputs inputs = potential_inputs(deck_case);
+    if (inputs.config.in_double) return std::make_unique<PotentialProblem<double>>(deck_case, std::move(inputs));
+    return std::make_unique<PotentialProblem<float>>(deck_case, std::move(inputs));
+  }
+
+  std::vector<std::string> warnings(const Case& deck_case) const override {
+    const auto has = [&](const char* key, DType dtype) {
+      const auto* array = deck_case.find<ArrayPtr>(key);
+      return array != nullptr && (*array)->dtype() == dtype;
+    };
+    if (!has("positions", DType::float32) || !has("targets", DType::float64)) return {};
+    return {deck_case.error("targets", "these are rounded to float32, which the positions are").what()};
+  }
+};
+
+}  // namespace
+
+const Workload& potential_workload() {
+  static const PotentialWorkload workload;
+  return workload;
+}
+
+}  // namespace perch::app

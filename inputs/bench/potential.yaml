@@ -1,0 +1,13 @@
+# The solver: one evaluation of charges of both signs. On a GPU, add --set count=1e6, and then 1e7 and 1e8.
+workload: potential
+count: 200_000
+placement: global
+measure: {budget: 10, min_samples: 5, max_samples: 9}
+sweep:
+  distribution: [cube, sphere, plummer]
+
+cases:
+  - {name: float forces, precision: float, tolerance: 1e-3, gradient: true}
+  - {name: float, precision: float, tolerance: 5e-4}
+  - {name: double 5e-6, tolerance: 5e-6}
+  - {name: double 5e-9, tolerance: 5e-9}

@@ -1,0 +1,66 @@
+#include <cmath>
+
+#include "cli/fixture.hpp"
+#include "study/report/json.hpp"
+
+namespace perch::test {
+namespace {
+
+/// A unit charge on a sphere of radius 2, spread evenly. Outside, its field is that of a point.
+class ChargedSphere : public Program {
+ protected:
+  static constexpr int sources = 4000;
+  static constexpr int targets = 301;
+
+  ChargedSphere() {
+    std::vector<double> positions;
+    for (int i = 0; i < sources; ++i) {
+      const double z = 2 - 4 * (i + 0.5) / sources;
+      const double phi = i * M_PI * (3 - std::sqrt(5));
+      positions.insert(positions.end(),
+                       {std::sqrt(4 - z * z) * std::cos(phi), std::sqrt(4 - z * z) * std::sin(phi), z});
+    }
+    save("atoms.npy", app::DType::float64, {sources, 3}, positions);
+    std::string line = "x,y,z\r\n";
+    for (int i = 0; i < targets; ++i) line += "0," + std::to_string(3 + i) + ",0\r\n";
+    dir.write("line.csv", line);
+    dir.write("deck.yaml", std::string(briefly) +
+                               "workload: potential\npositions: atoms.npy\ncharges: 0.00025\ntargets: line.csv\n"
+                               "tolerance: 1e-6\ngradient: true\noutput: field.npy\n");
+  }
+
+  void expect_field_of_a_point() const {
+    const std::vector<double> field = load<double>("field.npy", app::DType::float64, {targets, 4});
+    for (std::size_t i = 0; i < targets; ++i) {
+      const double distance = 3.0 + static_cast<double>(i);
+      EXPECT_NEAR(field[4 * i] * distance, 1, 1e-4);
+      EXPECT_NEAR(field[4 * i + 2] * distance * distance, -1, 1e-4);
+    }
+    std::filesystem::remove(dir / "field.npy");
+  }
+};
+
+TEST_F(ChargedSphere, HasTheFieldOfAPointWhetherTimedOrNot) {
+  EXPECT_THAT(output_of({"deck.yaml", "--json", "r.json"}), testing::HasSubstr("Set-up"));
+  expect_field_of_a_point();
+  EXPECT_GT(detail::read_results(dir / "r.json").cases.at(0).variants.at(0).setup_seconds, 0);
+  output_of({"deck.yaml", "--once"});
+  expect_field_of_a_point();
+}
+
+TEST_F(ChargedSphere, EndsWithThreeAndTheBytesIfMemoryIsShort) {
+  const Finished finished = perch({"deck.yaml", "--once", "--memory-limit", "1KiB"});
+  EXPECT_EQ(finished.code, 3);
+  EXPECT_THAT(finished.err, testing::HasSubstr("bytes needed"));
+  EXPECT_EQ(files().count("field.npy"), 0U);
+}
+
+#ifdef PERCH_MPIEXEC
+TEST_F(ChargedSphere, RanksShareOutTheTargets) {
+  output_of({"deck.yaml", "--once"}, on_ranks(3));
+  expect_field_of_a_point();
+}
+#endif
+
+}  // namespace
+}  // namespace perch::test

@@ -1,0 +1,198 @@
+#include "library/points.hpp"
+#include "workloads/potential/adapter_instances.hpp"
+
+namespace perch::test {
+namespace {
+
+std::vector<Point> shaped(const std::string& shape, int count, unsigned seed = 1) {
+  std::mt19937 random(seed);
+  const auto fraction = [&] { return (static_cast<double>(random()) + 0.5) * 0x1p-32; };
+  const auto side = static_cast<int>(std::ceil(std::cbrt(count)));
+  std::vector<Point> points;
+  for (int i = 0; i < count; ++i) {
+    Point p{fraction(), fraction(), fraction()};
+    const double z = 2 * p[1] - 1;
+    const Point direction{std::sqrt(1 - z * z) * std::cos(2 * M_PI * p[2]),
+                          std::sqrt(1 - z * z) * std::sin(2 * M_PI * p[2]), z};
+    const int row = i / side;
+    if (shape == "sphere") p = direction;
+    if (shape == "plummer") p = scaled(direction, 1 / std::sqrt(std::pow(p[0], -2.0 / 3) - 1));
+    if (shape == "line") p = {p[0], 2 * p[0], 0};
+    if (shape == "grid") p = {1.0 * (i % side), 1.0 * (row % side), std::floor(1.0 * row / side)};
+    if (shape == "two_clusters") p = minus(scaled(p, 1e-4), scaled({1, 1, 1}, i % 2));
+    if (shape == "far") p = minus(p, {1000, -2000, 500});
+    if (shape == "repeated" && i % 3 != 0)
+      p = i % 3 == 1 ? Point{0.3, 0.3, 0.3} : Point{std::floor(5 * p[0]) / 5, 0.5, 0.25};
+    points.push_back(p);
+  }
+  return points;
+}
+
+/// Charges at points that T holds exactly, and their field at a sample of the targets.
+template <class T>
+struct Scene {
+  Scene(const std::vector<Point>& from, const std::vector<Point>& to, const std::vector<double>& values)
+      : sources(vectors<T>(from)),
+        targets(vectors<T>(to)),
+        charges(to_device(std::vector<T>(values.begin(), values.end()))),
+        potentials("potentials", to.size()),
+        gradients("gradients", to.size()),
+        step(to.size() / 1000 * 6 + 1) {
+    exact = direct_fields(points_of(sources, 1), values, points_of(targets, step));
+  }
+
+  explicit Scene(const std::vector<Point>& points) : Scene(points, points, random_charges(points.size(), 7)) {}
+
+  static std::vector<Point> points_of(const Vectors<T>& view, std::size_t every) {
+    const std::vector<T> numbers = to_host(view);
+    std::vector<Point> points;
+    for (std::size_t i = 0; i < numbers.size(); i += 3 * every)
+      points.push_back({numbers[i], numbers[i + 1], numbers[i + 2]});
+    return points;
+  }
+
+  void expect_within(Solver<T>& solver, double tolerance) const {
+    solver.evaluate(Space(), charges, potentials, gradients);
+    const FieldErrors errors = errors_of(potentials, gradients, exact, step);
+    EXPECT_LT(errors.potentials, tolerance) << "at order " << solver.order();
+    EXPECT_LT(errors.gradients, 30 * tolerance) << "at order " << solver.order();
+  }
+
+  Vectors<T> sources, targets;
+  Kokkos::View<T*> charges, potentials;
+  Vectors<T> gradients;
+  std::size_t step;
+  Fields exact;
+};
+
+template <class T>
+void expect_tolerances_hold(const std::vector<Point>& points, std::initializer_list<double> tolerances) {
+  const Scene<T> scene(points);
+  for (const double tolerance : tolerances) {
+    Solver<T> solver(Space(), scene.sources, {tolerance});
+    scene.expect_within(solver, tolerance);
+  }
+}
+
+class SolverCloud : public testing::TestWithParam<std::string> {};
+
+TEST_P(SolverCloud, MeetsEachTolerance) {
+  const std::vector<Point> points = shaped(GetParam(), 8000);
+  expect_tolerances_hold<float>(points, {1e-2, 1e-3, 1e-5});
+  expect_tolerances_hold<double>(points, {1e-7, 1e-11});
+}
+
+INSTANTIATE_TEST_SUITE_P(Fmm, SolverCloud,
+                         testing::Values("cube", "sphere", "plummer", "line", "grid", "two_clusters", "far",
+                                         "repeated"),
+                         [](const auto& test) { return test.param; });
+
+TEST(Solver, MeetsTheToleranceAtOtherTargetsThoughTheChargesAreNeutral) {
+  std::vector<double> charges = random_charges(6000, 3);
+  for (std::size_t i = 0; i < charges.size(); i += 2) charges[i] = -charges[i + 1];
+  for (const auto& targets : {cloud(3000, {0.5, 0.5, 0.5}, 1, 2), cloud(900, {2.5, 0.5, 0.5}, 0.8, 2),
+                              cloud(900, {}, 20, 2), cloud(3, {0.5, 0.5, 0.5}, 0.5, 2)}) {
+    const Scene<double> scene(shaped("cube", 6000), targets, charges);
+    for (const double tolerance : {1e-3, 1e-7}) {
+      Solver<double> solver(Space(), scene.sources, scene.targets, {tolerance});
+      scene.expect_within(solver, tolerance);
+    }
+  }
+}
+
+TEST(Solver, WorksInAnyUnits) {
+  for (const auto& [length, charge] : {std::pair{1e-15, 1e-19}, {1e18, 1e30}}) {
+    std::vector<Point> points = shaped("plummer", 3000);
+    std::vector<double> charges = random_charges(points.size(), 1);
+    for (Point& point : points) point = scaled(point, length);
+    for (double& value : charges) value = static_cast<float>(value * charge);
+    const Scene<float> scene(points, points, charges);
+    Solver<float> solver(Space(), scene.sources, {1e-4});
+    scene.expect_within(solver, 1e-4);
+  }
+}
+
+TEST(Solver, GivesTheSameBitsAfterOtherChargesAndOtherPositions) {
+  const Scene<float> first(shaped("plummer", 4000));
+  const Scene<float> other(shaped("grid", 5000));
+  Solver<float> solver(Space(), first.sources, {1e-3});
+  const auto potentials = [&](const Kokkos::View<float*>& charges) {
+    solver.evaluate(Space(), charges, first.potentials);
+    return to_host(first.potentials);
+  };
+  const std::vector<float> before = potentials(first.charges);
+  EXPECT_THAT(potentials(Kokkos::View<float*>("none", 4000)), testing::Each(0));
+  EXPECT_EQ(potentials(first.charges), before);
+  solver.move(Space(), other.sources);
+  other.expect_within(solver, 1e-3);
+  solver.move(Space(), first.sources);
+  EXPECT_EQ(potentials(first.charges), before);
+}
+
+TEST(Solver, TakesViewsOfAnyLayout) {
+  const Scene<double> scene(shaped("cube", 1500));
+  const Kokkos::View<double*[3], Kokkos::LayoutLeft> positions("positions", 1500), gradients("gradients", 1500);
+  Kokkos::deep_copy(positions, scene.sources);
+  Solver<double>(Space(), positions, {1e-5}).evaluate(Space(), scene.charges, scene.potentials, gradients);
+  Kokkos::deep_copy(scene.gradients, gradients);
+  EXPECT_LT(errors_of(scene.potentials, scene.gradients, scene.exact, scene.step).gradients, 30e-5);
+}
+
+TEST(Solver, FindsNothingFromNoPointsOnePointOrManyAtOnePlace) {
+  for (const std::size_t count : {0, 1, 100'000}) {
+    const Kokkos::View<double*> ones = to_device(std::vector<double>(count, 1));
+    const Kokkos::View<double*> potentials = to_device(std::vector<double>(count, 9));
+    Solver<double>(Space(), vectors<double>(std::vector<Point>(count, {1, 2, 3})), {})
+        .evaluate(Space(), ones, potentials);
+    EXPECT_EQ(to_host(potentials), std::vector<double>(count, 0));
+  }
+  const Kokkos::View<double*> potential = to_device<double>({9});
+  Solver<double> solver(Space(), vectors<double>({}), vectors<double>({{3, 4, 0}}), {});
+  solver.evaluate(Space(), to_device<double>({}), potential);
+  EXPECT_EQ(to_host(potential)[0], 0);
+  solver.move(Space(), vectors<double>({{0, 0, 0}}), vectors<double>({{3, 4, 0}}));
+  solver.evaluate(Space(), to_device<double>({10}), potential);
+  EXPECT_NEAR(to_host(potential)[0], 2, 1e-12);
+}
+
+TEST(Solver, NamesWhatItRefuses) {
+  const Vectors<float> two = vectors<float>({{0, 0, 0}, {1, 0, 0}});
+  const Vectors<float> bad = vectors<float>({{0, 0, 0}, {1, NAN, 0}, {INFINITY, 0, 0}});
+  const auto making = [](const auto&... arguments) {
+    return message_of<Error>([&] { const Solver<float> solver(Space(), arguments...); });
+  };
+  EXPECT_THAT(making(two, SolverOptions{1e-9}), HasSubstr("1e-09 cannot be met in float"));
+  EXPECT_THAT(making(two, SolverOptions{NAN}), HasSubstr("above 0 and below 1"));
+  EXPECT_THAT(making(bad, SolverOptions{}), HasSubstr("source 1 has a position that is not finite"));
+  EXPECT_THAT(making(two, bad, SolverOptions{}), HasSubstr("target 1 has a position that is not finite"));
+
+  Solver<float> solver(Space(), two, {});
+  const Kokkos::View<float*> potentials("potentials", 2);
+  EXPECT_THAT(message_of<Error>([&] { solver.evaluate(Space(), to_device<float>({1}), potentials); }),
+              HasSubstr("a charge for each source: 2, not 1"));
+  EXPECT_THROW(solver.move(Space(), bad), Error);
+  solver.evaluate(Space(), to_device<float>({NAN, 3}), potentials);
+  EXPECT_TRUE(std::isnan(to_host(potentials)[1]));
+}
+
+TEST(Solver, SaysHowMuchMemoryIsMissing) {
+  detail::GrowingArray<Space, double> array("points");
+  EXPECT_THAT(message_of<OutOfMemory>([&] { array.reserve(Space(), std::int64_t{1} << 50); }),
+              HasSubstr("9007199254740992 bytes needed"));
+}
+
+TEST(OrderSearch, RaisesTheOrderThenNarrowsTheRatesThenRefuses) {
+  detail::OrderSearch search(1e-5, 1, false);
+  const int first = search.order();
+  EXPECT_FALSE(search.accepts(2e-5));
+  EXPECT_GT(search.order(), first);
+  EXPECT_FALSE(search.accepts(2e-5));
+  EXPECT_LT(search.narrowing(), 1);
+  const auto go_on = [&] {
+    for (int i = 0; i < 20; ++i) search.accepts(2e-5);
+  };
+  EXPECT_THAT(message_of<Error>(go_on), HasSubstr("cannot be met for these points in float"));
+}
+
+}  // namespace
+}  // namespace perch::test

@@ -1,0 +1,92 @@
+#include <cmath>
+
+#include "run/once_plan.hpp"
+#include "support.hpp"
+#include "workloads/harness.hpp"
+
+namespace perch::test {
+namespace {
+
+/// Charges of 2 and -1, 5 apart.
+Settings two_charges(Settings more = {}) {
+  more.emplace_back("positions", doubles({2, 3}, {0, 0, 0, 3, 4, 0}));
+  more.emplace_back("charges", integers({2}, {2, -1}));
+  return more;
+}
+
+TEST(Potential, JudgesAgainstCoulombsLaw) {
+  const HostChunk plain("potential", two_charges());
+  EXPECT_TRUE(plain.judge<double>({-0.2, 0.4}).passed);
+  EXPECT_TRUE(plain.judge<double>({-0.2, 0.40004}).passed);
+  EXPECT_THAT(plain.judge<double>({-0.2, 0.40005}).detail,
+              HasSubstr("potentials at 2 targets have a relative error of 0.00011"));
+
+  const HostChunk slopes("potential", two_charges({{"gradient", "true"}}));
+  EXPECT_TRUE(slopes.judge<double>({-0.2, -0.024, -0.032, 0, 0.4, -0.048, -0.064, 0}).passed);
+  EXPECT_THAT(slopes.judge<double>({-0.2, -0.024, -0.032, 0, 0.4, 0.048, 0.064, 0}).detail, HasSubstr("the gradients"));
+}
+
+TEST(Potential, VerifiesEachDistributionAtAllTargetsAndAtAShareOfThem) {
+  for (const char* distribution : {"cube", "sphere", "plummer"}) {
+    const Settings settings{{"count", 2000},
+                            {"distribution", distribution},
+                            {"precision", "float"},
+                            {"gradient", "true"},
+                            {"tolerance", 1e-3}};
+    EXPECT_TRUE(all_variants_verify("potential", settings));
+    EXPECT_TRUE(all_variants_verify("potential", settings, {}, Span{700, 500}));
+  }
+}
+
+TEST(Potential, TakesOneChargeForAllNoSourcesAndAPlaneOfSymmetry) {
+  const ArrayPtr pair = doubles({2, 3}, {0, 0, -0.3, 0, 0, 0.3});
+  const ArrayPtr between = doubles({3}, {0.4, 0, 0});
+  EXPECT_TRUE(HostChunk("potential", {{"positions", pair}, {"charges", doubles({}, {3})}, {"targets", between}})
+                  .judge<double>({12})
+                  .passed);
+  EXPECT_TRUE(all_variants_verify(
+      "potential", {{"positions", pair}, {"charges", doubles({2, 1}, {0.7, -0.7})}, {"targets", between}}));
+  EXPECT_TRUE(all_variants_verify("potential", {{"count", 0}, {"targets", between}}));
+}
+
+TEST(Potential, NamesTheCauseOfBadInput) {
+  const auto refused = [](const Settings& settings) { return refusal("potential", settings); };
+  const ArrayPtr floats = random_array(DType::float32, {5, 3});
+  EXPECT_THAT(refused({{"positions", random_array(DType::float64, {3, 9})}}), HasSubstr("transpose it"));
+  EXPECT_THAT(refused({{"positions", floats}, {"charges", doubles({2}, {1, 1})}}), HasSubstr("[5]: one for each"));
+  EXPECT_THAT(refused({{"positions", floats}, {"tolerance", 1e-8}}),
+              AllOf(StartsWith("deck.yaml:3"), HasSubstr("cannot be met in float")));
+  EXPECT_THAT(refused({{"positions", floats}, {"precision", "double"}}), HasSubstr("which makes it float"));
+  EXPECT_THAT(refused({{"positions", floats}, {"count", 5}}), HasSubstr("conflicts with `positions`"));
+  EXPECT_THAT(refused({{"positions", doubles({2, 3}, {0, 0, 0, 1, NAN, 0})}}), HasSubstr("nan at [1, 1]"));
+  EXPECT_THAT(refused({{"charges", doubles({2}, {0, INFINITY})}}), HasSubstr("charges: x.npy has inf at [1]"));
+  EXPECT_THAT(refused(two_charges({{"targets", doubles({3}, {0, 0, NAN})}})), HasSubstr("targets: x.npy has nan"));
+}
+
+TEST(Potential, BlamesAnOverflowOnTheUnits) {
+  const Settings settings{{"positions", array_of<float>(DType::float32, {2, 3}, {0, 0, 0, 1e-20F, 0, 0})},
+                          {"charges", doubles({}, {1e30})}};
+  EXPECT_THAT(message_of<InputError>([&] { all_variants_verify("potential", settings); }),
+              HasSubstr("target 0 overflows a float"));
+}
+
+TEST(Potential, IsNeverCutIntoChunks) {
+  const Case deck_case = make_case("potential", {{"count", 3'000'000}});
+  const auto problem = deck_case.workload->prepare(deck_case);
+  RunContext context = run_context();
+  EXPECT_EQ(plan_chunks(*problem, context).chunks(), 1);
+  context.memory_limit = 1 << 20;
+  EXPECT_THAT(message_of<SystemError>([&] { plan_chunks(*problem, context); }), HasSubstr("bytes needed"));
+}
+
+TEST(ContractionLevel, VerifiesWithAnOddNumberOfBoxesAndCountsItsTranslations) {
+  for (const char* precision : {"float", "double"})
+    EXPECT_TRUE(
+        all_variants_verify("contraction", {{"boxes", 7}, {"order", 5}, {"precision", precision}}, {}, Span{168, 7}));
+  // Of the 64^2 pairs, 10^3 touch.
+  EXPECT_EQ(HostChunk("contraction", {{"boxes", 4}}).problem().layout().items, 3096);
+  EXPECT_THAT(refusal("contraction", {{"boxes", 4}, {"operator", "m2m"}}), HasSubstr("it must be m2l"));
+}
+
+}  // namespace
+}  // namespace perch::test
