@@ -18,8 +18,8 @@ struct Cluster {
 
 /// Plummer's model with a mass and a radius of 1, and the spread of velocities that holds it up.
 Cluster plummer_cluster(int stars) {
-  const Cluster cluster{Vectors("positions", stars), Vectors("velocities", stars), Vectors("accelerations", stars),
-                        example::to_device("masses", std::vector<float>(stars, 1.0F / static_cast<float>(stars))),
+  Cluster cluster{Vectors("positions", stars), Vectors("velocities", stars), Vectors("accelerations", stars),
+                  example::to_device("masses", std::vector<float>(stars, 1.0F / static_cast<float>(stars))),
                         Kokkos::View<float*>("potentials", stars)};
   const auto positions = Kokkos::create_mirror_view(cluster.positions);
   const auto velocities = Kokkos::create_mirror_view(cluster.velocities);

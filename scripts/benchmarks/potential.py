@@ -92,7 +92,7 @@ def measure_peers(perch: Perch, peers: list[Solver], count: int) -> Json:
     races = {}
     for name in ("cube", "plummer") if peers else ():
         cloud = Cloud(name, count)
-        for peer, tolerance in ((peer, tolerance) for peer in peers for tolerance in peer.tolerances):
+        for peer, tolerance in [(each, tolerance) for each in peers for tolerance in each.tolerances]:
             title = f"{peer.version} at {tolerance:.0e}, {count:,} in {name}"
             print(f"bench: {title}", file=sys.stderr, flush=True)
             theirs = _run_peer(peer, cloud, tolerance)
