@@ -20,7 +20,7 @@ struct Cluster {
 Cluster plummer_cluster(int stars) {
   Cluster cluster{Vectors("positions", stars), Vectors("velocities", stars), Vectors("accelerations", stars),
                   example::to_device("masses", std::vector<float>(stars, 1.0F / static_cast<float>(stars))),
-                        Kokkos::View<float*>("potentials", stars)};
+                  Kokkos::View<float*>("potentials", stars)};
   const auto positions = Kokkos::create_mirror_view(cluster.positions);
   const auto velocities = Kokkos::create_mirror_view(cluster.velocities);
   std::mt19937 random(1);

@@ -1,6 +1,7 @@
 #include <perch/fmm/solver/accuracy.hpp>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <limits>
 #include <sstream>
@@ -15,7 +16,19 @@ namespace {
 /// more of the error lies at a few targets in the corners of boxes.
 double probe_margin(double tolerance) { return std::clamp(0.8 + 0.07 * std::log10(tolerance), 0.25, 0.55); }
 
+/// Molecules and crystals are neutral in every neighbourhood. That takes more from their potentials than from the
+/// error.
+constexpr double molecular_share = 0.4;
+
+/// Distant or few targets see only a few sums over the charges, and one such sum in twelve is a tenth of its usual
+/// size. They need few translations, so a wide margin costs little.
+bool sees_few_sums(double least_share) { return least_share < 0.3; }
+
 constexpr int lowest_solver_order = 2;
+
+/// At high orders the few closest translations make most of the error, and are cheaper to give up than to outdo.
+/// With this each order gains about 0.4 digits, all the way.
+double likely_narrowing(int order) { return 1 - 0.007 * (order - lowest_solver_order); }
 
 std::string two_digits(double value) {
   std::ostringstream text;
@@ -36,21 +49,26 @@ std::string tolerance_obstacle(double tolerance, bool in_double) {
 }
 
 int likely_order(double tolerance) {
-  const double digits = -std::log10(0.6 * tolerance * probe_margin(tolerance));
-  const auto order = static_cast<int>(std::ceil(0.075 * digits * digits + 1.75 * digits - 2.3));
+  const double digits = -std::log10(tolerance * probe_margin(tolerance) * molecular_share);
+  const auto order = static_cast<int>(std::ceil(2.5 * digits - 3));
   return std::clamp(order, lowest_solver_order, fmm::max_order);
 }
 
-OrderSearch::OrderSearch(double tolerance, double narrowing, bool in_double)
+OrderSearch::OrderSearch(double tolerance, double least_share, bool in_double)
     : tolerance_(tolerance),
+      share_(least_share * (sees_few_sums(least_share) ? 0.1 : molecular_share)),
       order_(likely_order(tolerance)),
-      narrowing_(narrowing),
+      narrowing_(sees_few_sums(least_share) ? 0.7 : likely_narrowing(order_)),
       in_double_(in_double),
-      least_error_(std::numeric_limits<double>::infinity()) {}
+      least_tolerance_(std::numeric_limits<double>::infinity()) {}
 
 bool OrderSearch::accepts(double error) {
-  const double excess = error / (tolerance_ * probe_margin(tolerance_));
-  least_error_ = std::min(least_error_, error);
+  const double allowed = tolerance_ * probe_margin(tolerance_);
+  // No order lessens rounding, which is a few epsilons, or some hundred where sums are long.
+  const double epsilon = in_double_ ? DBL_EPSILON : FLT_EPSILON;
+  const bool may_be_rounding = error <= 256 * epsilon;
+  const double excess = std::max(error, (error - 4 * epsilon) / share_) / allowed;
+  least_tolerance_ = std::min(least_tolerance_, tolerance_ * (may_be_rounding ? error / allowed : excess));
   if (excess <= 1) return true;
 
   const int highest = in_double_ ? fmm::max_order : 20;
@@ -60,14 +78,13 @@ bool OrderSearch::accepts(double error) {
     error_before_raise_ = error;
     return false;
   }
+  if (may_be_rounding && error <= allowed) return true;
   narrowing_ *= 0.8;
   error_before_raise_ = 0;
   if (narrowing_ > 0.4) return false;
   throw Error("perch::fmm::Solver: a tolerance of " + two_digits(tolerance_) + " cannot be met for these points in " +
               (in_double_ ? "double" : "float") +
-              (std::isfinite(least_error_)
-                   ? ", where the least is about " + two_digits(least_error_ / probe_margin(tolerance_))
-                   : "") +
+              (std::isfinite(least_tolerance_) ? ", where the least is about " + two_digits(least_tolerance_) : "") +
               (in_double_ ? "" : "; use double"));
 }
 

@@ -75,12 +75,12 @@ def _run_peer(peer: Solver, cloud: Cloud, tolerance: float) -> Json:
 
 
 def _run_perch(perch: Perch, cloud: Cloud, most_error: float) -> Json:
-    """In double, at the loosest of a few tolerances that gives no larger error."""
+    """In double, at the loosest tolerance, to a factor of two, that gives no larger error."""
     with tempfile.TemporaryDirectory() as folder:
         files = {key: str(Path(folder, f"{key}.npy")) for key in ("positions", "charges", "output")}
         cloud.np.save(files["positions"], cloud.positions)
         cloud.np.save(files["charges"], cloud.charges)
-        for factor in (8, 4, 2, 1):
+        for factor in (64, 32, 16, 8, 4, 2, 1):
             results = perch.run_text({**CASE, **files, "tolerance": min(0.1, max(1e-12, factor * most_error))}).results
             error = cloud.error(cloud.np.load(files["output"]))
             if error <= most_error:

@@ -100,6 +100,18 @@ TEST(Solver, MeetsTheToleranceAtOtherTargetsThoughTheChargesAreNeutral) {
   }
 }
 
+TEST(Solver, MeetsTheToleranceInACrystalOfSalt) {
+  const std::vector<Point> points = shaped("grid", 8000);
+  std::vector<double> charges(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i)
+    charges[i] = std::fmod(points[i][0] + points[i][1] + points[i][2], 2) == 0 ? 1 : -1;
+  const Scene<float> scene(points, points, charges);
+  for (const double tolerance : {1e-2, 1e-5}) {
+    Solver<float> solver(Space(), scene.sources, {tolerance});
+    scene.expect_within(solver, tolerance);
+  }
+}
+
 TEST(Solver, WorksInAnyUnits) {
   for (const auto& [length, charge] : {std::pair{1e-15, 1e-19}, {1e18, 1e30}}) {
     std::vector<Point> points = shaped("plummer", 3000);
@@ -184,14 +196,23 @@ TEST(Solver, SaysHowMuchMemoryIsMissing) {
 TEST(OrderSearch, RaisesTheOrderThenNarrowsTheRatesThenRefuses) {
   detail::OrderSearch search(1e-5, 1, false);
   const int first = search.order();
+  const double first_narrowing = search.narrowing();
   EXPECT_FALSE(search.accepts(2e-5));
   EXPECT_GT(search.order(), first);
+  EXPECT_EQ(search.narrowing(), first_narrowing);
   EXPECT_FALSE(search.accepts(2e-5));
-  EXPECT_LT(search.narrowing(), 1);
+  EXPECT_LT(search.narrowing(), first_narrowing);
   const auto go_on = [&] {
     for (int i = 0; i < 20; ++i) search.accepts(2e-5);
   };
   EXPECT_THAT(message_of<Error>(go_on), HasSubstr("cannot be met for these points in float"));
+}
+
+TEST(OrderSearch, AsksMoreOfFewTargetsButNotLessRounding) {
+  EXPECT_TRUE(detail::OrderSearch(1e-4, 1, false).accepts(3e-6));
+  detail::OrderSearch few(1e-4, 0.1, false);
+  EXPECT_FALSE(few.accepts(3e-6));
+  EXPECT_TRUE(few.accepts(3e-6));
 }
 
 }  // namespace

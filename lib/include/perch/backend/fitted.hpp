@@ -53,7 +53,7 @@ struct DefaultFit {
   static constexpr int low_occupancy_team_size = 128;
 
   /// The points in a leaf of the solver's tree at which its near field takes as long as its translations.
-  static constexpr int leaf_points(int order, bool on_cpu) { return on_cpu ? 5 * order + 20 : 10 * order + 10; }
+  static constexpr int leaf_points(int order, bool on_cpu) { return on_cpu ? 4 * order + 45 : 10 * order + 10; }
 };
 
 /// Measured on an H100.

@@ -19,7 +19,8 @@ int likely_order(double tolerance);
 /// do not help, or there are no more, it narrows the rates instead: boxes must then be further apart to be translated.
 class OrderSearch {
  public:
-  OrderSearch(double tolerance, double narrowing, bool in_double);
+  /// `least_share` is the probe's.
+  OrderSearch(double tolerance, double least_share, bool in_double);
 
   /// What to measure next, or what was accepted.
   int order() const { return order_; }
@@ -30,10 +31,11 @@ class OrderSearch {
 
  private:
   double tolerance_;
+  double share_;  ///< Of the probe's potentials, that the user's are taken to have.
   int order_;
   double narrowing_;  ///< The factor on band_rates.
   bool in_double_;
-  double least_error_;
+  double least_tolerance_;
   double error_before_raise_ = 0;
 };
 

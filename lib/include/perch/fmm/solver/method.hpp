@@ -138,8 +138,7 @@ void Method<Space, T>::make_lists(const Space& space, double narrowing) {
 template <class Space, class T>
 void Method<Space, T>::choose_order(const Space& space) {
   probe_.prepare(space, sources_, target_tree(), all_);
-  // Distant or few targets need few translations, so a wide margin costs little there.
-  OrderSearch search(tolerance_, probe_.least_share() < 0.3 ? 0.7 : 1, sizeof(T) == 8);
+  OrderSearch search(tolerance_, probe_.least_share(), sizeof(T) == 8);
   double listed = 0;
   do {
     if (search.narrowing() != listed) make_lists(space, listed = search.narrowing());

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <vector>
 
 #include <perch/fmm/solver/passes.hpp>
@@ -127,7 +126,7 @@ class Probe {
   /// from afar, and of any at few targets.
   double least_share() const { return least_share_; }
 
-  /// The relative error to expect of the potentials, or a thirtieth of that of the gradients if that is more.
+  /// The relative error of the potentials, or a thirtieth of that of the gradients if that is more.
   /// `evaluate` takes a Selection and a FieldOutput.
   template <class Evaluate>
   double error(const Space& space, const Evaluate& evaluate) {
@@ -148,9 +147,7 @@ class Probe {
     }
     if (norms[0] == 0) return 0;
     const double gradients = norms[1] == 0 ? 0 : std::sqrt(errors[1] / norms[1]);
-    const double error = std::max(std::sqrt(errors[0] / norms[0]), gradients / 30);
-    const double rounding = 16 * std::numeric_limits<T>::epsilon();  // No order would lessen this part.
-    return std::max(error, (error - rounding) / least_share_);
+    return std::max(std::sqrt(errors[0] / norms[0]), gradients / 30);
   }
 
  private:
