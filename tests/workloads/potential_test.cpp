@@ -70,6 +70,48 @@ TEST(Potential, BlamesAnOverflowOnTheUnits) {
               HasSubstr("target 0 overflows a float"));
 }
 
+TEST(Potential, NamesWhatIsBeyondAFloatsRange) {
+  const auto on_a_line = [](float second, float third, double charge) {
+    return Settings{{"positions", array_of<float>(DType::float32, {3, 3}, {0, 0, 0, second, 0, 0, third, 0, 0})},
+                    {"charges", doubles({}, {charge})},
+                    {"gradient", "true"}};
+  };
+  EXPECT_THAT(refusal("potential", on_a_line(1, 2, 1e-50)), HasSubstr("all are too small for a float"));
+  EXPECT_TRUE(all_variants_verify("potential", on_a_line(1, 2, 0)));
+  EXPECT_TRUE(all_variants_verify("potential", on_a_line(1, 1e19F, 1)));
+  EXPECT_THAT(all_variants_verify("potential", on_a_line(1, 1e21F, 1)).message(), HasSubstr("a factor of 1e+19"));
+  EXPECT_THAT(all_variants_verify("potential", on_a_line(1e25F, 3e25F, 1)).message(), HasSubstr("underflows"));
+}
+
+TEST(Potential, MeetsTheToleranceWithAMarginWhereChargesCancel) {
+  std::vector<double> positions, charges, targets;
+  for (int i = 0; i < 14 * 14 * 14; ++i) {
+    const int x = i % 14, y = i / 14 % 14, z = i / (14 * 14);
+    positions.insert(positions.end(), {1.0 * x, 1.0 * y, 1.0 * z});
+    charges.push_back((x + y + z) % 2 == 0 ? 1 : -1);
+    if (i % 13 == 0) targets.insert(targets.end(), {30 + 0.3 * x, 30 + 0.3 * y, 30 + 0.3 * z});
+  }
+  Settings salt_from_afar{{"positions", doubles({2744, 3}, positions)},
+                          {"charges", doubles({2744}, charges)},
+                          {"targets", doubles({212, 3}, targets)},
+                          {"tolerance", 1e-3}};
+  EXPECT_THAT(all_variants_verify("potential", salt_from_afar).message(), HasSubstr("try `margin: "));
+  salt_from_afar.emplace_back("margin", 1e4);
+  EXPECT_TRUE(all_variants_verify("potential", salt_from_afar));
+  EXPECT_THAT(refusal("potential", {{"margin", 1e9}}), HasSubstr("margin: with it, a tolerance of 1e-13"));
+}
+
+TEST(Potential, WarnsOfRandomInputsBesideGivenOnes) {
+  const auto warnings = [](const Settings& settings) {
+    const Case deck_case = make_case("potential", settings);
+    return deck_case.workload->warnings(deck_case);
+  };
+  EXPECT_THAT(warnings({{"positions", doubles({3}, {0, 0, 0})}}), testing::ElementsAre(HasSubstr("no `charges`")));
+  EXPECT_THAT(warnings({{"charges", doubles({2}, {1, 2})}}), testing::ElementsAre(HasSubstr("no `positions`")));
+  EXPECT_THAT(warnings({{"charges", doubles({}, {1})}, {"count", 9}}), testing::IsEmpty());
+  EXPECT_THAT(warnings(two_charges()), testing::IsEmpty());
+}
+
 TEST(Potential, IsNeverCutIntoChunks) {
   const Case deck_case = make_case("potential", {{"count", 3'000'000}});
   const auto problem = deck_case.workload->prepare(deck_case);

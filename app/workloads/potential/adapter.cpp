@@ -34,7 +34,7 @@ class PotentialAdapter : public Adapter {
     const std::int64_t count = device.units.count;
     const DeviceSpan<const T* [3]> sources(positions_.data(), charges_.size());
     const DeviceSpan<const T* [3]> targets(static_cast<const T*>(device.inputs[0]), count);
-    const fmm::SolverOptions options{config_.tolerance};
+    const fmm::SolverOptions options{config_.tolerance / config_.margin};
     const auto solver = config_.targets_are_sources && targets.size() == sources.size()
                             ? std::make_shared<fmm::Solver<T>>(space, sources, options)
                             : std::make_shared<fmm::Solver<T>>(space, sources, targets, options);

@@ -53,7 +53,9 @@ Operand given_points(const Case& deck_case, const std::string& key) {
   Operand points(deck_case, key, *deck_case.find<ArrayPtr>(key));
   const Shape& shape = points.shape();
   if (shape != Shape{0} && shape != Shape{3} && (shape.size() != 2 || shape[1] != 3)) {
-    const char* hint = shape.size() != 2 ? "" : shape[0] == 3 ? "; transpose it" : "; `columns` picks three from text";
+    const char* hint = "";
+    if (shape.size() == 2 && shape[1] > 3) hint = "; in a text file, `columns` picks them";
+    if (shape.size() == 2 && shape[0] == 3) hint = "; transpose it";
     throw points.error(
         fmt::format("{}, but must be [N, 3], with x, y and z in each row{}", points.description(), hint));
   }
@@ -89,12 +91,12 @@ Operand source_charges(const Case& deck_case, const Operand& positions) {
   const std::int64_t count = positions.size() / 3;
   const GeneratorSpec both_signs{
       Pattern::random, positions.dtype(), {count}, seed_for_key(deck_case.seed, "charges"), -1, 1};
-  const Operand charges(deck_case, "charges", deck_case.value_or("charges", generate(both_signs)));
+  Operand charges(deck_case, "charges", deck_case.value_or("charges", generate(both_signs)));
   if (!charges.shape().empty() && charges.shape() != Shape{count} && charges.shape() != Shape{count, 1}) {
     throw charges.error(
         fmt::format("{}, but must be a number, or [{}]: one for each position", charges.description(), count));
   }
-  return charges.as(positions.dtype());
+  return charges;
 }
 
 }  // namespace
@@ -105,6 +107,13 @@ std::vector<Key> potential_keys() {
           array_key("charges", "[N], or a number for all (default: random, from -1 to 1)", DType::float64),
           array_key("targets", "Where the potential is wanted: [M, 3] (default: at the sources)", DType::float64),
           {"tolerance", KeyKind::real, "Bounds the relative L2 error of the potentials (default: 1e-4)", {}, {}, 0, 1},
+          {"margin",
+           KeyKind::real,
+           "Aims this many times below the tolerance, for charges that cancel (default: 1)",
+           {},
+           {},
+           1,
+           1'000'000'000'000},
           {"gradient",
            KeyKind::choice,
            "Whether each potential is followed by its three derivatives (default: false)",
@@ -124,9 +133,15 @@ PotentialInputs potential_inputs(const Case& deck_case) {
   config.tolerance = deck_case.value_or("tolerance", config.tolerance);
   if (const std::string obstacle = detail::tolerance_obstacle(config.tolerance, config.in_double); !obstacle.empty())
     throw deck_case.error("tolerance", obstacle);
-  return {config, positions, source_charges(deck_case, positions),
+  config.margin = deck_case.value_or("margin", config.margin);
+  if (const std::string obstacle = detail::tolerance_obstacle(config.tolerance / config.margin, config.in_double);
+      !obstacle.empty())
+    throw deck_case.error("margin", "with it, " + obstacle);
+  const Operand charges = source_charges(deck_case, positions);
+  return {config, positions, charges.as(positions.dtype()),
           config.targets_are_sources ? positions
-                                     : given_points(deck_case, "targets").as(positions.dtype(), Integers::exact)};
+                                     : given_points(deck_case, "targets").as(positions.dtype(), Integers::exact),
+          charges};
 }
 
 }  // namespace perch::app

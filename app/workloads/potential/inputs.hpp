@@ -11,8 +11,9 @@ namespace perch::app {
 struct PotentialInputs {
   PotentialConfig config;
   Operand positions;
-  Operand charges;  ///< One for each position, or one for all.
-  Operand targets;  ///< The positions, if the deck gives none.
+  Operand charges;        ///< One for each position, or one for all.
+  Operand targets;        ///< The positions, if the deck gives none.
+  Operand given_charges;  ///< In their own type.
 };
 
 std::vector<Key> potential_keys();

@@ -1,5 +1,6 @@
 #include "workloads/potential/reference.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace perch::app {
@@ -10,12 +11,16 @@ DirectSum direct_sum(const PointCharges& sources, const Real* target) {
   const auto* position = reinterpret_cast<const Real*>(sources.positions.get());
   const auto* charges = reinterpret_cast<const Real*>(sources.charges.get());
   DirectSum sum;
+  Wide least_square = INFINITY;
+  Wide most_square = 0;
   for (std::int64_t i = 0; i < sources.count; ++i, position += 3) {
     const Wide x = Wide{position[0]} - target[0];
     const Wide y = Wide{position[1]} - target[1];
     const Wide z = Wide{position[2]} - target[2];
     const Wide square = x * x + y * y + z * z;
     if (square == 0) continue;
+    least_square = std::min(least_square, square);
+    most_square = std::max(most_square, square);
     const Wide potential = charges[i] / std::sqrt(square);
     const Wide slope = potential / square;
     sum.field[0] += potential;
@@ -25,6 +30,7 @@ DirectSum direct_sum(const PointCharges& sources, const Real* target) {
     sum.squares[0] += potential * potential;
     sum.squares[1] += potential * slope;
   }
+  sum.spread = std::sqrt(most_square / least_square);
   return sum;
 }
 

@@ -11,6 +11,8 @@ struct DirectSum {
 
   /// The sums of the squares of the potential's terms and of the gradient's. Rounding errors scale with their roots.
   std::array<long double, 2> squares{};
+
+  long double spread = 0;  ///< The distance to the farthest source, over that to the nearest.
 };
 
 /// The field at one point, source by source. Long double holds the cube of any distance between doubles.

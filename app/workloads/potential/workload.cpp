@@ -40,6 +40,7 @@ class PotentialProblem : public Problem {
                    {"count", count}};
     if (deck_case.settings.count("positions") == 0)
       parameters_.emplace_back("distribution", deck_case.value_or<std::string>("distribution", "cube"));
+    if (inputs_.config.margin != 1) parameters_.emplace_back("margin", inputs_.config.margin);
     if (!inputs_.config.targets_are_sources) parameters_.emplace_back("targets", layout_.units);
   }
 
@@ -74,8 +75,9 @@ class PotentialProblem : public Problem {
       for (std::int64_t unit = span.first; unit < span.end(); ++unit) {
         rows.push_back(unit - host.units.first);
         const Real* own = found + columns_ * rows.back();
-        if (!std::all_of(own, own + columns_, [](Real value) { return std::isfinite(value); }))
-          return Mismatch{std::numeric_limits<double>::infinity(), false, fmt::format("target {} is not finite", unit)};
+        if (std::all_of(own, own + columns_, [](Real value) { return std::isfinite(value); })) continue;
+        return Mismatch{std::numeric_limits<double>::infinity(), false,
+                        fmt::format("target {} is not finite{}", unit, range_fault({sum_at(host, rows.back())}))};
       }
     }
     std::vector<DirectSum> sums(rows.size());
@@ -95,15 +97,19 @@ class PotentialProblem : public Problem {
       return error == 0 ? 0 : static_cast<double>(std::sqrt(error / std::max(size, least * least * terms)));
     };
     const auto judged = [&](const char* what, double error, double allowed) {
-      return Mismatch{error, error <= allowed,
-                      fmt::format("the {} at {} targets have a relative error of {:.2g}, above {:.2g}; if the charges "
-                                  "cancel by design, ask for a lower `tolerance`",
-                                  what, rows.size(), error, allowed)};
+      if (error <= allowed) return Mismatch{error, true, {}};
+      std::string advice = range_fault(sums);
+      if (advice.empty())
+        advice = fmt::format("; if the charges cancel by design, try `margin: {:.0f}`",
+                             10 * inputs_.config.margin * error / allowed);
+      return Mismatch{error, false,
+                      fmt::format("the {} at {} targets have a relative error of {:.2g}, above {:.2g}{}", what,
+                                  rows.size(), error, allowed, advice)};
     };
     const Mismatch potentials = judged("potentials", relative_error(0, 1), inputs_.config.tolerance);
     if (!potentials.passed) return potentials;
     const Mismatch gradients = judged("gradients", relative_error(1, columns_), 30 * inputs_.config.tolerance);
-    return gradients.passed ? Mismatch{potentials.error, true, {}} : gradients;
+    return gradients.passed ? potentials : gradients;
   }
 
   std::unique_ptr<Adapter> adapter() const override { return potential_adapter(inputs_.config, sources()); }
@@ -113,6 +119,32 @@ class PotentialProblem : public Problem {
     const auto* numbers = static_cast<const Real*>(values);
     if (const auto bad = first_not_finite(numbers, elements.count))
       throw operand.error_at(elements.first + *bad, fmt::format("{}", numbers[*bad]), "all must be finite");
+  }
+
+  /// The end of a message, if these sums are beyond what the solver can hold.
+  std::string range_fault(const std::vector<DirectSum>& sums) const {
+    const long double most_spread = columns_ > 1 && !inputs_.config.in_double ? 1e19 : 1e25;
+    std::array<long double, 2> squares{};
+    for (const DirectSum& sum : sums) {
+      if (sum.spread > most_spread)
+        return fmt::format("; the distances differ by more than the solver's limit, a factor of {:.0e}", most_spread);
+      for (const int i : {0, 1}) squares[i] = std::max(squares[i], sum.squares[i]);
+    }
+    const long double least = std::sqrt(columns_ > 1 ? std::min(squares[0], squares[1]) : squares[0]);
+    const bool underflows = least > 0 && least < std::numeric_limits<Real>::min();
+    return underflows ? "; the field underflows, so change the unit of charge or of length" : "";
+  }
+
+  /// Small charges may round to nothing beside larger ones, but not all of them.
+  void require_some_charge(const PointCharges& read) const {
+    const auto* values = reinterpret_cast<const Real*>(read.charges.get());
+    if (inputs_.config.in_double ||
+        std::any_of(values, values + read.count, [](Real value) { return std::isnormal(value); }))
+      return;
+    std::vector<double> given(inputs_.given_charges.size());
+    read_parallel(*inputs_.given_charges.as(DType::float64).array(), {0, inputs_.given_charges.size()}, given.data());
+    if (read.count > 0 && std::any_of(given.begin(), given.end(), [](double value) { return value != 0; }))
+      throw inputs_.charges.error("all are too small for a float, which the positions are; change the unit of charge");
   }
 
   /// One value stands for all `count`.
@@ -130,8 +162,10 @@ class PotentialProblem : public Problem {
     const std::lock_guard lock(loading_);
     const std::int64_t count = inputs_.positions.size() / 3;
     if (!sources_) {
-      sources_ = {count, loaded(inputs_.positions, 3 * count, "the positions"),
-                  loaded(inputs_.charges, count, "the charges")};
+      PointCharges read{count, loaded(inputs_.positions, 3 * count, "the positions"),
+                        loaded(inputs_.charges, count, "the charges")};
+      require_some_charge(read);
+      sources_ = std::move(read);
     }
     return *sources_;
   }
@@ -167,8 +201,17 @@ class PotentialWorkload : public Workload {
       const auto* array = deck_case.find<ArrayPtr>(key);
       return array != nullptr && (*array)->dtype() == dtype;
     };
-    if (!has("positions", DType::float32) || !has("targets", DType::float64)) return {};
-    return {deck_case.error("targets", "these are rounded to float32, which the positions are").what()};
+    std::vector<std::string> found;
+    if (has("positions", DType::float32) && has("targets", DType::float64))
+      found.emplace_back(deck_case.error("targets", "these are rounded to float32, which the positions are").what());
+    const auto gives = [&](const char* key) { return deck_case.settings.count(key) != 0; };
+    if (gives("positions") && !gives("charges"))
+      found.emplace_back(deck_case.error("positions", "there are no `charges`, so they are random").what());
+    if ((gives("charges") || gives("targets")) && !gives("positions") && !gives("count") && !gives("distribution"))
+      found.emplace_back(
+          deck_case.error(gives("charges") ? "charges" : "targets", "there are no `positions`, so they are random")
+              .what());
+    return found;
   }
 };
 

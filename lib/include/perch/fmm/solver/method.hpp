@@ -108,6 +108,7 @@ void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, c
     sources_.build(space, sources, source_extent, scaling_, static_cast<int>(leaf_points * lean));
     if (targets != nullptr)
       targets_.build(space, *targets, target_extent, scaling_, static_cast<int>(leaf_points / lean));
+    charge_unit_.reserve(space, 1);
     make_groups(space);
     choose_order(space);
   }
@@ -157,7 +158,7 @@ void Method<Space, T>::evaluate(const Space& space, const Strided<const T>& char
   if (is_empty()) return Kokkos::parallel_for(label, Range<Space>(space, 0, target_count_), ClearField<T>{output});
 
   using Memory = typename Space::memory_space;
-  T* const unit = charge_unit_.reserve(space, 1);
+  T* const unit = charge_unit_.data();
   const PlaceCharges<T> place{charges, sources_.view(), unit};
   Kokkos::parallel_reduce(label, Range<Space>(space, 0, source_count_), place,
                           Kokkos::Max<T, Memory>(Kokkos::View<T, Memory>(unit)));
