@@ -52,6 +52,9 @@ struct DefaultFit {
   static constexpr int low_occupancy_order = 0;
   static constexpr int low_occupancy_team_size = 128;
 
+  /// The warps of a team that does M2L through lists on tensor cores: 1, 2 or 4.
+  static constexpr int tensor_list_warps(int order) { return order < 8 ? 1 : order < 12 ? 2 : 4; }
+
   /// The points in a leaf of the solver's tree at which its near field takes as long as its translations.
   static constexpr int leaf_points(int order, bool on_cpu) { return on_cpu ? 4 * order + 45 : 10 * order + 10; }
 };

@@ -7,6 +7,16 @@
 #include <perch/backend/lanes.hpp>
 
 namespace perch::detail {
+
+/// To the last bit or two, for any x.
+PERCH_INLINE double inverse_root(double x) {
+#ifdef __CUDA_ARCH__
+  return rsqrt(x);
+#else
+  return 1 / sqrt(x);
+#endif
+}
+
 inline namespace PERCH_ISA {
 
 /// An estimate, and how many terms of its correction are needed.
@@ -53,17 +63,20 @@ PERCH_INLINE RootEstimate<Lanes> estimate_root(const Lanes& x) {
   using T = std::decay_t<decltype(y[0])>;
   PERCH_UNROLL
   for (int lane = 0; lane < static_cast<int>(sizeof(Lanes) / sizeof(T)); ++lane) {
-    T root = 0;
 #ifdef __CUDA_ARCH__
     if constexpr (sizeof(T) == 4) {
-      asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x[lane]));
+      // In place, which saves a select: what is left standing is 0, or as good as 0.
+      y[lane] = x[lane];
+      asm("{.reg .pred p; setp.ge.f32 p, %0, 0f00800000; @p rsqrt.approx.ftz.f32 %0, %0;}" : "+f"(y[lane]));
     } else {
+      // The upper words are compared as integers, since the double unit is the busy one.
+      double root = 0;
       asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(x[lane]));
+      y[lane] = __hiloint2double(__double2hiint(x[lane]) >= __double2hiint(FLT_MIN) ? __double2hiint(root) : 0, 0);
     }
 #else
-    root = 1 / sqrt(max<T>(x[lane], FLT_MIN));
+    y[lane] = x[lane] >= FLT_MIN ? 1 / sqrt(max<T>(x[lane], FLT_MIN)) : 0;
 #endif
-    y[lane] = x[lane] >= FLT_MIN ? root : 0;
   }
 #ifdef __CUDA_ARCH__
   return {y, sizeof(T) == 4 ? 0 : 2};

@@ -16,6 +16,15 @@ template <class Space>
 inline constexpr bool has_tensor_cores = false;
 #endif
 
+/// Those of the cards for graphics are far slower in double than their other units are in float.
+#if defined(KOKKOS_ARCH_AMPERE80) || defined(KOKKOS_ARCH_HOPPER) || defined(KOKKOS_ARCH_BLACKWELL100)
+template <class Space>
+inline constexpr bool has_fast_tensor_cores = has_tensor_cores<Space>;
+#else
+template <class Space>
+inline constexpr bool has_fast_tensor_cores = false;
+#endif
+
 /// The threads that take part in one product: a CUDA warp.
 inline constexpr int tensor_lanes = 32;
 

@@ -3,26 +3,11 @@
 // Translations through lists. A team owns one target, translates a tile of its sources at a time, and sums them in
 // scratch. So nothing is atomic, and the order of the sum is fixed. lattice.hpp explains the lattices.
 
-#include <perch/fmm/boxes.hpp>
+#include <perch/fmm/list_registers.hpp>
+#include <perch/fmm/list_tensor.hpp>
 #include <perch/fmm/translate.hpp>
 
 namespace perch::detail {
-
-template <class T>
-struct ListJob {
-  const T* in = nullptr;
-  T* out = nullptr;
-  int row_size = 1;  ///< May be that of a higher order, whose further degrees are left alone.
-  ListRanges lists = {};
-  int first_target = 0;
-  int targets = 0;
-  int usual_entries = 32;  ///< A GPU's tile holds no more translations than this.
-
-  /// x, y and z of each entry's shift, in the one unit that all boxes have. Or null, and the shifts follow from these:
-  const std::int8_t* offsets = nullptr;
-  Spheres<T> from = {};
-  Spheres<T> to = {};
-};
 
 template <class Space, class T, class Core>
 struct ListKernel {
@@ -108,20 +93,13 @@ struct ListKernel {
     Complex<Lanes> turn{};
     PERCH_EACH
     for (int lane = 0; lane < lanes; ++lane) {
-      const std::int64_t entry = min(first + lane, end - 1);
-      const std::int64_t source = job.lists.source(entry);
-      const T inverse_unit = 1 / job.from.unit(source);
-      const auto shift = [&](int axis) -> T {
-        if (job.offsets != nullptr) return job.offsets[3 * entry + axis];
-        return (job.from.centre(source, axis) - job.to.centre(target, axis)) * inverse_unit;
-      };
-      const auto w = Polar<T>::of(shift(0), shift(1));
-      rows[lane] = static_cast<int>(source);
-      z[lane] = shift(2);
-      across[lane] = w.length;
-      turn.re[lane] = w.cosine;
-      turn.im[lane] = w.sine;
-      ratio[lane] = job.to.unit(target) * inverse_unit;
+      const ListEntry<T> entry = job.entry(target, min(first + lane, end - 1));
+      rows[lane] = entry.source;
+      z[lane] = entry.z;
+      across[lane] = entry.across.length;
+      turn.re[lane] = entry.across.cosine;
+      turn.im[lane] = entry.across.sine;
+      ratio[lane] = entry.unit_ratio;
       present[lane] = first + lane < end ? 1 : 0;
     }
     frame.z() = z;
@@ -208,6 +186,14 @@ void run_lists_sized(const Space& space, const fmm::Translator<T, Space>& transl
 template <class T, class Space>
 void translate_lists(const Space& space, const fmm::Translator<T, Space>& translator, const ListJob<T>& job) {
   if (job.targets == 0) return;
+  if constexpr (is_cuda<Space>) {
+    if (translator.op() == fmm::Operator::m2l && translator.order() <= most_register_order<T>)
+      return run_lists_in_registers<most_register_order<T>>(space, translator.order(), job);
+  }
+  if constexpr (has_fast_tensor_cores<Space>) {
+    if (const double* fragments = Internals::of(translator).fragments.data())
+      return run_lists_on_tensor_cores<most_fragment_order / 8 + 1>(space, translator.order(), fragments, job);
+  }
   if constexpr (!is_host<Space>) {
     if (translator.order() < usual_longest_line) return run_lists_sized<usual_longest_line>(space, translator, job);
   }

@@ -4,6 +4,8 @@
 // D_m G_n^m, where D_m is a power of x + iy, and G_n^m a real polynomial in z and r^2. `steps` is the table of
 // HarmonicStep, by half_slot_of.
 
+#include <perch/backend/inverse_root.hpp>
+#include <perch/backend/sub_warp.hpp>
 #include <perch/fmm/boxes.hpp>
 
 namespace perch::detail {
@@ -82,7 +84,7 @@ struct PointLanes {
       const double a = x[lane];
       const double b = y[lane];
       const double c = z[lane];
-      return static_cast<T>(1 / sqrt(a * a + b * b + c * c));
+      return static_cast<T>(inverse_root(a * a + b * b + c * c));
     });
   }
 };
@@ -171,13 +173,14 @@ PERCH_INLINE void add_expansion(FieldLanes<Space, T>& field, const PointLanes<Sp
   }
 }
 
-/// P2M sets each box's expansion from the cells in its list, and P2L adds to it. On a CPU a work item is a box. On a
-/// GPU it is one m of a box, whose sums fit in registers.
+/// P2M sets each box's expansion from the cells in its list, and P2L adds to it. On a CPU a task is a box. On a GPU it is
+/// one m of a box, whose sums fit in registers, and a sub-warp shares out the points.
 template <class Space, class T, class Row>
 struct FormExpansions {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
   static constexpr int longest = fmm::max_order + 1;
+  static constexpr int boxes_in_step = 8;  ///< The tasks of a GPU's warp have one m, and so take equally long.
 
   Points<T> points;
   Spheres<T> boxes;
@@ -187,14 +190,24 @@ struct FormExpansions {
   int order;
   bool local;
 
-  std::int64_t items() const { return is_host<Space> ? count : count * (order + 1); }
+  int row_size = (order + 1) * (order + 1);
+
+  /// P2L has few boxes with long lists.
+  PERCH_INLINE SubWarp sub_warp() const { return SubWarp::of<Space>(local ? 32 : 32 / boxes_in_step); }
+
+  std::int64_t items() const {
+    return is_host<Space> ? count : sub_warp().items(round_up(count, boxes_in_step) * (order + 1));
+  }
 
   template <class Steps>
   KOKKOS_FUNCTION void operator()(std::int64_t item, const Steps& steps) const {
-    const std::int64_t box = is_host<Space> ? item : item % count;
-    const int first_m = is_host<Space> ? 0 : static_cast<int>(item / count);
+    const SubWarp warp = sub_warp();
+    const std::int64_t task = warp.task(item);
+    const std::int64_t box =
+        is_host<Space> ? task : task / boxes_in_step / (order + 1) * boxes_in_step + task % boxes_in_step;
+    const int first_m = is_host<Space> ? 0 : static_cast<int>(task / boxes_in_step % (order + 1));
     const int last_m = is_host<Space> ? order : first_m;
-    if (lists.begin(box) == lists.end(box)) return;
+    if (box >= count || lists.begin(box) == lists.end(box)) return;
 
     Complex<Lanes> sums[is_host<Space> ? half_slot_of(longest, 0) : longest];
     // Calls `use(n, sum)` down the column of m, unrolled on a GPU.
@@ -209,16 +222,20 @@ struct FormExpansions {
     for (int m = first_m; m <= last_m; ++m)
       each_degree(m, [](int /*n*/, Complex<Lanes>& sum) { sum = {Lanes{}, Lanes{}}; });
 
+    const T inverse_unit = 1 / boxes.unit(box);
     for (std::int64_t entry = lists.begin(box); entry < lists.end(box); ++entry) {
       const std::int64_t last = points.last[lists.source(entry)];
-      for (std::int64_t first = points.first[lists.source(entry)]; first < last; first += Of::width) {
-        const HarmonicPoint<Lanes> v = argument(box, first, last);
+      for (std::int64_t first = points.first[lists.source(entry)] + warp.lane() * Of::width; first < last;
+           first += warp.size() * Of::width) {
+        const HarmonicPoint<Lanes> v = argument(box, inverse_unit, first, last);
         const Lanes square = v.x * v.x + v.y * v.y + v.z * v.z;
+        // D_m but for its constant factor, which waits until the end.
         Complex<Lanes> diagonal{v.scale, Lanes{}};
-        for (int m = 0; m <= last_m; ++m) {
-          const T rise = steps[half_slot_of(m, m)].rise;
-          if (m > 0) diagonal = diagonal * Complex<Lanes>{v.x * rise, v.y * rise};
-          if (m < first_m) continue;
+        Complex<Lanes> power{v.x, v.y};
+        for (int bits = first_m; bits > 0; bits /= 2, power = power * power) {
+          if (bits % 2 == 1) diagonal = diagonal * power;
+        }
+        for (int m = first_m; m <= last_m; ++m, diagonal = diagonal * Complex<Lanes>{v.x, v.y}) {
           Lanes g = Of::all(1);
           Lanes before{};
           each_degree(m, [&](int n, Complex<Lanes>& sum) {
@@ -234,20 +251,23 @@ struct FormExpansions {
       }
     }
 
-    Row* row = out + box * (order + 1) * (order + 1);
-    for (int m = first_m; m <= last_m; ++m) {
+    T factor = 1;
+    for (int m = 0; m <= last_m; ++m) {
+      factor *= steps[half_slot_of(m, m)].rise;
+      if (m < first_m) continue;
       each_degree(m, [&](int n, const Complex<Lanes>& sum) {
-        put_coefficient(row, n, m, Complex<T>{Of::sum(sum.re), -Of::sum(sum.im)}, local);
+        const Complex<T> value{warp.sum(Of::sum(sum.re)) * factor, -warp.sum(Of::sum(sum.im)) * factor};
+        if (warp.lane() == 0) put_coefficient(out + box * row_size, n, m, value, local);
       });
     }
   }
 
  private:
   /// The offsets of some points in the box's unit, or for a local expansion their images in the unit sphere.
-  PERCH_INLINE HarmonicPoint<Lanes> argument(std::int64_t box, std::int64_t first, std::int64_t last) const {
+  PERCH_INLINE HarmonicPoint<Lanes> argument(std::int64_t box, T inverse_unit, std::int64_t first, std::int64_t last) const {
     const Lanes charge = Of::from([&](int lane) { return first + lane < last ? points.charge(first + lane) : 0; });
     const auto offset = PointLanes<Space, T>::load(points.position, first, last).from(boxes, box);
-    const Lanes inverse = local ? offset.inverse_length() : Of::all(1 / boxes.unit(box));
+    const Lanes inverse = local ? offset.inverse_length() : Of::all(inverse_unit);
     const Lanes nearness = local ? inverse * boxes.unit(box) : Of::all(1);
     const auto v = offset * inverse * nearness;
     return {v.x, v.y, v.z, charge * nearness};

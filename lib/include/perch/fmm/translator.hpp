@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <perch/backend/tensor_cores.hpp>
 #include <perch/core/table.hpp>
 #include <perch/fmm/harmonics.hpp>
 #include <perch/fmm/matrices.hpp>
@@ -60,6 +61,7 @@ struct TranslatorTables {
   Array<SlotWeight<T>> weights = {};  ///< For the way in, then for the way out.
   Array<T> matrices = {};
   Array<MatrixRun> runs = {};
+  Array<double> fragments = {};  ///< The matrices for tensor cores, where those are used.
 };
 
 }  // namespace detail
@@ -92,6 +94,8 @@ class Translator {
     tables_.matrices =
         detail::upload(space, "perch::fmm::matrices", std::vector<T>(rotation.entries.begin(), rotation.entries.end()));
     tables_.runs = detail::upload(space, "perch::fmm::runs", rotation.runs);
+    if (detail::has_fast_tensor_cores<Space> && order <= detail::most_fragment_order)
+      tables_.fragments = detail::upload(space, "perch::fmm::fragments", detail::rotation_fragments(order));
   }
 
   Operator op() const { return op_; }

@@ -1,9 +1,8 @@
 #pragma once
 
-// The field at the targets: the near field, M2P and L2P in one kernel. A work item is a group, a vector of one leaf's
-// points. Its threads on a GPU read the same source at once, which the L1 cache serves in one turn.
+// The field at the targets: the near field, M2P and L2P in one kernel. A task is a group of one leaf's points. On a GPU
+// each thread of a sub-warp takes all of them and some of the sources, so that one load serves many pairs.
 
-#include <perch/backend/inverse_root.hpp>
 #include <perch/fmm/solver/tree.hpp>
 
 namespace perch::detail {
@@ -45,30 +44,29 @@ struct FieldOutput {
 
 inline namespace PERCH_ISA {
 
+template <class Space, class T>
+struct GroupShape {
+  static constexpr int vectors = is_cuda<Space> ? 4 : 1;
+  static constexpr int threads = is_cuda<Space> ? 8 : 1;
+  static constexpr int width = vectors * LanesOf<Space, T>::width;
+};
+
 template <bool Gradient, int N, class Space, class T, class Use>
 PERCH_INLINE void add_sources(FieldLanes<Space, T>& field, const PointLanes<Space, T>& at, const Particle<T>* sources,
                               const Use& use) {
   using Of = LanesOf<Space, T>;
-  // A GPU loads a source in one access, and a CPU broadcasts each number straight from memory.
-  const auto source = [&](int i) -> std::conditional_t<is_host<Space>, const Particle<T>&, Particle<T>> {
-    if constexpr (is_host<Space>) {
-      return sources[i];
-    } else {
-      return load_read_only(sources + i);
-    }
-  };
   PointLanes<Space, T> towards[N];
   typename Of::Type inverse[N];
   PERCH_UNROLL
   for (int i = 0; i < N; ++i) {
-    const Particle<T>& from = source(i);
+    const Particle<T>& from = sources[i];
     towards[i] = {Of::all(from.at[0]) - at.x, Of::all(from.at[1]) - at.y, Of::all(from.at[2]) - at.z};
     inverse[i] = towards[i].dot(towards[i]);
   }
   invert_roots<Space, T>(inverse);
   PERCH_UNROLL
   for (int i = 0; i < N; ++i) {
-    const auto potential = inverse[i] * source(i).charge;
+    const auto potential = inverse[i] * sources[i].charge;
     field.potential = potential + field.potential;
     if constexpr (Gradient) field.gradient = towards[i] * (potential * (inverse[i] * inverse[i])) + field.gradient;
     use(inverse[i]);
@@ -79,15 +77,25 @@ PERCH_INLINE void add_sources(FieldLanes<Space, T>& field, const PointLanes<Spac
 template <bool Gradient, class Space, class T, class Use>
 PERCH_INLINE void add_pairs(FieldLanes<Space, T>& field, const PointLanes<Space, T>& at, const Particle<T>* sources,
                             int first, int last, const Use& use) {
-  constexpr int in_step = 4;
-  for (; first + in_step <= last; first += in_step) add_sources<Gradient, in_step>(field, at, sources + first, use);
-  PERCH_NO_UNROLL
-  for (; first < last; ++first) add_sources<Gradient, 1>(field, at, sources + first, use);
+  if constexpr (is_host<Space>) {
+    constexpr int in_step = 4;
+    for (; first + in_step <= last; first += in_step) add_sources<Gradient, in_step>(field, at, sources + first, use);
+    for (; first < last; ++first) add_sources<Gradient, 1>(field, at, sources + first, use);
+  } else {
+    PERCH_UNROLL_BY(4)
+    for (; first < last; ++first) {
+      const Particle<T> source = load_read_only(sources + first);
+      add_sources<Gradient, 1>(field, at, &source, use);
+    }
+  }
 }
 
 template <class Space, class T, bool Gradient>
 struct EvaluateLeaves {
-  static constexpr int width = LanesOf<Space, T>::width;
+  using Of = LanesOf<Space, T>;
+  using Shape = GroupShape<Space, T>;
+  using Field = FieldLanes<Space, T>;
+
   const Group* groups;
   TreeView<T> targets;
   TreeView<T> sources;
@@ -96,32 +104,88 @@ struct EvaluateLeaves {
   const T* multipoles;
   const T* locals;
   int order;
+  int row_size;
   FieldOutput<T> output;
 
   template <class Steps>
   KOKKOS_FUNCTION void operator()(std::int64_t item, const Steps& steps) const {
-    const Group group = groups[item];
+    const SubWarp warp = SubWarp::of<Space>(Shape::threads);
+    const Group group = groups[warp.task(item)];
     const std::int64_t last = targets.last[group.leaf];
-    const auto at = PointLanes<Space, T>::load(targets.points().position, group.first, last);
-    FieldLanes<Space, T> field{};
-    for (int entry = pairs.starts[group.leaf]; entry < pairs.starts[group.leaf + 1]; entry += 2)
-      add_pairs<Gradient>(field, at, sources.particles, pairs.sources[entry], pairs.sources[entry + 1],
-                          [](const auto& /*inverse*/) {});
-
+    const int vector = warp.lane() % Shape::vectors;
+    const std::int64_t first = group.first + vector * Of::width;
+    const auto at = PointLanes<Space, T>::load(targets.points().position, first, last);
+    Field field{};
     // The list's multipole expansions, and then the leaf's own local one.
-    for (int entry = expansions.starts[group.leaf], end = expansions.starts[group.leaf + 1]; entry <= end; ++entry) {
+    const int end = expansions.starts[group.leaf + 1];
+    for (int entry = expansions.starts[group.leaf] + warp.lane() / Shape::vectors; entry <= end;
+         entry += Shape::threads / Shape::vectors) {
       const bool multipole = entry < end;
       const std::int64_t box = multipole ? expansions.sources[entry] : group.leaf;
-      const T* row = (multipole ? multipoles : locals) + box * (order + 1) * (order + 1);
+      const T* row = (multipole ? multipoles : locals) + box * row_size;
       add_expansion<Gradient>(field, at, (multipole ? sources : targets).spheres(), box, multipole, row, order, steps);
     }
+    if constexpr (Shape::threads == 1) {
+      for (int entry = pairs.starts[group.leaf]; entry < pairs.starts[group.leaf + 1]; entry += 2)
+        add_pairs<Gradient>(field, at, sources.particles, pairs.sources[entry], pairs.sources[entry + 1], Ignore());
+    } else {
+      add_shared_pairs(field, warp, group);
+    }
+    if (warp.lane() < Shape::vectors) store(field, first, last, warp.task(item) * Shape::width + vector * Of::width);
+  }
 
+ private:
+  struct Ignore {
+    PERCH_INLINE void operator()(const typename Of::Type& /*inverse*/) const {}
+  };
+
+  /// `own` is a lane's part of the field at its vector, and becomes the whole.
+  PERCH_INLINE void add_shared_pairs(Field& own, const SubWarp& warp, const Group& group) const {
+    PointLanes<Space, T> at[Shape::vectors];
+    Field fields[Shape::vectors];
+    PERCH_UNROLL
+    for (int i = 0; i < Shape::vectors; ++i) {
+      at[i] = PointLanes<Space, T>::load(targets.points().position, group.first + i * Of::width, targets.last[group.leaf]);
+      fields[i] = i == warp.lane() % Shape::vectors ? own : Field{};
+    }
+    // One loop over all runs, so that a warp with groups of two leaves waits only at the end.
+    const auto* run = reinterpret_cast<const Pack<int, 2>*>(pairs.sources + pairs.starts[group.leaf]);
+    const auto* const end = reinterpret_cast<const Pack<int, 2>*>(pairs.sources + pairs.starts[group.leaf + 1]);
+    int next = warp.lane();
+    int last = 0;
+    const auto find_next = [&] {
+      for (; next >= last && run != end; ++run) {
+        const Pack<int, 2> bounds = load_read_only(run);
+        next += bounds[0] - last;
+        last = bounds[1];
+      }
+      return next < last;
+    };
+    PERCH_NO_UNROLL
+    for (; next < last || find_next(); next += Shape::threads) {
+      const Particle<T> source = load_read_only(sources.particles + next);
+      PERCH_UNROLL
+      for (int i = 0; i < Shape::vectors; ++i) add_sources<Gradient, 1>(fields[i], at[i], &source, Ignore());
+    }
+    const auto sum = [&](const typename Of::Type& part) {
+      return Of::from([&](int lane) { return warp.sum(part[lane]); });
+    };
+    PERCH_UNROLL
+    for (int i = 0; i < Shape::vectors; ++i) {
+      Field whole{sum(fields[i].potential), {}};
+      const PointLanes<Space, T>& part = fields[i].gradient;
+      if constexpr (Gradient) whole.gradient = {sum(part.x), sum(part.y), sum(part.z)};
+      if (i == warp.lane()) own = whole;
+    }
+  }
+
+  PERCH_INLINE void store(const Field& field, std::int64_t first, std::int64_t last, std::int64_t first_row) const {
     const double charge_unit = output.origins != nullptr ? *output.charge_unit : 1;
     const double factor = output.length_factor;
     PERCH_EACH
-    for (int lane = 0; lane < width; ++lane) {
-      if (output.origins != nullptr && group.first + lane >= last) break;
-      const std::int64_t row = output.origins != nullptr ? output.origins[group.first + lane] : item * width + lane;
+    for (int lane = 0; lane < Of::width; ++lane) {
+      if (output.origins != nullptr && first + lane >= last) break;
+      const std::int64_t row = output.origins != nullptr ? output.origins[first + lane] : first_row + lane;
       output.potentials(row) = static_cast<T>(field.potential[lane] * factor * charge_unit);
       if constexpr (Gradient) {
         output.gradients(row, 0) = static_cast<T>(field.gradient.x[lane] * factor * charge_unit * factor);

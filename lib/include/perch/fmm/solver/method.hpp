@@ -119,7 +119,7 @@ template <class Space, class T>
 void Method<Space, T>::make_groups(const Space& space) {
   const char* label = "perch::fmm::Solver::groups";
   const int boxes = target_tree().boxes();
-  MakeGroups<T> kernel{target_tree().view(), LanesOf<Space, T>::width,
+  MakeGroups<T> kernel{target_tree().view(), GroupShape<Space, T>::width,
                        group_starts_.reserve(space, std::int64_t{boxes} + 1)};
   run_step<typename MakeGroups<T>::Count>(label, space, 0, boxes, kernel);
   const int count = counts_to_starts(space, kernel.starts, boxes);

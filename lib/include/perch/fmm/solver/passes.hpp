@@ -41,7 +41,8 @@ class Passes {
   /// The sources' particles hold their charges.
   void run(const Space& space, const Tree<Space, T>& sources, const Tree<Space, T>& targets,
            const Interactions<Space, T>& lists, int order, const Selection& selection, const FieldOutput<T>& output) {
-    const int slots = fmm::coefficient_count(order);
+    // Rows that begin on 16 bytes can be loaded in packs.
+    const auto slots = static_cast<int>(round_up(fmm::coefficient_count(order), 16 / sizeof(T)));
     T* const multipoles = multipoles_.zeroed(space, std::int64_t{sources.boxes()} * slots);
     T* const locals = locals_.zeroed(space, std::int64_t{targets.boxes()} * slots);
     const TreeView<T> from = sources.view();
@@ -61,7 +62,7 @@ class Passes {
     Kokkos::parallel_for("perch::fmm::Solver::leaves", Range<Space>(space, 0, sources.boxes()),
                          MarkLeaves<T>{from, leaves});
     form("perch::fmm::p2m",
-         {from.points(), from.spheres(), {nullptr, nullptr, leaves}, multipoles, sources.boxes(), order, false});
+         {from.points(), from.spheres(), {nullptr, nullptr, leaves}, multipoles, sources.boxes(), order, false, slots});
     for (int level = sources.levels() - 2; level >= 0; --level) {
       const int first = sources.level_start(level);
       translate(fmm::Operator::m2m, order,
@@ -85,7 +86,7 @@ class Passes {
     }
     if (lists.size(by_p2l) > 0) {
       form("perch::fmm::p2l",
-           {from.points(), to.spheres(), lists.ranges(by_p2l, selection.boxes), locals, targets.boxes(), order, true});
+           {from.points(), to.spheres(), lists.ranges(by_p2l, selection.boxes), locals, targets.boxes(), order, true, slots});
     }
 
     for (int level = 1; level < targets.levels(); ++level) {
@@ -104,9 +105,9 @@ class Passes {
     }
     const auto finish = [&](auto gradient) {
       with_table(
-          "perch::fmm::Solver::field", selection.count,
+          "perch::fmm::Solver::field", selection.count * GroupShape<Space, T>::threads,
           EvaluateLeaves<Space, T, decltype(gradient)::value>{selection.groups, to, from, lists.ranges(by_pairs),
-                                                              lists.ranges(by_m2p), multipoles, locals, order, output});
+                                                              lists.ranges(by_m2p), multipoles, locals, order, slots, output});
     };
     output.gradients.data != nullptr ? finish(std::true_type()) : finish(std::false_type());
   }

@@ -22,6 +22,7 @@ inline namespace PERCH_ISA {
 template <class Space, class T>
 struct ProbeKernel {
   using Of = LanesOf<Space, T>;
+  using Shape = GroupShape<Space, T>;
   static constexpr int figures = 6;  ///< For a target: the potential, the gradient, and the sums of 1 / r^2 and 1 / r.
 
   TreeView<T> sources;
@@ -35,6 +36,7 @@ struct ProbeKernel {
   int parts;  ///< Of the sources.
   double* partial_sums;
   double* sums;
+  SubWarp warp = SubWarp::of<Space>(32);
 
   struct Charge {};
   struct Choose {};
@@ -55,9 +57,9 @@ struct ProbeKernel {
 
   KOKKOS_FUNCTION void operator()(SumPart /*step*/, std::int64_t item) const {
     constexpr int run = 128;  // Each is summed in T, and the runs in double.
-    const Group group = groups[item % count];
-    const std::int64_t part = item / count;
-    const auto at = PointLanes<Space, T>::load(targets.points().position, group.first, targets.last[group.leaf]);
+    const Group group = groups[item / Shape::vectors % count];
+    const std::int64_t part = item / Shape::vectors / count;
+    const auto at = PointLanes<Space, T>::load(targets.points().position, group.first + item % Shape::vectors * Of::width, targets.last[group.leaf]);
     double own[Of::width][figures] = {};
     const std::int64_t end = (part + 1) * source_count / parts;
     for (std::int64_t first = part * source_count / parts; first < end; first += run) {
@@ -79,10 +81,13 @@ struct ProbeKernel {
       partial_sums[item * Of::width * figures + i] = own[i / figures][i % figures];
   }
 
-  KOKKOS_FUNCTION void operator()(JoinParts /*step*/, std::int64_t i) const {
+  KOKKOS_FUNCTION void operator()(JoinParts /*step*/, std::int64_t item) const {
+    const std::int64_t i = warp.task(item);
     double sum = 0;
-    for (std::int64_t part = 0; part < parts; ++part) sum += partial_sums[part * count * Of::width * figures + i];
-    sums[i] = sum;
+    for (std::int64_t part = warp.lane(); part < parts; part += warp.size())
+      sum += partial_sums[part * count * Shape::width * figures + i];
+    sum = warp.sum(sum);
+    if (warp.lane() == 0) sums[i] = sum;
   }
 };
 
@@ -93,7 +98,7 @@ class Probe {
   void prepare(const Space& space, const Tree<Space, T>& sources, const Tree<Space, T>& targets, const Selection& all) {
     const char* label = "perch::fmm::Solver::probe";
     const int count = static_cast<int>(std::min<std::int64_t>(all.count, sample_size / width));
-    const int parts = is_host<Space> ? 8 : static_cast<int>(std::clamp<std::int64_t>(sources.points() / 1024, 1, 1024));
+    const int parts = is_host<Space> ? 8 : static_cast<int>(std::clamp<std::int64_t>(sources.points() / 512, 1, 2048));
     const int numbers = count * width * Kernel::figures;
     const Kernel kernel{sources.view(),
                         targets.view(),
@@ -108,8 +113,8 @@ class Probe {
                         sums_.reserve(space, numbers)};
     run_step<typename Kernel::Charge>(label, space, 0, sources.points(), kernel);
     run_step<typename Kernel::Choose>(label, space, 0, count, kernel);
-    run_step<typename Kernel::SumPart>(label, space, 0, std::int64_t{parts} * count, kernel);
-    run_step<typename Kernel::JoinParts>(label, space, 0, numbers, kernel);
+    run_step<typename Kernel::SumPart>(label, space, 0, std::int64_t{parts} * count * Kernel::Shape::vectors, kernel);
+    run_step<typename Kernel::JoinParts>(label, space, 0, kernel.warp.items(numbers), kernel);
     exact_ = sums_.read(space, numbers);
     double squares = 0;
     double of_total_charge = 0;
@@ -152,7 +157,7 @@ class Probe {
 
  private:
   using Kernel = ProbeKernel<Space, T>;
-  static constexpr int width = LanesOf<Space, T>::width;
+  static constexpr int width = Kernel::Shape::width;
   static constexpr int sample_size = 512;
 
   Selection sample_;

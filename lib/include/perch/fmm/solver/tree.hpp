@@ -51,7 +51,7 @@ struct CellCentre {
   double at[3];
 };
 
-/// The steps of one level. A work item of the sort is a block of one box's points.
+/// The steps of one level. A task of the sort is a block of one box's points.
 template <class T>
 struct SplitLevel {
   TreeView<T> tree;             ///< With the particles of this level,
@@ -63,6 +63,7 @@ struct SplitLevel {
   int boxes;
   int most_points;
   int block_size;
+  SubWarp warp;                 ///< Shares out a block, or the parts of a box.
   int* block_starts = nullptr;  ///< By box.
   int* child_starts = nullptr;
 
@@ -82,18 +83,18 @@ struct SplitLevel {
     block_starts[i] = points > most_points ? static_cast<int>(divide_up(points, block_size)) : 0;
   }
 
-  KOKKOS_FUNCTION void operator()(CountPoints /*step*/, std::int64_t index) const {
-    const Block block = block_at(index);
+  KOKKOS_FUNCTION void operator()(CountPoints /*step*/, std::int64_t item) const {
+    const Block block = block_at(warp.task(item));
     const Particle<T> reference = tree.particles[tree.first[first_box + block.box]];
     int found[8] = {};
-    bool apart = false;
-    for (std::int64_t i = block.first; i < block.last; ++i) {
-      const Particle<T> particle = tree.particles[i];
-      ++found[octant_of(particle, block.box)];
-      for (int axis = 0; axis < 3; ++axis) apart |= particle.at[axis] != reference.at[axis];
-    }
+    int apart = 0;
+    count_octants(block, found, [&](std::int64_t /*point*/, const Particle<T>& particle, int /*place*/) {
+      for (int axis = 0; axis < 3; ++axis) apart |= particle.at[axis] != reference.at[axis] ? 1 : 0;
+    });
+    apart = min(warp.sum(apart), 1);
+    if (warp.lane() > 0) return;
     for (int octant = 0; octant < 8; ++octant) counts[count_index(block.box, octant) + block.number] = found[octant];
-    counts[8 * std::int64_t{blocks} + index] = apart ? 1 : 0;
+    counts[8 * std::int64_t{blocks} + warp.task(item)] = apart;
   }
 
   KOKKOS_FUNCTION void operator()(CountChildren /*step*/, std::int64_t i) const {
@@ -118,21 +119,21 @@ struct SplitLevel {
     }
   }
 
-  KOKKOS_FUNCTION void operator()(MovePoints /*step*/, std::int64_t index) const {
-    const Block block = block_at(index);
+  KOKKOS_FUNCTION void operator()(MovePoints /*step*/, std::int64_t item) const {
+    const Block block = block_at(warp.task(item));
     int next[8];
     for (int octant = 0; octant < 8; ++octant)
       next[octant] = place(block.box, count_index(block.box, octant) + block.number);
-    for (std::int64_t i = block.first; i < block.last; ++i) {
-      const int to = next[octant_of(tree.particles[i], block.box)]++;
-      next_particles[to] = tree.particles[i];
-      next_origins[to] = tree.origins[i];
-    }
+    count_octants(block, next, [&](std::int64_t point, const Particle<T>& particle, int to) {
+      next_particles[to] = particle;
+      next_origins[to] = tree.origins[point];
+    });
   }
 
   /// Runs from the deepest level up, with the tree's own particles as the next ones.
-  KOKKOS_FUNCTION void operator()(Enclose /*step*/, std::int64_t i) const {
-    const int box = first_box + static_cast<int>(i);
+  KOKKOS_FUNCTION void operator()(Enclose /*step*/, std::int64_t item) const {
+    const int box = first_box + static_cast<int>(warp.task(item));
+    const auto greatest = [&](double value) { return warp.reduce(value, [](double a, double b) { return max(a, b); }); };
     double low[3] = {DBL_MAX, DBL_MAX, DBL_MAX};
     double high[3] = {-DBL_MAX, -DBL_MAX, -DBL_MAX};
     each_part(box, [&](const BoxBounds<T>& part) {
@@ -144,6 +145,8 @@ struct SplitLevel {
     BoxBounds<T> own{};
     double corner = 0;
     for (int axis = 0; axis < 3; ++axis) {
+      low[axis] = -greatest(-low[axis]);
+      high[axis] = greatest(high[axis]);
       own.centre[axis] = static_cast<T>((low[axis] + high[axis]) / 2);
       const double half = max(high[axis] - own.centre[axis], own.centre[axis] - low[axis]);
       own.half_side[axis] = static_cast<T>(half);
@@ -159,11 +162,11 @@ struct SplitLevel {
       reach = max(reach, sqrt(square) + part.radius);
     });
     // M2M forms the powers of its shift over this radius, which must stay within a float's range.
-    own.radius = static_cast<T>(max(min(reach, sqrt(corner)), half_side / 8));
-    tree.bounds[box] = own;
+    own.radius = static_cast<T>(max(min(greatest(reach), sqrt(corner)), half_side / 8));
+    if (warp.lane() == 0) tree.bounds[box] = own;
 
     if (!tree.is_leaf(box) || next_particles == tree.particles) return;
-    for (std::int64_t point = tree.first[box]; point < tree.last[box]; ++point) {
+    for (std::int64_t point = tree.first[box] + warp.lane(); point < tree.last[box]; point += warp.size()) {
       next_particles[point] = tree.particles[point];
       next_origins[point] = tree.origins[point];
     }
@@ -184,10 +187,18 @@ struct SplitLevel {
     return {box, number, first, min(first + block_size, tree.last[first_box + box])};
   }
 
-  PERCH_INLINE int octant_of(const Particle<T>& particle, std::int64_t box) const {
-    const double* centre = centres[first_box + box].at;
-    return int{particle.at[0] >= centre[0]} | int{particle.at[1] >= centre[1]} << 1 |
-           int{particle.at[2] >= centre[2]} << 2;
+  /// Calls `use(point, particle, found[octant]++)` for each of a block's points.
+  template <class Use>
+  PERCH_INLINE void count_octants(const Block& block, int (&found)[8], const Use& use) const {
+    const CellCentre centre = centres[first_box + block.box];
+    for (std::int64_t first = block.first; first < block.last; first += warp.size()) {
+      const std::int64_t point = first + warp.lane();
+      const Particle<T> particle = tree.particles[min(point, block.last - 1)];
+      int octant = 0;
+      for (int axis = 0; axis < 3; ++axis) octant |= int{particle.at[axis] >= centre.at[axis]} << axis;
+      const int before = warp.count(found, point < block.last ? octant : -1);
+      if (point < block.last) use(point, particle, before);
+    }
   }
 
   PERCH_INLINE std::int64_t count_index(std::int64_t box, int octant) const {
@@ -206,11 +217,11 @@ struct SplitLevel {
            counts[count_index(box, octant + 1)] > counts[count_index(box, octant)];
   }
 
-  /// Calls `use(bounds)` for each child, or for each point of a leaf.
+  /// Calls `use(bounds)` for a lane's share of the children, or of a leaf's points.
   template <class Use>
   PERCH_INLINE void each_part(int box, const Use& use) const {
-    for (int child = tree.first_child[box]; child < tree.first_child[box + 1]; ++child) use(tree.bounds[child]);
-    for (std::int64_t i = tree.first[box]; tree.is_leaf(box) && i < tree.last[box]; ++i) {
+    for (int child = tree.first_child[box] + warp.lane(); child < tree.first_child[box + 1]; child += warp.size()) use(tree.bounds[child]);
+    for (std::int64_t i = tree.first[box] + warp.lane(); tree.is_leaf(box) && i < tree.last[box]; i += warp.size()) {
       const T* at = tree.particles[i].at;
       use(BoxBounds<T>{{at[0], at[1], at[2]}, 0, {}, 0});
     }
@@ -258,7 +269,7 @@ class Tree {
 
     level_starts_ = {0, 1};
     const auto step = [&](int level) {
-      constexpr int block_size = is_host<Space> ? 2048 : 64;
+      constexpr int block_size = is_host<Space> ? 2048 : is_cuda<Space> ? 512 : 64;
       // Leaves then hold from a third of leaf_points to 2.5 times as many.
       const int most_points = level < deepest_level ? 5 * leaf_points / 2 : std::numeric_limits<int>::max();
       SplitLevel<T> kernel{view(),
@@ -269,7 +280,8 @@ class Tree {
                            level_start(level),
                            level_start(level + 1) - level_start(level),
                            most_points,
-                           block_size};
+                           block_size,
+ SubWarp::of<Space>(32)};
       if (level % 2 == 1) {
         std::swap(kernel.tree.particles, kernel.next_particles);
         std::swap(kernel.tree.origins, kernel.next_origins);
@@ -281,7 +293,8 @@ class Tree {
       SplitLevel<T> kernel = step(level);
       kernel.next_particles = particles_.data();
       kernel.next_origins = origins_.data();
-      run_step<typename SplitLevel<T>::Enclose>("perch::fmm::Solver::tree", space, 0, kernel.boxes, kernel);
+      kernel.warp = SubWarp::of<Space>(8);
+      run_step<typename SplitLevel<T>::Enclose>("perch::fmm::Solver::tree", space, 0, kernel.warp.items(kernel.boxes), kernel);
     }
   }
 
@@ -334,8 +347,8 @@ class Tree {
     run_step<typename Kernel::CountBlocks>(label, space, 0, kernel.boxes, kernel);
     kernel.blocks = counts_to_starts(space, kernel.block_starts, kernel.boxes);
     kernel.counts = counts_.reserve(space, 9 * std::int64_t{kernel.blocks} + 1);
-    run_step<typename Kernel::CountPoints>(label, space, 0, kernel.blocks, kernel);
-    counts_to_starts(space, kernel.counts, 9 * std::int64_t{kernel.blocks});
+    run_step<typename Kernel::CountPoints>(label, space, 0, kernel.warp.items(kernel.blocks), kernel);
+    scan_counts(space, kernel.counts, 9 * std::int64_t{kernel.blocks});
     run_step<typename Kernel::CountChildren>(label, space, 0, kernel.boxes, kernel);
     const int children = counts_to_starts(space, kernel.child_starts, kernel.boxes);
 
@@ -343,7 +356,7 @@ class Tree {
     kernel.tree = step().tree;
     kernel.centres = centres_.data();
     run_step<typename Kernel::MakeChildren>(label, space, 0, kernel.boxes + 1, kernel);
-    run_step<typename Kernel::MovePoints>(label, space, 0, kernel.blocks, kernel);
+    run_step<typename Kernel::MovePoints>(label, space, 0, kernel.warp.items(kernel.blocks), kernel);
     if (children > 0) level_starts_.push_back(boxes() + children);
   }
 

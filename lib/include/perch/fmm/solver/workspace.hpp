@@ -85,12 +85,18 @@ struct CountsToStarts {
   }
 };
 
-/// Returns the total, and so fences.
+/// With a `total` it fences.
+template <class Space, class... Total>
+void scan_counts(const Space& space, int* values, std::int64_t count, Total&... total) {
+  Kokkos::parallel_scan("perch::fmm::Solver::scan", Range<Space>(space, 0, count + 1), CountsToStarts{values, count},
+                        total...);
+}
+
+/// Returns the total.
 template <class Space>
 int counts_to_starts(const Space& space, int* values, std::int64_t count) {
   std::int64_t total = 0;
-  Kokkos::parallel_scan("perch::fmm::Solver::scan", Range<Space>(space, 0, count + 1), CountsToStarts{values, count},
-                        total);
+  scan_counts(space, values, count, total);
   fence(space, "perch::fmm::Solver::scan");
   return checked_count(total);
 }
