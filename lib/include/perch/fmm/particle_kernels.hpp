@@ -173,15 +173,9 @@ PERCH_INLINE void add_expansion(FieldLanes<Space, T>& field, const PointLanes<Sp
   }
 }
 
-/// P2M sets each box's expansion from the cells in its list, and P2L adds to it. On a CPU a task is a box. On a GPU it is
-/// one m of a box, whose sums fit in registers, and a sub-warp shares out the points.
-template <class Space, class T, class Row>
-struct FormExpansions {
-  using Of = LanesOf<Space, T>;
-  using Lanes = typename Of::Type;
-  static constexpr int longest = fmm::max_order + 1;
-  static constexpr int boxes_in_step = 8;  ///< The tasks of a GPU's warp have one m, and so take equally long.
-
+/// P2M sets each box's expansion from the cells in its list, and P2L adds to it.
+template <class T, class Row>
+struct FormJob {
   Points<T> points;
   Spheres<T> boxes;
   ListRanges lists;
@@ -189,43 +183,69 @@ struct FormExpansions {
   std::int64_t count;
   int order;
   bool local;
-
   int row_size = (order + 1) * (order + 1);
+};
 
-  /// P2L has few boxes with long lists.
-  PERCH_INLINE SubWarp sub_warp() const { return SubWarp::of<Space>(local ? 32 : 32 / boxes_in_step); }
+/// The highest order at which all of an expansion's sums fit in a GPU thread's registers.
+inline constexpr int most_whole_order = 8;
 
-  std::int64_t items() const {
-    return is_host<Space> ? count : sub_warp().items(round_up(count, boxes_in_step) * (order + 1));
-  }
+/// For orders below `Longest`. A GPU's sub-warp shares out a box's points, and at high orders takes one m at a time.
+template <class Space, class T, class Row, int Longest>
+struct FormExpansions {
+  using Of = LanesOf<Space, T>;
+  using Lanes = typename Of::Type;
+  static constexpr int boxes_in_step = 8;  ///< The tasks of a GPU's warp have one m, and so take equally long.
+  static constexpr bool whole = is_host<Space> || Longest <= most_whole_order + 1;
+  static constexpr int columns = whole ? Longest : 1;
+
+  FormJob<T, Row> job;
+
+  /// In P2L a few boxes have long lists, and most have none.
+  PERCH_INLINE SubWarp sub_warp() const { return SubWarp::of<Space>(job.local ? 32 : 32 / boxes_in_step); }
+  PERCH_INLINE int tasks_of_box() const { return whole ? 1 : job.local ? job.order / 8 + 1 : job.order + 1; }
+
+  std::int64_t items() const { return sub_warp().items(round_up(job.count, boxes_in_step) * tasks_of_box()); }
 
   template <class Steps>
   KOKKOS_FUNCTION void operator()(std::int64_t item, const Steps& steps) const {
-    const SubWarp warp = sub_warp();
-    const std::int64_t task = warp.task(item);
-    const std::int64_t box =
-        is_host<Space> ? task : task / boxes_in_step / (order + 1) * boxes_in_step + task % boxes_in_step;
-    const int first_m = is_host<Space> ? 0 : static_cast<int>(task / boxes_in_step % (order + 1));
-    const int last_m = is_host<Space> ? order : first_m;
-    if (box >= count || lists.begin(box) == lists.end(box)) return;
+    const std::int64_t task = sub_warp().task(item);
+    const std::int64_t box = task / boxes_in_step / tasks_of_box() * boxes_in_step + task % boxes_in_step;
+    if (box >= job.count || job.lists.begin(box) == job.lists.end(box)) return;
+    if constexpr (whole) {
+      form(box, 0, steps);
+    } else {
+      for (auto m = static_cast<int>(task / boxes_in_step % tasks_of_box()); m <= job.order; m += tasks_of_box())
+        form(box, m, steps);
+    }
+  }
 
-    Complex<Lanes> sums[is_host<Space> ? half_slot_of(longest, 0) : longest];
-    // Calls `use(n, sum)` down the column of m, unrolled on a GPU.
-    const auto each_degree = [&](int m, const auto& use) {
-      Complex<Lanes>* column = sums + (is_host<Space> ? m * (order + 1) - m * (m - 1) / 2 : 0);
+ private:
+  template <class Steps>
+  PERCH_INLINE void form(std::int64_t box, int first_m, const Steps& steps) const {
+    const ListRanges& lists = job.lists;
+    const int order = job.order;
+    const SubWarp warp = sub_warp();
+    Complex<Lanes> sums[whole ? half_slot_of(Longest, 0) : Longest];
+    // Calls `use(n, m, sum)` down each column in turn, unrolled on a GPU.
+    const auto each_term = [&](const auto& begin_column, const auto& use) {
       PERCH_EACH
-      for (int k = 0; k < longest; ++k) {
-        if (m + k > order) break;
-        use(m + k, column[k]);
+      for (int column = 0; column < columns; ++column) {
+        const int m = first_m + column;
+        if (m > order) break;
+        begin_column(column);
+        PERCH_EACH
+        for (int k = 0; k < Longest - column; ++k) {
+          if (m + k > order) break;
+          use(m + k, m, sums[column * Longest - column * (column - 1) / 2 + k]);
+        }
       }
     };
-    for (int m = first_m; m <= last_m; ++m)
-      each_degree(m, [](int /*n*/, Complex<Lanes>& sum) { sum = {Lanes{}, Lanes{}}; });
+    each_term([](int /*column*/) {}, [](int /*n*/, int /*m*/, Complex<Lanes>& sum) { sum = {Lanes{}, Lanes{}}; });
 
-    const T inverse_unit = 1 / boxes.unit(box);
+    const T inverse_unit = 1 / job.boxes.unit(box);
     for (std::int64_t entry = lists.begin(box); entry < lists.end(box); ++entry) {
-      const std::int64_t last = points.last[lists.source(entry)];
-      for (std::int64_t first = points.first[lists.source(entry)] + warp.lane() * Of::width; first < last;
+      const std::int64_t last = job.points.last[lists.source(entry)];
+      for (std::int64_t first = job.points.first[lists.source(entry)] + warp.lane() * Of::width; first < last;
            first += warp.size() * Of::width) {
         const HarmonicPoint<Lanes> v = argument(box, inverse_unit, first, last);
         const Lanes square = v.x * v.x + v.y * v.y + v.z * v.z;
@@ -235,44 +255,54 @@ struct FormExpansions {
         for (int bits = first_m; bits > 0; bits /= 2, power = power * power) {
           if (bits % 2 == 1) diagonal = diagonal * power;
         }
-        for (int m = first_m; m <= last_m; ++m, diagonal = diagonal * Complex<Lanes>{v.x, v.y}) {
-          Lanes g = Of::all(1);
-          Lanes before{};
-          each_degree(m, [&](int n, Complex<Lanes>& sum) {
-            if (n > m) {
-              const HarmonicStep<T> step = steps[half_slot_of(n, m)];
-              const Lanes next = v.z * step.rise * g - square * step.fall * before;
-              before = g;
-              g = next;
-            }
-            sum = {diagonal.re * g + sum.re, diagonal.im * g + sum.im};
-          });
-        }
+        Lanes g{};
+        Lanes before{};
+        const auto begin_column = [&](int column) {
+          if (column > 0) diagonal = diagonal * Complex<Lanes>{v.x, v.y};
+          g = Of::all(1);
+          before = Lanes{};
+        };
+        each_term(begin_column, [&](int n, int m, Complex<Lanes>& sum) {
+          if (n > m) {
+            const HarmonicStep<T> step = steps[half_slot_of(n, m)];
+            const Lanes next = v.z * step.rise * g - square * step.fall * before;
+            before = g;
+            g = next;
+          }
+          sum = {diagonal.re * g + sum.re, diagonal.im * g + sum.im};
+        });
       }
     }
 
     T factor = 1;
-    for (int m = 0; m <= last_m; ++m) {
-      factor *= steps[half_slot_of(m, m)].rise;
-      if (m < first_m) continue;
-      each_degree(m, [&](int n, const Complex<Lanes>& sum) {
-        const Complex<T> value{warp.sum(Of::sum(sum.re)) * factor, -warp.sum(Of::sum(sum.im)) * factor};
-        if (warp.lane() == 0) put_coefficient(out + box * row_size, n, m, value, local);
-      });
-    }
+    const auto raise = [&](int m) { factor *= steps[half_slot_of(m, m)].rise; };
+    for (int m = 0; m < first_m; ++m) raise(m);
+    each_term([&](int column) { raise(first_m + column); }, [&](int n, int m, const Complex<Lanes>& sum) {
+      const Complex<T> value{warp.sum(Of::sum(sum.re)) * factor, -warp.sum(Of::sum(sum.im)) * factor};
+      if (warp.lane() == 0) put_coefficient(job.out + box * job.row_size, n, m, value, job.local);
+    });
   }
 
- private:
   /// The offsets of some points in the box's unit, or for a local expansion their images in the unit sphere.
   PERCH_INLINE HarmonicPoint<Lanes> argument(std::int64_t box, T inverse_unit, std::int64_t first, std::int64_t last) const {
-    const Lanes charge = Of::from([&](int lane) { return first + lane < last ? points.charge(first + lane) : 0; });
-    const auto offset = PointLanes<Space, T>::load(points.position, first, last).from(boxes, box);
-    const Lanes inverse = local ? offset.inverse_length() : Of::all(inverse_unit);
-    const Lanes nearness = local ? inverse * boxes.unit(box) : Of::all(1);
+    const Lanes charge = Of::from([&](int lane) { return first + lane < last ? job.points.charge(first + lane) : 0; });
+    const auto offset = PointLanes<Space, T>::load(job.points.position, first, last).from(job.boxes, box);
+    const Lanes inverse = job.local ? offset.inverse_length() : Of::all(inverse_unit);
+    const Lanes nearness = job.local ? inverse * job.boxes.unit(box) : Of::all(1);
     const auto v = offset * inverse * nearness;
     return {v.x, v.y, v.z, charge * nearness};
   }
 };
+
+/// Calls `launch(kernel)` with the kernel for the job's order.
+template <class Space, class T, class Row, class Launch>
+void with_form_kernel(const FormJob<T, Row>& job, const Launch& launch) {
+  if constexpr (!is_host<Space>) {
+    if (job.order <= most_whole_order) return launch(FormExpansions<Space, T, Row, most_whole_order + 1>{job});
+    if (job.order < 16) return launch(FormExpansions<Space, T, Row, 16>{job});
+  }
+  launch(FormExpansions<Space, T, Row, fmm::max_order + 1>{job});
+}
 
 }  // namespace PERCH_ISA
 }  // namespace perch::detail

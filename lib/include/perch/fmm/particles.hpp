@@ -159,9 +159,10 @@ struct ParticleCall {
     Points<T> sources = points(flat_size<Space>(name, charges));
     sources.charge = {charges.data()};
     const std::int64_t count = boxes.centres.extent(0);
-    const FormExpansions<Space, T, typename Expansions::value_type> kernel{
+    const FormJob<T, typename Expansions::value_type> job{
         sources, spheres(), ranges(count), out.data(), count, order(out), local};
-    launch(name, UnevenRange<Space>(space, 0, kernel.items()), kernel);
+    with_form_kernel<Space>(
+        job, [&](const auto& kernel) { launch(name, UnevenRange<Space>(space, 0, kernel.items()), kernel); });
   }
 
   template <class Expansions, class Launcher>

@@ -34,30 +34,26 @@ struct WalkLevel {
   int* entries[interaction_kinds] = {};  ///< An entry of by_pairs is two: the start and end of a run of points.
   int listed[interaction_kinds] = {};    ///< By the levels above.
 
-  int* item_starts = nullptr;  ///< A work item is one source that a box takes up.
-  int items = 0;
+  /// A work item is one part of the sources that a box takes up.
+  int part_bits = 0;
   int* counts = nullptr;  ///< By kind, then item.
   int* totals = nullptr;
 
-  struct CountItems {};
   struct Count {};
   struct Total {};
   struct Write {};
   struct WriteStarts {};
 
-  KOKKOS_FUNCTION void operator()(CountItems /*step*/, std::int64_t i) const {
-    const int* inherited = starts[passed_on] + targets.parent[first_box + i];
-    item_starts[i] = first_box == 0 ? 1 : inherited[1] - inherited[0];
-  }
+  PERCH_INLINE std::int64_t items() const { return std::int64_t{boxes} << part_bits; }
 
   KOKKOS_FUNCTION void operator()(Count /*step*/, std::int64_t item) const {
     int found[interaction_kinds] = {};
     walk(item, [&](Interaction kind, int /*entry*/) { ++found[kind]; });
-    for (int kind = 0; kind < interaction_kinds; ++kind) counts[kind * std::int64_t{items} + item] = found[kind];
+    for (int kind = 0; kind < interaction_kinds; ++kind) counts[kind * items() + item] = found[kind];
   }
 
   KOKKOS_FUNCTION void operator()(Total /*step*/, std::int64_t kind) const {
-    totals[kind] = counts[(kind + 1) * items] - counts[kind * items];
+    totals[kind] = counts[(kind + 1) * items()] - counts[kind * items()];
   }
 
   KOKKOS_FUNCTION void operator()(Write /*step*/, std::int64_t item) const {
@@ -67,7 +63,7 @@ struct WalkLevel {
   }
 
   KOKKOS_FUNCTION void operator()(WriteStarts /*step*/, std::int64_t i) const {
-    for (int kind = 0; kind < interaction_kinds; ++kind) starts[kind][first_box + i] = place(kind, item_starts[i]);
+    for (int kind = 0; kind < interaction_kinds; ++kind) starts[kind][first_box + i] = place(kind, i << part_bits);
   }
 
  private:
@@ -75,17 +71,22 @@ struct WalkLevel {
   static constexpr auto nothing = static_cast<Interaction>(-1);
 
   PERCH_INLINE int place(int kind, std::int64_t item) const {
-    const int* own = counts + kind * std::int64_t{items};
+    const int* own = counts + kind * items();
     return listed[kind] + (own[item] - own[0]);
   }
 
   /// Depth first. It needs no stack, since siblings are neighbours.
   template <class List>
   PERCH_INLINE void walk(std::int64_t item, const List& list) const {
-    const std::int64_t own = last_not_above(boxes, item, [&](std::int64_t i) { return item_starts[i]; });
-    const int target = first_box + static_cast<int>(own);
-    const int top =
-        target == 0 ? 0 : entries[passed_on][starts[passed_on][targets.parent[target]] + item - item_starts[own]];
+    const int target = first_box + static_cast<int>(item >> part_bits);
+    const int* inherited = starts[passed_on] + targets.parent[target];
+    const std::int64_t first = target == 0 ? 0 : inherited[0];
+    const std::int64_t count = target == 0 ? 1 : inherited[1] - first;
+    const std::int64_t part = item & ((1 << part_bits) - 1);
+    std::int64_t entry = first + (part * count >> part_bits);
+    const std::int64_t end = first + ((part + 1) * count >> part_bits);
+    if (entry == end) return;
+    int top = target == 0 ? 0 : entries[passed_on][entry];
     std::int64_t run_first = 0;  // Neighbouring runs of points are joined.
     std::int64_t run_last = 0;
     const auto end_run = [&] {
@@ -110,8 +111,13 @@ struct WalkLevel {
       }
       while (source != top && source + 1 == sources.first_child[sources.parent[source] + 1])
         source = sources.parent[source];
-      if (source == top) return end_run();
-      ++source;
+      if (source != top) {
+        ++source;
+      } else if (++entry < end) {
+        source = top = entries[passed_on][entry];
+      } else {
+        return end_run();
+      }
     }
   }
 
@@ -165,19 +171,18 @@ class Interactions {
     for (int level = 0; level < targets.levels(); ++level) {
       kernel.first_box = targets.level_start(level);
       kernel.boxes = targets.level_start(level + 1) - kernel.first_box;
-      kernel.item_starts = item_starts_.reserve(space, std::int64_t{kernel.boxes} + 1);
-      run_step<typename Kernel::CountItems>(label, space, 0, kernel.boxes, kernel);
-      kernel.items = counts_to_starts(space, kernel.item_starts, kernel.boxes);
-      kernel.counts = counts_.reserve(space, interaction_kinds * std::int64_t{kernel.items} + 1);
-      run_step<typename Kernel::Count>(label, space, 0, kernel.items, kernel);
-      counts_to_starts(space, kernel.counts, interaction_kinds * std::int64_t{kernel.items});
+      kernel.part_bits = is_host<Space> ? 0 : 6;
+      while (kernel.part_bits > 2 && kernel.items() > 1 << 18) --kernel.part_bits;
+      kernel.counts = counts_.reserve(space, interaction_kinds * kernel.items() + 1);
+      run_step<typename Kernel::Count>(label, space, 0, kernel.items(), kernel);
+      counts_to_starts(space, kernel.counts, interaction_kinds * kernel.items());
       run_step<typename Kernel::Total>(label, space, 0, interaction_kinds, kernel);
       const std::vector<int> added = totals_.read(space, interaction_kinds);
       for (int kind = 0; kind < interaction_kinds; ++kind) {
         lists_[kind].size = checked_count(std::int64_t{kernel.listed[kind]} + added[kind]);
         kernel.entries[kind] = lists_[kind].entries.reserve(space, lists_[kind].size, kernel.listed[kind]);
       }
-      run_step<typename Kernel::Write>(label, space, 0, kernel.items, kernel);
+      run_step<typename Kernel::Write>(label, space, 0, kernel.items(), kernel);
       run_step<typename Kernel::WriteStarts>(label, space, 0, kernel.boxes + 1, kernel);
       for (int kind = 0; kind < interaction_kinds; ++kind) kernel.listed[kind] = lists_[kind].size;
     }
@@ -196,7 +201,7 @@ class Interactions {
   };
 
   std::array<List, interaction_kinds> lists_;
-  GrowingArray<Space, int> item_starts_{"lists"}, counts_{"lists"}, totals_{"lists"};
+  GrowingArray<Space, int> counts_{"lists"}, totals_{"lists"};
 };
 
 }  // namespace perch::detail

@@ -46,8 +46,7 @@ inline namespace PERCH_ISA {
 
 template <class Space, class T>
 struct GroupShape {
-  static constexpr int vectors = is_cuda<Space> ? 4 : 1;
-  static constexpr int threads = is_cuda<Space> ? 8 : 1;
+  static constexpr int vectors = is_cuda<Space> ? 4 : 1;  ///< And as many threads.
   static constexpr int width = vectors * LanesOf<Space, T>::width;
 };
 
@@ -77,17 +76,21 @@ PERCH_INLINE void add_sources(FieldLanes<Space, T>& field, const PointLanes<Spac
 template <bool Gradient, class Space, class T, class Use>
 PERCH_INLINE void add_pairs(FieldLanes<Space, T>& field, const PointLanes<Space, T>& at, const Particle<T>* sources,
                             int first, int last, const Use& use) {
-  if constexpr (is_host<Space>) {
-    constexpr int in_step = 4;
-    for (; first + in_step <= last; first += in_step) add_sources<Gradient, in_step>(field, at, sources + first, use);
-    for (; first < last; ++first) add_sources<Gradient, 1>(field, at, sources + first, use);
-  } else {
-    PERCH_UNROLL_BY(4)
-    for (; first < last; ++first) {
-      const Particle<T> source = load_read_only(sources + first);
-      add_sources<Gradient, 1>(field, at, &source, use);
+  const auto add = [&](auto count) {
+    constexpr int in_step = decltype(count)::value;
+    for (; first + in_step <= last; first += in_step) {
+      if constexpr (is_host<Space>) {
+        add_sources<Gradient, in_step>(field, at, sources + first, use);
+      } else {
+        Particle<T> loaded[in_step];
+        PERCH_UNROLL
+        for (int i = 0; i < in_step; ++i) loaded[i] = load_read_only(sources + first + i);
+        add_sources<Gradient, in_step>(field, at, loaded, use);
+      }
     }
-  }
+  };
+  add(std::integral_constant<int, (is_host<Space> ? 4 : 8)>());
+  add(std::integral_constant<int, 1>());
 }
 
 template <class Space, class T, bool Gradient>
@@ -109,29 +112,27 @@ struct EvaluateLeaves {
 
   template <class Steps>
   KOKKOS_FUNCTION void operator()(std::int64_t item, const Steps& steps) const {
-    const SubWarp warp = SubWarp::of<Space>(Shape::threads);
+    const SubWarp warp = SubWarp::of<Space>(Shape::vectors);
     const Group group = groups[warp.task(item)];
     const std::int64_t last = targets.last[group.leaf];
-    const int vector = warp.lane() % Shape::vectors;
-    const std::int64_t first = group.first + vector * Of::width;
+    const std::int64_t first = group.first + warp.lane() * Of::width;
     const auto at = PointLanes<Space, T>::load(targets.points().position, first, last);
     Field field{};
     // The list's multipole expansions, and then the leaf's own local one.
     const int end = expansions.starts[group.leaf + 1];
-    for (int entry = expansions.starts[group.leaf] + warp.lane() / Shape::vectors; entry <= end;
-         entry += Shape::threads / Shape::vectors) {
+    for (int entry = expansions.starts[group.leaf]; entry <= end; ++entry) {
       const bool multipole = entry < end;
       const std::int64_t box = multipole ? expansions.sources[entry] : group.leaf;
       const T* row = (multipole ? multipoles : locals) + box * row_size;
       add_expansion<Gradient>(field, at, (multipole ? sources : targets).spheres(), box, multipole, row, order, steps);
     }
-    if constexpr (Shape::threads == 1) {
+    if constexpr (Shape::vectors == 1) {
       for (int entry = pairs.starts[group.leaf]; entry < pairs.starts[group.leaf + 1]; entry += 2)
         add_pairs<Gradient>(field, at, sources.particles, pairs.sources[entry], pairs.sources[entry + 1], Ignore());
     } else {
       add_shared_pairs(field, warp, group);
     }
-    if (warp.lane() < Shape::vectors) store(field, first, last, warp.task(item) * Shape::width + vector * Of::width);
+    store(field, first, last, item * Of::width);
   }
 
  private:
@@ -139,33 +140,40 @@ struct EvaluateLeaves {
     PERCH_INLINE void operator()(const typename Of::Type& /*inverse*/) const {}
   };
 
-  /// `own` is a lane's part of the field at its vector, and becomes the whole.
+  /// Adds the near field to `own`, which is that at the lane's vector.
   PERCH_INLINE void add_shared_pairs(Field& own, const SubWarp& warp, const Group& group) const {
     PointLanes<Space, T> at[Shape::vectors];
     Field fields[Shape::vectors];
     PERCH_UNROLL
     for (int i = 0; i < Shape::vectors; ++i) {
       at[i] = PointLanes<Space, T>::load(targets.points().position, group.first + i * Of::width, targets.last[group.leaf]);
-      fields[i] = i == warp.lane() % Shape::vectors ? own : Field{};
+      fields[i] = i == warp.lane() ? own : Field{};
     }
-    // One loop over all runs, so that a warp with groups of two leaves waits only at the end.
-    const auto* run = reinterpret_cast<const Pack<int, 2>*>(pairs.sources + pairs.starts[group.leaf]);
-    const auto* const end = reinterpret_cast<const Pack<int, 2>*>(pairs.sources + pairs.starts[group.leaf + 1]);
-    int next = warp.lane();
+    // One loop over all runs, so that a warp with groups of several leaves waits only at the end. A lane takes a few
+    // neighbouring sources in each turn, and those past a run's end have no charge.
+    constexpr int in_step = 16 / sizeof(T);
+    int entry = pairs.starts[group.leaf];
+    const int end = pairs.starts[group.leaf + 1];
+    int next = warp.lane() * in_step;
     int last = 0;
-    const auto find_next = [&] {
-      for (; next >= last && run != end; ++run) {
-        const Pack<int, 2> bounds = load_read_only(run);
-        next += bounds[0] - last;
-        last = bounds[1];
-      }
-      return next < last;
-    };
+    int padded_last = 0;
     PERCH_NO_UNROLL
-    for (; next < last || find_next(); next += Shape::threads) {
-      const Particle<T> source = load_read_only(sources.particles + next);
+    for (;; next += Shape::vectors * in_step) {
+      for (; next >= last && entry < end; entry += 2) {
+        const auto run = load_pack<2>(pairs.sources + entry);
+        next += run[0] - padded_last;
+        last = run[1];
+        padded_last = last + ((run[0] - last) & (in_step - 1));
+      }
+      if (next >= last) break;
+      Particle<T> loaded[in_step];
       PERCH_UNROLL
-      for (int i = 0; i < Shape::vectors; ++i) add_sources<Gradient, 1>(fields[i], at[i], &source, Ignore());
+      for (int i = 0; i < in_step; ++i) {
+        loaded[i] = load_read_only(sources.particles + min(next + i, last - 1));
+        if (next + i >= last) loaded[i].charge = 0;
+      }
+      PERCH_UNROLL
+      for (int i = 0; i < Shape::vectors; ++i) add_sources<Gradient, in_step>(fields[i], at[i], loaded, Ignore());
     }
     const auto sum = [&](const typename Of::Type& part) {
       return Of::from([&](int lane) { return warp.sum(part[lane]); });

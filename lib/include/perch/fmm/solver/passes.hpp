@@ -51,8 +51,8 @@ class Passes {
       perch::parallel_for(label, UnevenRange<Space>(space, 0, items), Internals::of(recurrence_), placement::Global{},
                           kernel);
     };
-    const auto form = [&](const char* label, const FormExpansions<Space, T, T>& kernel) {
-      with_table(label, kernel.items(), kernel);
+    const auto form = [&](const char* label, const FormJob<T, T>& job) {
+      with_form_kernel<Space>(job, [&](const auto& kernel) { with_table(label, kernel.items(), kernel); });
     };
     const auto translate = [&](fmm::Operator op, int own_order, const ListJob<T>& job) {
       translate_lists(space, translator(space, op, own_order), job);
@@ -105,7 +105,7 @@ class Passes {
     }
     const auto finish = [&](auto gradient) {
       with_table(
-          "perch::fmm::Solver::field", selection.count * GroupShape<Space, T>::threads,
+          "perch::fmm::Solver::field", selection.count * GroupShape<Space, T>::vectors,
           EvaluateLeaves<Space, T, decltype(gradient)::value>{selection.groups, to, from, lists.ranges(by_pairs),
                                                               lists.ranges(by_m2p), multipoles, locals, order, slots, output});
     };

@@ -88,7 +88,7 @@ struct SplitLevel {
     const Particle<T> reference = tree.particles[tree.first[first_box + block.box]];
     int found[8] = {};
     int apart = 0;
-    count_octants(block, found, [&](std::int64_t /*point*/, const Particle<T>& particle, int /*place*/) {
+    count_octants(block, found, [&](const Particle<T>& particle, int /*origin*/, int /*place*/) {
       for (int axis = 0; axis < 3; ++axis) apart |= particle.at[axis] != reference.at[axis] ? 1 : 0;
     });
     apart = min(warp.sum(apart), 1);
@@ -124,9 +124,9 @@ struct SplitLevel {
     int next[8];
     for (int octant = 0; octant < 8; ++octant)
       next[octant] = place(block.box, count_index(block.box, octant) + block.number);
-    count_octants(block, next, [&](std::int64_t point, const Particle<T>& particle, int to) {
+    count_octants(block, next, [&](const Particle<T>& particle, int origin, int to) {
       next_particles[to] = particle;
-      next_origins[to] = tree.origins[point];
+      next_origins[to] = origin;
     });
   }
 
@@ -187,17 +187,18 @@ struct SplitLevel {
     return {box, number, first, min(first + block_size, tree.last[first_box + box])};
   }
 
-  /// Calls `use(point, particle, found[octant]++)` for each of a block's points.
+  /// Calls `use(particle, origin, found[octant]++)` for each of a block's points.
   template <class Use>
   PERCH_INLINE void count_octants(const Block& block, int (&found)[8], const Use& use) const {
     const CellCentre centre = centres[first_box + block.box];
     for (std::int64_t first = block.first; first < block.last; first += warp.size()) {
       const std::int64_t point = first + warp.lane();
       const Particle<T> particle = tree.particles[min(point, block.last - 1)];
+      const int origin = tree.origins[min(point, block.last - 1)];
       int octant = 0;
       for (int axis = 0; axis < 3; ++axis) octant |= int{particle.at[axis] >= centre.at[axis]} << axis;
       const int before = warp.count(found, point < block.last ? octant : -1);
-      if (point < block.last) use(point, particle, before);
+      if (point < block.last) use(particle, origin, before);
     }
   }
 
