@@ -44,7 +44,8 @@ RotationMatrices rotation_matrices(int order) {
     }
   }
   for (int m = 0; m <= order; ++m)
-    add_run(matrices, m * m + m, 2 * m + 2, order + 1 - m, [&](int row, int column) { return axial_entry(m, row, column); });
+    add_run(matrices, m * m + m, 2 * m + 2, order + 1 - m,
+            [&](int row, int column) { return axial_entry(m, row, column); });
   return matrices;
 }
 

@@ -25,7 +25,7 @@ parts:
   size     --size against ten times that
   once     a file of --size through --once: time and peak memory
   growth   the fast multipole solver on --particles, and on 10 and 100 times as many
-  solvers  the same against fmm3dpy and jaxFMM, where installed, at equal error on --particles"""
+  solvers  the same against fmm3dpy, jaxFMM and jz-fmm, where installed, at equal error on --particles"""
 
 EXAMPLES = """examples:
   scripts/bench --update
@@ -111,8 +111,9 @@ def _run_parts(options: argparse.Namespace, decks: Sequence[Path], machine: Json
     wanted = options.peers.lower().split(",")
     if "solvers" in options.parts:
         others = solvers.installed(machine["threads"] == 0, wanted)
-        studies.setdefault("solvers", {}).update(potential.measure_peers(plain, others, options.particles))
-        store.save(path, stored)
+        for title, race in potential.measure_peers(plain, others, options.particles):
+            studies.setdefault("solvers", {})[title] = race
+            store.save(path, stored)
     if "peers" in options.parts:
         cases = [case for case in stored["cases"] if case.get("deck") in set(map(_name_of, decks))]
         for timings in peers.measure(cases, machine, wanted):

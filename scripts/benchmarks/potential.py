@@ -4,7 +4,8 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -28,15 +29,19 @@ def _cells(times: Json) -> list[str]:
 
 def case_table(cases: list[Json], name_of: Callable[[Json], str]) -> str:
     rows = [[name_of(case), f"{case['parameters']['tolerance']:.0e}", *_cells(_times(case))] for case in cases]
-    return table(["Case", "Tolerance", "Error", "Set-up", "Evaluation"], rows)
+    return table(["Case", "Tolerance", "Error", "First set-up", "A pass"], rows)
+
+
+def _warm_times(perch: Perch, deck: Json) -> Json:
+    """Its set-up is that of a solver that has its memory: what `rebuild` adds to a pass."""
+    run = perch.run_text({**deck, "sweep": {"rebuild": [False, True]}})
+    alone, rebuilt = map(_times, run.results["cases"])
+    return {**alone, "setup_seconds": max(0, rebuilt["seconds"] - alone["seconds"]), "peak_bytes": run.peak_bytes}
 
 
 def measure_growth(perch: Perch, least: int) -> Json:
-    growth = {}
-    for count in (least, 10 * least, 100 * least):
-        run = perch.run_text({**CASE, "count": count, "precision": "float", "tolerance": 1e-3, "gradient": True})
-        growth[f"{count:,}"] = {**_times(run.results["cases"][0]), "peak_bytes": run.peak_bytes}
-    return growth
+    deck = {**CASE, "precision": "float", "tolerance": 1e-3, "gradient": True}
+    return {f"{count:,}": _warm_times(perch, {**deck, "count": count}) for count in (least, 10 * least, 100 * least)}
 
 
 def growth_table(growth: Json) -> str:
@@ -55,49 +60,60 @@ class Cloud:
             way = random.normal(size=(count, 3))
             radius = (random.random(count) ** (-2 / 3) - 1) ** -0.5
             self.positions = way * (radius / np.linalg.norm(way, axis=1))[:, None]
-        distances = (np.linalg.norm(self.positions - at, axis=1) for at in self.positions[:CHECKED_TARGETS])
-        self.exact = np.array([(self.charges[apart > 0] / apart[apart > 0]).sum() for apart in distances])
+        # Peers in float get the same numbers.
+        self.positions, self.charges = (each.astype("f4").astype("f8") for each in (self.positions, self.charges))
+        x, y, z = self.positions.T.copy()
+
+        def direct_sum(i: int) -> float:
+            apart = np.sqrt((x - x[i]) ** 2 + (y - y[i]) ** 2 + (z - z[i]) ** 2)
+            return float(np.divide(self.charges, apart, out=apart, where=apart > 0).sum())
+
+        with ThreadPoolExecutor() as pool:
+            self.exact = np.array(list(pool.map(direct_sum, range(min(count, CHECKED_TARGETS)))))
 
     def error(self, potentials: Any) -> float:
         found = self.np.asarray(potentials)[:CHECKED_TARGETS]
         return float(self.np.linalg.norm(found - self.exact) / self.np.linalg.norm(self.exact))
 
 
-def _run_peer(peer: Solver, cloud: Cloud, tolerance: float) -> Json:
-    one_pass = peer.prepare(cloud.positions, cloud.charges, tolerance)
+def _run_peer(peer: Solver, cloud: Cloud) -> Json:
+    one_pass = peer.prepare(cloud.positions.astype(peer.dtype), cloud.charges.astype(peer.dtype))
     error = cloud.error(one_pass())
     times = []
     for _ in range(3):
         start = time.perf_counter()
         one_pass()
         times.append(time.perf_counter() - start)
-    return {"name": peer.version, "builds_tree": peer.builds_tree, "error": error, "seconds": statistics.median(times)}
+    name = f"{peer.version}{', float' if peer.dtype == 'float32' else ''}{', forces' if peer.gradient else ''}"
+    return {"name": name, "builds_tree": peer.builds_tree, "error": error, "seconds": statistics.median(times)}
 
 
-def _run_perch(perch: Perch, cloud: Cloud, most_error: float) -> Json:
-    """In double, at the loosest tolerance, to a factor of two, that gives no larger error."""
+def _run_perch(perch: Perch, peer: Solver, cloud: Cloud, most_error: float) -> Json:
+    """The peer's work, at the loosest tolerance, to a factor of two, that gives no larger error."""
     with tempfile.TemporaryDirectory() as folder:
-        files = {key: str(Path(folder, f"{key}.npy")) for key in ("positions", "charges", "output")}
-        cloud.np.save(files["positions"], cloud.positions)
-        cloud.np.save(files["charges"], cloud.charges)
+        files = {key: str(Path(folder, f"{key}.npy")) for key in ("positions", "charges")}
+        output = str(Path(folder, "output.npy"))
+        cloud.np.save(files["positions"], cloud.positions.astype(peer.dtype))
+        cloud.np.save(files["charges"], cloud.charges.astype(peer.dtype))
         for factor in (64, 32, 16, 8, 4, 2, 1):
-            results = perch.run_text({**CASE, **files, "tolerance": min(0.1, max(1e-12, factor * most_error))}).results
-            error = cloud.error(cloud.np.load(files["output"]))
+            deck = {**CASE, **files, "tolerance": min(0.1, max(1e-12, factor * most_error)), "gradient": peer.gradient}
+            perch.run_text({**deck, "output": output}, "--once")
+            field = cloud.np.load(output)
+            error = cloud.error(field[:, 0] if peer.gradient else field)
             if error <= most_error:
-                return {**_times(results["cases"][0]), "error": error}
+                return {**_warm_times(perch, deck), "error": error}
     raise BenchError(f"Perch's error of {error:.1e} is above a peer's {most_error:.1e}; is the peer's sum direct?")
 
 
-def measure_peers(perch: Perch, peers: list[Solver], count: int) -> Json:
-    races = {}
+def measure_peers(perch: Perch, peers: list[Solver], count: int) -> Iterator[tuple[str, Json]]:
     for name in ("cube", "plummer") if peers else ():
         cloud = Cloud(name, count)
-        for peer, tolerance in [(each, tolerance) for each in peers for tolerance in each.tolerances]:
-            title = f"{peer.version} at {tolerance:.0e}, {count:,} in {name}"
+        for peer in peers:
+            title = f"{peer.version} at {peer.setting}, {count:,} in {name}"
             print(f"bench: {title}", file=sys.stderr, flush=True)
-            theirs = _run_peer(peer, cloud, tolerance)
-            races[title] = {"cloud": name, "peer": theirs, "perch": _run_perch(perch, cloud, theirs["error"])}
-    return races
+            theirs = _run_peer(peer, cloud)
+            own = _run_perch(perch, peer, cloud, theirs["error"])
+            yield title, {"cloud": f"{count:,} in {name}", "peer": theirs, "perch": own}
 
 
 def peer_table(races: Json) -> str:

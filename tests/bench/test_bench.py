@@ -147,13 +147,13 @@ class EndToEnd(WithFolder):
 
     @unittest.skipUnless(find_spec("numpy"), "NumPy is not installed")
     def test_perch_races_a_solver_at_no_more_than_its_error(self) -> None:
-        def off_by(positions, charges, tolerance):
+        def off_by(positions, charges):
             apart = (((positions[:, None] - positions) ** 2).sum(axis=2)) ** 0.5
             apart[apart == 0] = float("inf")
-            return lambda: (1 + tolerance) * (1 / apart) @ charges
+            return lambda: (1 + 1e-4) * (1 / apart) @ charges
 
-        races = potential.measure_peers(Perch(PERCH), [Solver("dense", [1e-4], off_by, builds_tree=True)], 1500)
-        self.assertEqual([race["cloud"] for race in races.values()], ["cube", "plummer"])
+        races = dict(potential.measure_peers(Perch(PERCH), [Solver("dense", "1e-4", off_by, builds_tree=True)], 1500))
+        self.assertEqual([race["cloud"] for race in races.values()], ["1,500 in cube", "1,500 in plummer"])
         for race in races.values():
             self.assertAlmostEqual(race["peer"]["error"], 1e-4)
             self.assertLessEqual(race["perch"]["error"], race["peer"]["error"])

@@ -46,6 +46,8 @@ TEST_F(ChargedSphere, HasTheFieldOfAPointWhetherTimedOrNot) {
   EXPECT_GT(detail::read_results(dir / "r.json").cases.at(0).variants.at(0).setup_seconds, 0);
   output_of({"deck.yaml", "--once"});
   expect_field_of_a_point();
+  output_of({"deck.yaml", "--set", "rebuild=true"});
+  expect_field_of_a_point();
 }
 
 TEST_F(ChargedSphere, EndsWithThreeAndTheBytesIfMemoryIsShort) {

@@ -60,6 +60,27 @@ TEST_F(FarBoxes, M2lThroughListsIgnoresLaterChangesToThem) {
   expect_the_direct_field();
 }
 
+TEST_F(FarBoxes, TheGpusM2lInRegistersAgreesWithThePlan) {
+  constexpr int low_order = 3;
+  const RealExpansions<double> found("found", 2, coefficient_count(order));
+  const RealExpansions<double> low("low", 3, coefficient_count(low_order));
+  const RealExpansions<double> expected("expected", 2, coefficient_count(low_order));
+  p2m(Space(), recurrence, from, to_device(charges), low);
+  ListPlan<>(Space(), lists, offsets, 3)
+      .translate(Space(), Translator<double>(Space(), Operator::m2l, low_order, Symmetry::real), low, expected);
+
+  // In the longer rows of a higher order, as the solver's far bands have them.
+  detail::ListJob<double> job{
+      multipoles.data(), found.data(), coefficient_count(order), {lists.starts.data(), lists.sources.data()}, 0, 2};
+  job.offsets = offsets.data();
+  detail::run_lists_in_registers<low_order>(Space(), low_order, job);
+  std::vector<double> rows(found.size());
+  const std::vector<double> low_rows = to_host(expected);
+  for (std::size_t i = 0; i < low_rows.size(); ++i)
+    rows[i / expected.extent(1) * found.extent(1) + i % expected.extent(1)] = low_rows[i];
+  EXPECT_THAT(to_host(found), testing::Pointwise(testing::DoubleNear(1e-13), rows));
+}
+
 TEST_F(FarBoxes, M2pThroughListsGivesTheField) {
   m2p(Space(), recurrence, Boxes<double>{from.centres, side}, multipoles, lists, to, field);
   expect_the_direct_field();

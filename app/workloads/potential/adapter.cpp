@@ -29,22 +29,25 @@ class PotentialAdapter : public Adapter {
     return builder.result();
   }
 
-  Launch bind(const Options& /*variant*/, Purpose /*purpose*/, Queue& queue, const Chunk& device) override {
+  Launch bind(const Options& /*variant*/, Purpose purpose, Queue& queue, const Chunk& device) override {
     const Space& space = space_of(queue);
     const std::int64_t count = device.units.count;
     const DeviceSpan<const T* [3]> sources(positions_.data(), charges_.size());
     const DeviceSpan<const T* [3]> targets(static_cast<const T*>(device.inputs[0]), count);
     const fmm::SolverOptions options{config_.tolerance / config_.margin};
-    const auto solver = config_.targets_are_sources && targets.size() == sources.size()
-                            ? std::make_shared<fmm::Solver<T>>(space, sources, options)
-                            : std::make_shared<fmm::Solver<T>>(space, sources, targets, options);
+    const bool at_sources = config_.targets_are_sources && targets.size() == sources.size();
+    const auto solver = at_sources ? std::make_shared<fmm::Solver<T>>(space, sources, options)
+                                   : std::make_shared<fmm::Solver<T>>(space, sources, targets, options);
     note_ = "The solver chose order " + std::to_string(solver->order()) + ".";
 
     const DeviceSpan<T**> field(static_cast<T*>(device.output), count, config_.gradient ? 4 : 1);
     const auto potentials = Kokkos::subview(field, Kokkos::ALL, 0);
-    if (!config_.gradient) return [this, solver, space, potentials] { solver->evaluate(space, charges_, potentials); };
-    const auto gradients = Kokkos::subview(field, Kokkos::ALL, std::make_pair(1, 4));
-    return [this, solver, space, potentials, gradients] { solver->evaluate(space, charges_, potentials, gradients); };
+    const bool rebuild = config_.rebuild && purpose != Purpose::inspect;  // A set-up fences, and cannot be captured.
+    return [this, solver, space, rebuild, at_sources, sources, targets, field, potentials] {
+      if (rebuild) at_sources ? solver->move(space, sources) : solver->move(space, sources, targets);
+      if (!config_.gradient) return solver->evaluate(space, charges_, potentials);
+      solver->evaluate(space, charges_, potentials, Kokkos::subview(field, Kokkos::ALL, std::make_pair(1, 4)));
+    };
   }
 
   std::string note() const override { return note_; }

@@ -17,6 +17,7 @@ struct PointCharges {
 struct PotentialConfig {
   bool in_double = true;
   bool gradient = false;
+  bool rebuild = false;
   bool targets_are_sources = true;
   double tolerance = 1e-4;
   double margin = 1;  ///< The solver is asked for the tolerance over this.

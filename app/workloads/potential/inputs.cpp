@@ -102,6 +102,13 @@ Operand source_charges(const Case& deck_case, const Operand& positions) {
 }  // namespace
 
 std::vector<Key> potential_keys() {
+  const auto flag = [](const char* name, const char* help) {
+    return Key{name,
+               KeyKind::choice,
+               help,
+               {"false", "true"},
+               {{"no", "false"}, {"yes", "true"}, {"off", "false"}, {"on", "true"}}};
+  };
   return {array_key("positions", "Of the sources: [N, 3]; float32 or float64 sets the precision (default: generated)",
                     DType::float64),
           array_key("charges", "[N], or a number for all (default: random, from -1 to 1)", DType::float64),
@@ -114,11 +121,8 @@ std::vector<Key> potential_keys() {
            {},
            1,
            1'000'000'000'000},
-          {"gradient",
-           KeyKind::choice,
-           "Whether each potential is followed by its three derivatives (default: false)",
-           {"false", "true"},
-           {{"no", "false"}, {"yes", "true"}, {"off", "false"}, {"on", "true"}}},
+          flag("gradient", "Whether each potential is followed by its three derivatives (default: false)"),
+          flag("rebuild", "Whether each pass sets the solver up again, as for particles that move (default: false)"),
           integer_key("count", "N, for generated positions (default: 100,000)", 0, detail::most_solver_points),
           precision_key("Of generated positions (default: double)"),
           {"distribution", KeyKind::choice, "Of generated positions (default: cube)", {"cube", "sphere", "plummer"}}};
@@ -129,6 +133,7 @@ PotentialInputs potential_inputs(const Case& deck_case) {
   PotentialConfig config;
   config.in_double = positions.dtype() == DType::float64;
   config.gradient = deck_case.value_or<std::string>("gradient", "false") == "true";
+  config.rebuild = deck_case.value_or<std::string>("rebuild", "false") == "true";
   config.targets_are_sources = deck_case.settings.count("targets") == 0;
   config.tolerance = deck_case.value_or("tolerance", config.tolerance);
   if (const std::string obstacle = detail::tolerance_obstacle(config.tolerance, config.in_double); !obstacle.empty())

@@ -40,6 +40,7 @@ class PotentialProblem : public Problem {
                    {"count", count}};
     if (deck_case.settings.count("positions") == 0)
       parameters_.emplace_back("distribution", deck_case.value_or<std::string>("distribution", "cube"));
+    if (inputs_.config.rebuild) parameters_.emplace_back("rebuild", std::string("true"));
     if (inputs_.config.margin != 1) parameters_.emplace_back("margin", inputs_.config.margin);
     if (!inputs_.config.targets_are_sources) parameters_.emplace_back("targets", layout_.units);
   }

@@ -1,9 +1,10 @@
-"""Other fast multipole solvers. Both put 4 pi under the potential."""
+"""Other fast multipole solvers, each at a few of its settings."""
 
 import math
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -13,42 +14,66 @@ from .work import Pass
 @dataclass(frozen=True)
 class Solver:
     version: str
-    tolerances: Sequence[float]
-    prepare: Callable[[Any, Any, float], Pass]  # From positions, charges and a tolerance.
+    setting: str
+    prepare: Callable[[Any, Any], Pass]  # From positions and charges. The pass returns the potentials.
     builds_tree: bool  # In every pass.
+    dtype: str = "float64"
+    gradient: bool = False
 
 
 def _version(package: str) -> str:
     return f"{package} {import_module('importlib.metadata').version(package)}"
 
 
-def _fmm3dpy() -> Solver:
+def _jax_arrays(*arrays: Any) -> list[Any]:
+    jax = import_module("jax")
+    jax.config.update("jax_enable_x64", arrays[0].dtype == "float64")
+    jax.config.update("jax_default_matmul_precision", "highest")
+    return [jax.device_put(array) for array in arrays]
+
+
+def _fmm3dpy() -> list[Solver]:
     fmm3dpy = import_module("fmm3dpy")
 
-    def prepare(positions: Any, charges: Any, tolerance: float) -> Pass:
+    def prepare(tolerance: float, positions: Any, charges: Any) -> Pass:
         return lambda: 4 * math.pi * fmm3dpy.lfmm3d(eps=tolerance, sources=positions.T, charges=charges, pg=1).pot
 
-    return Solver(_version("fmm3dpy"), (1e-3, 1e-6, 1e-9), prepare, builds_tree=True)
+    return [Solver(_version("fmm3dpy"), f"{each:.0e}", partial(prepare, each), True) for each in (1e-3, 1e-6, 1e-9)]
 
 
-def _jaxfmm() -> Solver:
-    jax = import_module("jax")
-    jax.config.update("jax_enable_x64", True)
-    jaxfmm = import_module("jaxfmm")
+def _jaxfmm() -> list[Solver]:
+    engine = import_module("jaxfmm.kifmm")
 
-    def prepare(positions: Any, charges: Any, tolerance: float) -> Pass:
-        plan, on_device = jaxfmm.plan(positions, err_tol=tolerance, verbose=False), jax.numpy.asarray(charges)
-        return lambda: (4 * math.pi * plan(on_device)).block_until_ready()
+    def prepare(order: int, leaf_points: int, positions: Any, charges: Any) -> Pass:
+        points, values = _jax_arrays(positions, charges * 4 * math.pi)
+        evaluate = engine.compile_evaluator(engine.setup(points, p=order, N_max=leaf_points))
+        return lambda: evaluate(values).block_until_ready()
 
-    return Solver(_version("jaxFMM"), (1e-3, 1e-5), prepare, builds_tree=False)
+    return [
+        Solver(_version("jaxFMM"), f"p = {order}", partial(prepare, order, leaf_points), False, dtype)
+        for order, leaf_points, dtype in ((4, 128, "float32"), (6, 320, "float64"))
+    ]
+
+
+def _jzfmm() -> list[Solver]:
+    jzfmm, data = import_module("jzfmm"), import_module("jztree.data")
+
+    def prepare(angle: float, positions: Any, charges: Any) -> Pass:
+        points, values = _jax_arrays(positions, -charges)  # Its potential is gravity's.
+        particles = data.PosMass(pos=points, mass=values)
+        unsoftened, opening = jzfmm.PlummerKernel(1e-7), jzfmm.OpeningByAngle(angle)
+        config = jzfmm.FMMConfig(p=5, kernel=unsoftened, opening=opening, alloc_fac_ilist=256.0)
+        return lambda: jzfmm.fmm.fast_multipole_method.jit(particles, cfg_fmm=config).potential().block_until_ready()
+
+    return [Solver(_version("jzfmm"), "p = 5", partial(prepare, 0.8), True, "float32", gradient=True)]
 
 
 def installed(on_gpu: bool, wanted: Sequence[str]) -> list[Solver]:
     found = []
-    for name, make in {"jaxfmm": _jaxfmm, **({} if on_gpu else {"fmm3dpy": _fmm3dpy})}.items():
+    for name, make in {"jaxfmm": _jaxfmm, **({"jzfmm": _jzfmm} if on_gpu else {"fmm3dpy": _fmm3dpy})}.items():
         try:
             if any(part in name for part in wanted):
-                found.append(make())
+                found += make()
         except ImportError as error:
             print(f"bench: a peer is left out: {error}", file=sys.stderr)
     return found

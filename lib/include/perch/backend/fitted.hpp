@@ -3,7 +3,6 @@
 // Constants that were chosen by measuring: one table for each architecture. None changes a result. To fit another GPU,
 // derive a table from DefaultFit, override what measures faster, and select it at the end of this file.
 
-#include <algorithm>
 #include <cstdint>
 #include <limits>
 
@@ -56,8 +55,11 @@ struct DefaultFit {
   /// The warps of a team that does M2L through lists on tensor cores: 1, 2 or 4.
   static constexpr int tensor_list_warps(int order) { return order < 8 ? 1 : order < 16 ? 2 : 4; }
 
-  /// The points in a leaf of the solver's tree at which its near field takes as long as its translations.
-  static constexpr int leaf_points(int order, bool on_cpu) { return on_cpu ? 4 * order + 45 : std::max(48, 7 * order - 10); }
+  /// The points in a leaf of the solver's tree at which its near field takes as long as its translations. A GPU's
+  /// are cheapest up to order 8, where they fit in registers.
+  static constexpr int leaf_points(int order, bool on_cpu) {
+    return on_cpu ? 4 * order + 45 : order <= 8 ? 46 : 4 * order + 42;
+  }
 
   /// The fewest points for which an expansion beats their pairs, and the fewest pairs for which a translation does.
   static constexpr int least_expanded_points(int order, bool on_cpu) {

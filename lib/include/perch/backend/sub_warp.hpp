@@ -8,8 +8,8 @@
 
 namespace perch::detail {
 
-/// On CUDA, a power of two up to 32 of a warp's lanes. On any other backend one thread, so that a kernel is written once.
-/// The range must begin at 0, and all of a task's threads must make the same calls.
+/// On CUDA, a power of two up to 32 of a warp's lanes. On any other backend one thread, so that a kernel is written
+/// once. The range must begin at 0, and all of a task's threads must make the same calls.
 class SubWarp {
  public:
   template <class Space>

@@ -149,7 +149,7 @@ struct RegisterListKernel {
     unrolled(std::make_integer_sequence<int, runs_per_degree>(), [&](auto index) {
       constexpr int c = decltype(index)::value;
       multiply<ParityClass{c}.size(N), N, c>([&](int i) { return in[ParityClass{c}.m(i)]; },
-                                           [&](int i, T sum) { out[ParityClass{c}.swapped(N).m(i)] = sum; });
+                                             [&](int i, T sum) { out[ParityClass{c}.swapped(N).m(i)] = sum; });
     });
   }
 
@@ -161,7 +161,7 @@ struct RegisterListKernel {
       PERCH_UNROLL
       for (int n = M; n <= Order; ++n) in[n - M] = row[slot_of(n, m)];
       multiply<Order + 1 - M, M, along_z>([&](int i) { return in[i]; },
-                                                         [&](int i, T sum) { row[slot_of(M + i, m)] = sum; });
+                                          [&](int i, T sum) { row[slot_of(M + i, m)] = sum; });
     }
   }
 

@@ -188,7 +188,10 @@ struct TensorListKernel {
   PERCH_INLINE static Shift shift_of(const ListEntry<T>& entry, bool present) {
     const auto d = Polar<T>::of(entry.z, entry.across.length);
     const double nearness = 1 / double{d.length};
-    return {{entry.across.cosine, entry.across.sine}, {d.cosine, d.sine}, nearness, present ? nearness * entry.unit_ratio : 0,
+    return {{entry.across.cosine, entry.across.sine},
+            {d.cosine, d.sine},
+            nearness,
+            present ? nearness * entry.unit_ratio : 0,
             entry.source};
   }
 
@@ -244,7 +247,7 @@ void run_lists_on_tensor_cores(const Space& space, int order, const double* frag
   const TensorListKernel<Space, T, Blocks> kernel{job, fragments, order};
   const int warps = Fitted<Space>::tensor_list_warps(order);
   Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<128, Blocks == 3 ? 3 : 4>> policy(space, job.targets,
-                                                                                  warps * tensor_lanes);
+                                                                                   warps * tensor_lanes);
   policy.set_scratch_size(0, Kokkos::PerTeam(kernel.bytes() + scratch_alignment<Space>));
   Kokkos::parallel_for(label, policy, kernel);
 }

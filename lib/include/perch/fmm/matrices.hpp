@@ -47,8 +47,9 @@ PERCH_HOST_DEVICE constexpr double constant_root(double x) {
   return root;
 }
 
-/// An entry of the matrix that swaps y and z in one class of degree n. But for its sign and a factor of 2 it is Wigner's d
-/// at a right angle, whose alternating sum is the coefficient of x^(n + a) in (1 - x)^(n + b) (1 + x)^(n - b).
+/// An entry of the matrix that swaps y and z in one class of degree n. But for its sign and a factor of 2 it is
+/// Wigner's d at a right angle, whose alternating sum is the coefficient of x^(n + a) in (1 - x)^(n + b) (1 + x)^(n -
+/// b).
 PERCH_HOST_DEVICE constexpr double swap_entry(int n, ParityClass from, int row, int column) {
   const ParityClass to = from.swapped(n);
   const int a = to.index < 2 ? to.m(row) : -to.m(row);
@@ -80,10 +81,10 @@ struct RotationMatrices {
 
 RotationMatrices rotation_matrices(int order);
 
-// The same matrices as tensor cores take them: in fragments of four inputs and eight outputs, with an entry for each lane
-// of a warp. Of each translation, the lane in column c has the inputs 4 * step + c. The outputs of a block are ordered
-// so that it gets those of the steps 2 * block and 2 * block + 1, and can pass them to the next product as they are.
-// A swap numbers its inputs and outputs by |m| / 2, and the fragments of classes 2k and 2k + 1 are interleaved.
+// The same matrices as tensor cores take them: in fragments of four inputs and eight outputs, with an entry for each
+// lane of a warp. Of each translation, the lane in column c has the inputs 4 * step + c. The outputs of a block are
+// ordered so that it gets those of the steps 2 * block and 2 * block + 1, and can pass them to the next product as they
+// are. A swap numbers its inputs and outputs by |m| / 2, and the fragments of classes 2k and 2k + 1 are interleaved.
 
 /// A tile of this order is the largest that a team's 48 KiB of scratch hold.
 inline constexpr int most_fragment_order = 23;

@@ -194,9 +194,9 @@ template <class Space, class T, class Row, int Longest>
 struct FormExpansions {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
-  static constexpr int boxes_in_step = 8;  ///< The tasks of a GPU's warp have one m, and so take equally long.
   static constexpr bool whole = is_host<Space> || Longest <= most_whole_order + 1;
   static constexpr int columns = whole ? Longest : 1;
+  static constexpr int boxes_in_step = whole ? 16 : 8;  ///< A warp's tasks have one m, and so take equally long.
 
   FormJob<T, Row> job;
 
@@ -277,14 +277,16 @@ struct FormExpansions {
     T factor = 1;
     const auto raise = [&](int m) { factor *= steps[half_slot_of(m, m)].rise; };
     for (int m = 0; m < first_m; ++m) raise(m);
-    each_term([&](int column) { raise(first_m + column); }, [&](int n, int m, const Complex<Lanes>& sum) {
-      const Complex<T> value{warp.sum(Of::sum(sum.re)) * factor, -warp.sum(Of::sum(sum.im)) * factor};
-      if (warp.lane() == 0) put_coefficient(job.out + box * job.row_size, n, m, value, job.local);
-    });
+    each_term([&](int column) { raise(first_m + column); },
+              [&](int n, int m, const Complex<Lanes>& sum) {
+                const Complex<T> value{warp.sum(Of::sum(sum.re)) * factor, -warp.sum(Of::sum(sum.im)) * factor};
+                if (warp.lane() == 0) put_coefficient(job.out + box * job.row_size, n, m, value, job.local);
+              });
   }
 
   /// The offsets of some points in the box's unit, or for a local expansion their images in the unit sphere.
-  PERCH_INLINE HarmonicPoint<Lanes> argument(std::int64_t box, T inverse_unit, std::int64_t first, std::int64_t last) const {
+  PERCH_INLINE HarmonicPoint<Lanes> argument(std::int64_t box, T inverse_unit, std::int64_t first,
+                                             std::int64_t last) const {
     const Lanes charge = Of::from([&](int lane) { return first + lane < last ? job.points.charge(first + lane) : 0; });
     const auto offset = PointLanes<Space, T>::load(job.points.position, first, last).from(job.boxes, box);
     const Lanes inverse = job.local ? offset.inverse_length() : Of::all(inverse_unit);

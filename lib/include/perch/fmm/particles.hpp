@@ -115,8 +115,8 @@ struct WithTable {
   Where& where;
 
   template <class Policy, class Kernel>
-  void operator()(const char* name, const Policy& policy, const Kernel& kernel) const {
-    require(kernel.order <= recurrence.order(), name, "the recurrence is for a lower order than the expansions");
+  void operator()(const char* name, int order, const Policy& policy, const Kernel& kernel) const {
+    require(order <= recurrence.order(), name, "the recurrence is for a lower order than the expansions");
     perch::parallel_for(name, policy, Internals::of(recurrence), where, kernel);
   }
 };
@@ -139,7 +139,7 @@ struct WithoutTable {
   }
 
   template <class Policy, class Kernel>
-  void operator()(const char* name, const Policy& policy, const Kernel& kernel) const {
+  void operator()(const char* name, int /*order*/, const Policy& policy, const Kernel& kernel) const {
     Kokkos::parallel_for(name, policy, Body<Kernel>{kernel});
   }
 };
@@ -159,10 +159,11 @@ struct ParticleCall {
     Points<T> sources = points(flat_size<Space>(name, charges));
     sources.charge = {charges.data()};
     const std::int64_t count = boxes.centres.extent(0);
-    const FormJob<T, typename Expansions::value_type> job{
-        sources, spheres(), ranges(count), out.data(), count, order(out), local};
-    with_form_kernel<Space>(
-        job, [&](const auto& kernel) { launch(name, UnevenRange<Space>(space, 0, kernel.items()), kernel); });
+    const FormJob<T, typename Expansions::value_type> job{sources, spheres(),  ranges(count), out.data(),
+                                                          count,   order(out), local};
+    with_form_kernel<Space>(job, [&](const auto& kernel) {
+      launch(name, job.order, UnevenRange<Space>(space, 0, kernel.items()), kernel);
+    });
   }
 
   template <class Expansions, class Launcher>
@@ -182,7 +183,7 @@ struct ParticleCall {
                         field.gradients ? field.gradients->data() : nullptr,
                         order(expansions),
                         multipole};
-    launch(name, UnevenRange<Space>(space, 0, count == 0 ? 0 : size / Kernel::width + count), kernel);
+    launch(name, kernel.order, UnevenRange<Space>(space, 0, count == 0 ? 0 : size / Kernel::width + count), kernel);
   }
 
  private:

@@ -23,6 +23,19 @@ struct WalkRules {
   int least_pairs;     ///< and fewer pairs than this cheaper than a translation.
 };
 
+/// Turns the counts, which are by kind and then by item, into starts. Each kind's total includes those before it.
+struct SumCounts {
+  using value_type = std::int64_t;
+  CountsToStarts scan;
+  std::int64_t* totals;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum, bool final) const {
+    scan(i, sum, final);
+    const std::int64_t items = scan.count / interaction_kinds;
+    if (final && (i + 1) % items == 0) totals[i / items] = sum;
+  }
+};
+
 template <class T>
 struct WalkLevel {
   TreeView<T> targets;
@@ -37,12 +50,9 @@ struct WalkLevel {
   /// A work item is one part of the sources that a box takes up.
   int part_bits = 0;
   int* counts = nullptr;  ///< By kind, then item.
-  int* totals = nullptr;
 
   struct Count {};
-  struct Total {};
   struct Write {};
-  struct WriteStarts {};
 
   PERCH_INLINE std::int64_t items() const { return std::int64_t{boxes} << part_bits; }
 
@@ -52,18 +62,14 @@ struct WalkLevel {
     for (int kind = 0; kind < interaction_kinds; ++kind) counts[kind * items() + item] = found[kind];
   }
 
-  KOKKOS_FUNCTION void operator()(Total /*step*/, std::int64_t kind) const {
-    totals[kind] = counts[(kind + 1) * items()] - counts[kind * items()];
-  }
-
   KOKKOS_FUNCTION void operator()(Write /*step*/, std::int64_t item) const {
     int next[interaction_kinds];
     for (int kind = 0; kind < interaction_kinds; ++kind) next[kind] = place(kind, item);
+    for (int kind = 0; kind < interaction_kinds && first_box + item == 0; ++kind) starts[kind][0] = 0;
     walk(item, [&](Interaction kind, int entry) { entries[kind][next[kind]++] = entry; });
-  }
-
-  KOKKOS_FUNCTION void operator()(WriteStarts /*step*/, std::int64_t i) const {
-    for (int kind = 0; kind < interaction_kinds; ++kind) starts[kind][first_box + i] = place(kind, i << part_bits);
+    if (((item + 1) & ((1 << part_bits) - 1)) != 0) return;
+    for (int kind = 0; kind < interaction_kinds; ++kind)
+      starts[kind][first_box + ((item + 1) >> part_bits)] = next[kind];
   }
 
  private:
@@ -165,7 +171,6 @@ class Interactions {
     using Kernel = WalkLevel<T>;
     const char* label = "perch::fmm::Solver::lists";
     Kernel kernel{targets.view(), sources.view(), rules, 0, 0};
-    kernel.totals = totals_.reserve(space, interaction_kinds);
     for (int kind = 0; kind < interaction_kinds; ++kind)
       kernel.starts[kind] = lists_[kind].starts.reserve(space, std::int64_t{targets.boxes()} + 1);
     for (int level = 0; level < targets.levels(); ++level) {
@@ -173,17 +178,18 @@ class Interactions {
       kernel.boxes = targets.level_start(level + 1) - kernel.first_box;
       kernel.part_bits = is_host<Space> ? 0 : 6;
       while (kernel.part_bits > 2 && kernel.items() > 1 << 18) --kernel.part_bits;
-      kernel.counts = counts_.reserve(space, interaction_kinds * kernel.items() + 1);
+      const std::int64_t counts = interaction_kinds * kernel.items();
+      kernel.counts = counts_.reserve(space, counts);
       run_step<typename Kernel::Count>(label, space, 0, kernel.items(), kernel);
-      counts_to_starts(space, kernel.counts, interaction_kinds * kernel.items());
-      run_step<typename Kernel::Total>(label, space, 0, interaction_kinds, kernel);
-      const std::vector<int> added = totals_.read(space, interaction_kinds);
+      Kokkos::parallel_scan(label, Range<Space>(space, 0, counts),
+                            SumCounts{{kernel.counts, counts}, totals_.reserve(space, interaction_kinds)});
+      const std::vector<std::int64_t> totals = totals_.read(space, interaction_kinds);
       for (int kind = 0; kind < interaction_kinds; ++kind) {
-        lists_[kind].size = checked_count(std::int64_t{kernel.listed[kind]} + added[kind]);
+        const int added = checked_count(totals[kind]) - (kind > 0 ? checked_count(totals[kind - 1]) : 0);
+        lists_[kind].size = checked_count(std::int64_t{kernel.listed[kind]} + added);
         kernel.entries[kind] = lists_[kind].entries.reserve(space, lists_[kind].size, kernel.listed[kind]);
       }
       run_step<typename Kernel::Write>(label, space, 0, kernel.items(), kernel);
-      run_step<typename Kernel::WriteStarts>(label, space, 0, kernel.boxes + 1, kernel);
       for (int kind = 0; kind < interaction_kinds; ++kind) kernel.listed[kind] = lists_[kind].size;
     }
   }
@@ -201,7 +207,8 @@ class Interactions {
   };
 
   std::array<List, interaction_kinds> lists_;
-  GrowingArray<Space, int> counts_{"lists"}, totals_{"lists"};
+  GrowingArray<Space, int> counts_{"lists"};
+  GrowingArray<Space, std::int64_t> totals_{"lists"};
 };
 
 }  // namespace perch::detail

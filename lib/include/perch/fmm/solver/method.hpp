@@ -131,7 +131,8 @@ void Method<Space, T>::make_groups(const Space& space) {
 template <class Space, class T>
 void Method<Space, T>::make_lists(const Space& space, double narrowing) {
   const int order = likely_order(tolerance_);
-  WalkRules rules{{}, Fitted<Space>::least_expanded_points(order, is_host<Space>), Fitted<Space>::least_translated_pairs(order)};
+  WalkRules rules{
+      {}, Fitted<Space>::least_expanded_points(order, is_host<Space>), Fitted<Space>::least_translated_pairs(order)};
   for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * narrowing;
   lists_.build(space, target_tree(), sources_, rules);
 }

@@ -85,8 +85,8 @@ class Passes {
                  from.spheres(), to.spheres()});
     }
     if (lists.size(by_p2l) > 0) {
-      form("perch::fmm::p2l",
-           {from.points(), to.spheres(), lists.ranges(by_p2l, selection.boxes), locals, targets.boxes(), order, true, slots});
+      form("perch::fmm::p2l", {from.points(), to.spheres(), lists.ranges(by_p2l, selection.boxes), locals,
+                               targets.boxes(), order, true, slots});
     }
 
     for (int level = 1; level < targets.levels(); ++level) {
@@ -104,10 +104,10 @@ class Passes {
                  to.spheres()});
     }
     const auto finish = [&](auto gradient) {
-      with_table(
-          "perch::fmm::Solver::field", selection.count * GroupShape<Space, T>::vectors,
-          EvaluateLeaves<Space, T, decltype(gradient)::value>{selection.groups, to, from, lists.ranges(by_pairs),
-                                                              lists.ranges(by_m2p), multipoles, locals, order, slots, output});
+      with_table("perch::fmm::Solver::field", selection.count * GroupShape<Space, T>::threads,
+                 EvaluateLeaves<Space, T, decltype(gradient)::value>{selection.groups, to, from, lists.ranges(by_pairs),
+                                                                     lists.ranges(by_m2p), multipoles, locals, order,
+                                                                     slots, output});
     };
     output.gradients.data != nullptr ? finish(std::true_type()) : finish(std::false_type());
   }

@@ -23,7 +23,6 @@ template <class Space, class T>
 struct ProbeKernel {
   using Of = LanesOf<Space, T>;
   using Shape = GroupShape<Space, T>;
-  static constexpr int figures = 6;  ///< For a target: the potential, the gradient, and the sums of 1 / r^2 and 1 / r.
 
   TreeView<T> sources;
   TreeView<T> targets;
@@ -56,36 +55,30 @@ struct ProbeKernel {
   }
 
   KOKKOS_FUNCTION void operator()(SumPart /*step*/, std::int64_t item) const {
-    constexpr int run = 128;  // Each is summed in T, and the runs in double.
-    const Group group = groups[item / Shape::vectors % count];
-    const std::int64_t part = item / Shape::vectors / count;
-    const auto at = PointLanes<Space, T>::load(targets.points().position, group.first + item % Shape::vectors * Of::width, targets.last[group.leaf]);
-    double own[Of::width][figures] = {};
-    const std::int64_t end = (part + 1) * source_count / parts;
-    for (std::int64_t first = part * source_count / parts; first < end; first += run) {
-      FieldLanes<Space, T> field{};
-      typename Of::Type squares{}, inverses{};
-      add_pairs<true>(field, at, sources.particles, static_cast<int>(first), static_cast<int>(min(first + run, end)),
-                      [&](const auto& inverse) {
-                        squares = inverse * inverse + squares;
-                        inverses = inverse + inverses;
-                      });
+    constexpr int run = 128 * Shape::threads;  // Each is summed in T, and the runs in double.
+    const Group group = groups[item / Shape::threads % count];
+    const std::int64_t part = item / Shape::threads / count;
+    const auto at = PointLanes<Space, T>::load(
+        targets.points().position, group.first + item % Shape::threads * Of::width, targets.last[group.leaf]);
+    double own[Of::width][pair_sum_kinds] = {};
+    const auto end = static_cast<int>((part + 1) * source_count / parts);
+    for (auto first = static_cast<int>(part * source_count / parts); first < end; first += run) {
+      PairSums<Space, T, pair_sum_kinds> found{};
+      found.add(at, sources.particles, 0, 1, [&](int /*run*/) { return Pack<int, 2>{{first, min(first + run, end)}}; });
       PERCH_EACH
       for (int lane = 0; lane < Of::width; ++lane) {
-        const T found[figures] = {field.potential[lane],  field.gradient.x[lane], field.gradient.y[lane],
-                                  field.gradient.z[lane], squares[lane],          inverses[lane]};
-        for (int i = 0; i < figures; ++i) own[lane][i] += found[i];
+        for (int kind = 0; kind < pair_sum_kinds; ++kind) own[lane][kind] += found.of[kind][lane];
       }
     }
-    for (int i = 0; i < Of::width * figures; ++i)
-      partial_sums[item * Of::width * figures + i] = own[i / figures][i % figures];
+    for (int i = 0; i < Of::width * pair_sum_kinds; ++i)
+      partial_sums[item * Of::width * pair_sum_kinds + i] = own[i / pair_sum_kinds][i % pair_sum_kinds];
   }
 
   KOKKOS_FUNCTION void operator()(JoinParts /*step*/, std::int64_t item) const {
     const std::int64_t i = warp.task(item);
     double sum = 0;
     for (std::int64_t part = warp.lane(); part < parts; part += warp.size())
-      sum += partial_sums[part * count * Shape::width * figures + i];
+      sum += partial_sums[part * count * Shape::width * pair_sum_kinds + i];
     sum = warp.sum(sum);
     if (warp.lane() == 0) sums[i] = sum;
   }
@@ -99,7 +92,7 @@ class Probe {
     const char* label = "perch::fmm::Solver::probe";
     const int count = static_cast<int>(std::min<std::int64_t>(all.count, sample_size / width));
     const int parts = is_host<Space> ? 8 : static_cast<int>(std::clamp<std::int64_t>(sources.points() / 512, 1, 2048));
-    const int numbers = count * width * Kernel::figures;
+    const int numbers = count * width * pair_sum_kinds;
     const Kernel kernel{sources.view(),
                         targets.view(),
                         sources.points(),
@@ -113,14 +106,14 @@ class Probe {
                         sums_.reserve(space, numbers)};
     run_step<typename Kernel::Charge>(label, space, 0, sources.points(), kernel);
     run_step<typename Kernel::Choose>(label, space, 0, count, kernel);
-    run_step<typename Kernel::SumPart>(label, space, 0, std::int64_t{parts} * count * Kernel::Shape::vectors, kernel);
+    run_step<typename Kernel::SumPart>(label, space, 0, std::int64_t{parts} * count * Kernel::Shape::threads, kernel);
     run_step<typename Kernel::JoinParts>(label, space, 0, kernel.warp.items(numbers), kernel);
     exact_ = sums_.read(space, numbers);
     double squares = 0;
     double of_total_charge = 0;
-    for (int i = 0; i < numbers; i += Kernel::figures) {
-      squares += exact_[i + 4];
-      of_total_charge += exact_[i + 5] * exact_[i + 5] / static_cast<double>(sources.points());
+    for (int i = 0; i < numbers; i += pair_sum_kinds) {
+      squares += exact_[i + of_squares];
+      of_total_charge += std::pow(exact_[i + of_magnitudes], 2) / static_cast<double>(sources.points());
     }
     const double few = std::min(1.0, static_cast<double>(targets.points()) / 100);
     least_share_ = squares == 0 ? 1 : std::sqrt(std::max((1 - of_total_charge / squares) * few, 1e-3));
@@ -142,9 +135,9 @@ class Probe {
     double errors[2] = {};
     double norms[2] = {};
     for (std::int64_t row = 0; row < rows; ++row) {
-      const double* exact = &exact_[row * Kernel::figures];
+      const double* exact = &exact_[row * pair_sum_kinds];
       // The mean square of the potential over all signs, since that of one draw depends on its total charge.
-      norms[0] += exact[4];
+      norms[0] += exact[of_squares];
       for (int i = 0; i < 4; ++i) {
         errors[i > 0] += std::pow(found[4 * row + i] - exact[i], 2);
         if (i > 0) norms[1] += exact[i] * exact[i];

@@ -16,7 +16,10 @@ namespace perch::detail {
 template <class T>
 struct alignas(16) Particle {
   T at[3];
-  T charge;
+  union {
+    T charge;
+    int origin;  ///< While the tree is built.
+  };
 };
 
 /// The smallest box around some points, and a sphere about its centre that holds them. The radius is the length unit of
@@ -56,7 +59,6 @@ template <class T>
 struct SplitLevel {
   TreeView<T> tree;             ///< With the particles of this level,
   Particle<T>* next_particles;  ///< which take turns with these.
-  int* next_origins;
   CellCentre* centres;
   double half_side;
   int first_box;
@@ -88,7 +90,7 @@ struct SplitLevel {
     const Particle<T> reference = tree.particles[tree.first[first_box + block.box]];
     int found[8] = {};
     int apart = 0;
-    count_octants(block, found, [&](const Particle<T>& particle, int /*origin*/, int /*place*/) {
+    count_octants(block, found, [&](const Particle<T>& particle, int /*place*/) {
       for (int axis = 0; axis < 3; ++axis) apart |= particle.at[axis] != reference.at[axis] ? 1 : 0;
     });
     apart = min(warp.sum(apart), 1);
@@ -124,16 +126,15 @@ struct SplitLevel {
     int next[8];
     for (int octant = 0; octant < 8; ++octant)
       next[octant] = place(block.box, count_index(block.box, octant) + block.number);
-    count_octants(block, next, [&](const Particle<T>& particle, int origin, int to) {
-      next_particles[to] = particle;
-      next_origins[to] = origin;
-    });
+    count_octants(block, next, [&](const Particle<T>& particle, int to) { next_particles[to] = particle; });
   }
 
   /// Runs from the deepest level up, with the tree's own particles as the next ones.
   KOKKOS_FUNCTION void operator()(Enclose /*step*/, std::int64_t item) const {
     const int box = first_box + static_cast<int>(warp.task(item));
-    const auto greatest = [&](double value) { return warp.reduce(value, [](double a, double b) { return max(a, b); }); };
+    const auto greatest = [&](double value) {
+      return warp.reduce(value, [](double a, double b) { return max(a, b); });
+    };
     double low[3] = {DBL_MAX, DBL_MAX, DBL_MAX};
     double high[3] = {-DBL_MAX, -DBL_MAX, -DBL_MAX};
     each_part(box, [&](const BoxBounds<T>& part) {
@@ -165,10 +166,11 @@ struct SplitLevel {
     own.radius = static_cast<T>(max(min(greatest(reach), sqrt(corner)), half_side / 8));
     if (warp.lane() == 0) tree.bounds[box] = own;
 
-    if (!tree.is_leaf(box) || next_particles == tree.particles) return;
+    if (!tree.is_leaf(box)) return;
     for (std::int64_t point = tree.first[box] + warp.lane(); point < tree.last[box]; point += warp.size()) {
-      next_particles[point] = tree.particles[point];
-      next_origins[point] = tree.origins[point];
+      const Particle<T> particle = tree.particles[point];
+      tree.origins[point] = particle.origin;
+      if (next_particles != tree.particles) next_particles[point] = particle;
     }
   }
 
@@ -187,18 +189,17 @@ struct SplitLevel {
     return {box, number, first, min(first + block_size, tree.last[first_box + box])};
   }
 
-  /// Calls `use(particle, origin, found[octant]++)` for each of a block's points.
+  /// Calls `use(particle, found[octant]++)` for each of a block's points.
   template <class Use>
   PERCH_INLINE void count_octants(const Block& block, int (&found)[8], const Use& use) const {
     const CellCentre centre = centres[first_box + block.box];
     for (std::int64_t first = block.first; first < block.last; first += warp.size()) {
       const std::int64_t point = first + warp.lane();
       const Particle<T> particle = tree.particles[min(point, block.last - 1)];
-      const int origin = tree.origins[min(point, block.last - 1)];
       int octant = 0;
       for (int axis = 0; axis < 3; ++axis) octant |= int{particle.at[axis] >= centre.at[axis]} << axis;
       const int before = warp.count(found, point < block.last ? octant : -1);
-      if (point < block.last) use(particle, origin, before);
+      if (point < block.last) use(particle, before);
     }
   }
 
@@ -221,7 +222,8 @@ struct SplitLevel {
   /// Calls `use(bounds)` for a lane's share of the children, or of a leaf's points.
   template <class Use>
   PERCH_INLINE void each_part(int box, const Use& use) const {
-    for (int child = tree.first_child[box] + warp.lane(); child < tree.first_child[box + 1]; child += warp.size()) use(tree.bounds[child]);
+    for (int child = tree.first_child[box] + warp.lane(); child < tree.first_child[box + 1]; child += warp.size())
+      use(tree.bounds[child]);
     for (std::int64_t i = tree.first[box] + warp.lane(); tree.is_leaf(box) && i < tree.last[box]; i += warp.size()) {
       const T* at = tree.particles[i].at;
       use(BoxBounds<T>{{at[0], at[1], at[2]}, 0, {}, 0});
@@ -240,8 +242,8 @@ struct PlantTree {
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     Particle<T> particle{};
     for (int axis = 0; axis < 3; ++axis) particle.at[axis] = static_cast<T>(scaling(positions.at(i, axis), axis));
+    particle.origin = static_cast<int>(i);
     tree.particles[i] = particle;
-    tree.origins[i] = static_cast<int>(i);
     if (i > 0) return;
     tree.first[0] = 0;
     tree.last[0] = positions.count;
@@ -260,7 +262,6 @@ class Tree {
     particles_.reserve(space, points_);
     origins_.reserve(space, points_);
     other_particles_.reserve(space, points_);
-    other_origins_.reserve(space, points_);
     reserve_boxes(space, 1 + 2 * points_ / leaf_points, 0);
     const double half_side = root_half_side(extent, scaling, leaf_points);
     CellCentre root{};
@@ -275,27 +276,23 @@ class Tree {
       const int most_points = level < deepest_level ? 5 * leaf_points / 2 : std::numeric_limits<int>::max();
       SplitLevel<T> kernel{view(),
                            other_particles_.data(),
-                           other_origins_.data(),
                            centres_.data(),
                            std::ldexp(half_side, -level),
                            level_start(level),
                            level_start(level + 1) - level_start(level),
                            most_points,
                            block_size,
- SubWarp::of<Space>(32)};
-      if (level % 2 == 1) {
-        std::swap(kernel.tree.particles, kernel.next_particles);
-        std::swap(kernel.tree.origins, kernel.next_origins);
-      }
+                           SubWarp::of<Space>(32)};
+      if (level % 2 == 1) std::swap(kernel.tree.particles, kernel.next_particles);
       return kernel;
     };
     for (int level = 0; level < levels(); ++level) split(space, [&] { return step(level); });
     for (int level = levels() - 1; level >= 0; --level) {
       SplitLevel<T> kernel = step(level);
       kernel.next_particles = particles_.data();
-      kernel.next_origins = origins_.data();
       kernel.warp = SubWarp::of<Space>(8);
-      run_step<typename SplitLevel<T>::Enclose>("perch::fmm::Solver::tree", space, 0, kernel.warp.items(kernel.boxes), kernel);
+      run_step<typename SplitLevel<T>::Enclose>("perch::fmm::Solver::tree", space, 0, kernel.warp.items(kernel.boxes),
+                                                kernel);
     }
   }
 
@@ -364,7 +361,7 @@ class Tree {
   std::int64_t points_ = 0;
   std::vector<int> level_starts_{0};
   GrowingArray<Space, Particle<T>> particles_{"points"}, other_particles_{"points"};
-  GrowingArray<Space, int> origins_{"points"}, other_origins_{"points"};
+  GrowingArray<Space, int> origins_{"points"};
   GrowingArray<Space, std::int64_t> first_{"boxes"}, last_{"boxes"};
   GrowingArray<Space, int> parent_{"boxes"}, first_child_{"boxes"}, starts_{"boxes"}, counts_{"boxes"};
   GrowingArray<Space, CellCentre> centres_{"boxes"};
