@@ -1,5 +1,6 @@
 """The fast multipole solver: how it grows with the particles, and how it does against others at equal error."""
 
+import os
 import statistics
 import sys
 import tempfile
@@ -68,7 +69,7 @@ class Cloud:
             apart = np.sqrt((x - x[i]) ** 2 + (y - y[i]) ** 2 + (z - z[i]) ** 2)
             return float(np.divide(self.charges, apart, out=apart, where=apart > 0).sum())
 
-        with ThreadPoolExecutor() as pool:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
             self.exact = np.array(list(pool.map(direct_sum, range(min(count, CHECKED_TARGETS)))))
 
     def error(self, potentials: Any) -> float:
@@ -95,8 +96,9 @@ def _run_perch(perch: Perch, peer: Solver, cloud: Cloud, most_error: float) -> J
         output = str(Path(folder, "output.npy"))
         cloud.np.save(files["positions"], cloud.positions.astype(peer.dtype))
         cloud.np.save(files["charges"], cloud.charges.astype(peer.dtype))
+        least = 1e-12 if peer.dtype == "float64" else 2e-6
         for factor in (64, 32, 16, 8, 4, 2, 1):
-            deck = {**CASE, **files, "tolerance": min(0.1, max(1e-12, factor * most_error)), "gradient": peer.gradient}
+            deck = {**CASE, **files, "tolerance": min(0.1, max(least, factor * most_error)), "gradient": peer.gradient}
             perch.run_text({**deck, "output": output}, "--once")
             field = cloud.np.load(output)
             error = cloud.error(field[:, 0] if peer.gradient else field)

@@ -104,6 +104,9 @@ TEST_F(FarBoxes, MisfitsAreNamed) {
   EXPECT_THAT(planning(lists, offsets_of({2, 0, 0})), HasSubstr("an offset for each source"));
   EXPECT_THAT(message_of<Error>([&] { l2p(Space(), Recurrence<double>(3), to, locals, field); }),
               HasSubstr("a lower order"));
+  const Choice ragged("scratch", {48, 1});
+  EXPECT_THAT(message_of<Error>([&] { p2m(Space(), recurrence, from, to_device(charges), multipoles, ragged); }),
+              HasSubstr("a multiple of 32"));
 }
 
 }  // namespace

@@ -54,6 +54,7 @@ struct Scene {
   void expect_within(Solver<T>& solver, double tolerance) const {
     solver.evaluate(Space(), charges, potentials, gradients);
     const FieldErrors errors = errors_of(potentials, gradients, exact, step);
+    EXPECT_LT(solver.measured_error(), tolerance);
     EXPECT_LT(errors.potentials, tolerance) << "at order " << solver.order();
     EXPECT_LT(errors.gradients, 30 * tolerance) << "at order " << solver.order();
   }

@@ -133,7 +133,7 @@ TEST(ContractionLevel, VerifiesWithAnOddNumberOfBoxesAndCountsItsTranslations) {
 // A GPU changes its kernel after orders 5 or 8, 7, 15 and 23, and has one for each of the lowest.
 TEST(ContractionLevel, VerifiesAtEachOrderWhereTheKernelChanges) {
   for (const char* precision : {"float", "double"}) {
-    for (const int order : {0, 1, 2, 3, 4, 6, 7, 8, 9, 15, 16, 23, 24, 30}) {
+    for (const int order : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 15, 16, 23, 24, 30}) {
       const Settings settings{{"boxes", 4}, {"order", order}, {"precision", precision}};
       EXPECT_TRUE(all_variants_verify("contraction", settings, {}, Span{20, 2})) << precision << " at " << order;
     }

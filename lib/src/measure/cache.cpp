@@ -43,7 +43,7 @@ std::string field(std::string_view text) {
 std::string problem_prefix(const CacheKey& key) { return field(key.problem) + field(key.device); }
 std::string key_prefix(const CacheKey& key) { return problem_prefix(key) + field(key.build); }
 
-std::string cache_line(const CacheKey& key, const std::string& choice) {
+std::string entry_line(const CacheKey& key, const std::string& choice) {
   std::string line = key_prefix(key) + field(choice);
   line.pop_back();
   return line;
@@ -207,7 +207,7 @@ void TuningCache::write(bool last_chance) {
     for (const auto& [key, choice] : choices) {
       const auto superseded = [prefix = key_prefix(key)](const std::string& line) { return starts_with(line, prefix); };
       file.lines.erase(std::remove_if(file.lines.begin(), file.lines.end(), superseded), file.lines.end());
-      file.lines.push_back(cache_line(key, choice));
+      file.lines.push_back(entry_line(key, choice));
     }
     replace_cache(path.string(), file.lines);
   } catch (const std::system_error& error) {

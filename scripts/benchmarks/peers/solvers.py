@@ -1,6 +1,7 @@
 """Other fast multipole solvers, each at a few of its settings."""
 
 import math
+import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -69,6 +70,7 @@ def _jzfmm() -> list[Solver]:
 
 
 def installed(on_gpu: bool, wanted: Sequence[str]) -> list[Solver]:
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Perch needs the same GPU.
     found = []
     for name, make in {"jaxfmm": _jaxfmm, **({"jzfmm": _jzfmm} if on_gpu else {"fmm3dpy": _fmm3dpy})}.items():
         try:

@@ -1,7 +1,8 @@
 #pragma once
 
-// Constants that were chosen by measuring: one table for each architecture. None changes a result. To fit another GPU,
-// derive a table from DefaultFit, override what measures faster, and select it at the end of this file.
+// Constants that were chosen by measuring: one table for each architecture. None changes a result, but for the solver's
+// within its tolerance. To fit another GPU, derive a table from DefaultFit, override what measures faster, and select
+// it at the end of this file.
 
 #include <cstdint>
 #include <limits>
@@ -56,7 +57,7 @@ struct DefaultFit {
   static constexpr int tensor_list_warps(int order) { return order < 8 ? 1 : order < 16 ? 2 : 4; }
 
   /// The points in a leaf of the solver's tree at which its near field takes as long as its translations. A GPU's
-  /// are cheapest up to order 8, where they fit in registers.
+  /// are cheapest up to order 8, where a float's fit in registers.
   static constexpr int leaf_points(int order, bool on_cpu) {
     return on_cpu ? 4 * order + 45 : order <= 8 ? 46 : 4 * order + 42;
   }

@@ -9,7 +9,7 @@
 namespace perch::detail {
 
 /// On CUDA, a power of two up to 32 of a warp's lanes. On any other backend one thread, so that a kernel is written
-/// once. The range must begin at 0, and all of a task's threads must make the same calls.
+/// once. The range must begin at 0, teams must be whole warps, and all of a task's threads must make the same calls.
 class SubWarp {
  public:
   template <class Space>
@@ -55,7 +55,7 @@ class SubWarp {
 
   template <int Keys>
   PERCH_INLINE static int count(int (&counts)[Keys], int key) {
-    return counts[key]++;
+    return key < 0 ? 0 : counts[key]++;
   }
 #endif
 

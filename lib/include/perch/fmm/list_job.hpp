@@ -24,7 +24,7 @@ struct ListJob {
   ListRanges lists = {};
   int first_target = 0;
   int targets = 0;
-  int usual_entries = 32;  ///< A GPU's tile holds no more translations than this.
+  int usual_entries = 32;  ///< On a GPU, ListKernel's tile holds no more translations than this.
 
   /// x, y and z of each entry's shift, in the one unit that all boxes have. Or null, and the shifts follow from these:
   const std::int8_t* offsets = nullptr;

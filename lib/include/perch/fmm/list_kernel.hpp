@@ -1,7 +1,8 @@
 #pragma once
 
-// Translations through lists. A team owns one target, translates a tile of its sources at a time, and sums them in
-// scratch. So nothing is atomic, and the order of the sum is fixed. lattice.hpp explains the lattices.
+// Translations through lists: the kernel for any device, operator and order, and the choice among it and the two for
+// M2L on CUDA. A team owns one target, translates a tile of its sources at a time, and sums them in scratch. So nothing
+// is atomic, and the order of the sum is fixed. lattice.hpp explains the lattices.
 
 #include <perch/fmm/list_registers.hpp>
 #include <perch/fmm/list_tensor.hpp>

@@ -19,11 +19,11 @@ PERCH_INLINE void unrolled(std::integer_sequence<int, I...> /*indices*/, const U
   (use(std::integral_constant<int, I>()), ...);
 }
 
-/// The lanes of a sub-warp share out a target's list.
+/// The threads of a sub-warp share out a target's list.
 template <class Space, class T, int Order>
 struct RegisterListKernel {
   static constexpr int slots = slot_of(Order, Order) + 1;
-  static constexpr int lanes = is_cuda<Space> ? 8 : 1;
+  static constexpr int threads = is_cuda<Space> ? 8 : 1;
   static constexpr int pack_size = 16 / sizeof(T);
   static constexpr int packs = (slots + pack_size - 1) / pack_size;
   using Degrees = std::make_integer_sequence<int, Order + 1>;
@@ -31,26 +31,26 @@ struct RegisterListKernel {
   ListJob<T> job;
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    const SubWarp warp = SubWarp::of<Space>(lanes);
+    const SubWarp warp = SubWarp::of<Space>(threads);
     const std::int64_t target = job.first_target + warp.task(item);
     const auto begin = static_cast<int>(job.lists.begin(target));
     const auto end = static_cast<int>(job.lists.end(target));
     if (begin == end) return;
     T sums[slots] = {};
     PERCH_NO_UNROLL
-    for (std::int64_t index = std::int64_t{begin} + warp.lane(); index < end; index += lanes)
+    for (std::int64_t index = std::int64_t{begin} + warp.lane(); index < end; index += threads)
       translate(job.entry(target, index), sums);
 
-    T own[(slots + lanes - 1) / lanes] = {};
+    T own[(slots + threads - 1) / threads] = {};
     PERCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       const T sum = warp.sum(sums[slot]);
-      if (slot % lanes == warp.lane()) own[slot / lanes] = sum;
+      if (slot % threads == warp.lane()) own[slot / threads] = sum;
     }
     T* const row = job.out + target * job.row_size + warp.lane();
     PERCH_UNROLL
-    for (int slot = 0; slot < slots; slot += lanes) {
-      if (slot + warp.lane() < slots) row[slot] += own[slot / lanes];
+    for (int slot = 0; slot < slots; slot += threads) {
+      if (slot + warp.lane() < slots) row[slot] += own[slot / threads];
     }
   }
 
@@ -192,7 +192,7 @@ void run_lists_in_registers(const Space& space, int order, const ListJob<T>& job
   using Kernel = RegisterListKernel<Space, T, Most>;
   static const std::string label = "perch::fmm::lists::registers";
   using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128>>;
-  Kokkos::parallel_for(label, Policy(space, 0, std::int64_t{job.targets} * Kernel::lanes), Kernel{job});
+  Kokkos::parallel_for(label, Policy(space, 0, std::int64_t{job.targets} * Kernel::threads), Kernel{job});
 }
 
 }  // namespace perch::detail

@@ -48,8 +48,7 @@ PERCH_HOST_DEVICE constexpr double constant_root(double x) {
 }
 
 /// An entry of the matrix that swaps y and z in one class of degree n. But for its sign and a factor of 2 it is
-/// Wigner's d at a right angle, whose alternating sum is the coefficient of x^(n + a) in (1 - x)^(n + b) (1 + x)^(n -
-/// b).
+/// Wigner's d at a right angle. That alternating sum is the coefficient of x^(n+a) in (1-x)^(n+b) (1+x)^(n-b).
 PERCH_HOST_DEVICE constexpr double swap_entry(int n, ParityClass from, int row, int column) {
   const ParityClass to = from.swapped(n);
   const int a = to.index < 2 ? to.m(row) : -to.m(row);

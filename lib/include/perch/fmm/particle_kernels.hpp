@@ -7,6 +7,7 @@
 #include <perch/backend/inverse_root.hpp>
 #include <perch/backend/sub_warp.hpp>
 #include <perch/fmm/boxes.hpp>
+#include <perch/launch/traits.hpp>
 
 namespace perch::detail {
 
@@ -196,13 +197,15 @@ struct FormExpansions {
   using Lanes = typename Of::Type;
   static constexpr bool whole = is_host<Space> || Longest <= most_whole_order + 1;
   static constexpr int columns = whole ? Longest : 1;
-  static constexpr int boxes_in_step = whole ? 16 : 8;  ///< A warp's tasks have one m, and so take equally long.
+  static constexpr int boxes_in_step = whole ? 16 : 8;  ///< Of a warp in P2M. They share their m.
 
   FormJob<T, Row> job;
 
   /// In P2L a few boxes have long lists, and most have none.
   PERCH_INLINE SubWarp sub_warp() const { return SubWarp::of<Space>(job.local ? 32 : 32 / boxes_in_step); }
   PERCH_INLINE int tasks_of_box() const { return whole ? 1 : job.local ? job.order / 8 + 1 : job.order + 1; }
+
+  TuningFacts tuning_facts(std::int64_t items) const { return {items, {job.order, job.local ? 1 : 0}}; }
 
   std::int64_t items() const { return sub_warp().items(round_up(job.count, boxes_in_step) * tasks_of_box()); }
 

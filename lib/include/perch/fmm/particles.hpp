@@ -117,6 +117,8 @@ struct WithTable {
   template <class Policy, class Kernel>
   void operator()(const char* name, int order, const Policy& policy, const Kernel& kernel) const {
     require(order <= recurrence.order(), name, "the recurrence is for a lower order than the expansions");
+    if constexpr (std::is_same_v<std::decay_t<Where>, Choice>)
+      require(where.shape().team_size % 32 == 0, name, "the team size must be a multiple of 32");
     perch::parallel_for(name, policy, Internals::of(recurrence), where, kernel);
   }
 };

@@ -3,9 +3,9 @@
 #include <cstring>
 #include <utility>
 
-#include <perch/backend/cuda/capture.hpp>
 #include <perch/backend/device.hpp>
 #include <perch/study/contention.hpp>
+#include <perch/study/cuda_capture.hpp>
 #include <perch/study/queue.hpp>
 
 namespace perch::detail {
