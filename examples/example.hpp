@@ -36,13 +36,18 @@ inline std::vector<std::uint8_t> random_bytes(std::size_t count) {
   return bytes;
 }
 
-/// Runs `bool body(perch::Tuner&)`, which says whether its answer was right, and prints what the tuner chose.
+/// Runs `bool body()`, which says whether its answer was right. If it takes a perch::Tuner, prints what that chose.
 template <class Body>
 int run(int argc, char** argv, const Body& body) try {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  perch::Tuner tuner;
-  const bool right = body(tuner);
-  tuner.report(std::cout);
+  bool right = false;
+  if constexpr (std::is_invocable_v<Body>) {
+    right = body();
+  } else {
+    perch::Tuner tuner;
+    right = body(tuner);
+    tuner.report(std::cout);
+  }
   std::cout << (right ? "The answer is right.\n" : "The answer is WRONG.\n");
   return right ? 0 : 1;
 } catch (const std::exception& error) {

@@ -65,7 +65,7 @@ std::vector<double> potentials(int order, const std::vector<Point>& sources, con
   return example::to_host(result);
 }
 
-bool converge(perch::Tuner& /*tuner*/) {
+bool converge() {
   const auto sources = cloud(source_leaf, 200);
   const auto targets = cloud(target_leaf, 100);
   const std::vector<double> charges(sources.size(), 1.0 / static_cast<double>(sources.size()));  // 1 in all.

@@ -59,7 +59,7 @@ double energy(const Cluster& cluster) {
   return total;
 }
 
-bool keeps_its_energy(perch::Tuner& /*tuner*/) {
+bool keeps_its_energy() {
   constexpr int steps = 100;
   constexpr float step = 0.005F;
   const Cluster cluster = plummer_cluster(5000);

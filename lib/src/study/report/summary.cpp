@@ -61,7 +61,7 @@ std::string setup_note(const CaseResult& result) {
   for (const VariantResult& variant : result.variants) {
     if (variant.setup_seconds > 0) parts.push_back(duration_text(variant.setup_seconds) + " for " + variant.name);
   }
-  return parts.empty() ? "" : "Set-up, not counted in a pass: " + joined(parts, "; ") + ".";
+  return parts.empty() ? "" : "Set-up before the first pass: " + joined(parts, "; ") + ".";
 }
 
 std::string cache_note(CacheState cache) {
