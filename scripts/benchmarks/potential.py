@@ -108,9 +108,9 @@ def _run_perch(perch: Perch, peer: Solver, cloud: Cloud, most_error: float) -> J
 
 
 def measure_peers(perch: Perch, peers: list[Solver], count: int) -> Iterator[tuple[str, Json]]:
-    for name in ("cube", "plummer") if peers else ():
+    for name in sorted({name for peer in peers for name in peer.clouds}):
         cloud = Cloud(name, count)
-        for peer in peers:
+        for peer in (each for each in peers if name in each.clouds):
             title = f"{peer.version} at {peer.setting}, {count:,} in {name}"
             print(f"bench: {title}", file=sys.stderr, flush=True)
             theirs = _run_peer(peer, cloud)

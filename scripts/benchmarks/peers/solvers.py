@@ -20,6 +20,7 @@ class Solver:
     builds_tree: bool  # In every pass.
     dtype: str = "float64"
     gradient: bool = False
+    clouds: Sequence[str] = ("cube", "plummer")
 
 
 def _version(package: str) -> str:
@@ -50,8 +51,9 @@ def _jaxfmm() -> list[Solver]:
         evaluate = engine.compile_evaluator(engine.setup(points, p=order, N_max=leaf_points))
         return lambda: evaluate(values).block_until_ready()
 
+    # This engine asks for 45 GB on a Plummer cloud of 4,000 points.
     return [
-        Solver(_version("jaxFMM"), f"p = {order}", partial(prepare, order, leaf_points), False, dtype)
+        Solver(_version("jaxFMM"), f"p = {order}", partial(prepare, order, leaf_points), False, dtype, clouds=["cube"])
         for order, leaf_points, dtype in ((4, 128, "float32"), (6, 320, "float64"))
     ]
 
