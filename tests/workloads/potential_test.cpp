@@ -85,15 +85,17 @@ TEST(Potential, NamesWhatIsBeyondAFloatsRange) {
 
 TEST(Potential, MeetsTheToleranceWithAMarginWhereChargesCancel) {
   std::vector<double> positions, charges, targets;
-  for (int i = 0; i < 14 * 14 * 14; ++i) {
-    const int x = i % 14, y = i / 14 % 14, z = i / (14 * 14);
+  // With half charges on its faces, the crystal has no multipole below degree 6.
+  const auto weight = [](int at) { return (at % 2 == 0 ? 1 : -1) * (at % 14 == 0 ? 0.5 : 1); };
+  for (int i = 0; i < 15 * 15 * 15; ++i) {
+    const int x = i % 15, y = i / 15 % 15, z = i / (15 * 15);
     positions.insert(positions.end(), {1.0 * x, 1.0 * y, 1.0 * z});
-    charges.push_back((x + y + z) % 2 == 0 ? 1 : -1);
+    charges.push_back(weight(x) * weight(y) * weight(z));
     if (i % 13 == 0) targets.insert(targets.end(), {30 + 0.3 * x, 30 + 0.3 * y, 30 + 0.3 * z});
   }
-  Settings salt_from_afar{{"positions", doubles({2744, 3}, positions)},
-                          {"charges", doubles({2744}, charges)},
-                          {"targets", doubles({212, 3}, targets)},
+  Settings salt_from_afar{{"positions", doubles({3375, 3}, positions)},
+                          {"charges", doubles({3375}, charges)},
+                          {"targets", doubles({260, 3}, targets)},
                           {"tolerance", 1e-3}};
   EXPECT_THAT(all_variants_verify("potential", salt_from_afar).message(), HasSubstr("try `margin: "));
   salt_from_afar.emplace_back("margin", 1e4);
