@@ -44,18 +44,18 @@ def _fmm3dpy() -> list[Solver]:
 
 
 def _jaxfmm() -> list[Solver]:
-    engine = import_module("jaxfmm.kifmm")
-
-    def prepare(order: int, leaf_points: int, positions: Any, charges: Any) -> Pass:
+    def prepare(engine: Any, order: int, leaf_points: int, positions: Any, charges: Any) -> Pass:
         points, values = _jax_arrays(positions, charges * 4 * math.pi)
         evaluate = engine.compile_evaluator(engine.setup(points, p=order, N_max=leaf_points))
         return lambda: evaluate(values).block_until_ready()
 
-    # This engine asks for 45 GB on a Plummer cloud of 4,000 points.
-    return [
-        Solver(_version("jaxFMM"), f"p = {order}", partial(prepare, order, leaf_points), False, dtype, clouds=["cube"])
-        for order, leaf_points, dtype in ((4, 128, "float32"), (6, 320, "float64"))
-    ]
+    # The fastest known engine for each precision. `uniform` does not adapt, and `kifmm` asks for 45 GB on a Plummer
+    # cloud of 4,000 points.
+    solvers = []
+    for name, order, leaf_points, dtype in (("uniform", 5, 128, "float32"), ("kifmm", 6, 320, "float64")):
+        own = partial(prepare, import_module(f"jaxfmm.{name}"), order, leaf_points)
+        solvers.append(Solver(_version("jaxFMM"), f"p = {order}", own, False, dtype, clouds=["cube"]))
+    return solvers
 
 
 def _jzfmm() -> list[Solver]:
