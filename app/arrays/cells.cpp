@@ -1,6 +1,6 @@
 #include "arrays/cells.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arrays/elements.hpp"
 #include "arrays/literal.hpp"

@@ -1,6 +1,6 @@
 #include "arrays/columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

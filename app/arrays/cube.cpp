@@ -1,6 +1,6 @@
 #include "arrays/cube.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arrays/delimited.hpp"
 #include "arrays/heading.hpp"

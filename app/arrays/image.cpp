@@ -1,6 +1,6 @@
 #include "arrays/image.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

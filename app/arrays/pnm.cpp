@@ -1,6 +1,6 @@
 #include "arrays/pnm.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arrays/image.hpp"
 #include "arrays/memory.hpp"

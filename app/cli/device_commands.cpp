@@ -1,6 +1,6 @@
 // The commands that start the device.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

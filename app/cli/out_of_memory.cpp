@@ -1,6 +1,6 @@
 #include "cli/out_of_memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <new>
 #include <string_view>

@@ -1,6 +1,6 @@
 #include "deck/array_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arrays/convert.hpp"
 #include "arrays/generate.hpp"

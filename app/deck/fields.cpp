@@ -1,6 +1,6 @@
 #include "deck/fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perch/core/names.hpp>
 

@@ -1,6 +1,6 @@
 #include "deck/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perch/core/names.hpp>

@@ -1,6 +1,6 @@
 #include "run/choose.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "run/chunk.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>

@@ -1,6 +1,6 @@
 #include "run/once_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

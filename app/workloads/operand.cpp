@@ -1,6 +1,6 @@
 #include "workloads/operand.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

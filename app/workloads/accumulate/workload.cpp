@@ -1,6 +1,6 @@
 #include "workloads/accumulate/workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "workloads/byte_stream/workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

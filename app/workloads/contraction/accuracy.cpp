@@ -1,6 +1,6 @@
 #include "workloads/contraction/accuracy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

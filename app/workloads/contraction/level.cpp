@@ -1,6 +1,6 @@
 #include "workloads/contraction/level.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "workloads/lut/operands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

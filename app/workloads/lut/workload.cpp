@@ -1,6 +1,6 @@
 #include "workloads/lut/workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

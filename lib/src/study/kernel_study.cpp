@@ -1,6 +1,6 @@
 #include <perch/study/kernel_study.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

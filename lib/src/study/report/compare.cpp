@@ -1,6 +1,6 @@
 #include "study/report/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

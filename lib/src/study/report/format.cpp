@@ -1,6 +1,6 @@
 #include "study/report/format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

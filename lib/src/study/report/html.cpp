@@ -1,6 +1,6 @@
 #include "study/report/html.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "study/report/html/charts.hpp"
 #include "study/report/html/markup.hpp"

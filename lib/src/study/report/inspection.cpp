@@ -1,6 +1,6 @@
 #include "study/report/inspection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>

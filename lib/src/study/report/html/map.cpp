@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "study/report/html/charts.hpp"
 #include "study/report/html/markup.hpp"
