@@ -59,7 +59,7 @@ class Adapter {
   /// Runs a variant that reads a table, and tells how it does so.
   virtual AccessPattern watch(const Options& /*variant*/, Queue& /*queue*/, const Chunk& /*device*/) { return {}; }
 
-  /// What the last bind decided, as a sentence for the report; or empty.
+  /// What the last launch decided, as a sentence for the report; or empty.
   virtual std::string note() const { return {}; }
 };
 
@@ -80,7 +80,7 @@ struct WorkLayout {
   /// Neighbouring spans may share an output element, of type int64; its value is then the sum of theirs.
   bool sums_overlap = false;
 
-  /// Each chunk would repeat most of the work, so a rank's share is never cut.
+  /// Each chunk would repeat most of the work, so a rank's share is never cut. Its check may read all its output.
   bool one_chunk = false;
 
   std::int64_t table_bytes = 0;     ///< The tables, counted once.

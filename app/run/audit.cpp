@@ -78,7 +78,8 @@ Audit::Scan Audit::scan_output() {
 }
 
 Mismatch Audit::verify(const std::vector<Span>& spans) {
-  chunk_.fetch_output(spans);
+  if (spans.empty()) return {};
+  chunk_.fetch_output(problem_.layout().one_chunk ? std::vector{units_} : spans);
   return verify_spans(problem_, part_of(problem_, chunk_.host(), units_), spans);
 }
 

@@ -85,7 +85,6 @@ detail::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, Run
     if (each.description.status == Status::ok)
       variant.description.setup_seconds = timed_bind(planned, options, chunk, context.ranks, variant.launch);
   }
-  if (const std::string note = planned.adapter->note(); !note.empty()) experiment.description.notes.push_back(note);
 
   std::int64_t table_bytes = layout.table_bytes;
   for (const AccessPattern& pattern : experiment.description.access)

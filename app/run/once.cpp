@@ -40,7 +40,9 @@ CaseResult run_once(const PlannedCase& planned, RunContext& context) {
   if (checked.passed) {
     result.best = ran.name;
     result.output = deck_case.output.string();
-    result.verdict = "Ran " + ran.name + " once, without timing it. The sampled check passed.";
+    result.verdict = "Ran " + ran.name + " once, without timing it. " +
+                     (checked.limited_by_rounding ? "The result is limited by rounding." : "The sampled check passed.");
+    if (!checked.detail.empty()) result.notes.push_back(checked.detail);
   } else {
     ran.status = Status::failed;
     ran.reason = "wrong result: " + checked.detail;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 #include <numeric>
+#include <utility>
 
 #include "arrays/in_parallel.hpp"
 #include "run/chunk.hpp"
@@ -28,18 +29,25 @@ std::vector<Span> spread_sample(Span units, std::int64_t most) {
 }
 
 Mismatch worse_of(Mismatch earlier, const Mismatch& later) {
+  if (earlier.passed && (!later.passed || std::isnan(later.error))) {
+    earlier = {earlier.error, false, later.detail};
+  } else if (earlier.passed && !later.detail.empty() &&
+             std::pair(later.limited_by_rounding, later.error) >=
+                 std::pair(earlier.limited_by_rounding, earlier.error)) {
+    earlier = {earlier.error, true, later.detail, later.limited_by_rounding};
+  }
   if (std::isnan(later.error) || later.error > earlier.error) earlier.error = later.error;
-  if (earlier.passed && (!later.passed || std::isnan(later.error))) return {earlier.error, false, later.detail};
   return earlier;
 }
 
 Mismatch worst_over_ranks(const Mismatch& mine, const Ranks& ranks) {
   const auto errors = ranks.gather_values(mine.error);
   const auto passed = ranks.gather_values(static_cast<char>(mine.passed));
+  const auto limited = ranks.gather_values(static_cast<char>(mine.limited_by_rounding));
   const auto details = ranks.gather(mine.detail);
   Mismatch worst;
   for (int rank = 0; rank < ranks.size(); ++rank) {
-    worst = worse_of(worst, {errors[rank], passed[rank] != 0, details[rank]});
+    worst = worse_of(worst, {errors[rank], passed[rank] != 0, details[rank], limited[rank] != 0});
   }
   return worst;
 }

@@ -11,7 +11,7 @@ namespace perch::app {
 /// Ordered runs that hold all of `units` if there are no more than `most`, and else about that many, with both ends.
 std::vector<Span> spread_sample(Span units, std::int64_t most);
 
-/// The worse error and the earlier failure. An error of NaN never passes.
+/// The worse error, and the earlier failure or else the worse pass. An error of NaN never passes.
 Mismatch worse_of(Mismatch earlier, const Mismatch& later);
 
 /// The same over all ranks. Collective.

@@ -44,10 +44,24 @@ TEST_F(ChargedSphere, HasTheFieldOfAPointWhetherTimedOrNot) {
   EXPECT_THAT(output_of({"deck.yaml", "--json", "r.json"}), testing::HasSubstr("Set-up"));
   expect_field_of_a_point();
   EXPECT_GT(detail::read_results(dir / "r.json").cases.at(0).variants.at(0).setup_seconds, 0);
-  output_of({"deck.yaml", "--once"});
+  EXPECT_THAT(output_of({"deck.yaml", "--once"}), testing::HasSubstr("in the gradients"));
   expect_field_of_a_point();
   output_of({"deck.yaml", "--set", "rebuild=true"});
   expect_field_of_a_point();
+}
+
+TEST_F(ChargedSphere, SaysThatRoundingLimitsTheForcesAtItsCentre) {
+  dir.write("line.csv", "x,y,z\n0,0,0\n");
+  EXPECT_THAT(output_of({"deck.yaml", "--once", "--set", "tolerance=1e-12"}),
+              testing::HasSubstr("The result is limited by rounding"));
+}
+
+TEST_F(ChargedSphere, ResultsOfADeckWithAMarginStillOpen) {
+  output_of({"deck.yaml", "--once", "--json", "r.json"});
+  std::string stored = read_file(dir / "r.json");
+  dir.write("r.json", stored.insert(stored.find("\"tolerance\""), "\"margin\": 20.0, "));
+  EXPECT_THAT(detail::read_results(dir / "r.json").cases.at(0).parameters, testing::Contains(testing::Key("margin")));
+  EXPECT_THAT(output_of({"report", "r.json"}), testing::HasSubstr("The solver chose order"));
 }
 
 TEST_F(ChargedSphere, EndsWithThreeAndTheBytesIfMemoryIsShort) {

@@ -1,5 +1,4 @@
-#include "library/points.hpp"
-#include "workloads/potential/adapter_instances.hpp"
+#include "library/scene.hpp"
 
 namespace perch::test {
 namespace {
@@ -27,44 +26,6 @@ std::vector<Point> shaped(const std::string& shape, int count, unsigned seed = 1
   }
   return points;
 }
-
-/// Charges at points that T holds exactly, and their field at a sample of the targets.
-template <class T>
-struct Scene {
-  Scene(const std::vector<Point>& from, const std::vector<Point>& to, const std::vector<double>& values)
-      : sources(vectors<T>(from)),
-        targets(vectors<T>(to)),
-        charges(to_device(std::vector<T>(values.begin(), values.end()))),
-        potentials("potentials", to.size()),
-        gradients("gradients", to.size()),
-        step(to.size() / 1000 * 6 + 1) {
-    exact = direct_fields(points_of(sources, 1), values, points_of(targets, step));
-  }
-
-  explicit Scene(const std::vector<Point>& points) : Scene(points, points, random_charges(points.size(), 7)) {}
-
-  static std::vector<Point> points_of(const Vectors<T>& view, std::size_t every) {
-    const std::vector<T> numbers = to_host(view);
-    std::vector<Point> points;
-    for (std::size_t i = 0; i < numbers.size(); i += 3 * every)
-      points.push_back({numbers[i], numbers[i + 1], numbers[i + 2]});
-    return points;
-  }
-
-  void expect_within(Solver<T>& solver, double tolerance) const {
-    solver.evaluate(Space(), charges, potentials, gradients);
-    const FieldErrors errors = errors_of(potentials, gradients, exact, step);
-    EXPECT_LT(solver.measured_error(), tolerance);
-    EXPECT_LT(errors.potentials, tolerance) << "at order " << solver.order();
-    EXPECT_LT(errors.gradients, 30 * tolerance) << "at order " << solver.order();
-  }
-
-  Vectors<T> sources, targets;
-  Kokkos::View<T*> charges, potentials;
-  Vectors<T> gradients;
-  std::size_t step;
-  Fields exact;
-};
 
 template <class T>
 void expect_tolerances_hold(const std::vector<Point>& points, std::initializer_list<double> tolerances) {
@@ -106,7 +67,7 @@ TEST(Solver, MeetsTheToleranceInACrystalOfSalt) {
   std::vector<double> charges(points.size());
   for (std::size_t i = 0; i < points.size(); ++i)
     charges[i] = std::fmod(points[i][0] + points[i][1] + points[i][2], 2) == 0 ? 1 : -1;
-  const Scene<float> scene(points, points, charges);
+  const Scene<float> scene(points, points, charges, 7);
   for (const double tolerance : {1e-2, 1e-5}) {
     Solver<float> solver(Space(), scene.sources, {tolerance});
     scene.expect_within(solver, tolerance);
@@ -125,7 +86,7 @@ TEST(Solver, WorksInAnyUnits) {
   }
 }
 
-TEST(Solver, GivesTheSameBitsAfterOtherChargesAndOtherPositions) {
+TEST(Solver, GivesTheSameBitsAfterOtherChargesAndPositionsThatNeedNoMoreOrders) {
   const Scene<float> first(shaped("plummer", 4000));
   const Scene<float> other(shaped("grid", 5000));
   Solver<float> solver(Space(), first.sources, {1e-3});
@@ -186,34 +147,13 @@ TEST(Solver, NamesWhatItRefuses) {
   EXPECT_THROW(solver.move(Space(), bad), Error);
   solver.evaluate(Space(), to_device<float>({NAN, 3}), potentials);
   EXPECT_TRUE(std::isnan(to_host(potentials)[1]));
+  EXPECT_TRUE(std::isnan(solver.measured_error()));
 }
 
 TEST(Solver, SaysHowMuchMemoryIsMissing) {
   detail::GrowingArray<Space, double> array("points");
   EXPECT_THAT(message_of<OutOfMemory>([&] { array.reserve(Space(), std::int64_t{1} << 50); }),
               HasSubstr("9007199254740992 bytes needed"));
-}
-
-TEST(OrderSearch, RaisesTheOrderThenNarrowsTheRatesThenRefuses) {
-  detail::OrderSearch search(1e-5, 1, false);
-  const int first = search.order();
-  const double first_narrowing = search.narrowing();
-  EXPECT_FALSE(search.accepts(2e-5));
-  EXPECT_GT(search.order(), first);
-  EXPECT_EQ(search.narrowing(), first_narrowing);
-  EXPECT_FALSE(search.accepts(2e-5));
-  EXPECT_LT(search.narrowing(), first_narrowing);
-  const auto go_on = [&] {
-    for (int i = 0; i < 20; ++i) search.accepts(2e-5);
-  };
-  EXPECT_THAT(message_of<Error>(go_on), HasSubstr("cannot be met for these points in float"));
-}
-
-TEST(OrderSearch, AsksMoreOfFewTargetsButNotLessRounding) {
-  EXPECT_TRUE(detail::OrderSearch(1e-4, 1, false).accepts(3e-6));
-  detail::OrderSearch few(1e-4, 0.1, false);
-  EXPECT_FALSE(few.accepts(3e-6));
-  EXPECT_TRUE(few.accepts(3e-6));
 }
 
 }  // namespace

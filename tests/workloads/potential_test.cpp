@@ -83,7 +83,7 @@ TEST(Potential, NamesWhatIsBeyondAFloatsRange) {
   EXPECT_THAT(all_variants_verify("potential", on_a_line(1e25F, 3e25F, 1)).message(), HasSubstr("underflows"));
 }
 
-TEST(Potential, MeetsTheToleranceWithAMarginWhereChargesCancel) {
+TEST(Potential, MeetsTheToleranceWhereChargesCancel) {
   std::vector<double> positions, charges, targets;
   // With half charges on its faces, the crystal has no multipole below degree 6.
   const auto weight = [](int at) { return (at % 2 == 0 ? 1 : -1) * (at % 14 == 0 ? 0.5 : 1); };
@@ -93,14 +93,42 @@ TEST(Potential, MeetsTheToleranceWithAMarginWhereChargesCancel) {
     charges.push_back(weight(x) * weight(y) * weight(z));
     if (i % 13 == 0) targets.insert(targets.end(), {30 + 0.3 * x, 30 + 0.3 * y, 30 + 0.3 * z});
   }
-  Settings salt_from_afar{{"positions", doubles({3375, 3}, positions)},
-                          {"charges", doubles({3375}, charges)},
-                          {"targets", doubles({260, 3}, targets)},
-                          {"tolerance", 1e-3}};
-  EXPECT_THAT(all_variants_verify("potential", salt_from_afar).message(), HasSubstr("try `margin: "));
-  salt_from_afar.emplace_back("margin", 1e4);
+  const Settings salt_from_afar{{"positions", doubles({3375, 3}, positions)},
+                                {"charges", doubles({3375}, charges)},
+                                {"targets", doubles({260, 3}, targets)},
+                                {"tolerance", 1e-3}};
   EXPECT_TRUE(all_variants_verify("potential", salt_from_afar));
-  EXPECT_THAT(refusal("potential", {{"margin", 1e9}}), HasSubstr("margin: with it, a tolerance of 1e-13"));
+}
+
+TEST(Potential, GivesBothErrorsAndSaysWhenRoundingExplainsThem) {
+  // Half way between equal charges the gradient is zero, and just beside that place 2^-18.
+  const HostChunk between("potential", {{"positions", array_of<float>(DType::float32, {2, 3}, {-1, 0, 0, 1, 0, 0})},
+                                        {"charges", doubles({}, {1})},
+                                        {"targets", array_of<float>(DType::float32, {3}, {0x1p-20F, 0, 0})},
+                                        {"gradient", "true"}});
+  const Mismatch right = between.judge<float>({2.0001F, 0x1p-18F * 1.001F, 0, 0});
+  EXPECT_TRUE(right.passed && !right.limited_by_rounding);
+  EXPECT_EQ(right.detail, "The relative L2 error is 5e-05 in the potentials and 0.001 in the gradients.");
+  const Mismatch rounded = between.judge<float>({2, 0x1p-18F * 1.1F, 0, 0});
+  EXPECT_TRUE(rounded.passed && rounded.limited_by_rounding);
+  EXPECT_THAT(rounded.detail, AllOf(HasSubstr("limited by rounding"), HasSubstr("0.1 in the gradients")));
+  EXPECT_FALSE(between.judge<float>({2, 0x1p-18F * 1.2F, 0, 0}).passed);
+}
+
+TEST(Potential, FindsOneHugeValueOutsideItsSample) {
+  std::vector<double> targets, field;
+  for (int i = 1; i <= 1000; ++i) {
+    targets.insert(targets.end(), {1.0 * i, 0, 0});
+    field.push_back(1.0 / i);
+  }
+  const Case deck_case = make_case("potential", {{"positions", doubles({3}, {0, 0, 0})},
+                                                 {"charges", doubles({}, {1})},
+                                                 {"targets", doubles({1000, 3}, targets)}});
+  const auto problem = deck_case.workload->prepare(deck_case);
+  const Chunk host{{0, 1000}, {targets.data()}, field.data()};
+  EXPECT_TRUE(problem->verify(host, {0, 10}).passed);
+  field[700] = 1e9;
+  EXPECT_FALSE(problem->verify(host, {0, 10}).passed);
 }
 
 TEST(Potential, WarnsOfRandomInputsBesideGivenOnes) {

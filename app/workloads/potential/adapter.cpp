@@ -34,29 +34,41 @@ class PotentialAdapter : public Adapter {
     const std::int64_t count = device.units.count;
     const DeviceSpan<const T* [3]> sources(positions_.data(), charges_.size());
     const DeviceSpan<const T* [3]> targets(static_cast<const T*>(device.inputs[0]), count);
-    const fmm::SolverOptions options{config_.tolerance / config_.margin};
+    const fmm::SolverOptions options{config_.tolerance};
     const bool at_sources = config_.targets_are_sources && targets.size() == sources.size();
     const auto solver = at_sources ? std::make_shared<fmm::Solver<T>>(space, sources, options)
                                    : std::make_shared<fmm::Solver<T>>(space, sources, targets, options);
-    note_ = "The solver chose order " + std::to_string(solver->order()) + ".";
 
     const DeviceSpan<T**> field(static_cast<T*>(device.output), count, config_.gradient ? 4 : 1);
     const auto potentials = Kokkos::subview(field, Kokkos::ALL, 0);
-    const bool rebuild = config_.rebuild && purpose != Purpose::inspect;  // A set-up fences, and cannot be captured.
-    return [this, solver, space, rebuild, at_sources, sources, targets, field, potentials] {
-      if (rebuild) at_sources ? solver->move(space, sources) : solver->move(space, sources, targets);
-      if (!config_.gradient) return solver->evaluate(space, charges_, potentials);
-      solver->evaluate(space, charges_, potentials, Kokkos::subview(field, Kokkos::ALL, std::make_pair(1, 4)));
+    const auto evaluate = [this, solver, space, field, potentials](auto... tag) {
+      if (!config_.gradient) return solver->evaluate(tag..., space, charges_, potentials);
+      solver->evaluate(tag..., space, charges_, potentials, Kokkos::subview(field, Kokkos::ALL, std::make_pair(1, 4)));
+    };
+    if (purpose == Purpose::inspect) {  // Its launch is captured, and so must not fence.
+      evaluate();
+      return [evaluate] { evaluate(fmm::unchecked); };
+    }
+    return [this, solver, space, at_sources, sources, targets, evaluate] {
+      if (config_.rebuild) at_sources ? solver->move(space, sources) : solver->move(space, sources, targets);
+      evaluate();
+      order_ = solver->order();
+      limited_by_rounding_ = solver->limited_by_rounding();
     };
   }
 
-  std::string note() const override { return note_; }
+  std::string note() const override {
+    if (order_ == 0) return {};
+    return "The solver chose order " + std::to_string(order_) +
+           (limited_by_rounding_ ? ", and found itself limited by rounding." : ".");
+  }
 
  private:
   PotentialConfig config_;
   Kokkos::View<T*, Space::memory_space> positions_;
   Kokkos::View<T*, Space::memory_space> charges_;
-  std::string note_;
+  int order_ = 0;
+  bool limited_by_rounding_ = false;
 };
 
 }  // namespace

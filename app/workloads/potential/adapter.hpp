@@ -20,7 +20,6 @@ struct PotentialConfig {
   bool rebuild = false;
   bool targets_are_sources = true;
   double tolerance = 1e-4;
-  double margin = 1;  ///< The solver is asked for the tolerance over this.
 };
 
 std::unique_ptr<Adapter> potential_adapter(const PotentialConfig& config, const PointCharges& sources);

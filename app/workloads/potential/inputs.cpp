@@ -114,13 +114,6 @@ std::vector<Key> potential_keys() {
           array_key("charges", "[N], or a number for all (default: random, from -1 to 1)", DType::float64),
           array_key("targets", "Where the potential is wanted: [M, 3] (default: at the sources)", DType::float64),
           {"tolerance", KeyKind::real, "Bounds the relative L2 error of the potentials (default: 1e-4)", {}, {}, 0, 1},
-          {"margin",
-           KeyKind::real,
-           "Aims this many times below the tolerance, for charges that cancel (default: 1)",
-           {},
-           {},
-           1,
-           1'000'000'000'000},
           flag("gradient", "Whether each potential is followed by its three derivatives (default: false)"),
           flag("rebuild", "Whether each pass sets the solver up again, as for particles that move (default: false)"),
           integer_key("count", "N, for generated positions (default: 100,000)", 0, detail::most_solver_points),
@@ -138,10 +131,6 @@ PotentialInputs potential_inputs(const Case& deck_case) {
   config.tolerance = deck_case.value_or("tolerance", config.tolerance);
   if (const std::string obstacle = detail::tolerance_obstacle(config.tolerance, config.in_double); !obstacle.empty())
     throw deck_case.error("tolerance", obstacle);
-  config.margin = deck_case.value_or("margin", config.margin);
-  if (const std::string obstacle = detail::tolerance_obstacle(config.tolerance / config.margin, config.in_double);
-      !obstacle.empty())
-    throw deck_case.error("margin", "with it, " + obstacle);
   const Operand charges = source_charges(deck_case, positions);
   return {config, positions, charges.as(positions.dtype()),
           config.targets_are_sources ? positions

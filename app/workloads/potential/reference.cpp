@@ -21,14 +21,15 @@ DirectSum direct_sum(const PointCharges& sources, const Real* target) {
     if (square == 0) continue;
     least_square = std::min(least_square, square);
     most_square = std::max(most_square, square);
-    const Wide potential = charges[i] / std::sqrt(square);
-    const Wide slope = potential / square;
+    const Wide inverse = 1 / std::sqrt(square);
+    const Wide potential = charges[i] * inverse;
+    const Wide slope = potential * inverse * inverse;
     sum.field[0] += potential;
     sum.field[1] += slope * x;
     sum.field[2] += slope * y;
     sum.field[3] += slope * z;
-    sum.squares[0] += potential * potential;
-    sum.squares[1] += potential * slope;
+    sum.magnitudes[0] += std::abs(potential);
+    sum.magnitudes[1] += std::abs(potential) * inverse;
   }
   sum.spread = std::sqrt(most_square / least_square);
   return sum;

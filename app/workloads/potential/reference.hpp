@@ -9,8 +9,7 @@ namespace perch::app {
 struct DirectSum {
   std::array<long double, 4> field{};  ///< The potential and its gradient.
 
-  /// The sums of the squares of the potential's terms and of the gradient's. Rounding errors scale with their roots.
-  std::array<long double, 2> squares{};
+  std::array<long double, 2> magnitudes{};  ///< The sums of |q| / r and of |q| / r^2, which bound the rounding.
 
   long double spread = 0;  ///< The distance to the farthest source, over that to the nearest.
 };

@@ -8,9 +8,9 @@
 #include <mutex>
 #include <utility>
 
-#include "arrays/in_parallel.hpp"
 #include "arrays/memory.hpp"
 #include "workloads/placements.hpp"
+#include "workloads/potential/accuracy.hpp"
 #include "workloads/potential/inputs.hpp"
 #include "workloads/potential/reference.hpp"
 #include "workloads/search.hpp"
@@ -41,7 +41,6 @@ class PotentialProblem : public Problem {
     if (deck_case.settings.count("positions") == 0)
       parameters_.emplace_back("distribution", deck_case.value_or<std::string>("distribution", "cube"));
     if (inputs_.config.rebuild) parameters_.emplace_back("rebuild", std::string("true"));
-    if (inputs_.config.margin != 1) parameters_.emplace_back("margin", inputs_.config.margin);
     if (!inputs_.config.targets_are_sources) parameters_.emplace_back("targets", layout_.units);
   }
 
@@ -70,47 +69,7 @@ class PotentialProblem : public Problem {
   Mismatch verify(const Chunk& host, Span sample) const override { return *verify_together(host, {sample}); }
 
   std::optional<Mismatch> verify_together(const Chunk& host, const std::vector<Span>& sample) const override {
-    const auto* found = static_cast<const Real*>(host.output);
-    std::vector<std::int64_t> rows;
-    for (const Span span : sample) {
-      for (std::int64_t unit = span.first; unit < span.end(); ++unit) {
-        rows.push_back(unit - host.units.first);
-        const Real* own = found + columns_ * rows.back();
-        if (std::all_of(own, own + columns_, [](Real value) { return std::isfinite(value); })) continue;
-        return Mismatch{std::numeric_limits<double>::infinity(), false,
-                        fmt::format("target {} is not finite{}", unit, range_fault({sum_at(host, rows.back())}))};
-      }
-    }
-    std::vector<DirectSum> sums(rows.size());
-    in_parallel(rows.size(), [&](std::size_t i) { sums[i] = sum_at(host, rows[i]); });
-
-    const auto relative_error = [&](int first_column, int last_column) {
-      long double error = 0, size = 0, terms = 0;
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        terms += sums[i].squares[first_column];
-        for (int column = first_column; column < last_column; ++column) {
-          error += std::pow(found[columns_ * rows[i] + column] - sums[i].field[column], 2);
-          size += std::pow(sums[i].field[column], 2);
-        }
-      }
-      // Where the terms cancel, as on a plane of symmetry, their rounding is all that is left.
-      const long double least = 2 * std::numeric_limits<Real>::epsilon() / inputs_.config.tolerance;
-      return error == 0 ? 0 : static_cast<double>(std::sqrt(error / std::max(size, least * least * terms)));
-    };
-    const auto judged = [&](const char* what, double error, double allowed) {
-      if (error <= allowed) return Mismatch{error, true, {}};
-      std::string advice = range_fault(sums);
-      if (advice.empty())
-        advice = fmt::format("; if the charges cancel by design, try `margin: {:.0f}`",
-                             10 * inputs_.config.margin * error / allowed);
-      return Mismatch{error, false,
-                      fmt::format("the {} at {} targets have a relative error of {:.2g}, above {:.2g}{}", what,
-                                  rows.size(), error, allowed, advice)};
-    };
-    const Mismatch potentials = judged("potentials", relative_error(0, 1), inputs_.config.tolerance);
-    if (!potentials.passed) return potentials;
-    const Mismatch gradients = judged("gradients", relative_error(1, columns_), 30 * inputs_.config.tolerance);
-    return gradients.passed ? potentials : gradients;
+    return verify_field<Real>(inputs_.config, sources(), host, sample);
   }
 
   std::unique_ptr<Adapter> adapter() const override { return potential_adapter(inputs_.config, sources()); }
@@ -120,20 +79,6 @@ class PotentialProblem : public Problem {
     const auto* numbers = static_cast<const Real*>(values);
     if (const auto bad = first_not_finite(numbers, elements.count))
       throw operand.error_at(elements.first + *bad, fmt::format("{}", numbers[*bad]), "all must be finite");
-  }
-
-  /// The end of a message, if these sums are beyond what the solver can hold.
-  std::string range_fault(const std::vector<DirectSum>& sums) const {
-    const long double most_spread = columns_ > 1 && !inputs_.config.in_double ? 1e19 : 1e25;
-    std::array<long double, 2> squares{};
-    for (const DirectSum& sum : sums) {
-      if (sum.spread > most_spread)
-        return fmt::format("; the distances differ by more than the solver's limit, a factor of {:.0e}", most_spread);
-      for (const int i : {0, 1}) squares[i] = std::max(squares[i], sum.squares[i]);
-    }
-    const long double least = std::sqrt(columns_ > 1 ? std::min(squares[0], squares[1]) : squares[0]);
-    const bool underflows = least > 0 && least < std::numeric_limits<Real>::min();
-    return underflows ? "; the field underflows, so change the unit of charge or of length" : "";
   }
 
   /// Small charges may round to nothing beside larger ones, but not all of them.

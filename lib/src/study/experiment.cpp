@@ -72,7 +72,10 @@ class ExperimentRun {
 
   void note(std::size_t i, const Mismatch& mismatch) {
     result_.variants[i].error = mismatch.error;
-    if (!mismatch.passed) set_status(i, Status::failed, "wrong result: " + mismatch.detail);
+    if (!mismatch.passed) return set_status(i, Status::failed, "wrong result: " + mismatch.detail);
+    std::vector<std::string>& notes = result_.notes;
+    if (!mismatch.detail.empty() && std::count(notes.begin(), notes.end(), mismatch.detail) == 0)
+      notes.push_back(mismatch.detail);
   }
 
   void check() {

@@ -87,7 +87,8 @@ PERCH_INLINE RootEstimate<Lanes> estimate_root(const Lanes& x) {
 
 /// Replaces each x by 1 / sqrt(x), to 3e-7 in float and 1e-13 in double. That is 0 below the least normal float, and x
 /// must not exceed the largest. The N vectors go in step, since one alone is a chain too long for a CPU to overlap.
-template <class Space, class T, int N>
+/// `Exact` gives a double all its digits.
+template <class Space, class T, bool Exact = false, int N>
 PERCH_INLINE void invert_roots(typename LanesOf<Space, T>::Type (&x)[N]) {
   using Of = LanesOf<Space, T>;
   typename Of::Type y[N];
@@ -98,7 +99,7 @@ PERCH_INLINE void invert_roots(typename LanesOf<Space, T>::Type (&x)[N]) {
     y[i] = estimate.value;
     terms = estimate.terms;
   }
-  // With e = 1 - x y^2, the root is y (1 + e / 2 + 3 e^2 / 8 + 5 e^3 / 16 + ...).
+  // With e = 1 - x y^2, the root is y (1 + e / 2 + 3 e^2 / 8 + 5 e^3 / 16 + 35 e^4 / 128 + ...).
   PERCH_UNROLL
   for (int i = 0; i < N; ++i) x[i] = Of::all(1) - x[i] * y[i] * y[i];
   PERCH_UNROLL
@@ -106,7 +107,11 @@ PERCH_INLINE void invert_roots(typename LanesOf<Space, T>::Type (&x)[N]) {
     const auto e = x[i];
     auto series = Of::all(T{0.5});
     if (terms == 2) series = e * T{0.375} + series;
-    if (terms == 3) series = (e * T{0.3125} + Of::all(T{0.375})) * e + series;
+    if (terms == 3) {
+      auto third = Of::all(T{0.3125});
+      if constexpr (Exact) third = e * T{0.2734375} + third;
+      series = (e * third + Of::all(T{0.375})) * e + series;
+    }
     x[i] = terms == 0 ? y[i] : y[i] * e * series + y[i];
   }
 }

@@ -70,8 +70,8 @@ struct ListRanges {
 };
 
 /// The last i below `count` whose `key(i)`, which never falls, is at most `value`; or 0.
-template <class Key>
-PERCH_INLINE std::int64_t last_not_above(std::int64_t count, std::int64_t value, const Key& key) {
+template <class Value, class Key>
+PERCH_INLINE std::int64_t last_not_above(std::int64_t count, Value value, const Key& key) {
   std::int64_t found = 0;
   while (count - found > 1) {
     const std::int64_t middle = (found + count) / 2;

@@ -12,6 +12,10 @@ struct SolverOptions {
   double tolerance = 1e-4;  ///< Bounds the relative L2 error of the potentials, and 30 times it that of the gradients.
 };
 
+/// Stands first in a call of Solver::evaluate that is not to check its result.
+struct Unchecked {};
+inline constexpr Unchecked unchecked;
+
 inline namespace PERCH_ISA {
 
 /// Computes at each target x the sum of q / |x - y| over the sources y at a distance above zero.
@@ -23,8 +27,8 @@ class Solver {
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>, "a perch::fmm::Solver is of float or double");
 
  public:
-  /// The targets are the sources themselves. Fences. Throws Error for a position that is not finite or a tolerance that
-  /// cannot be met, and OutOfMemory.
+  /// The targets are the sources themselves. Fences. Throws Error for a position that is not finite or a tolerance out
+  /// of range, and OutOfMemory.
   template <class Positions>
   Solver(const Space& space, const Positions& positions, const SolverOptions& options)
       : method_(std::make_unique<Method>(options.tolerance)) {
@@ -50,27 +54,44 @@ class Solver {
     method_->set_up(space, points(sources), &evaluated);
   }
 
-  /// Overwrites the potentials. It does not fence, and gives the same bits on every run.
+  /// Overwrites the potentials, checks a sample of them, and evaluates again at a higher order where they miss the
+  /// tolerance. Later calls start from that order. Fences. Throws Error if no order will do, and OutOfMemory.
   template <class Charges, class Potentials>
   void evaluate(const Space& space, const Charges& charges, const Potentials& potentials) {
-    method_->evaluate(space, rows<const T, 1>(charges, sources(), "a charge for each source"),
-                      {rows<T, 1>(potentials, targets(), "a potential for each target")});
+    run(space, true, charges, potentials);
   }
 
   /// The force on a charge q at a target is -q times the gradient.
   template <class Charges, class Potentials, class Gradients>
   void evaluate(const Space& space, const Charges& charges, const Potentials& potentials, const Gradients& gradients) {
-    method_->evaluate(space, rows<const T, 1>(charges, sources(), "a charge for each source"),
-                      {rows<T, 1>(potentials, targets(), "a potential for each target"),
-                       rows<T, 2>(gradients, targets(), "a gradient for each target")});
+    run(space, true, charges, potentials, rows<T, 2>(gradients, targets(), "a gradient for each target"));
+  }
+
+  /// Keeps order() and checks nothing, so it is linear in the charges. It fences only to allocate, which the first
+  /// evaluation after a set-up may have to.
+  template <class Charges, class Potentials>
+  void evaluate(Unchecked /*tag*/, const Space& space, const Charges& charges, const Potentials& potentials) {
+    run(space, false, charges, potentials);
+  }
+
+  template <class Charges, class Potentials, class Gradients>
+  void evaluate(Unchecked /*tag*/, const Space& space, const Charges& charges, const Potentials& potentials,
+                const Gradients& gradients) {
+    run(space, false, charges, potentials, rows<T, 2>(gradients, targets(), "a gradient for each target"));
   }
 
   std::int64_t sources() const { return method_->sources(); }
   std::int64_t targets() const { return method_->targets(); }
 
-  /// The order that the last set-up chose, and the error that it measured with it.
-  int order() const { return method_->order(); }
-  double measured_error() const { return method_->error(); }
+  /// The order of the last evaluation; before the first, the one that it will start from.
+  int order() const { return method_->search().order(); }
+
+  /// Of the last checked evaluation: the relative error of its potentials, or a thirtieth of that of its gradients if
+  /// that is more. NaN if there was none, or its field is not finite.
+  double measured_error() const { return method_->search().error(); }
+
+  /// Whether the terms of that field cancel so far that T cannot give the tolerance.
+  bool limited_by_rounding() const { return method_->search().limited_by_rounding(); }
 
  private:
   using Method = detail::Method<Space, T>;
@@ -90,6 +111,13 @@ class Solver {
                                std::to_string(view.extent(0)));
     }
     return {view.data(), static_cast<std::int64_t>(view.stride(0)), static_cast<std::int64_t>(view.stride(Rank - 1))};
+  }
+
+  template <class Charges, class Potentials>
+  void run(const Space& space, bool checked, const Charges& charges, const Potentials& potentials,
+           const detail::Strided<T>& gradients = {}) {
+    method_->evaluate(space, rows<const T, 1>(charges, sources(), "a charge for each source"),
+                      {rows<T, 1>(potentials, targets(), "a potential for each target"), gradients}, checked);
   }
 
   template <class View>

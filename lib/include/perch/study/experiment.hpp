@@ -17,7 +17,8 @@ namespace perch::detail {
 struct Mismatch {
   double error = 0;  ///< The worst error, in the check's own measure.
   bool passed = true;
-  std::string detail;  ///< Where, and what was found and expected.
+  std::string detail;  ///< Where, and what was found and expected. If it passed, a sentence for the report, or empty.
+  bool limited_by_rounding = false;  ///< It passed beyond its tolerance, since the precision allows no better.
 };
 
 struct Finding {

@@ -1,42 +1,85 @@
 #pragma once
 
-// From a tolerance to an order.
+// From a tolerance and measured errors to an order.
 
+#include <array>
 #include <cstdint>
+#include <limits>
 #include <string>
 
 namespace perch::detail {
 
 inline constexpr std::int64_t most_solver_points = 2'000'000'000;
 
+/// The gradients' relative error may be this many times the tolerance.
+inline constexpr double gradient_allowance = 30;
+
+/// The relative error of one term q / r.
+constexpr double term_rounding(bool in_double) { return in_double ? 1e-13 : 3e-7; }
+
 /// Why no solver can be asked for this tolerance; empty if one can.
 std::string tolerance_obstacle(double tolerance, bool in_double);
 
-/// The order that points spread evenly in a cube need.
+/// The order that random charges in a cube need.
 int likely_order(double tolerance);
 
-/// Raises the order from the likely one until the measured error leaves a margin below the tolerance. Where more orders
-/// do not help, or there are no more, it narrows the rates instead: boxes must then be further apart to be translated.
+/// L2 norms over all targets.
+struct ErrorNorms {
+  double error = 0;
+  double field = 0;
+  double rounding = 0;  ///< The most that rounding can explain: term_rounding times the sum of the terms' magnitudes.
+};
+
+/// Of the potentials, and of the gradients. The latter are zero if none were asked for.
+using FieldErrors = std::array<ErrorNorms, 2>;
+
+/// Raises the order until the measured errors meet the tolerance, or only rounding is left. Where more orders do not
+/// help, it narrows the rates instead: boxes must then be further apart to be translated.
 class OrderSearch {
  public:
-  /// `least_share` is the probe's.
-  OrderSearch(double tolerance, double least_share, bool in_double);
+  /// Throws Error for a tolerance that no solver can be asked for.
+  OrderSearch(double tolerance, bool in_double);
 
-  /// What to measure next, or what was accepted.
+  /// What to evaluate with next, or what was accepted.
   int order() const { return order_; }
   double narrowing() const { return narrowing_; }
 
-  /// Takes the error of the last measurement. Throws Error if nothing is left to try.
-  bool accepts(double error);
+  /// Starts a search from the accepted order; or from the likely one, if the last field had much room to spare.
+  void begin();
+
+  /// Takes the errors at order(). Throws Error if nothing is left to try.
+  bool accepts(const FieldErrors& errors);
+
+  /// Whether the errors miss the tolerance by so little that the rounding of their reference could be the cause.
+  bool needs_better_reference(const FieldErrors& errors) const;
+
+  /// Of the accepted field: the potentials' relative error, or the gradients' over their allowance if that is more.
+  double error() const { return error_; }
+  bool limited_by_rounding() const { return limited_by_rounding_; }
 
  private:
+  struct Miss;
+  Miss miss_of(const FieldErrors& errors) const;
+  bool accept(const Miss& miss);
+
   double tolerance_;
-  double share_;  ///< Of the probe's potentials, that the user's are taken to have.
+  bool in_double_;
   int order_;
   double narrowing_;  ///< The factor on band_rates.
-  bool in_double_;
-  double least_tolerance_;
-  double error_before_raise_ = 0;
+  double error_ = std::numeric_limits<double>::quiet_NaN();
+  bool limited_by_rounding_ = false;
+
+  double error_when_raised_ = 0;  ///< error() at the end of the last search that took several tries.
+  double rounding_level_ = 0;     ///< The error over ErrorNorms::rounding, where more orders stopped helping.
+  bool has_room_ = false;
+
+  struct Progress {
+    int tries = 0;
+    double least_error = std::numeric_limits<double>::infinity();
+    double level = std::numeric_limits<double>::infinity();  ///< The error over the rounding, when it last halved.
+    int orders_since = 0;
+    int stalls = 0;
+  } progress_;
 };
 
 }  // namespace perch::detail

@@ -196,9 +196,7 @@ class Interactions {
 
   int size(int kind) const { return lists_[kind].size; }
 
-  ListRanges ranges(int kind, const std::uint8_t* wanted = nullptr) const {
-    return {lists_[kind].starts.data(), lists_[kind].entries.data(), wanted};
-  }
+  ListRanges ranges(int kind) const { return {lists_[kind].starts.data(), lists_[kind].entries.data()}; }
 
  private:
   struct List {

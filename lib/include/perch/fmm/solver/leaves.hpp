@@ -26,7 +26,7 @@ struct MakeGroups {
   }
 };
 
-/// Where the field goes. With `origins` that is the user's rows, in the user's units; without, a row for each lane.
+/// Where the field goes: to the user's rows, in the user's units.
 template <class T>
 struct FieldOutput {
   Strided<T> potentials = {};
@@ -62,7 +62,12 @@ struct EvaluateLeaves {
     const std::int64_t last = targets.last[group.leaf];
     const std::int64_t first = group.first + warp.lane() * Of::width;
     const auto at = PointLanes<Space, T>::load(targets.points().position, first, last);
-    FieldLanes<Space, T> field{};
+    // The pairs come first: added to the far field, each of them would be rounded at its size.
+    Sums sums{};
+    sums.add(at, sources.particles, pairs.starts[group.leaf] / 2, pairs.starts[group.leaf + 1] / 2,
+             [&](int run) { return load_pack<2>(pairs.sources + 2 * run); });
+    FieldLanes<Space, T> field{sums.of[of_potential], {}};
+    if constexpr (Gradient) field.gradient = {sums.of[of_gradient], sums.of[of_gradient + 1], sums.of[of_gradient + 2]};
     // The list's multipole expansions, and then the leaf's own local one.
     const int end = expansions.starts[group.leaf + 1];
     for (int entry = expansions.starts[group.leaf]; entry <= end; ++entry) {
@@ -71,27 +76,23 @@ struct EvaluateLeaves {
       const T* row = (multipole ? multipoles : locals) + box * row_size;
       add_expansion<Gradient>(field, at, (multipole ? sources : targets).spheres(), box, multipole, row, order, steps);
     }
-    Sums sums{{field.potential}};
-    if constexpr (Gradient) sums = {{field.potential, field.gradient.x, field.gradient.y, field.gradient.z}};
-    sums.add(at, sources.particles, pairs.starts[group.leaf] / 2, pairs.starts[group.leaf + 1] / 2,
-             [&](int run) { return load_pack<2>(pairs.sources + 2 * run); });
-    store(sums, first, last, item * Of::width);
+    store(field, first, last);
   }
 
  private:
-  PERCH_INLINE void store(const Sums& sums, std::int64_t first, std::int64_t last, std::int64_t first_row) const {
-    const double charge_unit = output.origins != nullptr ? *output.charge_unit : 1;
+  PERCH_INLINE void store(const FieldLanes<Space, T>& field, std::int64_t first, std::int64_t last) const {
+    const double charge_unit = *output.charge_unit;
     const double factor = output.length_factor;
     PERCH_EACH
     for (int lane = 0; lane < Of::width; ++lane) {
-      if (output.origins != nullptr && first + lane >= last) break;
-      const std::int64_t row = output.origins != nullptr ? output.origins[first + lane] : first_row + lane;
-      output.potentials(row) = static_cast<T>(sums.of[of_potential][lane] * factor * charge_unit);
+      if (first + lane >= last) break;
+      const std::int64_t row = output.origins[first + lane];
+      output.potentials(row) = static_cast<T>(field.potential[lane] * factor * charge_unit);
       if constexpr (Gradient) {
+        const T gradient[3] = {field.gradient.x[lane], field.gradient.y[lane], field.gradient.z[lane]};
         PERCH_UNROLL
         for (int axis = 0; axis < 3; ++axis)
-          output.gradients(row, axis) =
-              static_cast<T>(sums.of[of_gradient + axis][lane] * factor * charge_unit * factor);
+          output.gradients(row, axis) = static_cast<T>(gradient[axis] * factor * charge_unit * factor);
       }
     }
   }

@@ -1,12 +1,11 @@
 #pragma once
 
-// The solver behind its Views: the set-up, the search for an order, and an evaluation.
+// The solver behind its Views: the set-up, and an evaluation with its search for an order.
 
 #include <algorithm>
 #include <cmath>
 
-#include <perch/fmm/solver/accuracy.hpp>
-#include <perch/fmm/solver/probe.hpp>
+#include <perch/fmm/solver/check.hpp>
 
 namespace perch::detail {
 
@@ -45,24 +44,22 @@ class Method {
   /// Without `targets`, they are the sources.
   void set_up(const Space& space, const Positions<T>& sources, const Positions<T>* targets);
 
-  void evaluate(const Space& space, const Strided<const T>& charges, FieldOutput<T> output);
+  void evaluate(const Space& space, const Strided<const T>& charges, FieldOutput<T> output, bool checked);
 
   std::int64_t sources() const { return source_count_; }
   std::int64_t targets() const { return target_count_; }
   bool has_own_targets() const { return has_own_targets_; }
-  int order() const { return order_; }
-  double error() const { return error_; }
+  const OrderSearch& search() const { return search_; }
 
  private:
   bool is_empty() const { return source_count_ == 0 || target_count_ == 0; }
   const Tree<Space, T>& target_tree() const { return has_own_targets_ ? targets_ : sources_; }
   void make_groups(const Space& space);
-  void make_lists(const Space& space, double narrowing);
-  void choose_order(const Space& space);
+  void make_lists(const Space& space);
 
   double tolerance_;
-  int order_;
-  double error_ = 0;
+  OrderSearch search_;
+  double listed_narrowing_ = 0;  ///< That of the lists, or 0 while there are none.
   bool is_set_up_ = false;
   bool has_own_targets_ = false;
   std::int64_t source_count_ = 0;
@@ -70,20 +67,16 @@ class Method {
   Scaling scaling_;
   Tree<Space, T> sources_, targets_;
   Interactions<Space, T> lists_;
-  Selection all_;
+  Groups all_;
   GrowingArray<Space, int> group_starts_{"boxes"};
   GrowingArray<Space, Group> groups_{"points"};
   GrowingArray<Space, T> charge_unit_{"charges"};
   Passes<Space, T> passes_;
-  Probe<Space, T> probe_;
+  FieldCheck<Space, T> check_;
 };
 
 template <class Space, class T>
-Method<Space, T>::Method(double tolerance) : tolerance_(tolerance), order_(0) {
-  const std::string obstacle = tolerance_obstacle(tolerance, sizeof(T) == 8);
-  require(obstacle.empty(), "perch::fmm::Solver", obstacle);
-  order_ = likely_order(tolerance);
-}
+Method<Space, T>::Method(double tolerance) : tolerance_(tolerance), search_(tolerance, sizeof(T) == 8) {}
 
 template <class Space, class T>
 void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, const Positions<T>* targets) {
@@ -98,7 +91,7 @@ void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, c
   has_own_targets_ = targets != nullptr;
   source_count_ = sources.count;
   target_count_ = evaluated.count;
-  error_ = 0;
+  listed_narrowing_ = 0;
   if (!is_empty()) {
     scaling_ = Scaling(source_extent, target_extent);
     // Where sources and targets are spread alike, this gives their leaves one size in space.
@@ -110,7 +103,7 @@ void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, c
       targets_.build(space, *targets, target_extent, scaling_, static_cast<int>(leaf_points / lean));
     charge_unit_.reserve(space, 1);
     make_groups(space);
-    choose_order(space);
+    make_lists(space);
   }
   is_set_up_ = true;
 }
@@ -129,34 +122,30 @@ void Method<Space, T>::make_groups(const Space& space) {
 }
 
 template <class Space, class T>
-void Method<Space, T>::make_lists(const Space& space, double narrowing) {
+void Method<Space, T>::make_lists(const Space& space) {
+  if (listed_narrowing_ == search_.narrowing()) return;
+  listed_narrowing_ = 0;
   const int order = likely_order(tolerance_);
   WalkRules rules{
       {}, Fitted<Space>::least_expanded_points(order, is_host<Space>), Fitted<Space>::least_translated_pairs(order)};
-  for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * narrowing;
+  for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * search_.narrowing();
   lists_.build(space, target_tree(), sources_, rules);
+  listed_narrowing_ = search_.narrowing();
 }
 
 template <class Space, class T>
-void Method<Space, T>::choose_order(const Space& space) {
-  probe_.prepare(space, sources_, target_tree(), all_);
-  OrderSearch search(tolerance_, probe_.least_share(), sizeof(T) == 8);
-  double listed = 0;
-  do {
-    if (search.narrowing() != listed) make_lists(space, listed = search.narrowing());
-    error_ = probe_.error(space, [&](const Selection& sample, const FieldOutput<T>& output) {
-      passes_.run(space, sources_, target_tree(), lists_, search.order(), sample, output);
-    });
-  } while (!search.accepts(error_));
-  order_ = search.order();
-}
-
-template <class Space, class T>
-void Method<Space, T>::evaluate(const Space& space, const Strided<const T>& charges, FieldOutput<T> output) {
+void Method<Space, T>::evaluate(const Space& space, const Strided<const T>& charges, FieldOutput<T> output,
+                                bool checked) {
   require(is_set_up_, "perch::fmm::Solver", "its last move failed; move it again");
   const Region region("perch::fmm::Solver::evaluate");
   const char* label = "perch::fmm::Solver::charges";
-  if (is_empty()) return Kokkos::parallel_for(label, Range<Space>(space, 0, target_count_), ClearField<T>{output});
+  if (checked) search_.begin();
+  if (is_empty()) {
+    Kokkos::parallel_for(label, Range<Space>(space, 0, target_count_), ClearField<T>{output});
+    if (!checked) return;
+    search_.accepts({});
+    return fence(space, label);
+  }
 
   using Memory = typename Space::memory_space;
   T* const unit = charge_unit_.data();
@@ -167,7 +156,12 @@ void Method<Space, T>::evaluate(const Space& space, const Strided<const T>& char
   output.origins = target_tree().view().origins;
   output.charge_unit = unit;
   output.length_factor = scaling_.factor;
-  passes_.run(space, sources_, target_tree(), lists_, order_, all_, output);
+  for (bool done = false; !done;) {
+    make_lists(space);
+    const Evaluation<Space, T> evaluation{sources_, target_tree(), all_, lists_, search_.order()};
+    const TreeExpansions<T> expansions = passes_.run(space, evaluation, output);
+    done = !checked || check_.passes(space, evaluation, expansions, output, search_);
+  }
 }
 
 }  // namespace PERCH_ISA

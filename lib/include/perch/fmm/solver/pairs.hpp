@@ -12,8 +12,13 @@ struct alignas(8) Group {
   int first;
 };
 
-/// What a direct sum gives: q / r and its gradient, then the square and the magnitude of q / r.
-enum PairSum : int { of_potential, of_gradient, of_squares = of_gradient + 3, of_magnitudes, pair_sum_kinds };
+/// All of a tree's groups.
+struct Groups {
+  const Group* groups = nullptr;
+  std::int64_t count = 0;
+};
+
+enum PairSum : int { of_potential, of_gradient };
 
 inline namespace PERCH_ISA {
 
@@ -23,7 +28,7 @@ struct GroupShape {
   static constexpr int width = threads * LanesOf<Space, T>::width;
 };
 
-/// The first `Kinds` of PairSum. A source at distance 0 adds nothing.
+/// The sum of q / r and, if `Kinds` is 4, its gradient. A source at distance 0 adds nothing.
 template <class Space, class T, int Kinds>
 struct PairSums {
   using Of = LanesOf<Space, T>;
@@ -70,10 +75,6 @@ struct PairSums {
         of[of_gradient] = towards[i].x * strength + of[of_gradient];
         of[of_gradient + 1] = towards[i].y * strength + of[of_gradient + 1];
         of[of_gradient + 2] = towards[i].z * strength + of[of_gradient + 2];
-      }
-      if constexpr (Kinds > of_squares) {
-        of[of_squares] = potential * potential + of[of_squares];
-        of[of_magnitudes] = inverse[i] * abs(sources[i].charge) + of[of_magnitudes];
       }
     }
   }

@@ -26,11 +26,22 @@ struct MarkLeaves {
   KOKKOS_FUNCTION void operator()(std::int64_t box) const { marks[box] = tree.is_leaf(static_cast<int>(box)) ? 1 : 0; }
 };
 
-/// The targets that an evaluation is for.
-struct Selection {
-  const Group* groups = nullptr;
-  std::int64_t count = 0;
-  const std::uint8_t* boxes = nullptr;  ///< Marks their leaves and all above them. Null stands for every box.
+/// What an evaluation works on. The sources' particles hold their charges.
+template <class Space, class T>
+struct Evaluation {
+  const Tree<Space, T>& sources;
+  const Tree<Space, T>& targets;
+  Groups groups;
+  const Interactions<Space, T>& lists;
+  int order;
+};
+
+/// A row for each box.
+template <class T>
+struct TreeExpansions {
+  const T* multipoles;
+  const T* locals;
+  int row_size;
 };
 
 inline namespace PERCH_ISA {
@@ -38,9 +49,11 @@ inline namespace PERCH_ISA {
 template <class Space, class T>
 class Passes {
  public:
-  /// The sources' particles hold their charges.
-  void run(const Space& space, const Tree<Space, T>& sources, const Tree<Space, T>& targets,
-           const Interactions<Space, T>& lists, int order, const Selection& selection, const FieldOutput<T>& output) {
+  TreeExpansions<T> run(const Space& space, const Evaluation<Space, T>& evaluation, const FieldOutput<T>& output) {
+    const Tree<Space, T>& sources = evaluation.sources;
+    const Tree<Space, T>& targets = evaluation.targets;
+    const Interactions<Space, T>& lists = evaluation.lists;
+    const int order = evaluation.order;
     // Rows that begin on 16 bytes can be loaded in packs.
     const auto slots = static_cast<int>(round_up(fmm::coefficient_count(order), 16 / sizeof(T)));
     T* const multipoles = multipoles_.zeroed(space, std::int64_t{sources.boxes()} * slots);
@@ -81,12 +94,12 @@ class Passes {
     for (int band = m2l_bands - 1; band >= 0; --band) {
       if (lists.size(band) == 0) continue;
       translate(fmm::Operator::m2l, band_order(order, band),
-                {multipoles, locals, slots, lists.ranges(band, selection.boxes), 0, targets.boxes(), 32, nullptr,
-                 from.spheres(), to.spheres()});
+                {multipoles, locals, slots, lists.ranges(band), 0, targets.boxes(), 32, nullptr, from.spheres(),
+                 to.spheres()});
     }
     if (lists.size(by_p2l) > 0) {
-      form("perch::fmm::p2l", {from.points(), to.spheres(), lists.ranges(by_p2l, selection.boxes), locals,
-                               targets.boxes(), order, true, slots});
+      form("perch::fmm::p2l",
+           {from.points(), to.spheres(), lists.ranges(by_p2l), locals, targets.boxes(), order, true, slots});
     }
 
     for (int level = 1; level < targets.levels(); ++level) {
@@ -95,7 +108,7 @@ class Passes {
                 {locals,
                  locals,
                  slots,
-                 {nullptr, to.parent, selection.boxes},
+                 {nullptr, to.parent},
                  first,
                  targets.level_start(level + 1) - first,
                  1,
@@ -104,12 +117,13 @@ class Passes {
                  to.spheres()});
     }
     const auto finish = [&](auto gradient) {
-      with_table("perch::fmm::Solver::field", selection.count * GroupShape<Space, T>::threads,
-                 EvaluateLeaves<Space, T, decltype(gradient)::value>{selection.groups, to, from, lists.ranges(by_pairs),
-                                                                     lists.ranges(by_m2p), multipoles, locals, order,
-                                                                     slots, output});
+      with_table("perch::fmm::Solver::field", evaluation.groups.count * GroupShape<Space, T>::threads,
+                 EvaluateLeaves<Space, T, decltype(gradient)::value>{evaluation.groups.groups, to, from,
+                                                                     lists.ranges(by_pairs), lists.ranges(by_m2p),
+                                                                     multipoles, locals, order, slots, output});
     };
     output.gradients.data != nullptr ? finish(std::true_type()) : finish(std::false_type());
+    return {multipoles, locals, slots};
   }
 
  private:
