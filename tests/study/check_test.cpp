@@ -119,12 +119,6 @@ TEST_F(Studying, OutputsAreRestoredAfterAnException) {
   EXPECT_THAT(to_host(kernel.out), Each(7));
 }
 
-TEST_F(Studying, SaysWhenTheCheckSawNothing) {
-  const Kokkos::View<float*> unrelated("unrelated", 3);
-  EXPECT_THAT(text_of(study("cycle", count, Table<float>("ramp", values), kernel, outputs(unrelated), options)),
-              HasSubstr("may prove nothing"));
-}
-
 TEST_F(Studying, ItsFilesAreThoseOfADeck) {
   const TempDir folder;
   options.bytes = 4 * count;

@@ -184,8 +184,13 @@ TEST(Fields, AreFoundOrGivenUp) {
   EXPECT_TRUE(detail::fields_of<Material>().empty()) << "its inner struct starts past a gap";
 }
 
+/// How much `by_value` holds depends on the version of Kokkos.
+struct CycleWithoutByValue : Cycle<float> {
+  using placements = Placements<placement::Global, placement::Scratch>;
+};
+
 TEST(DryRun, ListsTheCandidatesAndRunsNothing) {
-  const Cycle<float> kernel{Kokkos::View<float*>("out", 10), 1};
+  const CycleWithoutByValue kernel{{Kokkos::View<float*>("out", 10), 1}};
   DryRun dry;
   parallel_for("cycle", 10, Table<float>("ones", std::vector<float>(1000, 1)), dry, kernel);
   EXPECT_THAT(to_host(kernel.out), testing::Each(0));

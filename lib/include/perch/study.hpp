@@ -19,8 +19,8 @@ class Study {
  public:
   explicit Study(detail::StudyResult result) : result_(std::move(result)) {}
 
-  /// False if any placement gave a wrong result, or an index was outside its table.
-  bool ok() const { return result_.best && only_case().first_failed() == nullptr; }
+  /// False if any placement gave a wrong result, an index was outside its table, or nothing was written to compare.
+  bool ok() const { return result_.compared && result_.best && only_case().first_failed() == nullptr; }
 
   /// The placement to use, with its team shape. Throws Error if none was right.
   Choice best() const {
@@ -67,6 +67,8 @@ detail::OutputList<Views...> outputs(const Views&... views) {
   return {{views...}};
 }
 
+inline namespace PERCH_ISA {
+
 /// Studies the launch `parallel_for(label, work, tables, where, kernel)`. It runs the kernel many times, and leaves the
 /// outputs as it found them.
 template <class Work, class Tables, class Kernel, class... Views>
@@ -98,4 +100,5 @@ Study study_scan(const std::string& label, const Work& work, const Tables& table
   return Study(detail::study_with_results(launch, std::tuple<>(), rest...));
 }
 
+}  // namespace PERCH_ISA
 }  // namespace perch

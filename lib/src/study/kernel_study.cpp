@@ -12,6 +12,10 @@
 namespace perch::detail {
 namespace {
 
+constexpr const char* scatter_advice =
+    "a ScatterView that has copies reaches its View only through contribute, so study it with ScatterNonDuplicated and "
+    "ScatterAtomic";
+
 VariantResult describe_candidate(const Candidate& candidate) {
   VariantResult variant{std::string(candidate.placement), {{"placement", std::string(candidate.placement)}}};
   if (candidate.shape.team_size > 0) {
@@ -35,6 +39,8 @@ void check_options(const StudyOptions& options) {
     if (!(value >= 0 && value < 1e18))
       throw Error(fmt::format("perch::study: {} is {}, but must be from 0 to 1e18", name, value));
   }
+  if (const double scale = options.scale.value_or(0); !(scale >= 0 && std::isfinite(scale)))
+    throw Error(fmt::format("perch::study: scale is {}, but must be finite and not negative", scale));
   if (measure.min_samples < 1 || measure.max_samples < 1)
     throw Error("perch::study: measure.min_samples and max_samples must be 1 or more");
 }
@@ -59,36 +65,45 @@ class StudyRun {
     // A deck can be run again with a larger budget at no cost, whereas a study may need its program rebuilt.
     experiment_.grace = std::max(1.0, 10 * options.measure.budget);
     experiment_.skip_hopeless = !options.time_hopeless;
-    experiment_.reset = [this] { reset(start_); };
+    experiment_.reset = [this] { reset(); };
     experiment_.check = [this](std::size_t /*variant*/) { return Finding{compare()}; };
+    if (study.items == 0) experiment_.check = nullptr;
   }
 
-  void reset(Output::Start start) {
-    for (const auto& output : study_.outputs) output->reset(start);
+  void reset() {
+    for (const auto& output : study_.outputs) output->reset();
+  }
+
+  void restore() {
+    for (const auto& output : study_.outputs) output->start = Output::Start::saved;
+    reset();
   }
 
   StudyResult run(Queue& queue, const Machine& machine) {
     const Candidate simplest = runnable(study_.candidates, {}, study_.label).front();
     const std::optional<Watched> watched = watch();
-    if (watched && !watched->overrun.empty()) return {{machine, {overrun_result(watched->overrun)}}, {}, {}};
-    make_reference(options_.baseline ? options_.baseline : [&] { study_.launch(simplest); });
+    if (watched && !watched->overrun.empty())
+      return failure(machine, "an index is outside its table", "Mend the kernel: " + watched->overrun + ".");
+    const std::string unchecked =
+        make_reference(options_.baseline ? options_.baseline : [&] { study_.launch(simplest); });
+    if (!unchecked.empty() && study_.items > 0) return failure(machine, "its result cannot be checked", unchecked);
     if (watched) offer_twin(*watched);
 
-    StudyResult found{{machine, {run_experiment(experiment_, queue, machine)}}, {}, {}};
+    StudyResult found{{machine, {run_experiment(experiment_, queue, machine)}}, {}, {}, unchecked.empty()};
     CaseResult& result = found.results.cases.front();
     found.kernels.resize(result.variants.size());
     for (std::size_t i = 0; i < study_.candidates.size(); ++i) {
       VariantResult& variant = result.variants[i];
       if (variant.name == result.best) found.best = study_.candidates[i];
       if (!variant.seconds || !study_.launch_without_fence) continue;
-      if (experiment_.reset_each_sample) reset(start_);
+      if (experiment_.reset_each_sample) reset();
       found.kernels[i] = queue.kernels_of([&] { study_.launch_without_fence(study_.candidates[i]); });
       if (found.kernels[i].empty()) continue;
       variant.registers = found.kernels[i].front().registers;
       variant.local_bytes = found.kernels[i].front().local_bytes;
       variant.occupancy = found.kernels[i].front().occupancy;
     }
-    if (found.best && result.first_failed() == nullptr &&
+    if (found.compared && found.best && result.first_failed() == nullptr &&
         result.named(result.best)->seconds.value_or(Timing{}).samples > 1) {
       TuningCache(cache_path(options_.use_cache, options_.cache_file))
           .store(study_.cache_key, cache_entry(*found.best));
@@ -109,7 +124,10 @@ class StudyRun {
     Mismatch worst;
     for (const auto& output : study_.outputs) {
       Mismatch mismatch = output->compare();
-      if (!mismatch.passed) return mismatch;
+      if (!mismatch.passed) {
+        if (!output->changed()) mismatch.detail += fmt::format(". The launch wrote none of it; {}", scatter_advice);
+        return mismatch;
+      }
       worst.error = std::max(worst.error, mismatch.error);
     }
     return worst;
@@ -129,34 +147,43 @@ class StudyRun {
     }
   }
 
-  CaseResult overrun_result(const std::string& overrun) const {
+  /// For a study that ends before any candidate has run.
+  StudyResult failure(const Machine& machine, const char* reason, const std::string& verdict) const {
     CaseResult result = experiment_.description;
     for (const Variant& variant : experiment_.variants) {
       if (variant.description.status != Status::ok || variant.description.name == baseline_name) continue;
-      result.variants.push_back(
-          {variant.description.name, variant.description.options, Status::failed, "an index is outside its table"});
+      result.variants.push_back({variant.description.name, variant.description.options, Status::failed, reason});
     }
-    result.verdict = "Mend the kernel: " + overrun + ". Nothing was timed.";
-    return result;
+    result.verdict = verdict + " Nothing was timed.";
+    return {{machine, {result}}, {}, {}};
   }
 
-  /// If the outputs hold the kernel's result already, a placement that wrote nothing would pass. They then start as
-  /// zeros.
-  void make_reference(const Launch& reference) {
-    const auto changes_from = [&](Output::Start start) {
-      reset(start_ = start);
+  /// Returns why the reference can check nothing, or an empty string. An output that holds the result already would
+  /// pass a placement that wrote nothing, so it gets another start.
+  std::string make_reference(const Launch& reference) {
+    const auto& outputs = study_.outputs;
+    if (std::all_of(outputs.begin(), outputs.end(), [](const auto& output) { return output->empty(); }))
+      return "There is nothing to compare: name the Views that the kernel writes in perch::outputs.";
+    for (bool settled = false; !settled;) {
+      reset();
       reference();
-      return std::any_of(study_.outputs.begin(), study_.outputs.end(),
-                         [](const auto& output) { return output->changed(); });
-    };
-    if (!changes_from(Output::Start::saved) && !changes_from(Output::Start::zeros) && study_.items > 0) {
-      note(
-          "The check may prove nothing: the reference left every output as it was. Name all that it writes in "
-          "perch::outputs.");
+      settled = true;
+      for (const auto& output : outputs) {
+        if (output->empty() || output->changed()) continue;
+        if (output->start == Output::Start::ones) {
+          return fmt::format(
+              "There is nothing to compare in {}: {} does not write it. Name only the Views that it writes in "
+              "perch::outputs; {}.",
+              output->label(), options_.baseline ? "the baseline" : "the kernel", scatter_advice);
+        }
+        output->start = output->start == Output::Start::saved ? Output::Start::zeros : Output::Start::ones;
+        settled = false;
+      }
     }
-    for (const auto& output : study_.outputs) output->keep_as_reference();
+    for (const auto& output : outputs) output->keep_as_reference();
     reference();
     experiment_.reset_each_sample = !compare().passed;
+    return {};
   }
 
   /// Why the first entry cannot stand in for the others; empty if it can.
@@ -169,7 +196,7 @@ class StudyRun {
         return "the entries may be offsets into memory. Set options.twin if the first can stand in for any other";
       }
     }
-    reset(start_);
+    reset();
     const Watched rehearsal = study_.watch(&real);
     const auto same_count = [](const AccessPattern& a, const AccessPattern& b) {
       return 50 * std::abs(a.lookups - b.lookups) <= a.lookups;
@@ -188,7 +215,6 @@ class StudyRun {
   KernelStudy& study_;
   const StudyOptions& options_;
   Experiment experiment_;
-  Output::Start start_ = Output::Start::saved;
 };
 
 }  // namespace
@@ -200,10 +226,10 @@ StudyResult run_study(KernelStudy& study, const StudyOptions& options, Queue& qu
   try {
     result = run.run(queue, machine);
   } catch (...) {
-    run.reset(Output::Start::saved);
+    run.restore();
     throw;
   }
-  run.reset(Output::Start::saved);
+  run.restore();
   return result;
 }
 

@@ -24,8 +24,8 @@ struct StudyOptions {
   double bytes = 0;  ///< What one launch must read and write; gives the share of the copy ceiling.
   double flops = 0;  ///< Its floating-point operations, a multiply-add being two; gives the share of the FMA ceiling.
 
-  /// The error allowed in a real number, relative to its size or, if that is larger, to the output's mean size. By
-  /// default 1e-5 for a float and 1e-12 for a double, and more for a long reduction.
+  /// The error allowed in a real number, relative to its size or, if that is larger, to `scale`. By default 1e-5 for a
+  /// float and 1e-12 for a double, and more for a long reduction.
   std::optional<double> tolerance;
   bool allow_nan = false;  ///< A NaN passes where the reference has one too.
 
@@ -38,6 +38,10 @@ struct StudyOptions {
 
   bool use_cache = true;   ///< Store the choice for a Tuner to find,
   std::string cache_file;  ///< as TunerOptions says.
+
+  /// The size below which a real counts as the rest of a cancellation. By default each output has its own: a tenth of
+  /// its different non-zero magnitudes lie below it.
+  std::optional<double> scale = {};
 };
 
 namespace detail {
@@ -45,14 +49,19 @@ namespace detail {
 /// Memory that the kernel writes. Every call fences.
 class Output {
  public:
-  enum class Start { saved, zeros };
+  /// What a run finds in it. Each is tried in turn, until the reference changes it.
+  enum class Start { saved, zeros, ones };
 
   virtual ~Output() = default;
   virtual bool holds_double() const = 0;
-  virtual void reset(Start start) = 0;
+  virtual const std::string& label() const = 0;
+  virtual bool empty() const = 0;
+  virtual void reset() = 0;
   virtual bool changed() = 0;  ///< Since the reset.
   virtual void keep_as_reference() = 0;
   virtual Mismatch compare() = 0;
+
+  Start start = Start::saved;
 };
 
 struct KernelStudy {
@@ -62,7 +71,7 @@ struct KernelStudy {
   CacheKey cache_key;
   std::vector<Candidate> candidates;
   std::vector<std::unique_ptr<Output>> outputs;
-  std::vector<bool> may_hold_offsets;  ///< For each table: its entries may have signed integers.
+  std::vector<bool> may_hold_offsets;  ///< For each table: its entries may have integers.
 
   std::function<void(const Candidate&)> launch;
   std::function<void(const Candidate&)> launch_without_fence;  ///< The same kernel; empty if there is no such launch.
@@ -74,6 +83,7 @@ struct StudyResult {
   Results results;                               ///< With one case.
   std::vector<std::vector<KernelInfo>> kernels;  ///< For each variant.
   std::optional<Candidate> best;
+  bool compared = false;  ///< The reference wrote every output, so that a wrong result could show.
 };
 
 /// Leaves the outputs as it found them, also if it throws.

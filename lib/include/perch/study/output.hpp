@@ -7,6 +7,8 @@
 #include <limits>
 #include <memory>
 #include <numeric>
+#include <optional>
+#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -24,7 +26,7 @@ struct FieldRule {
 
   Field field;
   double tolerance = 0;
-  double scale = 0;  ///< The reference's mean magnitude. Errors of smaller values are relative to this.
+  double scale = 0;  ///< Errors of smaller values are relative to this.
   bool allow_nan = false;
 
   PERCH_INLINE std::uint64_t bits(const char* element) const {
@@ -37,6 +39,11 @@ struct FieldRule {
 
   PERCH_INLINE double real(const char* element) const {
     return field.bytes == 8 ? load<double>(element + field.offset) : load<float>(element + field.offset);
+  }
+
+  /// The bits of the number 1.
+  PERCH_INLINE std::uint64_t one() const {
+    return field.kind != Field::real ? 1 : field.bytes == 8 ? 0x3FFULL << 52 : 0x7FULL << 23;
   }
 
   /// By its bits, which holds under -ffast-math too.
@@ -67,15 +74,23 @@ struct CompareElements {
   struct Worst {};
   struct FirstWrong {};
   struct CountWrong {};
-  struct Magnitude {};  ///< Of the first rule's finite numbers.
+  struct LeastMagnitude {};
   struct CountChanged {};
+  struct FillWithOnes {};
 
-  const char* found;
+  char* found;
   const char* expected;
   const char* start;
   const FieldRule* rules;
   int rule_count;
   int element_bytes;
+  bool starts_at_one;
+
+  /// Of the first rule's number in the reference. Zero, infinity and NaN have none, and give FieldRule::wrong.
+  PERCH_INLINE double magnitude(std::int64_t i) const {
+    const double value = abs(rules->real(expected + i * element_bytes));
+    return value > 0 && value < FieldRule::wrong ? value : FieldRule::wrong;
+  }
 
   PERCH_INLINE double error(std::int64_t i) const {
     const std::int64_t at = i * element_bytes;
@@ -93,15 +108,37 @@ struct CompareElements {
   KOKKOS_FUNCTION void operator()(CountWrong /*tag*/, std::int64_t i, std::int64_t& count) const {
     if (error(i) == FieldRule::wrong) ++count;
   }
-  KOKKOS_FUNCTION void operator()(Magnitude /*tag*/, std::int64_t i, double& sum) const {
-    const double magnitude = abs(rules->real(expected + i * element_bytes));
-    if (magnitude < FieldRule::wrong) sum += magnitude;
+  KOKKOS_FUNCTION void operator()(LeastMagnitude /*tag*/, std::int64_t i, double& least) const {
+    least = min(least, magnitude(i));
   }
   KOKKOS_FUNCTION void operator()(CountChanged /*tag*/, std::int64_t i, std::int64_t& count) const {
     for (int k = 0; k < rule_count; ++k) {
-      if (rules[k].bits(found + i * element_bytes) != (start != nullptr ? rules[k].bits(start + i * element_bytes) : 0))
-        ++count;
+      const FieldRule& rule = rules[k];
+      const std::uint64_t before = start != nullptr ? rule.bits(start + i * element_bytes)
+                                   : starts_at_one  ? rule.one()
+                                                    : 0;
+      if (rule.bits(found + i * element_bytes) != before) ++count;
     }
+  }
+  KOKKOS_FUNCTION void operator()(FillWithOnes /*tag*/, std::int64_t i) const {
+    for (int k = 0; k < rule_count; ++k) {
+      const std::uint64_t one = rules[k].one();
+      memcpy(found + i * element_bytes + rules[k].field.offset, &one, rules[k].field.bytes);
+    }
+  }
+};
+
+/// Takes the magnitude of one element from each of `samples` stretches.
+struct SampleMagnitudes {
+  CompareElements elements;
+  std::int64_t count;
+  std::int64_t samples;
+  double* magnitudes;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    const std::int64_t first = i * count / samples;
+    // The place within the stretch varies, so that the sample meets every column.
+    magnitudes[i] = elements.magnitude(first + i * 7919 % ((i + 1) * count / samples - first));
   }
 };
 
@@ -117,6 +154,7 @@ class ViewOutput : public Output {
   ViewOutput(std::string label, const View& view, const StudyOptions& options, std::int64_t terms)
       : label_(std::move(label)),
         data_(reinterpret_cast<char*>(view.data())),
+        given_scale_(options.scale),
         count_(view.data() == nullptr ? 0 : static_cast<std::int64_t>(view.span())),
         element_bytes_(sizeof(typename View::value_type)),
         saved_(allocate<Bytes>(queue_.space(), "perch::study::saved", bytes())),
@@ -138,11 +176,18 @@ class ViewOutput : public Output {
                        [](const FieldRule& rule) { return rule.field.kind == Field::real && rule.field.bytes == 8; });
   }
 
-  void reset(Start start) override {
-    start_ = start;
+  const std::string& label() const override { return label_; }
+  bool empty() const override { return count_ == 0; }
+
+  void reset() override {
     if (start == Start::saved) return copy(data_, saved_.data());
     fence_all("perch::study");
     queue_.fill(data_, 0, bytes());
+    if (start == Start::ones) {
+      const auto on_device = upload(queue_.space(), "perch::study::rules", rules_);
+      Kokkos::parallel_for("perch::study::reset", over_all<CompareElements::FillWithOnes>(), elements(on_device));
+      queue_.fence();
+    }
     queue_.fence();
   }
 
@@ -152,7 +197,7 @@ class ViewOutput : public Output {
     copy(expected_.data(), data_);
     for (FieldRule& rule : rules_) {
       if (rule.field.kind != Field::real || count_ == 0) continue;
-      rule.scale = reduce<CompareElements::Magnitude, double, Kokkos::Sum>({rule}) / static_cast<double>(count_);
+      rule.scale = given_scale_ ? *given_scale_ : low_magnitude(rule);
     }
   }
 
@@ -175,17 +220,45 @@ class ViewOutput : public Output {
     queue_.fence();
   }
 
+  template <class Tag>
+  auto over_all() {
+    return Kokkos::RangePolicy<Space, Tag, Kokkos::IndexType<std::int64_t>>(queue_.space(), 0, count_);
+  }
+
+  CompareElements elements(const Kokkos::View<const FieldRule*, typename Space::memory_space>& rules) const {
+    return {data_,
+            expected_.data(),
+            start == Start::saved ? saved_.data() : nullptr,
+            rules.data(),
+            static_cast<int>(rules.size()),
+            element_bytes_,
+            start == Start::ones};
+  }
+
   template <class Tag, class T, template <class...> class Reducer>
   T reduce(const std::vector<FieldRule>& rules) {
     fence_all("perch::study");
     const auto on_device = upload(queue_.space(), "perch::study::rules", rules);
     T result{};
-    Kokkos::parallel_reduce("perch::study::compare",
-                            Kokkos::RangePolicy<Space, Tag, Kokkos::IndexType<std::int64_t>>(queue_.space(), 0, count_),
-                            CompareElements{data_, expected_.data(), start_ == Start::saved ? saved_.data() : nullptr,
-                                            on_device.data(), static_cast<int>(rules.size()), element_bytes_},
+    Kokkos::parallel_reduce("perch::study::compare", over_all<Tag>(), elements(on_device),
                             Reducer<T, Kokkos::HostSpace>(result));
     return result;
+  }
+
+  /// The tenth percentile of the reference's different magnitudes. A sentinel counts once, however many elements hold
+  /// it; and the least of all is among them, in case the sample meets nothing else.
+  double low_magnitude(const FieldRule& rule) {
+    const std::int64_t samples = min<std::int64_t>(count_, 4096);
+    const auto on_device = upload(queue_.space(), "perch::study::rules", std::vector{rule});
+    const auto taken = allocate<Kokkos::View<double*, Memory>>(queue_.space(), "perch::study::magnitudes", samples);
+    Kokkos::parallel_for("perch::study::compare", Range<Space>(queue_.space(), 0, samples),
+                         SampleMagnitudes{elements(on_device), count_, samples, taken.data()});
+    std::vector<double> sampled(samples);
+    Kokkos::deep_copy(HostSpan<double>(sampled.data(), samples), taken);
+    std::set<double> different(sampled.begin(), sampled.end());
+    different.insert(reduce<CompareElements::LeastMagnitude, double, Kokkos::Min>({rule}));
+    different.erase(FieldRule::wrong);
+    return different.empty() ? 0 : *std::next(different.begin(), static_cast<std::ptrdiff_t>(different.size() / 10));
   }
 
   /// "(3, 1)", for an element counted along the span.
@@ -240,12 +313,12 @@ class ViewOutput : public Output {
   KokkosQueue<Space> queue_{Space()};
   std::string label_;
   char* data_;
+  std::optional<double> given_scale_;
   std::int64_t count_;
   int element_bytes_;
   std::vector<std::int64_t> strides_;
   std::vector<FieldRule> rules_;
   bool opaque_ = false;  ///< Its type could not be taken apart, so it is compared byte by byte.
-  Start start_ = Start::saved;
   Bytes saved_;
   Bytes expected_;
 };

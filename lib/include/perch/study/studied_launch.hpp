@@ -101,9 +101,11 @@ struct ResultIn<Reducer<T, Kokkos::HostSpace>, Memory,
 template <class T>
 bool may_hold_offsets() {
   const std::vector<Field> fields = fields_of<T>();
-  return fields.empty() || std::any_of(fields.begin(), fields.end(),
-                                       [](const Field& field) { return field.kind == Field::signed_integer; });
+  return fields.empty() ||
+         std::any_of(fields.begin(), fields.end(), [](const Field& field) { return field.kind != Field::real; });
 }
+
+inline namespace PERCH_ISA {
 
 /// Each device's ceilings are measured once in a process.
 template <class Space>
@@ -116,6 +118,8 @@ Machine measured_machine(KokkosQueue<Space>& queue, const StudyOptions& options)
   measure_ceilings(queue, machine, options.bytes > 0, options.flops > 0);
   return machine;
 }
+
+}  // namespace PERCH_ISA
 
 template <class... Views>
 struct Launcher<StudyRequest<Views...>> : std::true_type {
