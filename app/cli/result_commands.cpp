@@ -17,6 +17,10 @@ void compare_command(const Invocation& call) {
   if (comparison.regression) {
     throw Failure(ExitCode::wrong_result, call.arguments.result + ": a regression from " + call.arguments.old_result);
   }
+  if (comparison.inconclusive) {
+    throw Failure(ExitCode::wrong_result, call.arguments.result + ": cannot tell whether it is a regression from " +
+                                              call.arguments.old_result + "; time both on a quiet machine");
+  }
 }
 
 void report_command(const Invocation& call) {

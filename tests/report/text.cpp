@@ -79,7 +79,7 @@ TEST(Reports, AllWarnOfABusyMachine) {
   EXPECT_THAT(results_json(results), HasSubstr("\"busy\": 0.25"));
 }
 
-TEST(Compare, PutsTheSlownessOfABusyRunDownToNoise) {
+TEST(Compare, CannotTellIfTheSlowerRunWasBusyOrNothingWasTimed) {
   const Results quiet = test::example_results();
   Results slow = quiet;
   slow.cases[0].variants[0] = test::timed_variant("global", 0.003);
@@ -87,6 +87,15 @@ TEST(Compare, PutsTheSlownessOfABusyRunDownToNoise) {
   slow.cases[0].busy = 0.3;
   EXPECT_FALSE(compare(quiet, slow, 0.05).regression);
   EXPECT_THAT(compare(quiet, slow, 0.05).warnings, testing::Contains(HasSubstr("busy")));
+  EXPECT_TRUE(compare(quiet, slow, 0.05).inconclusive);
+  EXPECT_THAT(compare(quiet, slow, 0.05).text, AllOf(HasSubstr("Cannot tell"), Not(HasSubstr("No regression"))));
+  EXPECT_FALSE(compare(slow, slow, 0.05).inconclusive);
+
+  slow.cases[0].busy = 0;
+  slow.machine.copy_gbs /= 3;
+  EXPECT_TRUE(compare(quiet, slow, 0.05).inconclusive);
+  slow.cases[0].name = "another";
+  EXPECT_TRUE(compare(quiet, slow, 0.05).inconclusive);
 }
 
 TEST(Text, FitsAHundredColumns) {

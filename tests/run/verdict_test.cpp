@@ -71,6 +71,10 @@ TEST_F(Verdicts, OneSampleNamesNoWinner) {
 TEST_F(Verdicts, ABusyMachineIsInTheResult) {
   device.queues[0].busy = 0.4;
   EXPECT_EQ(run().busy, 0.4);
+  EXPECT_THAT(run().verdict, testing::EndsWith("cannot be told, as other programs kept the machine busy."));
+  device.queues[0].busy = 0;
+  context.machine.launch_seconds = 8e-3;
+  EXPECT_EQ(run().bottleneck, Bottleneck::none);
 }
 
 TEST_F(Verdicts, ExplainsABandwidthAboveTheCeiling) {

@@ -33,7 +33,14 @@ class Judge {
     if (result.twin_seconds) twin_ = *result.twin_seconds;
   }
 
+  /// Whether the times, or those of the ceilings, say more of other programs than of the kernel.
+  bool is_disturbed() const {
+    constexpr double longest_quiet_launch = 5e-4;
+    return result_.busy > 0 || machine_.launch_seconds > longest_quiet_launch;
+  }
+
   Bottleneck bottleneck() const {
+    if (is_disturbed()) return Bottleneck::none;
     if (launch_share_ >= 0.5) return Bottleneck::launch;
     if (lookups_dominate()) return Bottleneck::table;
     // A smaller share will do if it is the largest. The copy ceiling says nothing of data that many launches keep in
@@ -159,6 +166,7 @@ class Judge {
   }
 
   std::string limit() const {
+    if (is_disturbed()) return "What limits it cannot be told, as other programs kept the machine busy.";
     std::vector<std::string> shares;
     if (fma_share_ > 0) shares.push_back(percent_text(fma_share_) + " of the FMA ceiling");
     if (copy_share_ > 0) shares.push_back(copy_clause());

@@ -17,6 +17,9 @@ constexpr double rough_allowance = 0.25;
 /// Real changes scatter too, and must not hide a regression of any size.
 constexpr double most_scatter_allowance = 0.25;
 
+/// Ceilings that moved by more than this show that the runs cannot be compared.
+constexpr double most_drift_allowance = 0.25;
+
 /// A standard normal deviate that all of `count` draws stay within, 95 times in 100 (Bonferroni, from above).
 double joint_z(std::size_t count) { return std::sqrt(z_95 * z_95 + 2 * std::log(static_cast<double>(count))); }
 
@@ -65,6 +68,8 @@ std::vector<Change> judge_changes(const std::vector<TimePair>& pairs, double thr
       changes.push_back(Change::slower);
     } else if (!busy_before && clearly_above(before, after, z / z_95, margin)) {
       changes.push_back(Change::faster);
+    } else if (clearly_above(after, before, z / z_95, margin - drift + std::min(drift, most_drift_allowance))) {
+      changes.push_back(Change::unknown);
     } else {
       changes.push_back(share_apart(before.median, after.median) > threshold ? Change::unclear : Change::same);
     }

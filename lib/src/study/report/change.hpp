@@ -13,7 +13,8 @@ enum class Change {
   same,
   faster,
   slower,
-  unclear  ///< The medians differ by more than the threshold, but noise could explain it.
+  unclear,  ///< The medians differ by more than the threshold, but noise could explain it.
+  unknown   ///< It is clearly slower, but so was the machine.
 };
 
 /// One variant in both runs.

@@ -15,7 +15,7 @@ namespace perch::detail {
 namespace {
 
 /// In the order of Change.
-constexpr std::array<const char*, 4> change_names{"same", "faster", "SLOWER", "within noise"};
+constexpr std::array<const char*, 5> change_names{"same", "faster", "SLOWER", "within noise", "cannot tell"};
 
 template <class T>
 struct Matches {
@@ -124,7 +124,7 @@ Comparison compare(const Results& before, const Results& after, double threshold
   for (const auto& [was, is] : cases.both) {
     if (!same_work(*was, *is)) warn("case \"" + is->name + "\" has different parameters in the two files");
     if (was->busy > 0 || is->busy > 0) {
-      warn("the machine was busy during case \"" + is->name + "\", so that run's slowness counts as noise");
+      warn("the machine was busy during case \"" + is->name + "\"");
     }
     const auto is_cut = [](const VariantResult& variant) { return variant.pass_share < 1; };
     if (was->find(is_cut) != nullptr || is->find(is_cut) != nullptr) {
@@ -137,10 +137,8 @@ Comparison compare(const Results& before, const Results& after, double threshold
     pairs.push_back(pair_case(*was, *is, drift, times));
   }
   if (most_drift > threshold) {
-    warn("the machine's ceilings moved by up to " + percent_text(most_drift) +
-         " between the runs, so changes of that size count as noise");
+    warn("the machine's ceilings moved by up to " + percent_text(most_drift) + " between the runs");
   }
-  if (times.empty()) warn("no variant was timed in both files");
 
   const std::vector<Change> changes = judge_changes(times, threshold);
   std::size_t next = 0;
@@ -162,17 +160,22 @@ Comparison compare(const Results& before, const Results& after, double threshold
 
   const auto count = [&changes](Change change) { return std::count(changes.begin(), changes.end(), change); };
   comparison.regression = count(Change::slower) > 0 || broken > 0;
+  comparison.inconclusive = !comparison.regression && (count(Change::unknown) > 0 || times.empty());
   std::vector<std::string> totals;
   for (const auto& [number, what] : {std::pair<std::ptrdiff_t, const char*>{broken, "now failing"},
                                      {count(Change::slower), "slower"},
+                                     {count(Change::unknown), "slower on a slower or busy machine"},
                                      {count(Change::faster), "faster"},
                                      {count(Change::same), "same"},
                                      {count(Change::unclear), "within noise"}}) {
     if (number > 0) totals.push_back(fmt::format("{} {}", number, what));
   }
-  comparison.text +=
-      wrapped(fmt::format("{} at a threshold of {}: {}.", comparison.regression ? "Regression" : "No regression",
-                          percent_text(threshold), totals.empty() ? "nothing to compare" : joined(totals)));
+  comparison.text += wrapped(fmt::format("{} at a threshold of {}: {}.",
+                                         comparison.regression     ? "Regression"
+                                         : comparison.inconclusive ? "Cannot tell"
+                                                                   : "No regression",
+                                         percent_text(threshold),
+                                         totals.empty() ? "no variant was timed in both files" : joined(totals)));
   return comparison;
 }
 
