@@ -72,16 +72,28 @@ TEST_P(Translations, ABatchThatStartsMidWay) {
   EXPECT_TRUE(verify({{"order", 4}, {"count", 60}, {"shift_count", 8}}, in_global, Span{13, 21}));
 }
 
-// The worst case for cancellation: every degree of the result comes from the shift alone.
+// The worst case for cancellation: every degree of the result comes from the shift alone. For L2L that is a local
+// expansion with nothing but its highest degree.
 TEST_P(Translations, AChargeAtTheCentre) {
-  std::vector<std::complex<double>> in(fmm::coefficient_count(20));
-  in[0] = 1;
-  const ArrayPtr coefficients =
-      std::get<2>(GetParam()) == "double"
-          ? array_of(DType::complex128, {441}, in)
-          : array_of(DType::complex64, {441}, std::vector<std::complex<float>>(in.begin(), in.end()));
-  const double s = is_m2l() ? 2 : 0.5;
-  EXPECT_TRUE(verify({{"coefficients", coefficients}, {"shifts", doubles({3}, {s, -s, s})}}));
+  for (const int order : {17, 18, 19, 20, 21, 26, 27, 28, 30}) {
+    const int slots = fmm::coefficient_count(order);
+    constexpr int count = 12;
+    std::vector<std::complex<double>> in(std::size_t{count} * slots);
+    std::vector<double> shifts;
+    for (int row = 0; row < count; ++row) {
+      in[row * slots + (std::get<0>(GetParam()) == "l2l" ? greengard::slot(order, 0) : 0)] = 1;
+      const double s = is_m2l() ? 2 : 0.5;
+      shifts.insert(shifts.end(), {(0.7 + 0.03 * row) * s, (0.03 * row - 1) * s, (1.5 - 0.05 * row) * s});
+    }
+    const ArrayPtr coefficients =
+        std::get<2>(GetParam()) == "double"
+            ? array_of(DType::complex128, {count, slots}, in)
+            : array_of(DType::complex64, {count, slots}, std::vector<std::complex<float>>(in.begin(), in.end()));
+    const Options fast{{"placement", "global"}, {"algorithm", is_m2l() ? "rotation" : "factored"}};
+    EXPECT_TRUE(verify({{"coefficients", coefficients}, {"shifts", doubles({count, 3}, shifts)}},
+                       order == 20 ? in_global : fast))
+        << "order " << order;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Contraction, Translations,

@@ -16,7 +16,6 @@ using greengard::Wide;
 
 struct PrecisionLimits {
   Wide tolerance;
-  Wide epsilon;
   Wide floor;      ///< Added to a magnitude: below it, sums lose digits to underflow whatever the kernel.
   Wide safe_high;  ///< Adapter scale by factorials on the way, so only half the range of exponents is safe.
 };
@@ -24,7 +23,7 @@ struct PrecisionLimits {
 template <class Real>
 PrecisionLimits limits_for(Wide tolerance) {
   using Limits = std::numeric_limits<Real>;
-  return {tolerance, Limits::epsilon(), Limits::min() / Limits::epsilon(), std::sqrt(Limits::max())};
+  return {tolerance, Limits::min() / Limits::epsilon(), std::sqrt(Limits::max())};
 }
 
 PrecisionLimits precision_limits(bool in_double) {
@@ -57,16 +56,11 @@ Mismatch compare_sum(const std::vector<Translation>& terms, const Expansion& fou
   };
   Expansion expected;
   PerDegree magnitudes;
-  PerDegree detour;
   for (const auto& [op, in_double, in, shift] : terms) {
     const PerDegree sizes = greengard::norms(in);
     const Wide distance = greengard::length(shift);
     add(expected, greengard::translate(op, in, shift));
     add(magnitudes, greengard::magnitudes(op, sizes, distance));
-    // `factored` moves along z and across it in turn, so its terms grow with that longer path before they cancel. One
-    // rounding of those passes the tolerance only at high orders, as for a charge at the very centre.
-    const Wide path = op == fmm::Operator::m2l ? distance : std::abs(shift[2]) + std::hypot(shift[0], shift[1]);
-    add(detour, greengard::magnitudes(op, sizes, path));
   }
   Expansion difference(found.size());
   std::transform(found.begin(), found.end(), expected.begin(), difference.begin(), std::minus<>());
@@ -77,7 +71,7 @@ Mismatch compare_sum(const std::vector<Translation>& terms, const Expansion& fou
     const Wide scale = magnitudes[j] + limits.floor;
     const auto error = static_cast<double>(errors[j] / scale);
     worst.error = std::max(worst.error, error);
-    if (errors[j] <= std::max(limits.tolerance * scale, limits.epsilon * detour[j])) continue;
+    if (errors[j] <= limits.tolerance * scale) continue;
     const int i = largest_slot(difference, j);
     const bool near_underflow = magnitudes[j] > 0 && magnitudes[j] < 1 / limits.safe_high && std::isfinite(error);
     return {error, false,

@@ -61,6 +61,7 @@ struct Factored {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
   static constexpr int outputs_at_once = is_host<Space> ? 1 : sizeof(T) == 4 ? 2 : 3;
+  static constexpr int least_halved_order = sizeof(T) == 4 ? 21 : 28;
   static constexpr bool scales_input = false;
   static constexpr bool mirror_alternates = true;
   static constexpr int teams_per_multiprocessor = Longest <= 21 ? 4 : 2;
@@ -84,9 +85,13 @@ struct Factored {
   PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, BackgroundCopies& copies) const {
     const int order = tile.order;
     const int lines = max(0, 2 * order - 1);  // Those of two entries or more, longest first.
-    copies.spread_over(3 * lines << tile.lattice_bits);
+    // Moving along z and across it in turn is up to sqrt(2) times as far as the shift, and so the terms of degree n can
+    // grow by sqrt(2)^n before they cancel. Two half shifts bring that down to 1.21^n.
+    const int parts = Longest > least_halved_order && order >= least_halved_order ? 2 : 1;
+    copies.spread_over(3 * parts * lines << tile.lattice_bits);
     const auto shift = [&](int slope, Lanes* lattice, const Frame<Lanes>& frame, const auto& each_line) {
-      const Lanes s = slope == 0 ? frame.z() : frame.across() * ((slope > 0) == downward ? T{0.5} : T{-0.5});
+      const T part = parts == 2 ? T{0.5} : T{1};
+      const Lanes s = slope == 0 ? frame.z() * part : frame.across() * ((slope > 0) == downward ? part / 2 : -part / 2);
       each_line([&](int line) {
         copies.step();
         const int n = (line + 1) >> 1;
@@ -100,13 +105,13 @@ struct Factored {
     };
     if constexpr (is_host<Space>) {
       // One lattice after the other: at high orders the L1 cache holds one, but not both.
-      tile.share_lattices(team, lines, [&](auto&&... parts) {
-        for (int slope = -1; slope <= 1; ++slope) shift(slope, parts...);
+      tile.share_lattices(team, lines, [&](auto&&... given) {
+        for (int pass = 0; pass < 3 * parts; ++pass) shift(pass % 3 - 1, given...);
       });
     } else {
       PERCH_NO_UNROLL
-      for (int slope = -1; slope <= 1; ++slope)
-        tile.share_lattices(team, lines, [&](auto&&... parts) { shift(slope, parts...); });
+      for (int pass = 0; pass < 3 * parts; ++pass)
+        tile.share_lattices(team, lines, [&](auto&&... given) { shift(pass % 3 - 1, given...); });
     }
   }
 };
