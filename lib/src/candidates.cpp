@@ -34,11 +34,11 @@ std::vector<Candidate> candidates_from(const std::vector<PlacementFacts>& placem
     Support support = support_from(facts, check(position, {}));
     if (support) support.same_as = runs_as.emplace(facts.first_equal, facts.name).first->second;
     if (support.same_as == facts.name) support = {};
-    candidates.push_back({position, facts.name, {}, support});
+    candidates.push_back({position, facts.name, {}, support, facts.replayable});
     if (!facts.has_shape || support.status != Support::Status::ok) continue;
     for (const TeamShape& shape : other_team_shapes) {
       if (shape.team_size <= largest_team && !check(position, shape))
-        candidates.push_back({position, facts.name, shape});
+        candidates.push_back({position, facts.name, shape, {}, facts.replayable});
     }
   }
   return candidates;

@@ -77,5 +77,33 @@ TEST(Agreement, ProcessesChooseWhatSuitsTheSlowestAndOneKeepsTheCache) {
   EXPECT_FALSE(std::filesystem::exists(folder / "1"));
 }
 
+TEST(Agreement, EachSizeClassOfTheLargestShareIsTunedApart) {
+  Meeting meeting;
+  // The second process has few items throughout. `global` is the faster for a small job, and `scratch` for a large one.
+  const auto tune = [&](int rank, std::vector<int>& last_positions) {
+    TunerOptions options;
+    options.use_cache = false;
+    options.agree = [&](double* values, int count) { meeting.largest(values, count); };
+    const Tuner tuner(options);
+    const auto two = [](std::string_view /*forced*/) {
+      return std::vector<Candidate>{{0, "global", {}}, {1, "scratch", {}}};
+    };
+    for (int i = 0; i < 200; ++i) {
+      const int large = i % 2;
+      const Trial trial = begin_trial(
+          tuner, {"step", "Kernel", "device", "build", nullptr, 0, rank == 0 && large == 1 ? 1 << 20 : 100}, two);
+      if (trial.kind == Trial::Kind::timed) finish_trial(tuner, trial, trial.position == large ? 1 : 2);
+      last_positions[large] = trial.position;
+    }
+  };
+  const test::ScopedVariable cache("PERCH_CACHE", "");
+  std::vector<int> first(2), second(2);
+  std::thread other([&] { tune(1, second); });
+  tune(0, first);
+  other.join();
+  EXPECT_THAT(first, testing::ElementsAre(0, 1));
+  EXPECT_EQ(second, first);
+}
+
 }  // namespace
 }  // namespace perch::detail

@@ -1,8 +1,11 @@
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/file.h>
+#include <sys/inotify.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <climits>
 
 #include <perch/tune/cache.hpp>
 #include <perch/tune/environment.hpp>
@@ -58,7 +61,7 @@ TEST_F(Cache, AStaleChoiceCostsOneWarning) {
 }
 
 TEST_F(Cache, ADamagedFileIsSetAsideAndMended) {
-  for (const std::string content : {"my notes\n", "perch-tuning 1\nproblem\tdevice\tbuild\tglobal", "perch-tuning x"}) {
+  for (const std::string content : {"perch-tuning 1\nproblem\tdevice\tbuild\tglobal", "perch-tuning x"}) {
     warnings.clear();
     folder.write("tuning.txt", content);
     TuningCache cache = open();
@@ -67,6 +70,17 @@ TEST_F(Cache, ADamagedFileIsSetAsideAndMended) {
     EXPECT_EQ(open().find(key, choices), 1);
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("damaged")));
     EXPECT_EQ(test::read_file(folder / "tuning.txt.damaged"), content);
+  }
+}
+
+TEST_F(Cache, SomeOtherFileIsLeftAlone) {
+  for (const std::string content : {"x,y\n1,2\n3,4\n5,6\n", "1"}) {
+    warnings.clear();
+    folder.write("tuning.txt", content);
+    open().store(key, "scratch");
+    EXPECT_EQ(test::read_file(path), content);
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("some other file")));
   }
 }
 
@@ -140,12 +154,18 @@ TEST_F(Cache, ALockThatIsNeverReleasedLosesNoChoice) {
   EXPECT_EQ(open().find(key, choices), 1);
 }
 
-// Another node's lock may be unseen here, so its half-written file must be left alone.
+// Another node's lock may be unseen here, so two writers may be at work at once.
 TEST_F(Cache, WritersShareNoTemporaryFile) {
-  const auto theirs = folder.write("tuning.txt.tmp", "half a file");
-  open().store(key, "scratch");
-  EXPECT_EQ(test::read_file(theirs), "half a file");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 3);
+  const int watch = inotify_init1(IN_NONBLOCK);
+  ASSERT_GE(inotify_add_watch(watch, folder.path().c_str(), IN_MOVED_FROM), 0);
+  const auto name_of_a_temporary = [&] {
+    open().store(key, "scratch");
+    alignas(inotify_event) char event[sizeof(inotify_event) + NAME_MAX + 1] = {};
+    EXPECT_GT(read(watch, event, sizeof(event)), 0);
+    return std::string(event + sizeof(inotify_event));
+  };
+  EXPECT_NE(name_of_a_temporary(), name_of_a_temporary());
+  close(watch);
 }
 
 TEST(CachePath, FollowsTheEnvironment) {

@@ -218,6 +218,37 @@ TEST_F(Tuning, ShortRunsSettleTogether) {
   }
 }
 
+TEST_F(Tuning, AnUnfinishedSearchLeavesAChoiceThatWasMadeMeanwhile) {
+  const CacheKey key = cache_key(key_of("gamma"));
+  const auto stored_after_a_short_run = [&](const std::string& meanwhile) {
+    {
+      const Tuner tuner;
+      for (int i = 0; i < 5; ++i) launch(tuner, key_of("gamma"));
+      if (!meanwhile.empty()) TuningCache(cache_path()).store(key, meanwhile);
+    }
+    return TuningCache(cache_path()).find(key).value_or("");
+  };
+  EXPECT_EQ(stored_after_a_short_run("scratch"), "scratch");
+  TuningCache(cache_path()).store(key, "no such placement");
+  EXPECT_THAT(stored_after_a_short_run(""), testing::StartsWith("unfinished"));
+}
+
+TEST_F(Tuning, ACapturedLaunchIsNotTimedAndAvoidsWhatAReplayWouldGetWrong) {
+  const auto two = [](std::string_view /*forced*/) {
+    return std::vector<Candidate>{{0, "global", {}}, {1, "by_value", {}, {}, false}};
+  };
+  const Tuner tuner;
+  TuningKey captured = key_of("gamma");
+  captured.captured = true;
+  EXPECT_EQ(begin_trial(tuner, captured, two).kind, Trial::Kind::plain);
+  for (int i = 0; i < 100; ++i) {
+    const Trial trial = begin_trial(tuner, key_of("gamma"), two);
+    if (timed(trial)) finish_trial(tuner, trial, trial.position == 1 ? 1 : 2);
+  }
+  EXPECT_EQ(begin_trial(tuner, captured, two).position, 0);
+  EXPECT_EQ(begin_trial(tuner, key_of("gamma"), two).position, 1);
+}
+
 TEST_F(Tuning, ADamagedSearchStartsAfresh) {
   TuningCache(cache_path()).store(cache_key(key_of("gamma")), "unfinished 0 1e-9 99 1e-9");
   Tuner tuner;

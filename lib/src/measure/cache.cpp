@@ -71,9 +71,11 @@ CacheFile read_cache(const fs::path& path) {
   const std::string damage = "is damaged; what was lost is tuned again";
   std::string line;
   int format = 0;
-  if (bytes <= most_cache_bytes && std::getline(in, line) && starts_with(line, cache_magic)) {
-    std::from_chars(line.data() + cache_magic.size(), line.data() + line.size(), format);
-  }
+  std::string start(cache_magic.size(), '\0');
+  if (!in.read(start.data(), static_cast<std::streamsize>(start.size())) || start != cache_magic)
+    return {State::off_limits, "is some other file, so it is left alone and choices are not kept"};
+  if (bytes <= most_cache_bytes && std::getline(in, line))
+    std::from_chars(line.data(), line.data() + line.size(), format);
   if (format > cache_format) return {State::off_limits, "is from a newer Perch, so it is neither used nor changed"};
   if (format != cache_format) return {State::damaged, damage};
 
@@ -178,9 +180,9 @@ std::optional<int> TuningCache::find(const CacheKey& key, const std::vector<std:
   return {};
 }
 
-void TuningCache::store(const CacheKey& key, const std::string& choice) {
+void TuningCache::store(const CacheKey& key, const std::string& choice, Replaces replaces) {
   if (path_.empty()) return;
-  unwritten_.emplace_back(key, choice);
+  unwritten_.push_back({key, choice, std::move(replaces)});
   write(false);
 }
 
@@ -201,12 +203,14 @@ void TuningCache::write(bool last_chance) {
     }
     CacheFile file = read_cache(path);
     if (!may_write(file)) return;
-    // It may be some other file, named by mistake.
     if (file.state == CacheFile::State::damaged) fs::rename(path, path.string() + ".damaged");
 
-    for (const auto& [key, choice] : choices) {
-      const auto superseded = [prefix = key_prefix(key)](const std::string& line) { return starts_with(line, prefix); };
-      file.lines.erase(std::remove_if(file.lines.begin(), file.lines.end(), superseded), file.lines.end());
+    for (const auto& [key, choice, replaces] : choices) {
+      const std::string prefix = key_prefix(key);
+      const auto is_of_key = [&prefix](const std::string& line) { return starts_with(line, prefix); };
+      const auto stored = std::find_if(file.lines.begin(), file.lines.end(), is_of_key);
+      if (stored != file.lines.end() && replaces && !replaces(stored->substr(prefix.size()))) continue;
+      file.lines.erase(std::remove_if(stored, file.lines.end(), is_of_key), file.lines.end());
       file.lines.push_back(entry_line(key, choice));
     }
     replace_cache(path.string(), file.lines);

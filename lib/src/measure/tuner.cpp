@@ -33,8 +33,9 @@ struct Tuner::State {
   ~State() {
     for (const auto& entry : labels) {
       for (const TuningProblem& problem : entry.second.problems) {
-        if (!problem.settled() && !problem.cache_entry().empty())
-          cache.store(problem.stored_as(), problem.cache_entry());
+        if (problem.settled() || problem.cache_entry().empty()) continue;
+        cache.store(problem.stored_as(), problem.cache_entry(),
+                    [&problem](const std::string& stored) { return problem.may_replace(stored); });
       }
     }
   }
@@ -45,24 +46,22 @@ struct Tuner::State {
     return values;
   }
 
-  /// Needs the mutex, shared or not. Processes that agree ignore the size, whose class would change for each at another
-  /// time.
+  /// Needs the mutex, shared or not.
   TuningProblem* find(const detail::TuningKey& key) {
     const auto entry = labels.find(key.label);
     if (entry == labels.end()) return nullptr;
     Label& label = entry->second;
     for (TuningProblem& problem : label.problems) {
-      if (!problem.matches(key, static_cast<bool>(options.agree))) continue;
+      if (!problem.matches(key)) continue;
       label.latest.store(&problem, std::memory_order_relaxed);
       return &problem;
     }
     return nullptr;
   }
 
-  TuningProblem& add(detail::TuningKey key, const detail::CandidateSource& candidates) {
+  TuningProblem& add(const detail::TuningKey& key, const detail::CandidateSource& candidates) {
     const std::string forced = detail::forced_placement(environment, key.label)
                                    .value_or(detail::forced_placement(options.placement, key.label).value_or(""));
-    key.items = static_cast<std::int64_t>(agreed({static_cast<double>(key.items)})[0]);
     TuningProblem problem(key, candidates(forced), !forced.empty());
     const auto count = static_cast<double>(problem.candidates().size());
     if (const std::vector<double> range = agreed({count, -count}); range[0] != -range[1]) {
@@ -78,9 +77,10 @@ struct Tuner::State {
   }
 
   /// What the cache holds of a problem. It is shared as a maximum, so all but one process offer the lowest numbers.
-  std::vector<double> recall(const TuningProblem& problem) {
+  std::vector<double> recall(TuningProblem& problem) {
     const std::lock_guard lock(cache_mutex);
-    std::vector<double> parsed = problem.parse(cache.find(problem.stored_as()).value_or(""));
+    problem.recalled = cache.find(problem.stored_as()).value_or("");
+    std::vector<double> parsed = problem.parse(problem.recalled);
     const auto length = static_cast<std::size_t>(agreed({static_cast<double>(parsed.size())})[0]);
     if (parsed.size() != length) parsed.assign(length, -1);
     return agreed(parsed);
@@ -113,9 +113,9 @@ struct Tuner::State {
 
   const TunerOptions options;
   const std::string environment = detail::placement_setting();
-  detail::TuningCache cache;
-  std::mutex cache_mutex;
   std::map<std::string, Label, std::less<>> labels;
+  detail::TuningCache cache;  ///< After the labels, which its last write asks.
+  std::mutex cache_mutex;
   std::shared_mutex mutex;
 };
 
@@ -142,18 +142,24 @@ void Tuner::report(std::ostream& out) const {
 
 namespace detail {
 
-Trial begin_trial(const Tuner& tuner, const TuningKey& key, const CandidateSource& candidates) {
+Trial begin_trial(const Tuner& tuner, TuningKey key, const CandidateSource& candidates) {
   auto& state = Internals::of(tuner);
+  if (state.options.agree) {
+    // No process can tell alone when another's size enters a new class, so all take the largest at every launch.
+    auto items = static_cast<double>(key.items);
+    state.options.agree(&items, 1);
+    key.items = static_cast<std::int64_t>(items);
+  }
   {
     const std::shared_lock lock(state.mutex);
     TuningProblem* problem = state.find(key);
-    if (problem != nullptr && problem->settled()) return problem->next_trial(key.items);
+    if (problem != nullptr && problem->settled()) return problem->next_trial(key);
   }
   std::unique_lock lock(state.mutex);
   TuningProblem* problem = state.find(key);
-  if (problem != nullptr) return problem->next_trial(key.items);
+  if (problem != nullptr) return problem->next_trial(key);
   problem = &state.add(key, candidates);
-  const Trial trial = problem->next_trial(key.items);
+  const Trial trial = problem->next_trial(key);
   state.remember(*problem, lock);  // A search that was resumed may have ended already.
   return trial;
 }
@@ -188,7 +194,7 @@ std::optional<Trial> reject_trial(const Tuner& tuner, const Trial& trial) {
   const std::unique_lock lock(state.mutex);
   if (trial.kind == Trial::Kind::plain && !problem.reject(trial.candidate, state.refused_reason, !state.options.agree))
     return {};
-  return problem.plain_trial(problem.best(), trial.items);
+  return problem.untimed_trial(trial.items, trial.captured);
 }
 
 }  // namespace detail

@@ -57,9 +57,21 @@ Trial TuningProblem::plain_trial(int candidate, std::int64_t items) {
   return {candidates_[candidate].position, candidates_[candidate].shape, Trial::Kind::plain, this, candidate, items};
 }
 
-Trial TuningProblem::next_trial(std::int64_t items) {
-  if (settled()) return plain_trial(best(), items);
-  Trial trial = plain_trial(watch_due_ ? best() : search_.next(), items);
+Trial TuningProblem::untimed_trial(std::int64_t items, bool captured) {
+  int candidate = best();
+  if (captured && !candidates_[candidate].replayable) {
+    const auto other = std::find_if(candidates_.begin(), candidates_.end(),
+                                    [](const Candidate& one) { return one.replayable && one.support; });
+    if (other != candidates_.end()) candidate = static_cast<int>(other - candidates_.begin());
+  }
+  Trial trial = plain_trial(candidate, items);
+  trial.captured = captured;
+  return trial;
+}
+
+Trial TuningProblem::next_trial(const TuningKey& key) {
+  if (settled() || key.captured) return untimed_trial(key.items, key.captured);
+  Trial trial = plain_trial(watch_due_ ? best() : search_.next(), key.items);
   trial.kind = watch_due_ ? Trial::Kind::watched : Trial::Kind::timed;
   return trial;
 }
@@ -101,6 +113,10 @@ std::string TuningProblem::cache_entry() const {
   // A program that launches once never gets past the warm-up, so for it that is the time that counts.
   if (lone_warm_up_) text << ' ' << lone_warm_up_->candidate << ' ' << lone_warm_up_->seconds;
   return text.str();
+}
+
+bool TuningProblem::may_replace(const std::string& entry) const {
+  return entry == recalled || std::string_view(entry).substr(0, unfinished.size()) == unfinished;
 }
 
 /// The first number is 1 for an unfinished search, whose events follow, or else 2 more than the choice.

@@ -18,8 +18,8 @@ class TuningProblem {
   TuningProblem(const TuningKey& key, const std::vector<Candidate>& listed, bool is_forced);
 
   /// For a key with this problem's label.
-  bool matches(const TuningKey& key, bool any_size) const {
-    return (any_size || size_class(key.items) == items_class_) && key.settings == settings_ &&
+  bool matches(const TuningKey& key) const {
+    return size_class(key.items) == items_class_ && key.settings == settings_ &&
            std::equal(tables_.begin(), tables_.end(), key.tables, key.tables + key.table_count) &&
            key.kernel == kernel_ && key.device == device_ && key.build == build_;
   }
@@ -30,8 +30,10 @@ class TuningProblem {
   int best() const { return search_.best(); }
   void settle(int candidate, Source source);
 
-  Trial next_trial(std::int64_t items);
-  Trial plain_trial(int candidate, std::int64_t items);
+  Trial next_trial(const TuningKey& key);
+
+  /// In the best candidate so far. A captured launch takes the simplest in its place, if a replay could go wrong.
+  Trial untimed_trial(std::int64_t items, bool captured);
 
   /// `seconds` are per item.
   void record(int candidate, double seconds);
@@ -47,7 +49,11 @@ class TuningProblem {
   /// What the cache should hold: the choice, or how far the search has come. Empty if there is nothing new.
   std::string cache_entry() const;
 
-  /// The inverse, as numbers that processes can share; empty for an entry that does not fit.
+  /// Whether an unfinished search may take the place of this entry: not of a choice that was made since `recalled`.
+  bool may_replace(const std::string& entry) const;
+  std::string recalled;  ///< What the cache held when the search began.
+
+  /// The inverse of cache_entry, as numbers that processes can share; empty for an entry that does not fit.
   std::vector<double> parse(const std::string& entry) const;
   void resume(const std::vector<double>& parsed);
 
@@ -61,6 +67,7 @@ class TuningProblem {
     double seconds;
   };
 
+  Trial plain_trial(int candidate, std::int64_t items);
   std::string reason_for_choice() const;
 
   std::string kernel_, device_, build_;

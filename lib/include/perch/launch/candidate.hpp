@@ -30,6 +30,7 @@ struct Candidate {
   std::string_view placement;
   TeamShape shape;
   Support support = {};
+  bool replayable = true;  ///< A captured launch reads the table as it is at each replay.
 };
 
 namespace detail {
@@ -40,6 +41,7 @@ struct PlacementFacts {
   std::string_view first_equal;  ///< The first placement in the list that gives the same machine code.
   bool compiled = false;
   bool has_shape = false;
+  bool replayable = true;
 };
 
 Support support_from(const PlacementFacts& facts, const Obstacle& obstacle);

@@ -3,7 +3,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace perch::detail {
@@ -19,6 +18,7 @@ struct CacheKey {
 class TuningCache {
  public:
   using Warn = std::function<void(const std::string& message)>;
+  using Replaces = std::function<bool(const std::string& stored)>;
 
   /// An empty path turns the cache off. Without `warn`, each distinct warning goes to stderr once in a process.
   explicit TuningCache(std::string path, Warn warn = {});
@@ -35,16 +35,22 @@ class TuningCache {
   std::optional<int> find(const CacheKey& key, const std::vector<std::string>& choices);
 
   /// Never waits, since a launch calls it. If another process is writing, the choice goes out with the next one, or
-  /// when this object ends.
-  void store(const CacheKey& key, const std::string& choice);
+  /// when this object ends. `replaces` is asked then whether what the file holds for the key may go.
+  void store(const CacheKey& key, const std::string& choice, Replaces replaces = {});
 
  private:
+  struct Unwritten {
+    CacheKey key;
+    std::string choice;
+    Replaces replaces;
+  };
+
   void write(bool last_chance);
   void warn(const std::string& problem);
 
   std::string path_;
   Warn warn_;
-  std::vector<std::pair<CacheKey, std::string>> unwritten_;
+  std::vector<Unwritten> unwritten_;
   bool warned_ = false;
 };
 

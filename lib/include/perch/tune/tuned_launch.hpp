@@ -47,6 +47,7 @@ void with_tuning_key(const Action& action, const Dispatch& dispatch, const Argum
   key.settings = dispatch.settings();
   key.combines = Dispatch::Pattern::combines;
   key.can_watch = can_watch<Dispatch>;
+  key.captured = DeviceTraits<typename Dispatch::Space>::is_captured(dispatch.policy.space());
   if constexpr (has_tuning_facts<typename Dispatch::Kernel>) {
     const TuningFacts facts = dispatch.kernel.tuning_facts(key.items);
     key.items = facts.items;

@@ -43,6 +43,7 @@ struct TuningKey {
   std::optional<std::array<int, 3>> settings = {};  ///< A shipped kernel's or a policy's, where they change the speed.
   bool combines = false;                            ///< It is a reduction or a scan.
   bool can_watch = false;                           ///< A sampled watch would tell how its warps read.
+  bool captured = false;                            ///< It goes into a graph, so it can be neither timed nor watched.
 };
 
 /// The distinct candidates that can run, or those of the placement `forced`. Throws Error, with the reasons, if none
@@ -71,9 +72,10 @@ struct Trial {
   void* problem = nullptr;
   int candidate = 0;
   std::int64_t items = 0;
+  bool captured = false;
 };
 
-Trial begin_trial(const Tuner& tuner, const TuningKey& key, const CandidateSource& candidates);
+Trial begin_trial(const Tuner& tuner, TuningKey key, const CandidateSource& candidates);
 void finish_trial(const Tuner& tuner, const Trial& trial, double seconds);
 void finish_watch(const Tuner& tuner, const Trial& trial, const std::vector<AccessPattern>& patterns);
 
@@ -98,6 +100,7 @@ struct TunerOptions {
 
   /// Makes the processes of a job choose alike. It must replace each number by its largest value over all of them, as
   /// MPI_Allreduce does with MPI_IN_PLACE and MPI_MAX. All must then launch the same labels in the same order.
+  /// Each launch calls it, to agree on the size class.
   std::function<void(double* values, int count)> agree = {};
 
   /// Only a process with this set touches the cache file. With `agree`, set it on one, which tells the others.
