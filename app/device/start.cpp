@@ -22,10 +22,10 @@ Buffer allocate_in(const std::string& label, std::int64_t bytes, std::int64_t av
   const auto shortage = [&] {
     return SystemError("out of " +
                        std::string(on_cpu || !std::is_same_v<Memory, Space::memory_space> ? "host" : "device") +
-                       " memory for " + label + ": " + std::to_string(bytes) + " bytes needed, " +
-                       std::to_string(available) + " free");
+                       " memory for " + label + ": " + std::to_string(bytes) + " bytes needed" +
+                       (available > 0 ? ", " + std::to_string(available) + " free" : ""));
   };
-  if (bytes > available) throw shortage();
+  if (available > 0 && bytes > available) throw shortage();
   try {
     void* start = Kokkos::kokkos_malloc<Memory>(label, bytes + page);
     auto* aligned = static_cast<std::byte*>(start) + (0 - reinterpret_cast<std::uintptr_t>(start)) % page;

@@ -28,7 +28,7 @@ class Device {
   /// Whether kernels run on host memory, so that nothing needs a transfer.
   virtual bool is_host() const = 0;
 
-  /// Free memory on a GPU. For the host, see free_host_bytes.
+  /// Free memory on a GPU, or 0 if its backend cannot tell. For the host, see free_host_bytes.
   virtual std::int64_t free_bytes() const = 0;
 
   /// Uninitialised device memory; on a CPU, first touched by the threads that will use it.

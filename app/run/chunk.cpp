@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <string>
 
 #include "arrays/memory.hpp"
@@ -53,7 +54,9 @@ std::int64_t host_allowance(const RunContext& context) {
 }
 
 std::int64_t device_allowance(const RunContext& context) {
-  return context.device.is_host() ? host_allowance(context) : within_limit(context.device.free_bytes(), context);
+  if (context.device.is_host()) return host_allowance(context);
+  const std::int64_t available = context.device.free_bytes();
+  return within_limit(available > 0 ? available : std::numeric_limits<std::int64_t>::max(), context);
 }
 
 LoadedChunk::LoadedChunk(const Problem& problem, Span units, RunContext& context)

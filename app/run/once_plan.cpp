@@ -40,7 +40,7 @@ ChunkPlan plan_chunks(const Problem& problem, const RunContext& context) {
       return fmt::format("{} bytes needed, {} free under --memory-limit", host + device, context.memory_limit);
     }
     if (host * margin > host_free) return fmt::format("{} bytes needed, {} free on the host", host, host_free);
-    if (device * margin > device_free)
+    if (device_free > 0 && device * margin > device_free)
       return fmt::format("{} bytes needed, {} free on the device", device, device_free);
     return {};
   };

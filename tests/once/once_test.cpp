@@ -6,6 +6,7 @@
 #include "arrays/open.hpp"
 #include "arrays/output.hpp"
 #include "once/problems.hpp"
+#include "run/chunk.hpp"
 #include "support.hpp"
 
 namespace perch::app {
@@ -66,6 +67,14 @@ class Once : public testing::Test {
   RunContext context{device, *world, device.describe()};
   Case deck_case = test::toy_case();
 };
+
+TEST_F(Once, RunsOnADeviceThatCannotTellItsFreeMemory) {
+  device.host = false;
+  device.free = 0;
+  run(ToyProblem(test::toy_of(1001)));
+  expect_toy_output(1001);
+  EXPECT_GT(device_allowance(context), 0);
+}
 
 TEST_F(Once, GivesTheSameOutputUnderAnyLimit) {
   for (const bool host : {true, false}) {
