@@ -12,6 +12,13 @@ if(NOT TARGET Kokkos::kokkos)
   message(STATUS "Perch: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}) in ${Kokkos_DIR}")
 endif()
 
+# Such a Kokkos leaves it to its users to compile their kernels as CUDA or HIP. Perch's compiled parts hold none.
+if(Kokkos_COMPILE_LANGUAGE MATCHES "CUDA|HIP" AND (PERCH_BUILD_APP OR PERCH_BUILD_EXAMPLES))
+  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} was built with Kokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE, with which "
+                      "only Perch's library can be built. Pass -DPERCH_BUILD_APP=OFF -DPERCH_BUILD_EXAMPLES=OFF, or "
+                      "name a Kokkos without that option.")
+endif()
+
 if(NOT TARGET Kokkos::kokkoskernels AND PROJECT_IS_TOP_LEVEL)
   # Only where the user points or beside Kokkos: one found elsewhere would have been built for another Kokkos.
   find_package(KokkosKernels QUIET HINTS ${Kokkos_DIR}/.. NO_SYSTEM_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH

@@ -9,7 +9,7 @@ endif()
 install(EXPORT perchTargets NAMESPACE perch:: DESTINATION ${config_dir})
 install(DIRECTORY lib/include/perch TYPE INCLUDE)
 configure_package_config_file(cmake/perchConfig.cmake.in perchConfig.cmake INSTALL_DESTINATION ${config_dir})
-# What works with one release works with every later one.
+# A later release serves too: the changelog has the upgrade step of each break.
 write_basic_package_version_file(perchConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/perchConfig.cmake ${PROJECT_BINARY_DIR}/perchConfigVersion.cmake
               cmake/IgnoreDebianKokkos.cmake DESTINATION ${config_dir})
@@ -20,7 +20,7 @@ if(PERCH_BUILD_APP)
   set_target_properties(perch_app PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS perch_app)
   install(DIRECTORY inputs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/perch)
-  install(FILES README.md CONTRIBUTING.md TYPE DOC)
+  install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
   install(DIRECTORY docs TYPE DOC)
 endif()
 
