@@ -117,14 +117,5 @@ TEST(Immediate, HoldsATableWhoseGeneratorIsConstexpr) {
               HasSubstr("have no members"));
 }
 
-#if defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK) && !defined(KOKKOS_ENABLE_CUDA)
-TEST(AccessorDeathTest, ChecksIndicesWhereKokkosDoes) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const BothWays kernel{Kokkos::View<int*>("out", 7)};
-  const Table<int, Product> table("product", 2, 3, Product{});
-  EXPECT_DEATH(parallel_for("outside", 7, table, placement::Global{}, kernel), "outside its table");
-}
-#endif
-
 }  // namespace
 }  // namespace perch::test

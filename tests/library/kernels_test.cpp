@@ -34,6 +34,19 @@ TEST(Lookup, RefusesAPlanarImageAsAccumulateDoes) {
   EXPECT_THAT(message_of<Error>([&] { accumulate(Space(), out, row, placement::Global{}); }), HasSubstr("last extent"));
 }
 
+TEST(Lookup, RefusesViewsOfAnotherShapeAsAccumulateDoes) {
+  const Table<float> table("table", std::vector<float>{5});
+  const Kokkos::View<std::uint8_t**, Kokkos::LayoutRight> indices("indices", 2, 3);
+  const Kokkos::View<float**, Kokkos::LayoutRight> wide("wide", 2, 3), tall("tall", 3, 2);
+  EXPECT_THAT(message_of<Error>([&] { lookup(Space(), table, indices, tall, placement::Global{}); }),
+              HasSubstr("differ in shape: 2 x 3 and 3 x 2"));
+  EXPECT_THAT(message_of<Error>([&] { accumulate(Space(), tall, wide); }),
+              HasSubstr("differ in shape: 3 x 2 and 2 x 3"));
+  lookup(Space(), table, indices, wide, placement::Global{});
+  accumulate(Space(), wide, to_device(std::vector<float>(6, 1)));
+  EXPECT_THAT(to_host(wide), testing::Each(6));
+}
+
 TEST(Accumulate, TakesAnyAlignmentAndLeavesItsNeighbours) {
   const Table<float> row("row", std::vector<float>{1, 2, 3});
   for (const std::size_t first : {0, 1, 2, 3}) {

@@ -55,19 +55,24 @@ class FarBoxes : public testing::Test {
 TEST_F(FarBoxes, M2lThroughListsIgnoresLaterChangesToThem) {
   const ListPlan<> plan(Space(), lists, offsets, 3);
   Kokkos::deep_copy(offsets, 2);
+  for (const auto& numbers : {lists.starts, lists.sources})
+    Kokkos::deep_copy(Kokkos::View<std::int32_t*>(const_cast<std::int32_t*>(numbers.data()), numbers.size()), 0);
   plan.translate(Space(), Translator<double>(Space(), Operator::m2l, order, Symmetry::real), multipoles, locals);
   l2p(Space(), recurrence, to, locals, field);
   expect_the_direct_field();
 }
 
-TEST_F(FarBoxes, TheGpusM2lInRegistersAgreesWithThePlan) {
+TEST_F(FarBoxes, TheGpusM2lInRegistersAgreesWithTheGeneralKernel) {
   constexpr int low_order = 3;
   const RealExpansions<double> found("found", 2, coefficient_count(order));
   const RealExpansions<double> low("low", 3, coefficient_count(low_order));
   const RealExpansions<double> expected("expected", 2, coefficient_count(low_order));
   p2m(Space(), recurrence, from, to_device(charges), low);
-  ListPlan<>(Space(), lists, offsets, 3)
-      .translate(Space(), Translator<double>(Space(), Operator::m2l, low_order, Symmetry::real), low, expected);
+  detail::ListJob<double> general{
+      low.data(), expected.data(), coefficient_count(low_order), {lists.starts.data(), lists.sources.data()}, 0, 2};
+  general.offsets = offsets.data();
+  detail::run_lists_sized<max_order + 1>(Space(), Translator<double>(Space(), Operator::m2l, low_order, Symmetry::real),
+                                         general);
 
   // In the longer rows of a higher order, as the solver's far bands have them.
   detail::ListJob<double> job{

@@ -10,6 +10,23 @@ struct Triple {
   bool operator==(const Triple& other) const { return x == other.x && y == other.y && z == other.z; }
 };
 
+template <class Make>
+std::string error_of(const Make& make) noexcept {
+  try {
+    make();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return {};
+}
+
+const std::string errors_before_main[] = {error_of([] { const Table<int> table("early", std::vector<int>{1}); }),
+                                          error_of([] { make_table("early", std::array<int, 1>{1}); })};
+
+TEST(Table, MadeTooEarlyNamesTheCause) {
+  EXPECT_THAT(errors_before_main, testing::Each(HasSubstr("\"early\" cannot be made before Kokkos::initialize")));
+}
+
 struct AddEntry {
   Kokkos::View<int*> out;
   template <class Table>

@@ -10,10 +10,11 @@
 #include <vector>
 
 #include <perch/backend/cuda/runtime.hpp>
+#include <perch/core/error.hpp>
 
 /// The constant memory that Perch takes in each translation unit that uses the `constant` placement, or once in a
-/// program with relocatable device code. Kokkos takes 32 of the 64 KiB; lower this to make room for constants of your
-/// own.
+/// program with relocatable device code. Of the 64 KiB, Kokkos 4 takes 32, and Kokkos 5 with nvcc none unless device
+/// code is relocatable. Lower this to make room for constants of your own.
 #ifndef PERCH_CONSTANT_BYTES
 #define PERCH_CONSTANT_BYTES (30 * 1024)
 #endif
@@ -74,6 +75,11 @@ class ConstantArena {
       requests[i].fixed = true;
     }
     lease.lock_ = std::unique_lock(mutex_);
+    if (captures_to_inspect) return;
+    if (is_capturing(stream)) {
+      throw Refusal(
+          "placement constant cannot be captured into a graph: by a replay, another table may have its place");
+    }
     // Other streams' handles may be reused once they are destroyed, so only the default one is remembered.
     if (stream != default_stream_ || !default_has_waited_) uploaded_.wait_on(stream);
     if (stream == default_stream_) default_has_waited_ = true;

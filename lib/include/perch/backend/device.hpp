@@ -14,9 +14,6 @@ inline std::string kokkos_version() {
          std::to_string(KOKKOS_VERSION % 100);
 }
 
-#define PERCH_QUOTE_TEXT(text) #text
-#define PERCH_QUOTE(macro) PERCH_QUOTE_TEXT(macro)
-
 /// The compiler and what it was told, as far as that decides which placement is fastest.
 constexpr const char* build_description =
 #ifdef __CUDACC__

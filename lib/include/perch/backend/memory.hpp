@@ -94,6 +94,8 @@ PERCH_INLINE Pack<T, N> load_once(const T* from) {
 #endif
 }
 
+inline namespace PERCH_ISA {
+
 /// Copies whole cache lines to an address aligned to one, without a CPU first reading them. End with finish_streaming.
 PERCH_INLINE void stream_lines(void* to, const void* from, std::size_t bytes) {
 #if defined(PERCH_X86) && defined(__AVX512F__)
@@ -139,6 +141,8 @@ PERCH_INLINE void store_once(T* to, const Pack<T, N>& pack, [[maybe_unused]] boo
   }
 #endif
 }
+
+}  // namespace PERCH_ISA
 
 /// Asks a CPU for the lines that hold [from + offset, from + offset + bytes), which need not be valid memory.
 PERCH_INLINE void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] std::int64_t offset,

@@ -32,6 +32,9 @@ struct GpuTraits {
   static std::int64_t cache_bytes(const Space& /*space*/) { return 0; }
   static std::int64_t free_bytes(const Space& /*space*/) { return 0; }
 
+  /// Whether launches on the instance go into a graph, and do not run.
+  static bool is_captured(const Space& /*space*/) { return false; }
+
   /// Whether the last launch failed for want of registers. Asking forgets it.
   static bool launch_lacked_resources() { return false; }
 
@@ -78,6 +81,8 @@ struct DeviceTraits<Kokkos::Cuda> : GpuTraits<Kokkos::Cuda> {
     return static_cast<std::int64_t>(available);
   }
 
+  static bool is_captured(const Kokkos::Cuda& space) { return is_capturing(space.cuda_stream()); }
+
   static bool launch_lacked_resources() {
     return cudaPeekAtLastError() == cudaErrorLaunchOutOfResources && cudaGetLastError() != cudaSuccess;
   }
@@ -116,6 +121,11 @@ struct DeviceTraits<Kokkos::HIP> : GpuTraits<Kokkos::HIP> {
     const bool known =
         hipSetDevice(space.hip_device()) == hipSuccess && hipMemGetInfo(&available, &total) == hipSuccess;
     return known ? static_cast<std::int64_t>(available) : 0;
+  }
+
+  static bool is_captured(const Kokkos::HIP& space) {
+    hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+    return hipStreamIsCapturing(space.hip_stream(), &status) == hipSuccess && status != hipStreamCaptureStatusNone;
   }
 };
 #endif

@@ -17,8 +17,8 @@
 #define PERCH_X86
 #endif
 
-// The inline namespace of every type whose layout or abilities follow the instruction set, and of those that carry them
-// into a launch. Without it, the linker could mix the code of units that were compiled with different -march flags.
+// The inline namespace of every type and function whose code follows the instruction set, and of all that calls them.
+// Without it, the linker could mix the code of units that were compiled with different -march flags.
 #if defined(__AVX512VBMI__)
 #define PERCH_ISA avx512_vbmi
 #elif defined(__AVX512F__)
@@ -30,6 +30,12 @@
 #else
 #define PERCH_ISA baseline
 #endif
+
+#define PERCH_QUOTE_TEXT(text) #text
+#define PERCH_QUOTE(macro) PERCH_QUOTE_TEXT(macro)
+
+// The same for a member function of a class that such units share.
+#define PERCH_ISA_MEMBER __attribute__((abi_tag(PERCH_QUOTE(PERCH_ISA))))
 
 #define PERCH_PRAGMA(text) _Pragma(#text)
 #if defined(PERCH_GPU_PASS) || defined(__clang__)

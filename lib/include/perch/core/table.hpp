@@ -14,6 +14,7 @@
 #include <perch/core/extents.hpp>
 #include <perch/core/host.hpp>
 #include <perch/core/internals.hpp>
+#include <perch/core/views.hpp>
 
 namespace perch {
 
@@ -108,19 +109,21 @@ struct PackEntries {
   }
 };
 
-template <class View>
-std::vector<std::int64_t> extents_of(const View& view) {
-  std::vector<std::int64_t> extents(View::rank);
-  for (std::size_t axis = 0; axis < extents.size(); ++axis)
-    extents[axis] = static_cast<std::int64_t>(view.extent(axis));
-  return extents;
+PERCH_COLD inline void require_kokkos(const std::string& label) {
+  if (Kokkos::is_initialized()) return;
+#if KOKKOS_VERSION >= 30700
+  const char* when = Kokkos::is_finalized() ? "after Kokkos::finalize" : "before Kokkos::initialize";
+#else
+  const char* when = "before Kokkos::initialize, or once Kokkos has ended";
+#endif
+  throw Error("table \"" + label + "\" cannot be made " + when +
+              "; default-construct it, and assign to it while Kokkos runs");
 }
 
-/// "2 x 500 x 7".
-inline std::string extents_text(const std::vector<std::int64_t>& extents) {
-  std::string text;
-  for (const std::int64_t extent : extents) text += (text.empty() ? "" : " x ") + std::to_string(extent);
-  return text;
+/// The instance of a table that names none. Kokkos itself would abort, and not always with the right cause.
+inline Kokkos::DefaultExecutionSpace default_instance(const std::string& label) {
+  require_kokkos(label);
+  return {};
 }
 
 }  // namespace detail
@@ -155,7 +158,7 @@ class Table {
   }
 
   template <class Values>
-  Table(const std::string& label, const Values& values) : Table(execution_space(), label, values) {
+  Table(const std::string& label, const Values& values) : Table(detail::default_instance(label), label, values) {
     detail::fence(execution_space(), "perch::Table::create");
   }
 
@@ -173,7 +176,7 @@ class Table {
   }
 
   Table(const std::string& label, int rows, int columns, const Kind& generator)
-      : Table(execution_space(), label, rows, columns, generator) {}
+      : Table(detail::default_instance(label), label, rows, columns, generator) {}
 
   /// Replaces the values with as many others. Launches enqueued on `space` before still see the old ones.
   template <class Values>
@@ -261,6 +264,7 @@ class Table {
 
   PERCH_COLD void create(const execution_space& space, const std::string& label,
                          const std::vector<std::int64_t>& extents, const Kind& kind) {
+    detail::require_kokkos(label);
     const auto state = std::make_shared<State>(kind);
     state->label = label;
     state->rank = static_cast<int>(extents.size());

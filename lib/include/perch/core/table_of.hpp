@@ -31,7 +31,7 @@ class TableOf : public Table<typename detail::ExtentsOf<Data>::Value> {
   }
 
   template <class Values>
-  TableOf(const std::string& label, const Values& values) : TableOf(typename Base::execution_space(), label, values) {
+  TableOf(const std::string& label, const Values& values) : TableOf(detail::default_instance(label), label, values) {
     detail::fence(typename Base::execution_space(), "perch::Table::create");
   }
 };

@@ -2,10 +2,12 @@
 
 // Preconditions on the Views that the shipped kernels take.
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include <perch/core/compat.hpp>
 #include <perch/core/error.hpp>
@@ -20,6 +22,21 @@ inline void require(bool condition, const char* function, std::string_view messa
   if (!condition) reject(function, message);
 }
 
+template <class View>
+std::vector<std::int64_t> extents_of(const View& view) {
+  std::vector<std::int64_t> extents(View::rank);
+  for (std::size_t axis = 0; axis < extents.size(); ++axis)
+    extents[axis] = static_cast<std::int64_t>(view.extent(axis));
+  return extents;
+}
+
+/// "2 x 500 x 7".
+inline std::string extents_text(const std::vector<std::int64_t>& extents) {
+  std::string text;
+  for (const std::int64_t extent : extents) text += (text.empty() ? "" : " x ") + std::to_string(extent);
+  return text;
+}
+
 /// The elements of a View that a kernel reads as one run, in C order.
 template <class Space, class View>
 std::int64_t flat_size(const char* function, const View& view) {
@@ -30,6 +47,23 @@ std::int64_t flat_size(const char* function, const View& view) {
                 "a View of rank 2 or more must have Kokkos::LayoutRight");
   require(view.size() == 0 || view.span_is_contiguous(), function, "a View is not contiguous");
   return static_cast<std::int64_t>(view.size());
+}
+
+/// For Views whose elements a kernel pairs in C order: `second` must have the extents of `first` and then `last`, apart
+/// from extents of 1. A rank-1 View is taken as flat, and suits any shape.
+template <class First, class Second>
+void require_same_shape([[maybe_unused]] const char* function, [[maybe_unused]] const char* names, const First& first,
+                        const Second& second, [[maybe_unused]] std::int64_t last = 1) {
+  if constexpr (First::rank > 1 && Second::rank > 1) {
+    const auto without_ones = [](std::vector<std::int64_t> extents, std::int64_t added) {
+      extents.push_back(added);
+      extents.erase(std::remove(extents.begin(), extents.end(), 1), extents.end());
+      return extents;
+    };
+    if (without_ones(extents_of(first), last) == without_ones(extents_of(second), 1)) return;
+    reject(function, std::string(names) + " differ in shape: " + extents_text(extents_of(first)) + " and " +
+                         extents_text(extents_of(second)));
+  }
 }
 
 /// Whether a View's last axis suits a table that repeats every `period` elements. A rank-1 View is taken as flat.

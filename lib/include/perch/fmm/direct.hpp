@@ -213,6 +213,8 @@ decltype(auto) with_direct_kernel(const Space& space, const fmm::Translator<T, S
 
 namespace fmm {
 
+inline namespace PERCH_ISA {
+
 /// As translate, but by the O(P^4) quad loop, with the table A in the placement that `where` gives.
 template <class T, class Space, class Where>
 void translate_direct(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch,
@@ -225,5 +227,6 @@ void translate_direct(const Space& space, const Translator<T, Space>& translator
   });
 }
 
+}  // namespace PERCH_ISA
 }  // namespace fmm
 }  // namespace perch

@@ -14,6 +14,8 @@ namespace perch {
 
 namespace detail {
 
+inline namespace PERCH_ISA {
+
 template <class T, class Space>
 void translate_checked(const Space& space, fmm::Operator op, const fmm::Batch<T, Space>& batch,
                        fmm::Symmetry symmetry) {
@@ -24,9 +26,12 @@ void translate_checked(const Space& space, fmm::Operator op, const fmm::Batch<T,
   fmm::check_result(space, translator, batch);
 }
 
+}  // namespace PERCH_ISA
 }  // namespace detail
 
 namespace fmm {
+
+inline namespace PERCH_ISA {
 
 /// One translation of a batch, with check_batch before and check_result after. These make their tables anew and fence;
 /// in a loop, keep a Translator and call translate.
@@ -45,5 +50,6 @@ void l2l(const Space& space, const Batch<T, Space>& batch, Symmetry symmetry = S
   detail::translate_checked(space, Operator::l2l, batch, symmetry);
 }
 
+}  // namespace PERCH_ISA
 }  // namespace fmm
 }  // namespace perch

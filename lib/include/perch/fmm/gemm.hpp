@@ -41,8 +41,8 @@ class GemmPlan {
  public:
   static constexpr std::size_t max_shifts = detail::ShiftMatrices<T, Space>::max_shifts;
 
-  GemmPlan(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch,
-           const GemmPlan* earlier = nullptr)
+  PERCH_ISA_MEMBER GemmPlan(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch,
+                            const GemmPlan* earlier = nullptr)
       : matrices_(space, translator, batch, earlier != nullptr ? &earlier->matrices_ : nullptr),
         // Small enough to stay in the last-level cache between being filled, multiplied and drained.
         chunk_(std::clamp<std::int64_t>((16 << 20) / (matrices_.row_size() * sizeof(T)), 1,

@@ -170,6 +170,8 @@ void run_lists(const std::string& label, const Space& space, const fmm::Translat
       kernel);
 }
 
+inline namespace PERCH_ISA {
+
 template <int Longest, class T, class Space>
 void run_lists_sized(const Space& space, const fmm::Translator<T, Space>& translator, const ListJob<T>& job) {
   static const std::string rotation = "perch::fmm::lists::rotation";
@@ -201,4 +203,5 @@ void translate_lists(const Space& space, const fmm::Translator<T, Space>& transl
   run_lists_sized<fmm::max_order + 1>(space, translator, job);
 }
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail

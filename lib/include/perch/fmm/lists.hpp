@@ -69,9 +69,9 @@ class ListPlan {
 
   /// Adds to each target's local expansion. The result has the same bits on every run, and with any number of threads.
   template <class T>
-  void translate(const Space& space, const Translator<T, Space>& translator,
-                 const typename RealExpansions<T, Space>::const_type& multipoles,
-                 const typename RealExpansions<T, Space>::non_const_type& locals) const {
+  PERCH_ISA_MEMBER void translate(const Space& space, const Translator<T, Space>& translator,
+                                  const typename RealExpansions<T, Space>::const_type& multipoles,
+                                  const typename RealExpansions<T, Space>::non_const_type& locals) const {
     const int slots = coefficient_count(translator.order());
     detail::require(translator.op() == Operator::m2l, name, "the translator must be for M2L");
     detail::require(multipoles.extent_int(1) == slots && locals.extent_int(1) == slots, name,

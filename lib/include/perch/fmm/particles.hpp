@@ -146,6 +146,8 @@ struct WithoutTable {
   }
 };
 
+inline namespace PERCH_ISA {
+
 /// Checks the arguments of one operator against each other, and launches it.
 template <class T, class Space>
 struct ParticleCall {
@@ -223,6 +225,8 @@ struct ParticleCall {
   }
 };
 
+}  // namespace PERCH_ISA
+
 template <class T, class Space, class Potentials>
 fmm::Field<T, Space> field_of(const char* name, const Potentials& potentials) {
   static_assert(std::is_same_v<typename Potentials::value_type, T>, "potentials must have the cells' precision");
@@ -234,6 +238,8 @@ fmm::Field<T, Space> field_of(const char* name, const Potentials& potentials) {
 namespace fmm {
 
 // `where` places the recurrence's table. Lists and offsets are trusted.
+
+inline namespace PERCH_ISA {
 
 /// Sets each cell's multipole expansion from its charges.
 template <class T, class Space, class Charges, class Multipoles, class Where = placement::Global>
@@ -298,5 +304,6 @@ void l2p(const Space& space, const Cells<T, Space>& cells, const Locals& locals,
       locals, false, detail::field_of<T, Space>(name, potentials), detail::WithoutTable<T>());
 }
 
+}  // namespace PERCH_ISA
 }  // namespace fmm
 }  // namespace perch

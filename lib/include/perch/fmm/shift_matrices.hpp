@@ -115,8 +115,8 @@ class ShiftMatrices {
  public:
   static constexpr std::size_t max_shifts = 1024;
 
-  ShiftMatrices(const Space& space, const fmm::Translator<T, Space>& translator, const fmm::Batch<T, Space>& batch,
-                const ShiftMatrices* earlier)
+  PERCH_ISA_MEMBER ShiftMatrices(const Space& space, const fmm::Translator<T, Space>& translator,
+                                 const fmm::Batch<T, Space>& batch, const ShiftMatrices* earlier)
       : op_(translator.op()),
         order_(translator.order()),
         slots_(fmm::coefficient_count(order_)),
@@ -231,7 +231,8 @@ class ShiftMatrices {
   }
 
   /// Row r of a matrix is the translation of the r-th unit row.
-  void add_matrices(const Space& space, const fmm::Translator<T, Space>& translator, std::size_t known) {
+  PERCH_ISA_MEMBER void add_matrices(const Space& space, const fmm::Translator<T, Space>& translator,
+                                     std::size_t known) {
     const Numbers earlier = matrices_;
     matrices_ = allocate<Numbers>(space, "perch::fmm::matrices::entries", keys_.size() * slots_ * row_size());
     if (known > 0)

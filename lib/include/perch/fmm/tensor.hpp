@@ -177,8 +177,8 @@ class TensorPlan {
     return "";
   }
 
-  TensorPlan(const Space& space, const Translator<double, Space>& translator, const Batch<double, Space>& batch,
-             const TensorPlan* earlier = nullptr)
+  PERCH_ISA_MEMBER TensorPlan(const Space& space, const Translator<double, Space>& translator,
+                              const Batch<double, Space>& batch, const TensorPlan* earlier = nullptr)
       : matrices_(space, checked(translator), batch, earlier != nullptr ? &earlier->matrices_ : nullptr),
         shape_(matrices_.slots()) {
     if (earlier != nullptr && earlier->matrices_.matrices() == matrices_.matrices()) {

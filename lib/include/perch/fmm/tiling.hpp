@@ -51,6 +51,8 @@ struct Tiling {
   }
 };
 
+inline namespace PERCH_ISA {
+
 /// The memory traffic that a CPU works off while it computes a tile: fetching the next, and streaming out the last.
 class BackgroundCopies {
  public:
@@ -101,6 +103,8 @@ class BackgroundCopies {
   int send_bytes_ = 0;
   int stride_ = 0;
 };
+
+}  // namespace PERCH_ISA
 
 /// Divides numbers below 2^20 without the cost of an integer division.
 struct SmallDivisor {

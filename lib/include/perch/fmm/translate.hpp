@@ -12,6 +12,8 @@ namespace detail {
 /// The kernels keep a line of the lattice in registers, so the usual orders get a version that needs fewer.
 inline constexpr int usual_longest_line = 21;
 
+inline namespace PERCH_ISA {
+
 template <int Longest, class T, class Space>
 void run_sized(const Space& space, const fmm::Translator<T, Space>& translator, const Job<T>& job) {
   static const std::string rotation = "perch::fmm::rotation";
@@ -32,9 +34,12 @@ void run_sized(const Space& space, const fmm::Translator<T, Space>& translator, 
   }
 }
 
+}  // namespace PERCH_ISA
 }  // namespace detail
 
 namespace fmm {
+
+inline namespace PERCH_ISA {
 
 /// Translates a batch in O(P^3) for each expansion: M2M and L2L factored, M2L by rotation. It trusts the index lists
 /// and the shifts; see check_batch.
@@ -49,5 +54,6 @@ void translate(const Space& space, const Translator<T, Space>& translator, const
   detail::run_sized<max_order + 1>(space, translator, job);
 }
 
+}  // namespace PERCH_ISA
 }  // namespace fmm
 }  // namespace perch

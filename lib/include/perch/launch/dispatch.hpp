@@ -13,12 +13,10 @@
 #include <perch/core/shape.hpp>
 #include <perch/launch/functors.hpp>
 #include <perch/launch/patterns.hpp>
+#include <perch/launch/policies.hpp>
 #include <perch/launch/team_items.hpp>
 
 namespace perch::detail {
-
-/// Without the hint, Kokkos sends a functor of 512 bytes or more through a constant buffer and waits for the last one.
-using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
 template <class Kernel, class Tag, class... Parameters>
 struct Accepts
@@ -38,11 +36,11 @@ struct DispatchParts {
   static constexpr bool has_shape = !is_host<Space>;
   /// Only Kokkos can send a functor that is too large for a kernel's arguments.
   static constexpr bool own_launch = is_cuda<Space> && std::is_same_v<Pattern, ForPattern> &&
+                                     !needs_kokkos_launch<Work> &&
                                      sizeof(Kernel) + 1024 <= DeviceTraits<Space>::argument_bytes;
   static constexpr bool allows_per_item = false;
   static constexpr bool allows_shuffles = true;
   static constexpr const char* item_name = "item";
-  static constexpr std::size_t map_bytes = 0;  ///< What its indices add to the arguments, beyond those of a range.
   static constexpr int most_threads =
       Work::launch_bounds::maxTperB > 0 ? Work::launch_bounds::maxTperB : DeviceTraits<Space>::max_team_size;
 
@@ -69,6 +67,22 @@ struct DispatchParts {
   }
 
  protected:
+  using TeamPolicy = PolicyLike<Kokkos::TeamPolicy, Work>;
+  template <class Call, class Tables, class Loop>
+  using InTeams = typename Pattern::template Apply<TeamFunctor, Call, Tables, Loop, typename TeamPolicy::member_type>;
+
+  /// The bytes of the kernel's arguments, if Kokkos launches a functor under a policy.
+  template <class Functor, class Policy>
+  static constexpr std::size_t closure_bytes() {
+    return round_up(round_up(sizeof(Functor), 8) + sizeof(Policy) + Pattern::closure_bytes(is_team_policy<Policy>),
+                    alignof(Functor));
+  }
+
+  template <class Call, class Tables, class Loop>
+  static constexpr std::size_t bytes_in_teams() {
+    return own_launch ? sizeof(InTeams<Call, Tables, Loop>) : closure_bytes<InTeams<Call, Tables, Loop>, TeamPolicy>();
+  }
+
   /// Runs `count` work items in teams that each set the tables up, and then follow `loop_for(items, threads)` of a
   /// team.
   template <class Call, class Tables, class LoopFor, class... Table>
@@ -88,16 +102,16 @@ struct DispatchParts {
       const Functor functor{{kernel}, loop, scratch, Tables(resources, tables...)};
       code.launch(label, space, loop.teams(), team, &functor);
     } else {
-      using Policy = Kokkos::TeamPolicy<Space, typename Work::schedule_type, typename Work::launch_bounds, LightWeight>;
-      using Functor = typename Pattern::template Apply<TeamFunctor, Call, Tables, Loop, typename Policy::member_type>;
       constexpr bool dynamic = std::is_same_v<typename Work::schedule_type::type, Kokkos::Dynamic>;
       const Loop loop = loop_for(is_host<Space> ? cpu_team_items(count, chunk, dynamic, space.concurrency())
                                                 : gpu_team_items<Fitted<Space>>(load, space.concurrency()),
                                  needs.team_size);
-      Policy league(space, static_cast<int>(loop.teams()), needs.team_size);
+      TeamPolicy league(space, static_cast<int>(loop.teams()), needs.team_size);
+      if constexpr (Work::experimental_contains_desired_occupancy)
+        league.impl_set_desired_occupancy(policy.impl_get_desired_occupancy());
       if (is_host<Space>) league.set_chunk_size(1);
       if (Tables::uses_scratch) league.set_scratch_size(0, Kokkos::PerTeam(scratch + scratch_alignment<Space>));
-      pattern(label, league, Functor{{kernel}, loop, scratch, Tables(resources, tables...)});
+      pattern(label, league, InTeams<Call, Tables, Loop>{{kernel}, loop, scratch, Tables(resources, tables...)});
     }
   }
 };
@@ -105,11 +119,26 @@ struct DispatchParts {
 template <class Work, class Kernel, class Pattern>
 struct RangeDispatch : DispatchParts<Work, Kernel, Pattern> {
   using Space = typename Work::execution_space;
+  using Index = typename Work::member_type;
+  using Policy = typename BatchOf<Work>::RangePolicy;
   static constexpr bool allows_per_item = true;
+
+  template <class Call, class Tables>
+  using ByItem = typename Pattern::template Apply<ItemFunctor, Call, Tables>;
+
+  template <class Call, class Tables>
+  static constexpr std::size_t argument_bytes() {
+    if constexpr (Tables::any_setup) {
+      return RangeDispatch::template bytes_in_teams<Call, Tables, RangeTiles>();
+    } else {
+      return RangeDispatch::own_launch ? sizeof(EachItem<ByItem<Call, Tables>, true>)
+                                       : RangeDispatch::template closure_bytes<ByItem<Call, Tables>, Policy>();
+    }
+  }
 
   template <class... Tables>
   using Takes =
-      typename Pattern::template Apply<Accepts, Kernel, typename Work::work_tag, const std::int64_t&, const Tables&...>;
+      typename Pattern::template Apply<Accepts, Kernel, typename Work::work_tag, const Index&, const Tables&...>;
 
   std::int64_t first_item() const { return static_cast<std::int64_t>(this->policy.begin()); }
   std::int64_t items() const { return static_cast<std::int64_t>(this->policy.end() - this->policy.begin()); }
@@ -140,9 +169,7 @@ struct RangeDispatch : DispatchParts<Work, Kernel, Pattern> {
         throw Refusal("\"" + this->label + "\" has too many items for that placement");
       code.launch(this->label, resources.space, teams, {threads}, &functor);
     } else {
-      using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, typename Work::schedule_type,
-                                         typename Work::launch_bounds, LightWeight>;
-      using Functor = typename Pattern::template Apply<ItemFunctor, Call, Tables>;
+      using Functor = ByItem<Call, Tables>;
       this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, Tables(resources, tables...)});
     }
   }
@@ -154,15 +181,26 @@ struct BoxDispatch;
 template <class Work, class Kernel, class Pattern, std::size_t... Axis>
 struct BoxDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : DispatchParts<Work, Kernel, Pattern> {
   using Space = typename Work::execution_space;
-  using Policy =
-      Kokkos::MDRangePolicy<Space, typename Work::iteration_pattern, Kokkos::IndexType<typename Work::index_type>,
-                            typename Work::schedule_type, typename Work::launch_bounds, LightWeight>;
+  using Index = typename Work::index_type;
+  using Policy = PolicyLike<Kokkos::MDRangePolicy, Work, typename Work::iteration_pattern, Kokkos::IndexType<Index>>;
   static constexpr bool allows_shuffles = is_host<Space>;  // Tiles at the edges leave lanes idle.
-  static constexpr std::size_t map_bytes = max(sizeof(Policy) + sizeof(Box<Policy>), sizeof(BoxTiles<Policy>));
+
+  template <class Call, class Tables>
+  using ByPoint =
+      typename Pattern::template Apply<PointFunctor, Call, Tables, Box<Policy>, std::index_sequence<Axis...>>;
+
+  template <class Call, class Tables>
+  static constexpr std::size_t argument_bytes() {
+    if constexpr (Tables::any_setup) {
+      return BoxDispatch::template bytes_in_teams<Call, Tables, BoxTiles<Policy>>();
+    } else {
+      return BoxDispatch::template closure_bytes<ByPoint<Call, Tables>, Policy>();
+    }
+  }
 
   template <class... Tables>
   using Takes = typename Pattern::template Apply<Accepts, Kernel, typename Work::work_tag,
-                                                 const Repeated<Axis, typename Work::index_type>&..., const Tables&...>;
+                                                 const Repeated<Axis, Index>&..., const Tables&...>;
 
   Box<Policy> box() const { return Box<Policy>(Policy(this->policy)); }
   std::int64_t items() const { return box().points(); }
@@ -187,8 +225,7 @@ struct BoxDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : Dispat
       this->template run_in_teams<Call, Tables>(resources, shape, map.tiles() * map.tile_size(), map.tile_size(),
                                                 typename BoxTiles<Policy>::Of{map}, tables...);
     } else {
-      using Functor =
-          typename Pattern::template Apply<PointFunctor, Call, Tables, Box<Policy>, std::index_sequence<Axis...>>;
+      using Functor = ByPoint<Call, Tables>;
       this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, map, Tables(resources, tables...)});
       // Kokkos does not check a tile against the kernel's registers, and such a launch fails in silence.
       if (map.tile_size() > safe_team_size && DeviceTraits<Space>::launch_lacked_resources()) {
@@ -203,6 +240,16 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
   using Space = typename Work::execution_space;
   static constexpr bool has_shape = false;
   static constexpr const char* item_name = "team";
+  using Index = typename Work::index_type;
+  using Policy = PolicyLike<Kokkos::TeamPolicy, Work>;
+
+  template <class Call, class Tables>
+  using ByTeam = typename Pattern::template Apply<TeamFunctor, Call, Tables, WholeTeam, typename Policy::member_type>;
+
+  template <class Call, class Tables>
+  static constexpr std::size_t argument_bytes() {
+    return TeamDispatch::template closure_bytes<ByTeam<Call, Tables>, Policy>();
+  }
 
   template <class... Tables>
   using Takes = typename Pattern::template Apply<Accepts, Kernel, typename Work::work_tag,
@@ -251,9 +298,7 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
       if (needs.scratch_bytes > kokkos_gives && this->policy.scratch_size(1, 1) == 0)
         return run_resident<Call, Tables>(resources, scratch, tables...);
     }
-    using Policy = Kokkos::TeamPolicy<Space, typename Work::schedule_type, typename Work::launch_bounds, LightWeight>;
-    using Functor =
-        typename Pattern::template Apply<TeamFunctor, Call, Tables, WholeTeam, typename Policy::member_type>;
+    using Functor = ByTeam<Call, Tables>;
     Policy teams(this->policy);
     if (Tables::uses_scratch)
       teams.set_scratch_size(0, Kokkos::PerTeam(teams.scratch_size(0, 0) + scratch + scratch_alignment<Space>));
@@ -296,6 +341,8 @@ inline constexpr bool is_box_policy = false;
 template <class... Traits>
 inline constexpr bool is_box_policy<Kokkos::MDRangePolicy<Traits...>> = true;
 
+inline namespace PERCH_ISA {
+
 /// Calls `action` with the dispatch that `work` asks for.
 template <class Work, class Kernel, class Pattern, class Action>
 decltype(auto) with_dispatch(const std::string& label, const Work& work, const Kernel& kernel, const Pattern& pattern,
@@ -306,7 +353,7 @@ decltype(auto) with_dispatch(const std::string& label, const Work& work, const K
   if constexpr (std::is_integral_v<Work>) {
     const auto count = static_cast<std::int64_t>(work);
     if (count < 0) throw Error("\"" + label + "\" cannot run " + std::to_string(count) + " work items");
-    return with_dispatch(label, Range<Kokkos::DefaultExecutionSpace>(0, count), kernel, pattern, action);
+    return with_dispatch(label, CountPolicy<Kernel>(0, count), kernel, pattern, action);
   } else if constexpr (is_range_policy<Work>) {
     return action(RangeDispatch<Work, Kernel, Pattern>{{label, work, kernel, pattern}});
   } else if constexpr (is_box_policy<Work>) {
@@ -316,4 +363,5 @@ decltype(auto) with_dispatch(const std::string& label, const Work& work, const K
   }
 }
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail

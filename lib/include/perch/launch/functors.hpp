@@ -16,8 +16,9 @@
 namespace perch::detail {
 
 /// A user's kernel, and how it is called. `TakesViews` means that its tables are TableViews.
-template <class Kernel, class WorkTag, bool TakesViews>
+template <class Kernel, class WorkTag, class IndexType, bool TakesViews>
 struct Body {
+  using Index = IndexType;
   using Tag = WorkTag;
   Kernel kernel;
 
@@ -65,8 +66,8 @@ struct ItemFunctor<Call, BoundTables<Bound...>, Extra...> {
   PERCH_INLINE void operator()(const std::int64_t i, Extra... extra) const {
     const std::int64_t row = table_row(body.kernel, i);
     const ThreadContext thread{nullptr, 0, 1, nullptr, i};
-    body(i, static_cast<const Bound&>(tables).for_item(static_cast<const Bound&>(tables).open(thread), row)...,
-         extra...);
+    body(static_cast<typename Call::Index>(i),
+         static_cast<const Bound&>(tables).for_item(static_cast<const Bound&>(tables).open(thread), row)..., extra...);
   }
 };
 
@@ -158,11 +159,13 @@ struct TeamFunctor<Call, BoundTables<Bound...>, Loop, Member, Extra...> {
     PERCH_NO_UNROLL
     for (; i < whole; i += is_host<Space> ? 1 : loop.threads) {
       forget_loads();
-      body(std::int64_t{i}, static_cast<const Bound&>(tables).for_item(opened, table_row(body.kernel, i))..., extra...);
+      body(static_cast<typename Call::Index>(i),
+           static_cast<const Bound&>(tables).for_item(opened, table_row(body.kernel, i))..., extra...);
     }
     if constexpr (Tables::uses_warp) {
       if (i < last)
-        body(i, static_cast<const Bound&>(tables).for_partial_warp(opened, table_row(body.kernel, i))..., extra...);
+        body(static_cast<typename Call::Index>(i),
+             static_cast<const Bound&>(tables).for_partial_warp(opened, table_row(body.kernel, i))..., extra...);
     }
   }
 };

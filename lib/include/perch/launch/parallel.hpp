@@ -58,6 +58,8 @@ void launch_dispatch(const Dispatch& dispatch, Where& where, const Arguments&...
   }
 }
 
+inline namespace PERCH_ISA {
+
 template <class Work, class Tables, class Where, class Kernel, class Pattern>
 void launch(const std::string& label, const Work& work, const Tables& tables, Where& where, const Kernel& kernel,
             const Pattern& pattern) {
@@ -82,6 +84,8 @@ void reduce(const std::string& label, const Work& work, const Tables& tables, Wh
     detail::launch(label, work, tables, where, kernel, Pattern{{}, {result, others...}});
   }
 }
+
+}  // namespace PERCH_ISA
 
 template <class Kernel>
 using ValueTypeOf = typename Kernel::value_type;
@@ -111,6 +115,8 @@ struct TakesScan {
 };
 
 }  // namespace detail
+
+inline namespace PERCH_ISA {
 
 /// Runs `kernel(i, table)` for each work item, `kernel(x, y, .., table)` for each point of a box, or
 /// `kernel(team, table)` for each team. A policy's work tag comes first.
@@ -153,7 +159,7 @@ void parallel_scan(const std::string& label, const Work& work, const Tables& tab
         detail::ScanPattern<detail::SumOf<std::remove_reference_t<Total>>..., std::remove_reference_t<Total>...>{
             {}, {total...}});
   } else if constexpr (over_range && sizeof...(Total) == 0) {
-    using Policy = std::conditional_t<std::is_integral_v<Work>, detail::Range<Kokkos::DefaultExecutionSpace>, Work>;
+    using Policy = std::conditional_t<std::is_integral_v<Work>, detail::CountPolicy<Kernel>, Work>;
     detail::with_arguments(tables, [&](const auto&... arguments) {
       using Sum = std::remove_pointer_t<
           decltype(detail::scan_sum<detail::TakesScan<Policy, Kernel, std::decay_t<decltype(arguments)>...>, Kernel,
@@ -183,4 +189,5 @@ Support support(const Work& work, const Tables& tables, const Choice& choice, co
   });
 }
 
+}  // namespace PERCH_ISA
 }  // namespace perch

@@ -2,11 +2,13 @@
 
 // For, reduce and scan. A pattern adds its parameters to a functor, and hands the functor to Kokkos.
 
+#include <atomic>
 #include <stdexcept>
 #include <string>
 #include <tuple>
 #include <type_traits>
 
+#include <perch/backend/scratch_slot.hpp>
 #include <perch/core/error.hpp>
 #include <perch/launch/reducer_members.hpp>
 
@@ -15,25 +17,32 @@ namespace perch::detail {
 /// No kernel takes too many registers for a GPU team of this size.
 inline constexpr int safe_team_size = 256;
 
-/// Runs a call into Kokkos. A GPU kernel cannot throw, so an exception there means that nothing was enqueued.
-template <class Policy, class Call>
-void enqueue(const std::string& label, const Call& call) {
-  try {
-    call();
-  } catch (const std::runtime_error& error) {
-    if (is_host<typename Policy::execution_space>) throw;
-    throw Refusal("\"" + label + "\" cannot be launched: " + error.what());
-  }
-}
-
 template <class Work>
 inline constexpr bool is_team_policy = false;
 template <class... Traits>
 inline constexpr bool is_team_policy<Kokkos::TeamPolicy<Traits...>> = true;
 
+/// Runs a call into Kokkos. A GPU kernel cannot throw, so an exception there means that nothing was enqueued.
+template <class Policy, class Call>
+void enqueue(const std::string& label, const Policy& policy, const Call& call) {
+  [[maybe_unused]] std::atomic<int>* slot = nullptr;
+  if constexpr (is_team_policy<Policy>) slot = next_scratch_slot(policy.space());
+  try {
+    call();
+  } catch (const std::runtime_error& error) {
+    if (is_host<typename Policy::execution_space>) throw;
+    if (slot != nullptr) *slot = 0;
+    throw Refusal("\"" + label + "\" cannot be launched: " + error.what());
+  }
+}
+
 struct PatternDefaults {
   static constexpr bool has_teams = true;
   static constexpr bool combines = true;  ///< Its result depends on the order of the work items.
+
+  /// What Kokkos's closure for a GPU holds beside the functor and the policy: the members of its ParallelFor,
+  /// ParallelReduce or ParallelScan, and any reducers.
+  static constexpr std::size_t closure_bytes(bool /*in_teams*/) { return 56; }
 
   /// What Kokkos needs in a GPU team's scratch to combine its values.
   template <class Kernel>
@@ -46,18 +55,11 @@ struct ForPattern : PatternDefaults {
   template <template <class...> class Functor, class... Parts>
   using Apply = Functor<Parts...>;
   static constexpr bool combines = false;
+  static constexpr std::size_t closure_bytes(bool in_teams) { return in_teams ? 80 : 16; }
 
   template <class Policy, class Functor>
   void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
-    // Kokkos would throw too, but each time it loses one of an instance's ten scratch slots, and then hangs.
-    if constexpr (is_team_policy<Policy> && !is_host<typename Policy::execution_space> &&
-                  Policy::launch_bounds::maxTperB == 0) {
-      if (policy.team_size() * policy.impl_vector_length() > safe_team_size &&
-          policy.team_size() > policy.team_size_max(functor, Kokkos::ParallelForTag())) {
-        throw Refusal("\"" + label + "\" takes too many registers or too much scratch for teams of that size");
-      }
-    }
-    enqueue<Policy>(label, [&] { Kokkos::parallel_for(label, policy, functor); });
+    enqueue(label, policy, [&] { Kokkos::parallel_for(label, policy, functor); });
   }
 };
 
@@ -79,6 +81,9 @@ struct Reduced<Result, std::enable_if_t<Kokkos::is_view<Result>::value>> {
 template <class Result>
 using SumOf = typename Reduced<std::remove_const_t<Result>>::Type;
 
+template <class Result>
+inline constexpr bool is_reducer = Kokkos::is_reducer<std::remove_const_t<Result>>::value;
+
 template <class First, class... Others>
 struct ReducePattern : PatternDefaults {
   using Sum = SumOf<First>;
@@ -86,6 +91,20 @@ struct ReducePattern : PatternDefaults {
   using Apply = Functor<Parts..., SumParameter<Sum>, SumParameter<SumOf<Others>>...>;
 
   std::tuple<First&, Others&...> results;
+
+  static constexpr std::size_t closure_bytes(bool in_teams) {
+    constexpr std::size_t reducer = sizeof(Kokkos::Sum<double, Kokkos::HostSpace>);
+    constexpr auto bytes_of = [](bool is_reducer, std::size_t own) { return is_reducer ? own : reducer; };
+    std::size_t bytes = in_teams ? 128 : 48;
+    if constexpr (sizeof...(Others) > 0) {
+      // Several results each get a reducer, and one more holds those. The wrappers add a count.
+      bytes += 16 + reducer + bytes_of(is_reducer<First>, sizeof(First)) +
+               (bytes_of(is_reducer<Others>, sizeof(Others)) + ...);
+    } else {
+      bytes += is_reducer<First> ? sizeof(First) : 8;  // The latter is for WithReducerMembers::value_count.
+    }
+    return bytes;
+  }
 
   template <class Kernel>
   static std::int64_t scratch_bytes(const Kernel& kernel, int team_size) {
@@ -96,13 +115,13 @@ struct ReducePattern : PatternDefaults {
   template <class Policy, class Functor>
   void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
     const auto reduce = [&](First& first, Others&... others) {
-      if constexpr (sizeof...(Others) == 0 && !Kokkos::is_reducer<std::remove_const_t<First>>::value) {
+      if constexpr (sizeof...(Others) == 0 && !is_reducer<First>) {
         Kokkos::parallel_reduce(label, policy, with_reducer_members<Sum>(functor), first);
       } else {
         Kokkos::parallel_reduce(label, policy, functor, first, others...);
       }
     };
-    enqueue<Policy>(label, [&] { std::apply(reduce, results); });
+    enqueue(label, policy, [&] { std::apply(reduce, results); });
   }
 };
 
@@ -121,7 +140,7 @@ struct ScanPattern : PatternDefaults {
     const auto scan = [&](Total&... total) {
       Kokkos::parallel_scan(label, policy, with_reducer_members<Sum>(functor), total...);
     };
-    enqueue<Policy>(label, [&] { std::apply(scan, results); });
+    enqueue(label, policy, [&] { std::apply(scan, results); });
   }
 };
 

@@ -91,14 +91,21 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
   }
   static constexpr bool possible = refusal() == nullptr;
 
+  using Call = Body<typename Dispatch::Kernel, typename Dispatch::Tag, typename Dispatch::Index,
+                    takes_views<Dispatch, Arguments...>>;
+  static constexpr bool sends_values =
+      !is_host<typename Dispatch::Space> && (std::is_same_v<Placed<Arguments>, placement::ByValue> || ...);
+
   /// Whether the functor still travels in the kernel's arguments, beside what Kokkos adds. If not, Kokkos would move it
   /// to global memory without a word, and the placement would be another.
   template <int SizeClass>
   static constexpr bool fits_arguments() {
-    constexpr std::size_t room = DeviceTraits<typename Dispatch::Space>::argument_bytes - 192;
-    constexpr bool by_value = (std::is_same_v<Placed<Arguments>, placement::ByValue> || ...);
-    return !by_value || is_host<typename Dispatch::Space> ||
-           sizeof(typename Dispatch::Kernel) + sizeof(Tables<SizeClass>) + Dispatch::map_bytes <= room;
+    if constexpr (sends_values) {
+      return Dispatch::template argument_bytes<Call, Tables<SizeClass>>() <
+             DeviceTraits<typename Dispatch::Space>::argument_bytes;
+    } else {
+      return true;
+    }
   }
 
   /// Whether the launch is cut into teams whose shape is Perch's to choose.
@@ -181,7 +188,6 @@ struct IndexedPlan<Dispatch, Tag, std::index_sequence<Position...>, Arguments...
           return run_sized<SizeClass + 1>(resources, dispatch, shape, arguments...);
       }
     }
-    using Call = Body<typename Dispatch::Kernel, typename Dispatch::Tag, takes_views<Dispatch, Arguments...>>;
     if constexpr (fits_arguments<SizeClass>())
       dispatch.template run<Call, Tables<SizeClass>>(resources, shape, arguments.table...);
   }
@@ -198,7 +204,8 @@ struct Plan : IndexedPlan<Dispatch, Tag, std::index_sequence_for<Arguments...>, 
   static constexpr PlacementFacts facts(Placements<Others...> /*list*/) {
     std::string_view first_equal;
     ((first_equal = first_equal.empty() && same_as<Others> ? Others::name : first_equal), ...);
-    return {Tag::name, first_equal, compiled, Plan::has_shape()};
+    return {Tag::name, first_equal, compiled, Plan::has_shape(),
+            (EffectiveOf<Dispatch, Tag, Arguments>::replayable && ...)};
   }
 
   static constexpr bool compiled = PlacementsOf<typename Dispatch::Kernel>::Type::template contains<Tag>;
@@ -245,7 +252,7 @@ PERCH_COLD std::vector<Candidate> list_candidates(const Dispatch& dispatch, cons
                           needs.scratch_bytes >= Fitted<typename Dispatch::Space>::lasting_setup_bytes;
     return wasteful ? Obstacle{"short-lived teams would spend their time on the copy"} : obstacle;
   };
-  // Only parallel_for can find out beforehand whether a larger team would be refused.
+  // Reductions keep to teams that every kernel can have.
   return candidates_from(placement_facts<Dispatch, Arguments...>(AllPlacements()),
                          Dispatch::Pattern::combines ? safe_team_size : Dispatch::most_threads, check);
 }

@@ -111,6 +111,9 @@ template <class Self>
 struct Placement {
   static constexpr std::string_view alias = {};
 
+  /// Whether a launch that is captured into a graph reads the table as it is at each replay.
+  static constexpr bool replayable = true;
+
   /// The binding's `Fixed`: a size or an offset that it needs at compile time. Each value costs a kernel.
   template <class Use>
   static constexpr int fixed(const Layout& /*layout*/) {

@@ -9,6 +9,7 @@ namespace perch::placement {
 struct ByValue : detail::Placement<ByValue> {
   static constexpr std::string_view name = "by_value";
   static constexpr std::string_view summary = "a member of the functor, passed with the kernel's arguments";
+  static constexpr bool replayable = false;
 
   template <class Use>
   static constexpr bool gives_view = true;

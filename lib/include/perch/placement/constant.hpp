@@ -36,6 +36,7 @@ namespace perch::placement {
 struct Constant : detail::Placement<Constant> {
   static constexpr std::string_view name = "constant";
   static constexpr std::string_view summary = "__constant__ memory, uploaded only when the table changed";
+  static constexpr bool replayable = false;
 
   template <class Use>
   static constexpr bool gives_view = true;

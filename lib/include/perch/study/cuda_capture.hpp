@@ -32,16 +32,44 @@ inline KernelInfo describe_kernel(const Kokkos::Cuda& space, const cudaKernelNod
           node.func};
 }
 
-inline std::vector<KernelInfo> captured_kernels(const Kokkos::Cuda& space, const Launch& launch) {
-  if (space.cuda_stream() == nullptr) return {};  // Kokkos 3 launches on the null stream, which cannot be captured.
-  launch();                                       // Uploads and first-use allocations cannot be captured.
-  fence(space, "perch::inspect");
+/// A fence ends a capture with an error. Kokkos fences around each launch for its tools, and for its bounds checks.
+inline bool can_capture(const Kokkos::Cuda& space) {
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+  constexpr bool checks_bounds = true;
+#else
+  constexpr bool checks_bounds = false;
+#endif
+  // Kokkos 3 launches on the null stream, which cannot be captured.
+  return !checks_bounds && !Kokkos::Tools::profileLibraryLoaded() && space.cuda_stream() != nullptr;
+}
+
+/// Ends the capture also if `launch` throws.
+inline cudaGraph_t capture(cudaStream_t stream, const Launch& launch) {
+  check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "capturing a launch");
   cudaGraph_t graph = nullptr;
-  check_cuda(cudaStreamBeginCapture(space.cuda_stream(), cudaStreamCaptureModeRelaxed), "capturing a launch");
-  launch();
-  check_cuda(cudaStreamEndCapture(space.cuda_stream(), &graph), "capturing a launch");
+  const auto end = [&] {
+    captures_to_inspect = false;
+    return cudaStreamEndCapture(stream, &graph);
+  };
+  captures_to_inspect = true;
+  try {
+    launch();
+  } catch (...) {
+    if (end() == cudaSuccess) cudaGraphDestroy(graph);
+    cudaGetLastError();
+    throw;
+  }
+  check_cuda(end(), "capturing a launch");
+  return graph;
+}
+
+/// Empty if the launch cannot be captured.
+inline std::vector<KernelInfo> captured_kernels(const Kokkos::Cuda& space, const Launch& launch) {
+  if (!can_capture(space)) return {};
+  launch();  // Uploads and first-use allocations cannot be captured.
+  fence(space, "perch::inspect");
+  cudaGraph_t graph = capture(space.cuda_stream(), launch);
   const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> owner(graph, cudaGraphDestroy);
-  launch();  // Events that the launch recorded belong to the capture until it records them again.
 
   std::size_t count = 0;
   check_cuda(cudaGraphGetNodes(graph, nullptr, &count), "reading a captured launch");

@@ -16,7 +16,8 @@ std::string fill_in_code(CaseInspection& inspection, bool with_listings) {
       if (address == nullptr) address = kernel.info.address;
     }
   }
-  if (symbols.empty()) return "No kernel of this case could be captured.";
+  if (symbols.empty())
+    return "No kernel of this case could be captured. None can be under Kokkos Tools, or with Kokkos's bounds checks.";
   if (symbols.count("") != 0)
     return "Loads, stores and listings are missing: kernels have names only from CUDA 12.3 on.";
   Disassembly disassembly = disassemble(symbols, address);

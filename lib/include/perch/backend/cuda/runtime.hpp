@@ -18,6 +18,17 @@ inline void check_cuda(cudaError_t status, const char* action) {
 /// and leaves it so, and Perch does the same.
 inline void select_gpu(int device) { check_cuda(cudaSetDevice(device), "selecting a GPU"); }
 
+/// Whether what is enqueued on the stream goes into a graph.
+inline bool is_capturing(cudaStream_t stream) {
+  if (stream == nullptr) return false;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check_cuda(cudaStreamIsCapturing(stream, &status), "asking whether a stream is captured");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+/// Set while this thread captures a launch only to see its kernels. That graph never runs.
+inline thread_local bool captures_to_inspect = false;
+
 class Event {
  public:
   explicit Event(int device, unsigned flags = cudaEventDisableTiming) {

@@ -54,6 +54,8 @@ std::int64_t accumulate_size(const Array& array, const AccumulateOptions& option
 
 }  // namespace detail
 
+inline namespace PERCH_ISA {
+
 /// array[.., c] += addend[c], for an array of any length and alignment.
 template <class Space, class Array, class T, class Where>
 void accumulate(const Space& space, const Array& array, const Table<T>& addend, Where&& where,
@@ -73,7 +75,7 @@ void accumulate(const Space& space, const Array& array, const Table<T>& addend, 
   });
 }
 
-/// array += addend, a View of the same size.
+/// array += addend, a View of the same shape.
 template <class Space, class Array, class Addend, std::enable_if_t<Kokkos::is_view<Addend>::value, int> = 0>
 void accumulate(const Space& space, const Array& array, const Addend& addend, const AccumulateOptions& options = {}) {
   using T = typename Array::value_type;
@@ -82,10 +84,12 @@ void accumulate(const Space& space, const Array& array, const Addend& addend, co
   if (detail::flat_size<Space>("perch::accumulate", addend) != count) {
     throw Error("perch::accumulate: the array and the addend differ in size");
   }
+  detail::require_same_shape("perch::accumulate", "the array and the addend", array, addend);
   detail::with_accumulate_kernel(space, array.data(), count, options, [&](const auto& policy, const auto& kernel) {
     using Kernel = std::decay_t<decltype(kernel)>;
     Kokkos::parallel_for("perch::accumulate::array", policy, detail::WithFullAddend<Kernel, T>{kernel, addend.data()});
   });
 }
 
+}  // namespace PERCH_ISA
 }  // namespace perch

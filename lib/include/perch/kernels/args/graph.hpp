@@ -26,7 +26,7 @@ struct GraphPattern : ForPattern {
     const Policy& node_policy = policy;
 #endif
     const Append<Space> append = [&](Kokkos::Experimental::GraphNodeRef<Space>& last) {
-      enqueue<Policy>(label, [&] { last = last.then_parallel_for(label, Policy(node_policy), Functor(functor)); });
+      enqueue(label, policy, [&] { last = last.then_parallel_for(label, Policy(node_policy), Functor(functor)); });
     };
     const std::int64_t nodes = min(launches, longest);
     replay(policy.space(), append, nodes, launches / nodes);

@@ -89,6 +89,8 @@ void iterate_plain(const Range<Space>& range, const Recurrence<Steps>& recurrenc
 
 }  // namespace detail
 
+inline namespace PERCH_ISA {
+
 /// Launches `options.launches` kernels, each applying x <- x * c0[0] + c1[1] / c0[2] + s `options.steps` times. The
 /// table holds the lists c0, c1, .. of three numbers each, and s is the sum of those after c1.
 template <class Space, class Values, class Where,
@@ -108,6 +110,8 @@ void iterate(const Space& space, const Values& x, const Table<float>& constants,
       parallel_for(label, range, constants, where, kernel);
   });
 }
+
+}  // namespace PERCH_ISA
 
 /// The same through plain Kokkos, with a pointer for each list or a member for each number.
 template <class Space, class Values>

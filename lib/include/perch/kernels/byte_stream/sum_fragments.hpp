@@ -103,6 +103,8 @@ decltype(auto) with_fragment_kernel(const Space& space, const ByteStream<Space>&
 
 }  // namespace detail
 
+inline namespace PERCH_ISA {
+
 /// sums[f] = the sum of weights[byte] over fragment f of the stream; the last fragment may be short. For a stream that
 /// continues another, `skip` is how far into its fragment the first byte lies.
 template <class Space, class Weight, class Sums, class Where>
@@ -128,4 +130,5 @@ void sum_fragments(const Space& space, const ByteStream<Space>& stream, const Ta
   }
 }
 
+}  // namespace PERCH_ISA
 }  // namespace perch

@@ -6,6 +6,8 @@
 
 namespace perch::detail {
 
+inline namespace PERCH_ISA {
+
 /// Byte indices that are all in range, in aligned arrays. It is SharedLookup's commonest case, and apart so that a CPU
 /// never widens the indices, and a GPU has registers for all its threads. A GPU takes it only for entries of a byte.
 template <class Space, class T>
@@ -44,4 +46,5 @@ struct ByteLookup {
   }
 };
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail

@@ -9,6 +9,8 @@
 
 namespace perch::detail {
 
+inline namespace PERCH_ISA {
+
 /// out[i, c] = table[c, indices[i]], for any indices and channels. A GPU thread takes a pixel, and a CPU thread a run.
 template <class Space, class T>
 struct PaletteLookup {
@@ -155,4 +157,5 @@ struct ChannelCurves : ByteImage<Space> {
   }
 };
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail

@@ -48,6 +48,8 @@ class ColourTable {
 
 namespace detail {
 
+inline namespace PERCH_ISA {
+
 /// Runs a kernel for 8-bit images, if the job is one.
 template <template <class> class Kernel, class Space, class T, class Where>
 PERCH_ONCE bool run_on_byte_image(const std::string& label, const Space& space, const ColourTable<T>& table,
@@ -74,7 +76,10 @@ PERCH_ONCE void run_palette(const Space& space, const ColourTable<T>& table, con
   parallel_for(label, Range<Space>(space, 0, kernel.items()), Internals::of(table).channels, where, kernel);
 }
 
+}  // namespace PERCH_ISA
 }  // namespace detail
+
+inline namespace PERCH_ISA {
 
 /// out[.., c] = table[indices[..], c]: a grey or label image in colour. `options.rounds` must be 1.
 template <class Space, class T, class Indices, class Out, class Where>
@@ -104,4 +109,5 @@ void lookup_channels(const Space& space, const ColourTable<T>& table, const Indi
     detail::run_lookup(space, detail::Internals::of(table).channels, job, where);
 }
 
+}  // namespace PERCH_ISA
 }  // namespace perch

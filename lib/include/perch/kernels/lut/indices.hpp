@@ -111,6 +111,8 @@ struct Extent {
   int count;
 };
 
+inline namespace PERCH_ISA {
+
 /// The index and output arrays of a lookup.
 template <class T>
 struct LookupStreams {
@@ -181,4 +183,5 @@ struct LookupStreams {
   }
 };
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail

@@ -114,6 +114,7 @@ LookupJob make_lookup_job(const char* name, const Indices& indices, const Out& o
   require(
       flat_size<Space>(name, out) == count * per_index, name,
       per_index == 1 ? "the output and the indices differ in size" : "the output must have a colour for each index");
+  require_same_shape(name, "the indices and the output", indices, out, per_index);
   const LookupJob job{name,
                       {indices.data(), sizeof(Index), std::is_signed_v<Index>},
                       out.data(),

@@ -23,6 +23,8 @@ constexpr int pack_length(int width, int index_bytes, int value_bytes, bool per_
   return max(1, min(width / max(index_bytes, value_bytes), longest_pack(value_bytes, per_item)));
 }
 
+inline namespace PERCH_ISA {
+
 /// Calls `action(policy, kernel)` with the kernel for this job, trying pack lengths from N down.
 template <int N = 0, class Space, class T, class Kind, class Action>
 decltype(auto) with_lookup_kernel(const Space& space, const Table<T, Kind>& table, const LookupJob& job,
@@ -62,7 +64,10 @@ PERCH_ONCE void run_lookup(const Space& space, const TableType& table, const Loo
   });
 }
 
+}  // namespace PERCH_ISA
 }  // namespace detail
+
+inline namespace PERCH_ISA {
 
 /// out = table[indices]. With a table of G rows, shared or per item, out[.., g] = table[g, indices[.., g]].
 template <class Space, class T, class Kind, class Indices, class Out, class Where>
@@ -75,4 +80,5 @@ void lookup(const Space& space, const Table<T, Kind>& table, const Indices& indi
   detail::run_lookup(space, table, job, where);
 }
 
+}  // namespace PERCH_ISA
 }  // namespace perch

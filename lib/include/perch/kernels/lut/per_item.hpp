@@ -12,6 +12,8 @@ template <class Reader>
 inline constexpr bool
     reads_across_rows<Reader, std::void_t<decltype(std::declval<Reader>().across_rows(0, Slots<16>()))>> = true;
 
+inline namespace PERCH_ISA {
+
 /// out[line, g] = table[g, indices[line, g]], where each of many columns g has a table of its own.
 ///
 /// A work item holds the tables of some adjacent columns and walks down a band of lines. Items are ordered by stripe
@@ -125,4 +127,5 @@ struct PerItemLookup {
   }
 };
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail

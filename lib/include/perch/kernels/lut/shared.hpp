@@ -8,6 +8,8 @@
 
 namespace perch::detail {
 
+inline namespace PERCH_ISA {
+
 /// out[i] = table[indices[i]], or table[i % rows, indices[i]], N elements to a pack.
 ///
 /// A GPU thread takes a pack or two at a time, a warp's packs being adjacent. A CPU thread takes a long run of them.
@@ -81,4 +83,5 @@ struct SharedLookup {
   }
 };
 
+}  // namespace PERCH_ISA
 }  // namespace perch::detail
