@@ -26,7 +26,7 @@ class ChargedSphere : public Program {
     dir.write("line.csv", line);
     dir.write("deck.yaml", std::string(briefly) +
                                "workload: potential\npositions: atoms.npy\ncharges: 0.00025\ntargets: line.csv\n"
-                               "tolerance: 1e-6\ngradient: true\noutput: field.npy\n");
+                               "tolerance: 1e-8\ngradient: true\noutput: field.npy\n");
   }
 
   void expect_field_of_a_point() const {

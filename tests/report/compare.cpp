@@ -81,7 +81,8 @@ TEST(Compare, ListsWhatIsOnOneSideOnly) {
                            "Cases only in the new file: extra"}) {
     EXPECT_THAT(comparison.text, HasSubstr(part));
   }
-  EXPECT_THAT(against_example({after.machine, {}}).warnings, ElementsAre(HasSubstr("no variant was timed")));
+  EXPECT_THAT(against_example({after.machine, {}}).text,
+              HasSubstr("Cannot tell at a threshold of 5.0%: no variant was timed"));
 }
 
 /// A run on a busy CPU: the whole run, each variant and each sample are off by their own random factors.

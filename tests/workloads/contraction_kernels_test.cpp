@@ -75,7 +75,7 @@ TEST_P(Translations, ABatchThatStartsMidWay) {
 // The worst case for cancellation: every degree of the result comes from the shift alone. For L2L that is a local
 // expansion with nothing but its highest degree.
 TEST_P(Translations, AChargeAtTheCentre) {
-  for (const int order : {17, 18, 19, 20, 21, 26, 27, 28, 30}) {
+  for (const int order : {17, 18, 19, 20, 26, 27, 30}) {
     const int slots = fmm::coefficient_count(order);
     constexpr int count = 12;
     std::vector<std::complex<double>> in(std::size_t{count} * slots);

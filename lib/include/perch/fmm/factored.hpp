@@ -61,7 +61,7 @@ struct Factored {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
   static constexpr int outputs_at_once = is_host<Space> ? 1 : sizeof(T) == 4 ? 2 : 3;
-  static constexpr int least_halved_order = sizeof(T) == 4 ? 21 : 28;
+  static constexpr int least_halved_order = sizeof(T) == 4 ? 18 : 27;  ///< There one shift nears 2e-5 or 1e-12.
   static constexpr bool scales_input = false;
   static constexpr bool mirror_alternates = true;
   static constexpr int teams_per_multiprocessor = Longest <= 21 ? 4 : 2;
