@@ -65,6 +65,8 @@ InterruptWatch::InterruptWatch(std::function<void()> last_act) {
   sigemptyset(&action.sa_mask);
   sigaction(SIGINT, &action, &earlier_interrupt_);
   sigaction(SIGTERM, &action, &earlier_terminate_);
+  sigaction(SIGHUP, nullptr, &earlier_hangup_);
+  if (earlier_hangup_.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // nohup asks to run on.
 }
 
 InterruptWatch::~InterruptWatch() {
@@ -72,6 +74,7 @@ InterruptWatch::~InterruptWatch() {
   thread_.join();
   sigaction(SIGINT, &earlier_interrupt_, nullptr);
   sigaction(SIGTERM, &earlier_terminate_, nullptr);
+  sigaction(SIGHUP, &earlier_hangup_, nullptr);
 }
 
 }  // namespace perch::app

@@ -6,9 +6,9 @@
 
 namespace perch::app {
 
-/// While this lives, SIGINT and SIGTERM end the program with exit code 130, and every file that is being written keeps
-/// its old content. A thread of its own does that, since the others may be in a kernel, a collective or a system call
-/// that takes minutes. There can be one at a time.
+/// While this lives, SIGINT, SIGTERM and SIGHUP end the program with exit code 130, and every file that is being
+/// written keeps its old content. A thread of its own does that, since the others may be in a kernel, a collective or a
+/// system call that takes minutes. There can be one at a time.
 class InterruptWatch {
  public:
   /// `last_act` runs on that thread, while the others run on. It alone can still write files.
@@ -23,6 +23,7 @@ class InterruptWatch {
   std::thread thread_;
   struct sigaction earlier_interrupt_ {};
   struct sigaction earlier_terminate_ {};
+  struct sigaction earlier_hangup_ {};
 };
 
 }  // namespace perch::app

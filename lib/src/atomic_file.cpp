@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -74,6 +75,22 @@ fs::path create_beside(const fs::path& target, const std::function<bool(const fs
   }
 }
 
+/// Opens a new file to the people who could use the old one, as far as this user may, and never to more.
+void copy_permissions(const fs::path& old_file, int descriptor) {
+  struct stat old {};
+  if (stat(old_file.c_str(), &old) != 0) return;
+  const bool same_group =
+      fchown(descriptor, old.st_uid, old.st_gid) == 0 || fchown(descriptor, geteuid(), old.st_gid) == 0;
+  constexpr const char* acl_name = "system.posix_acl_access";
+  std::string acl(1 << 16, '\0');
+  const ssize_t acl_bytes = getxattr(old_file.c_str(), acl_name, acl.data(), acl.size());
+  fremovexattr(descriptor, acl_name);  // The folder may have handed one down.
+  const bool same_people =
+      same_group && (acl_bytes <= 0 || fsetxattr(descriptor, acl_name, acl.data(), acl_bytes, 0) == 0);
+  // Any other group gets what everyone does.
+  fchmod(descriptor, old.st_mode & (same_people ? 0777 : 0707 | (old.st_mode & 07) << 3));
+}
+
 std::string write_failure(const fs::path& target, int error) {
   return target.string() + ": cannot write: " + std::generic_category().message(error);
 }
@@ -83,15 +100,17 @@ std::string write_failure(const fs::path& target, int error) {
 AtomicFile::AtomicFile(const fs::path& target, Mode mode) : target_(target) {
   const Destination destination = find_destination(target);
   if (destination.error != 0) fail(destination.error);
-  resolved_ = destination.path;
-  stream_ = destination.is_stream();
+  // A stream's own folder, such as /dev, is no place for a scratch file.
+  resolved_ = mode == Mode::scratch && destination.is_stream() ? target : destination.path;
+  stream_ = mode != Mode::scratch && destination.is_stream();
   if (stream_) {
     file_ = Descriptor(destination.descriptor >= 0 ? fcntl(destination.descriptor, F_DUPFD_CLOEXEC, 0)
                                                    : ::open(resolved_.c_str(), O_WRONLY | O_CLOEXEC));
     if (!file_) fail(errno);
     return;
   }
-  const mode_t permissions = destination.exists ? 0600 : 0666;  // commit() copies an old file's.
+  const mode_t permissions =
+      destination.exists || mode == Mode::scratch ? 0600 : 0666;  // commit() copies an old file's.
   if (mode == Mode::exclusive && access("/proc/self/fd", X_OK) == 0) {
     file_ = Descriptor(::open(folder_of(resolved_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, permissions));
     if (file_) return;
@@ -148,12 +167,7 @@ void AtomicFile::flush() {
 
 void AtomicFile::commit() {
   if (stream_) return;
-  // As far as this user and this file system allow, the new file is open to the same people as the old.
-  if (struct stat old{}; stat(resolved_.c_str(), &old) == 0) {
-    [[maybe_unused]] const bool kept =
-        fchown(file_.get(), old.st_uid, old.st_gid) == 0 || fchown(file_.get(), geteuid(), old.st_gid) == 0;
-    fchmod(file_.get(), old.st_mode & 0777);
-  }
+  copy_permissions(resolved_, file_.get());
   flush();
   std::unique_lock lock(temporaries().mutex);
   if (temporary_.empty()) {

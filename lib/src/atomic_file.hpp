@@ -16,6 +16,7 @@ class AtomicFile {
   enum class Mode {
     exclusive,  ///< The temporary file has no name where the file system allows, so even a kill leaves nothing behind.
     shared,     ///< It has a name, under which other processes can join.
+    scratch,    ///< As `shared`, but open to its owner alone and never committed: room for work beside the target.
   };
 
   explicit AtomicFile(const std::filesystem::path& target, Mode mode = Mode::exclusive);

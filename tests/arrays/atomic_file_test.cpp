@@ -78,6 +78,15 @@ TEST(AtomicFile, FollowsLinksAndKeepsPermissions) {
   EXPECT_EQ(fs::status(dir / "real").permissions(), fs::perms(0640));
 }
 
+TEST(AtomicFile, NoTemporaryFileIsMoreReadableThanItsTarget) {
+  const TempDir dir;
+  fs::permissions(dir.write("secret", "old"), fs::perms(0600));
+  const mode_t before = umask(0);
+  for (const auto mode : {AtomicFile::Mode::shared, AtomicFile::Mode::scratch})
+    EXPECT_EQ(fs::status(AtomicFile(dir / "secret", mode).temporary()).permissions(), fs::perms(0600));
+  umask(before);
+}
+
 TEST(AtomicFile, WritesThroughPipesAndDescriptors) {
   const TempDir dir;
   ASSERT_EQ(mkfifo((dir / "pipe").c_str(), 0600), 0);
