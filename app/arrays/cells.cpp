@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "arrays/c_type.hpp"
 #include "arrays/elements.hpp"
 #include "arrays/literal.hpp"
 #include "arrays/memory.hpp"
@@ -11,7 +12,8 @@ namespace perch::app {
 namespace {
 
 Literal literal_of(const Cells& cells, const Cell& cell, bool single, const std::string& origin) {
-  if (const auto number = parse_literal(cell.text, {cells.from_c, single})) return *number;
+  if (const auto number = parse_literal(cell.text, {cells.from_c, single}))
+    return cells.declared ? c_value(*number, *cells.declared) : *number;
   throw error_at(origin, cell.line, excerpt(cell.text) + " is not a number" + (cells.advice ? cells.advice(cell) : ""));
 }
 

@@ -24,6 +24,7 @@ struct Cells {
   std::int64_t count = 0;                               ///< No visit finds more.
   bool from_c = false;                                  ///< So a leading zero means octal.
   std::function<std::string(const Cell&)> advice = {};  ///< What to do about a cell that is no number.
+  std::optional<DType> declared = {};                   ///< In C: the type that gives the numbers their values.
 };
 
 /// Without a dtype, the numbers decide the type. Throws InputError with `origin` and the line.

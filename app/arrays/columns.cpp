@@ -165,6 +165,21 @@ ChosenColumns::Width ChosenColumns::width_of(std::string_view row) const {
   return width;
 }
 
+bool ChosenColumns::has(std::int64_t index) const {
+  return std::any_of(places_.begin(), places_.end(), [&](const auto& place) { return place.first == index; });
+}
+
+bool ChosenColumns::fits(std::string_view line) const {
+  const Width width = width_of(line);
+  if (width.all != first_.all && width.filled != first_.filled) return false;
+  auto place = places_.begin();
+  for (FieldCursor field(line, separator_); field.next();) {
+    const bool is_number = is_number_with_either_mark(without_remark(field.text()));
+    while (is_number && place != places_.end() && place->first == field.index()) ++place;
+  }
+  return place == places_.end();
+}
+
 const std::vector<std::string_view>& ChosenColumns::fields_of(std::string_view row, int line) {
   auto place = places_.begin();
   FieldCursor field(row, separator_);
@@ -175,9 +190,10 @@ const std::vector<std::string_view>& ChosenColumns::fields_of(std::string_view r
   }
   if (place != places_.end()) {
     throw error_at(origin_, line,
-                   fmt::format("{} has no value in column {}; columns counts from 0, and skip leaves out the lines "
-                               "above the numbers",
-                               excerpt(trim(row)), place->first));
+                   fmt::format("{} has no value in column {}, counted from 0; if this line is no row, {}",
+                               excerpt(trim(row)), place->first,
+                               line == first_line_ ? "skip leaves out the lines above the table"
+                                                   : "rows leaves out the lines below the table"));
   }
   if (field.index() + 1 == first_.all) return fields_;
   // Rows may differ in the text that follows their numbers. Elsewhere, a field more or less moves the columns.

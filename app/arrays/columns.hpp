@@ -13,6 +13,11 @@ class ChosenColumns {
 
   char separator() const { return separator_; }
 
+  bool has(std::int64_t index) const;
+
+  /// Whether a line has a row's number of fields, and numbers in the chosen ones.
+  bool fits(std::string_view line) const;
+
   /// The chosen fields of a row, in the deck's order. Throws InputError if one is missing, or may have slipped.
   const std::vector<std::string_view>& fields_of(std::string_view row, int line);
 

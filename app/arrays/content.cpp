@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "arrays/ending.hpp"
 #include "arrays/npy.hpp"
 #include "arrays/text_source.hpp"
 
@@ -115,14 +116,18 @@ Content content_of(const InputFile& file) {
   }
   if (starts_as_bmp(start)) return {ContentKind::bmp, "a BMP image", as_image};
   if (starts_as_pnm(start)) return {ContentKind::pnm, "a PNM image", as_image};
-  if (!starts_as_text(bytes)) return {};
+  const bool is_text = starts_as_text(bytes);
   const std::string_view text = trim(start.substr(starts_with(start, "\xef\xbb\xbf") ? 3 : 0));
-  if ((starts_with(text, ">") || starts_with(text, ";")) && has_sequence_line(text)) {
+  const auto is_sequence = [&](std::initializer_list<std::string_view> endings) {
+    return has_ending(file.name(), endings) || (is_text && has_sequence_line(text));
+  };
+  if ((starts_with(text, ">") || starts_with(text, ";")) && is_sequence({".fa", ".fasta", ".fna", ".faa", ".fas"})) {
     return {ContentKind::fasta, "a FASTA file", "give format: fasta for the bases alone"};
   }
-  if (starts_with(text, "@") && has_sequence_line(text)) {
+  if (starts_with(text, "@") && is_sequence({".fq", ".fastq"})) {
     return {ContentKind::fastq, "a FASTQ file", "convert it to FASTA and give format: fasta for the bases alone"};
   }
+  if (!is_text) return {};
   return {ContentKind::text, "text", "give format: text for the numbers in it"};
 }
 

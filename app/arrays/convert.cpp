@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "arrays/elements.hpp"
+#include "arrays/memory.hpp"
 #include "arrays/shape.hpp"
 #include "model/error.hpp"
 
@@ -110,6 +111,19 @@ ArrayPtr reshape(ArrayPtr array, Shape shape) {
                                  shape_text(shape), element_count(shape)));
   }
   return std::make_shared<ReshapedArray>(std::move(array), std::move(shape));
+}
+
+ArrayPtr transpose(const Array& array) {
+  const Shape& shape = array.shape();
+  if (shape.size() != 2)
+    throw InputError(fmt::format("{}: is {}, but transpose takes two axes", array.origin(), shape_text(shape)));
+  const Buffer stored = allocate_host(array.bytes(), array.origin());
+  read_parallel(array, {0, array.size()}, stored.get());
+  std::vector<std::byte> bytes(array.bytes());
+  const int size = size_of(array.dtype());
+  for (std::int64_t i = 0; i < array.size(); ++i)
+    std::copy_n(stored.get() + i * size, size, &bytes[(i % shape[1] * shape[0] + i / shape[1]) * size]);
+  return array_from_bytes(array.dtype(), {shape[1], shape[0]}, std::move(bytes), array.origin());
 }
 
 }  // namespace perch::app

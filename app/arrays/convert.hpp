@@ -14,4 +14,7 @@ ArrayPtr convert(ArrayPtr array, DType dtype, Integers integers = Integers::roun
 /// The same elements in another shape. Throws InputError if the counts differ.
 ArrayPtr reshape(ArrayPtr array, Shape shape);
 
+/// An array of rank 2 with its axes swapped, in memory. Throws InputError for any other rank.
+ArrayPtr transpose(const Array& array);
+
 }  // namespace perch::app

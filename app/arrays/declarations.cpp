@@ -28,15 +28,22 @@ std::string_view last_identifier(std::string_view word) {
 /// Follows the tokens before a list, to know its name and extents when it opens.
 class Statement {
  public:
-  void observe(const TokenCursor& token) {
+  void observe(const TokenCursor& token, CType::Aliases& aliases) {
     const char mark = token.mark();
+    if (mark == ';' && is_typedef_ && declared_.type.standard() && aliases.size() < 1024) {
+      // Where #if gives a name two meanings, it has none here.
+      CType& known = aliases.emplace(last_word_, declared_.type).first->second;
+      if (known.standard() != declared_.type.standard()) known = {};
+    }
     if (brackets_ > 0 || mark == '[') return observe_extent(token);
     parentheses_ = std::max(0, parentheses_ + (mark == '(' ? 1 : 0) - (mark == ')' ? 1 : 0));
     if (mark == ';' || mark == '{' || mark == '}') *this = {};
     if (mark == '=') named_ = assigned_ = true;
     if (token.kind() != TokenKind::word) return;
     const std::string_view word = token.text();
-    if (word == "unsigned" || starts_with(last_identifier(word), "uint")) declared_.is_unsigned = true;
+    is_typedef_ = is_typedef_ || word == "typedef";
+    const bool is_new_name = is_typedef_ && starts_with(trim(token.rest_of_line()), ";");
+    if (!assigned_ && !is_new_name) declared_.type.observe(word, aliases);
     if (starts_with(word, "std::array") || starts_with(word, "array<")) declared_.is_std_array = true;
     if (starts_with(word, "__") && starts_with(trim(token.rest_of_line()), "(")) return;  // An attribute.
     const std::string_view name = last_identifier(word);
@@ -50,6 +57,13 @@ class Statement {
   }
 
   const Declaration& declared() const { return declared_; }
+
+  /// After a list. A comma then declares another array of the same type.
+  void end_list(bool before_comma) {
+    const CType type = before_comma ? declared_.type : CType();
+    *this = {};
+    declared_.type = type;
+  }
 
  private:
   void observe_extent(const TokenCursor& token) {
@@ -81,6 +95,7 @@ class Statement {
   int line_ = 0;
   bool named_ = false;
   bool assigned_ = false;
+  bool is_typedef_ = false;
   int parentheses_ = 0;
   int brackets_ = 0;
   bool counts_ = false;  ///< Whether the open brackets hold an extent.
@@ -138,7 +153,7 @@ class ListFinder {
         continue;
       }
       note_row();
-      statement_.observe(token_);
+      statement_.observe(token_, aliases_);
       step();
     }
     return found_;
@@ -173,7 +188,8 @@ class ListFinder {
     worded_line_ = token_.line();
     if (!starts_as_number(token_.text().substr(token_.kind() == TokenKind::string ? 1 : 0))) return;
     if (found_.numeric.count > 0) found_.row_below = true;
-    if (found_.numeric.count == 0 && found_.row_above == 0) found_.row_above = token_.line();
+    if (found_.numeric.count == 0 && found_.row_above == 0 && parse_literal(token_.text()))
+      found_.row_above = token_.line();
   }
 
   /// From an opening bracket to the end of its list, or into the block of code that it opens.
@@ -185,8 +201,11 @@ class ListFinder {
     const bool alone = trim(token_.rest_of_line()).empty();
     const bool initialises = previous_ == '=' || previous_ == ']';
     int depth = 0;
-    for (; token_.kind() == TokenKind::directive || token_.mark() == '(' || is_open(); step())
+    bool includes = false;
+    for (; token_.kind() == TokenKind::directive || token_.mark() == '(' || is_open(); step()) {
       depth += is_open() ? 1 : 0;
+      includes = includes || token_.kind() == TokenKind::directive;
+    }
     const bool numeric = is_number();
     const std::string_view first = token_.text();
     // A struct may hold an array, after a string or as a named member.
@@ -196,7 +215,8 @@ class ListFinder {
       statement_ = {};
       return;
     }
-    const bool is_table = !starts_with(first, "\"") && token_.mark() != '}' && !list.extents.empty();
+    const bool is_array = !list.extents.empty() || list.is_std_array || list.type.standard();
+    const bool is_table = is_array && !starts_with(first, "\"") && (token_.mark() != '}' || includes);
     const std::int64_t first_value = token_.index();
     bool commas = false;
     bool semicolons = false;
@@ -209,7 +229,7 @@ class ListFinder {
     const bool goes_on = token_.kind() != TokenKind::end && token_.line() == previous_line_ && token_.mark() != ';' &&
                          token_.mark() != ',' && token_.mark() != ')';
     if (!braces && goes_on) return;
-    statement_ = {};
+    statement_.end_list(token_.mark() == ',');
     worded_line_ = 0;
     if (braces && semicolons && is_source_ && !initialises) return;  // A block of code.
     const bool several = token_.index() > first_value + 2;
@@ -225,6 +245,7 @@ class ListFinder {
   const std::string& wanted_;
   bool is_source_;
   Statement statement_;
+  CType::Aliases aliases_;
   char previous_ = '\0';
   int previous_line_ = 0;
   bool previous_is_array_ = false;
@@ -248,8 +269,7 @@ Declaration named_list(const ListSurvey& found, const std::string& name, const s
 
 }  // namespace
 
-std::optional<Declaration> choose_list(const TextFile& file, const FileSpec& spec, bool is_source,
-                                       std::vector<std::string>& warnings) {
+std::optional<Declaration> choose_list(const TextFile& file, const FileSpec& spec, bool is_source) {
   const ListSurvey found = ListFinder(file, spec, is_source).survey();
   const std::string& origin = file.name();
   if (!spec.name.empty()) return named_list(found, spec.name, origin);
@@ -266,15 +286,16 @@ std::optional<Declaration> choose_list(const TextFile& file, const FileSpec& spe
   }
   const Declaration& list = found.numeric.first.front();
   if (found.others.count > 0) {
-    warnings.push_back(warning_at(
-        origin, list.line,
-        fmt::format("{} is read, since {} cannot be; say so with name", found.numeric.names(), found.others.names())));
+    throw error_at(origin, list.line,
+                   fmt::format("has several arrays; choose one with name. They are {}, and {}, whose values are no "
+                               "plain numbers",
+                               found.numeric.names(), found.others.names()));
   }
   if (!is_source && found.row_above > 0) {
-    warnings.push_back(warning_at(
-        origin, found.row_above,
-        fmt::format("this line is skipped, but starts with a number; give skip: {} if only the list below is meant",
-                    list.line - 1)));
+    throw error_at(origin, found.row_above,
+                   fmt::format("this line starts with a number, and a list follows; give skip: {} if only the list is "
+                               "meant",
+                               list.line - 1));
   }
   return list;
 }

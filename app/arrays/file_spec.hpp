@@ -10,11 +10,12 @@
 #include <vector>
 
 #include "model/array.hpp"
+#include "model/file_traits.hpp"
 
 namespace perch::app {
 
-enum class FileFormat { npy, text, c, raw, image, fasta };
-inline constexpr std::array<std::string_view, 6> file_format_names{"npy", "text", "c", "raw", "image", "fasta"};
+enum class FileFormat { npy, text, c, raw, image, fasta, pqr };
+inline constexpr std::array<std::string_view, 7> file_format_names{"npy", "text", "c", "raw", "image", "fasta", "pqr"};
 
 /// A column of a text table: its number from 0, or its name in the header.
 using Column = std::variant<std::int64_t, std::string>;
@@ -27,13 +28,19 @@ struct FileSpec {
   std::optional<FileFormat> format = {};
   std::optional<int> skip = {};  ///< The lines above the numbers.
   std::vector<Column> columns = {};
-  std::string name = {};  ///< Which array of a C file.
-  bool as_bytes = false;  ///< Unless a key says otherwise, any file but a .npy is raw, and uint8.
+  std::string name = {};                        ///< Which array of a C file.
+  std::optional<int> rows = {};                 ///< How many to read. Whatever follows them is ignored.
+  std::optional<bool> comments = {};            ///< Whether a line that starts as a comment and fits as a row is one.
+  std::optional<bool> transpose = {};           ///< After `shape`. False allows a shape that swaps the file's extents.
+  std::optional<Palette> palette = {};          ///< The deck's choice,
+  std::optional<Palette> default_palette = {};  ///< or else the workload's.
+  bool as_bytes = false;  ///< Unless a key says otherwise, any file but a .npy is raw, and its values are uint8.
 };
 
 inline bool operator<(const FileSpec& a, const FileSpec& b) {
   const auto key = [](const FileSpec& spec) {
-    return std::tie(spec.path, spec.dtype, spec.shape, spec.format, spec.skip, spec.columns, spec.name, spec.as_bytes);
+    return std::tie(spec.path, spec.dtype, spec.shape, spec.format, spec.skip, spec.columns, spec.name, spec.rows,
+                    spec.comments, spec.transpose, spec.palette, spec.default_palette, spec.as_bytes);
   };
   return key(a) < key(b);
 }
@@ -41,9 +48,9 @@ inline bool operator<(const FileSpec& a, const FileSpec& b) {
 /// An array from a file, with what a user needs to see that it is the one they meant.
 struct Reading {
   ArrayPtr array;
-  std::string format;                      ///< "text", "PNG".
-  std::string remark = {};                 ///< What was taken or left out: "skipped line 1".
-  std::vector<std::string> warnings = {};  ///< Each starts with the file's name.
+  std::string format;       ///< "text", "PNG".
+  std::string remark = {};  ///< What was taken or left out: "skipped line 1".
+  FileTraits traits = {};
 };
 
 }  // namespace perch::app

@@ -93,7 +93,10 @@ bool keep_line(const RowCursor& row, const FileSpec& spec, Heading& heading) {
     return false;
   }
   const bool commented = trimmed.front() == '#' || trimmed.front() == '%' || starts_with(trimmed, "//");
-  const std::size_t start = commented ? std::min(whole.find_first_not_of("#%/ \t"), whole.size()) : 0;
+  constexpr std::string_view lammps_names = "ITEM: ATOMS ";
+  const std::size_t start = commented ? std::min(whole.find_first_not_of("#%/ \t"), whole.size())
+                            : starts_with(whole, lammps_names) ? lammps_names.size()
+                                                               : 0;
   if (heading.above.size() == most_kept) heading.above.pop_front();
   heading.above.push_back({std::string(whole.substr(start)), row.number()});
 
@@ -104,23 +107,6 @@ bool keep_line(const RowCursor& row, const FileSpec& spec, Heading& heading) {
     heading.empty_row = {};
   }
   return true;
-}
-
-/// Whether a word could not be a damaged number or a mark for a missing one.
-bool is_name(std::string_view word) {
-  const std::size_t letters = std::count_if(word.begin(), word.end(),
-                                            [](char c) { return is_letter(c) || static_cast<unsigned char>(c) > 127; });
-  const std::size_t digits = count_digits(word);
-  if (letters == 0 || (digits > 0 && starts_with(word, "Err:")) || is_value(word)) return false;
-  if (digits == 0) {
-    return !is_one_of(
-        word, {"missing", "nil",      "nd",      "n.a.", "n.d.", "n/d", "<na>", "nat", "err",    "error", "undefined",
-               "unknown", "overflow", "invalid", "void", "tbd",  "xx",  "xxx",  "\\n", "\u2014", "\u221e"});
-  }
-  // x1 and band10 are names; O.5, l0, <0.5V and 5mm are not.
-  const bool lookalikes = word.find_first_not_of("0123456789.OoIl") == std::string_view::npos;
-  const bool starts_as_name = is_letter(word.front()) || (letters > 3 && !is_digit(word.back()));
-  return !lookalikes && starts_as_name && (letters > 1 || word.find('.') == std::string_view::npos);
 }
 
 struct WordCount {
@@ -156,9 +142,58 @@ bool is_bare_hex(std::string_view header, std::string_view row) {
   }
 }
 
+std::int64_t count_filled(std::string_view line, char separator) {
+  std::int64_t filled = 0;
+  for (FieldCursor field(line, separator); field.next();) filled += field.text().empty() ? 0 : 1;
+  return filled;
+}
+
+/// How a line compares with a row that has as many fields.
+struct Likeness {
+  std::int64_t names = 0;   ///< Its names where the row has numbers.
+  std::int64_t labels = 0;  ///< Its text where the row has text.
+};
+
+Likeness compare_with_row(std::string_view line, std::string_view row, char separator) {
+  Likeness found;
+  for (FieldCursor field(line, separator), below(row, separator); field.next() && below.next();) {
+    if (field.text().empty() || below.text().empty()) continue;
+    const WordCount count = count_words(field.text());
+    const bool has_unit = count.words == 2 && count.values == 1 && !count.ends_in_value;  // 5 mm
+    if (!is_number_with_either_mark(below.text())) {
+      ++found.labels;
+    } else if ((count.names > 0 && !has_unit) || field.text() == "%") {
+      ++found.names;
+    }
+  }
+  return found;
+}
+
+InputError skipped_row(const Heading& heading, const KeptLine& line, const char* cause, const std::string& origin) {
+  return error_at(origin, line.number,
+                  fmt::format("{} {}; mend it if it is a row, or give skip: {} if the rows start below it",
+                              excerpt(trim(line.text)), cause, heading.first_row - 1));
+}
+
 }  // namespace
 
-bool is_column_name(std::string_view field, const std::string& name) {
+bool is_name(std::string_view word) {
+  const std::size_t letters = std::count_if(word.begin(), word.end(),
+                                            [](char c) { return is_letter(c) || static_cast<unsigned char>(c) > 127; });
+  const std::size_t digits = count_digits(word);
+  if (letters == 0 || (digits > 0 && starts_with(word, "Err:")) || is_value(word)) return false;
+  if (digits == 0) {
+    return !is_one_of(
+        word, {"missing", "nil",      "nd",      "n.a.", "n.d.", "n/d", "<na>", "nat", "err",    "error", "undefined",
+               "unknown", "overflow", "invalid", "void", "tbd",  "xx",  "xxx",  "\\n", "\u2014", "\u221e"});
+  }
+  // x1 and band10 are names; O.5, l0, <0.5V and 5mm are not.
+  const bool lookalikes = word.find_first_not_of("0123456789.OoIl") == std::string_view::npos;
+  const bool starts_as_name = is_letter(word.front()) || (letters > 3 && !is_digit(word.back()));
+  return !lookalikes && starts_as_name && (letters > 1 || word.find('.') == std::string_view::npos);
+}
+
+bool is_column_name(std::string_view field, std::string_view name) {
   return field.size() == name.size() && std::equal(field.begin(), field.end(), name.begin(), [](char a, char b) {
            return a == b || (is_letter(a) && (a ^ b) == ('a' ^ 'A'));
          });
@@ -199,43 +234,47 @@ Heading find_heading(const TextFile& file, const FileSpec& spec) {
                    "no line has the names that columns gives" +
                        (first.next_row(1) ? "; the first is " + excerpt(trim(first.text())) : ""));
   }
-  throw error_at(file.name(), 0, "holds no row of numbers; if its rows hold text too, choose the numbers with columns");
+  throw error_at(file.name(), 0,
+                 spec.columns.empty()
+                     ? "holds no row of numbers; if its rows hold text too, choose the numbers with columns"
+                     : "holds no row of numbers; if its rows start with # or %, give comments: false");
 }
 
-void doubt_titles(const Heading& heading, char separator, std::int64_t width, const std::string& origin,
-                  std::vector<std::string>& warnings) {
-  const KeptLine& header = heading.header;
-  const WordCount count = count_words(header.text);
-  const auto doubt = [&](const KeptLine& line, const char* cause) {
-    return fmt::format("{} {}; give skip: {} if the numbers start below it", excerpt(trim(line.text)), cause,
-                       heading.first_row - 1);
-  };
+void doubt_empty_row(const Heading& heading, char separator, const std::string& origin) {
   const KeptLine& empty = heading.empty_row;
-  if (empty.number > 0 && (empty.text.find('"') != std::string::npos || (width > 1 && count.words == width))) {
-    warnings.push_back(warning_at(
-        origin, empty.number,
-        fmt::format(
-            "this empty row is skipped, but may stand for missing values; give skip: {} if the numbers start below it",
-            heading.first_row - 1)));
-  }
+  const std::int64_t width = count_filled(heading.row_start, separator);
+  const bool below_names = width > 1 && count_filled(heading.header.text, separator) == width;
+  const bool has_cells = !trim(empty.text).empty();
+  if (has_cells && (below_names || empty.text.find('"') != std::string::npos))
+    throw skipped_row(heading, empty, "may be a gap, or a row of missing values", origin);
+}
+
+void doubt_titles(const Heading& heading, char separator, std::int64_t width, const std::string& origin) {
+  const KeptLine& header = heading.header;
   if (header.number == 0 || heading.underlined || starts_with(header.text, ",0")) return;
-  if (is_bare_hex(header.text, heading.row_start)) {
-    throw error_at(origin, header.number, doubt(header, "may be a title or hexadecimal, which needs 0x"));
+  if (is_bare_hex(header.text, heading.row_start))
+    throw skipped_row(heading, header, "may be a title or hexadecimal, which needs 0x", origin);
+
+  const WordCount count = count_words(header.text);
+  // Fortran's stars for numbers that do not fit may run together over a whole row.
+  bool doubtful = width == 1 ? count.names == 0 || (count.words == 2 && count.ends_in_value)
+                             : count.names == 0 && separator == ' ' && !is_rule(header.text);
+  const std::int64_t fields = count_fields(heading.row_start, separator);
+  const bool is_set_off = header.number < heading.first_row - 1 && count_filled(header.text, separator) == 1;
+  if (!is_set_off && count_fields(header.text, separator) == fields) {
+    const Likeness likeness = compare_with_row(header.text, heading.row_start, separator);
+    doubtful = doubtful || likeness.names == 0 || (separator == ' ' && count.values > 0 && likeness.names == 1);
+    // Right below a header, a line of units has brackets, or no label where the rows have one. Excel's sep= is no
+    // header.
+    const KeptLine& title = heading.title;
+    const bool like_a_row = width == 1
+                                ? count.words == 1 && count_words(title.text).words == 1 &&
+                                      header.text.find_first_of("([") == std::string::npos
+                                : separator != ' ' && likeness.labels > 0 &&
+                                      count_filled(title.text, separator) == count_filled(heading.row_start, separator);
+    doubtful = doubtful || (title.number == header.number - 1 && like_a_row && !starts_with(title.text, "sep="));
   }
-  if (width == 1 && count.words == 2 && count.ends_in_value) {
-    throw error_at(origin, header.number, doubt(header, "may be a title or a value"));
-  }
-  // Right below a full header, a line as wide as the table is as likely a row of text as a line of units.
-  const KeptLine& title = heading.title;
-  const std::int64_t title_words = count_words(title.text).words;
-  const bool below_header =
-      title.number == header.number - 1 &&
-      (width == 1 ? count.words == 1 && title_words == 1
-                  : separator != ' ' && title_words >= width && count_fields(title.text, separator) == width &&
-                        count_fields(header.text, separator) == width);
-  if (count.names == 0 || (count.values > 0 && count.words == width) || below_header) {
-    warnings.push_back(warning_at(origin, header.number, doubt(header, "is skipped as a title, but may be a value")));
-  }
+  if (doubtful) throw skipped_row(heading, header, "may be a title or a value", origin);
 }
 
 }  // namespace perch::app

@@ -25,12 +25,17 @@ struct Heading {
 /// With `skip` the numbers start below it, with named columns below their names, and otherwise below the titles.
 Heading find_heading(const TextFile& file, const FileSpec& spec);
 
-/// For a table with this separator and width whose titles were told from its numbers by their looks: throws InputError,
-/// or adds a warning, if one of them may be a row.
-void doubt_titles(const Heading& heading, char separator, std::int64_t width, const std::string& origin,
-                  std::vector<std::string>& warnings);
+/// For a table with this separator and width whose titles were told from its numbers by their looks: throws InputError
+/// if one of them may be a row.
+void doubt_titles(const Heading& heading, char separator, std::int64_t width, const std::string& origin);
+
+/// Throws InputError if an empty row right above the numbers may be a first row whose values are missing.
+void doubt_empty_row(const Heading& heading, char separator, const std::string& origin);
+
+/// Whether a word could not be a damaged number or a mark for a missing one.
+bool is_name(std::string_view word);
 
 /// Whether a header's field is this name, in any letter case.
-bool is_column_name(std::string_view field, const std::string& name);
+bool is_column_name(std::string_view field, std::string_view name);
 
 }  // namespace perch::app

@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "arrays/jpeg_bmp.hpp"
-#include "arrays/png.hpp"
-#include "arrays/pnm.hpp"
+#include "arrays/memory.hpp"
 #include "model/error.hpp"
 
 namespace perch::app {
@@ -28,15 +26,6 @@ class PixelArray : public Array {
 
 }  // namespace
 
-Reading read_image(const InputFile& file, const Content& content) {
-  if (content.kind == Content::Kind::png) return read_png(file);
-  if (content.kind == Content::Kind::pnm) return read_pnm(file);
-  if (content.kind == Content::Kind::jpeg) return read_jpeg(file);
-  if (content.kind == Content::Kind::bmp) return read_bmp(file);
-  throw InputError(file.name() + ": does not start as a PNG, PNM, JPEG or BMP image does; if it holds raw values, " +
-                   "give format: raw and a dtype");
-}
-
 Shape image_shape(std::int64_t height, std::int64_t width, int channels, const std::string& origin) {
   if (height < 1 || width < 1) throw InputError(origin + ": an image needs at least one pixel");
   if (std::max(height, width) > max_image_side || height * width > max_image_pixels) {
@@ -50,6 +39,46 @@ Shape image_shape(std::int64_t height, std::int64_t width, int channels, const s
 
 ArrayPtr array_from_pixels(DType dtype, Shape shape, Buffer pixels, const std::string& origin) {
   return std::make_shared<PixelArray>(dtype, std::move(shape), std::move(pixels), origin);
+}
+
+Reading image_reading(ArrayPtr pixels, std::string format, int white) {
+  const int channels = pixels->shape().size() == 3 ? static_cast<int>(pixels->shape()[2]) : 1;
+  return {std::move(pixels), std::move(format), "", {channels, white}};
+}
+
+Reading indexed_reading(Buffer indices, const Shape& shape, const ColourMap& map, const FileSpec& spec,
+                        std::string format) {
+  const std::string origin = spec.path.string();
+  const std::optional<Palette> choice = spec.palette ? spec.palette : spec.default_palette;
+  if (!choice) {
+    throw InputError(
+        fmt::format("{}: is an indexed image; say what is meant, as in {{file: {}, palette: indices}} for "
+                    "the labels of a mask, or palette: colours for a picture",
+                    origin, spec.path.filename().string()));
+  }
+  if (*choice == Palette::indices) {
+    return {array_from_pixels(DType::uint8, shape, std::move(indices), origin),
+            std::move(format),
+            "the indices of its palette",
+            {1, 0, true}};
+  }
+  const std::int64_t count = element_count(shape);
+  const int colours = static_cast<int>(map.samples.size()) / map.channels;
+  Buffer pixels = allocate_host(count * map.channels, origin);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const int index = std::to_integer<int>(indices.get()[i]);
+    if (index >= colours) {
+      throw InputError(
+          fmt::format("{}: is a damaged {} image: a pixel has the index {}, but its palette has {} colours", origin,
+                      format, index, colours));
+    }
+    std::copy_n(&map.samples[index * map.channels], map.channels,
+                reinterpret_cast<std::uint8_t*>(pixels.get()) + i * map.channels);
+  }
+  return {array_from_pixels(DType::uint8, image_shape(shape[0], shape[1], map.channels, origin), pixels, origin),
+          std::move(format),
+          "the colours of its palette",
+          {map.channels, 255, true}};
 }
 
 }  // namespace perch::app

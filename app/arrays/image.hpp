@@ -1,6 +1,7 @@
 #pragma once
 
-#include "arrays/content.hpp"
+// What the readers of images share.
+
 #include "arrays/file_spec.hpp"
 #include "model/device.hpp"
 
@@ -9,13 +10,24 @@ namespace perch::app {
 inline constexpr std::int64_t max_image_pixels = std::int64_t{1} << 28;
 inline constexpr std::int64_t max_image_side = std::int64_t{1} << 24;
 
-/// The pixels of an image as uint8 or uint16, top row first. Throws InputError.
-Reading read_image(const InputFile& file, const Content& content);
-
 /// [H, W] for one channel, and otherwise [H, W, C]. Throws InputError past the limits.
 Shape image_shape(std::int64_t height, std::int64_t width, int channels, const std::string& origin);
 
 /// An array on the memory that a decoder has filled.
 ArrayPtr array_from_pixels(DType dtype, Shape shape, Buffer pixels, const std::string& origin);
+
+/// An image whose samples are levels from 0 to `white`.
+Reading image_reading(ArrayPtr pixels, std::string format, int white = 255);
+
+/// The colours of an indexed image, one after another.
+struct ColourMap {
+  int channels = 3;
+  std::vector<std::uint8_t> samples = {};
+};
+
+/// An indexed image's indices, [H, W], or their colours, as the deck or its workload chooses. Throws InputError if
+/// neither does.
+Reading indexed_reading(Buffer indices, const Shape& shape, const ColourMap& map, const FileSpec& spec,
+                        std::string format);
 
 }  // namespace perch::app

@@ -174,20 +174,35 @@ std::string unfilled(const Shape& written, const Shape& extents) {
                      shape_text(written));
 }
 
+/// Where the value depends on a compiler, or on a type that is defined elsewhere.
+void refuse_open_value(const CType& type, const Cell& cell, const std::string& origin) {
+  if (!type.is_plain_char() && (!type.is_unsigned() || type.standard())) return;
+  const double value = parse_literal(cell.text, {true}).value_or(Literal()).real;
+  if (type.is_plain_char() && (value > 127 || value < -128)) {
+    throw error_at(origin, cell.line,
+                   excerpt(cell.text) + " depends on whether char is signed; give dtype: int8 or dtype: uint8");
+  }
+  if (!type.is_plain_char() && value < 0) {
+    throw error_at(origin, cell.line,
+                   excerpt(cell.text) +
+                       " would wrap in an unsigned type whose width is not known; write what it wraps to, or give a "
+                       "signed dtype to keep it negative");
+  }
+}
+
 }  // namespace
 
 std::optional<Reading> read_initialiser(const TextFile& file, const FileSpec& spec, bool is_source) {
   Reading reading;
-  const std::optional<Declaration> found = choose_list(file, spec, is_source, reading.warnings);
+  const std::optional<Declaration> found = choose_list(file, spec, is_source);
   if (!found) return std::nullopt;
   const Declaration& list = *found;
   const std::string& origin = file.name();
 
   Cells cells{[&](const CellVisitor& visit) { ListParser(file, spec, is_source, list, visit); }, {}};
-  int negative_line = 0;
   const CellVisitor observe = [&](const Cell& cell) {
     ++cells.count;
-    if (negative_line == 0 && starts_with(cell.text, "-")) negative_line = cell.line;
+    if (!spec.dtype) refuse_open_value(list.type, cell, origin);
     if (is_letter(cell.text.front()) && !parse_literal(cell.text)) {
       throw error_at(origin, cell.line, excerpt(cell.text) + " is not a number; names and casts cannot be read");
     }
@@ -199,19 +214,13 @@ std::optional<Reading> read_initialiser(const TextFile& file, const FileSpec& sp
     cells.shape.erase(std::remove(cells.shape.begin(), cells.shape.end(), 1), cells.shape.end());
     if (cells.shape.empty()) cells.shape = {1};
   } else if (cells.from_c) {
-    if (!fills(cells.shape, list.extents, origin))
-      throw error_at(origin, list.line, unfilled(cells.shape, list.extents));
-    if (!fills(cells.shape, list.macro_extents, origin)) {
-      reading.warnings.push_back(warning_at(origin, list.line, unfilled(cells.shape, list.macro_extents)));
-    }
+    if (!fills(cells.shape, list.macro_extents, origin))
+      throw error_at(origin, list.line, unfilled(cells.shape, list.macro_extents));
     if (is_known(list.extents) && cells.shape.size() == 1) cells.shape = list.extents;
   }
-  if (list.is_unsigned && negative_line > 0 && !spec.dtype) {
-    reading.warnings.push_back(warning_at(
-        origin, negative_line,
-        "a negative number stays negative, though C would wrap it in this unsigned array; write what it wraps to, or "
-        "give a signed dtype"));
-  }
+  if (cells.from_c) cells.declared = list.type.standard();
+  if (cells.from_c && list.type.is_plain_char() && (spec.dtype == DType::int8 || spec.dtype == DType::uint8))
+    cells.declared = spec.dtype;
   reading.array = array_from_cells(cells, spec.dtype ? spec.dtype : first.macro_type(), origin);
   reading.format = cells.from_c ? "C" : "text";
   const bool named = !list.name.empty() && !list.by_rows;

@@ -65,4 +65,14 @@ std::string InputFile::start(std::int64_t most) const {
   return bytes;
 }
 
+bool ByteCursor::refill() {
+  if (left() <= 0) return false;
+  block_.resize(std::min<std::int64_t>(1 << 16, left()));
+  file_.read(offset_, block_.data(), static_cast<std::int64_t>(block_.size()));
+  block_end_ = offset_ + static_cast<std::int64_t>(block_.size());
+  return true;
+}
+
+void ByteCursor::refuse() const { throw InputError(file_.name() + ": is truncated: " + truncated_); }
+
 }  // namespace perch::app

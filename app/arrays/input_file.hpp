@@ -32,4 +32,39 @@ class InputFile {
   std::shared_ptr<const detail::Descriptor> descriptor_;
 };
 
+/// One pass over the bytes of a file.
+class ByteCursor {
+ public:
+  /// `truncated` is the cause in the InputError for taking a byte past the end.
+  ByteCursor(const InputFile& file, const char* truncated, std::int64_t offset = 0)
+      : file_(file), truncated_(truncated), offset_(offset) {}
+
+  /// The next byte, or -1 at the end.
+  int peek() {
+    if (offset_ >= block_end_ && !refill()) return -1;
+    return static_cast<unsigned char>(block_[block_.size() - (block_end_ - offset_)]);
+  }
+
+  int take() {
+    const int byte = peek();
+    if (byte < 0) refuse();
+    ++offset_;
+    return byte;
+  }
+
+  void skip(std::int64_t bytes) { offset_ += bytes; }
+  std::int64_t offset() const { return offset_; }
+  std::int64_t left() const { return file_.size() - offset_; }
+
+ private:
+  bool refill();
+  [[noreturn]] void refuse() const;
+
+  const InputFile& file_;
+  const char* truncated_;
+  std::int64_t offset_;
+  std::int64_t block_end_ = 0;
+  std::string block_;
+};
+
 }  // namespace perch::app

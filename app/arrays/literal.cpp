@@ -64,7 +64,8 @@ std::optional<Literal> parse_float_literal(std::string text, LiteralRules rules)
   }
   if (starts_with(text, "-")) return std::nullopt;
   const auto format = hex ? std::chars_format::hex : std::chars_format::general;
-  if (float rounded = 0; rules.single && parse_whole(text, rounded, format) == std::errc()) {
+  const bool single = rules.single || (rules.from_c && number.suffix == 'f');
+  if (float rounded = 0; single && parse_whole(text, rounded, format) == std::errc()) {
     number.real = rounded;
   } else if (parse_whole(text, number.real, format) != std::errc()) {
     return std::nullopt;

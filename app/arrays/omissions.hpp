@@ -12,8 +12,11 @@ class Omissions {
   /// Takes every line of the file in turn.
   void observe(const RowCursor& row);
 
-  /// Adds the skipped lines, and any warnings, to the reading of a table of this width.
-  void report(std::int64_t width, const std::string& origin, Reading& reading) const;
+  /// For a table of this width: throws InputError if a line may have been a row, and the deck does not settle it.
+  void check(const FileSpec& spec, std::int64_t width, const std::string& origin) const;
+
+  /// "skipped line 1"
+  std::string remark() const;
 
  private:
   /// The lines since the last row or blank line.
@@ -36,6 +39,8 @@ class Omissions {
   int empty_row_ = 0;  ///< The first line of separators alone that has rows on both sides.
   int blank_ = 0;      ///< Likewise, the first blank line with no comment beside it.
   std::int64_t blank_gaps_ = 0;
+  int first_gap_ = 0;  ///< Its lines.
+  bool even_gaps_ = true;
 };
 
 }  // namespace perch::app

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 
+#include "arrays/bmp.hpp"
 #include "arrays/content.hpp"
 #include "arrays/convert.hpp"
 #include "arrays/ending.hpp"
 #include "arrays/fasta.hpp"
-#include "arrays/image.hpp"
+#include "arrays/jpeg.hpp"
+#include "arrays/png.hpp"
+#include "arrays/pnm.hpp"
 #include "arrays/shape.hpp"
 #include "arrays/stored.hpp"
 #include "arrays/text.hpp"
@@ -21,10 +24,26 @@ std::string what_it_is(const InputFile& file, const Content& content) {
   return fmt::format("{}: is {}; {}", file.name(), content.name, content.advice);
 }
 
+/// 256 colours of 3 bytes. Adobe's table may end in 4 bytes more, and ImageJ's has all its reds first.
+constexpr std::int64_t colour_table_bytes = 768;
+bool is_adobe_table(const InputFile& file) {
+  return has_ending(file.name(), {".act"}) &&
+         (file.size() == colour_table_bytes || file.size() == colour_table_bytes + 4);
+}
+bool is_imagej_table(const InputFile& file) {
+  return has_ending(file.name(), {".lut"}) && file.size() == colour_table_bytes;
+}
+
+InputError imagej_advice(const InputFile& file) {
+  return InputError(file.name() +
+                    ": may be a table of ImageJ's, with all its reds first; give dtype: uint8, shape: [3, 256] and "
+                    "transpose: true, or format: raw if its bytes are in the order that shape says");
+}
+
 /// The format of a file whose deck gives none.
 FileFormat implied_format(const InputFile& file, const FileSpec& spec, const Content& content) {
   if (content.kind == Content::Kind::npy) return FileFormat::npy;
-  const bool has_text_keys = spec.skip || !spec.columns.empty() || !spec.name.empty();
+  const bool has_text_keys = spec.skip || spec.rows || spec.comments || !spec.columns.empty() || !spec.name.empty();
   if (spec.as_bytes && !has_text_keys) return FileFormat::raw;
   if (spec.dtype && !has_text_keys && has_ending(spec.path, {".bin", ".raw"})) return FileFormat::raw;
   if (has_ending(spec.path, {".npy", ".npz"})) return FileFormat::npy;
@@ -32,9 +51,10 @@ FileFormat implied_format(const InputFile& file, const FileSpec& spec, const Con
     throw InputError(file.name() + ": is a spreadsheet; export the sheet as .csv");
   }
   if (content.is_image() && content.is_binary()) return FileFormat::image;
-  if (has_ending(spec.path, {".csv", ".tsv", ".txt", ".cube"})) return FileFormat::text;
+  if (has_ending(spec.path, {".csv", ".tsv", ".txt", ".cube", ".spi1d"})) return FileFormat::text;
+  if (has_ending(spec.path, {".pqr"})) return FileFormat::pqr;
   if (has_ending(spec.path, {".h", ".hpp", ".cuh", ".c", ".cc", ".cpp", ".cu", ".inc"})) {
-    return spec.columns.empty() ? FileFormat::c : FileFormat::text;
+    return spec.columns.empty() && !spec.rows ? FileFormat::c : FileFormat::text;
   }
   if (has_text_keys) return spec.name.empty() ? FileFormat::text : FileFormat::c;
   if (content.is_image() || has_ending(spec.path, {".png", ".jpg", ".jpeg", ".bmp", ".pbm", ".pgm", ".ppm", ".pnm"})) {
@@ -49,6 +69,9 @@ FileFormat implied_format(const InputFile& file, const FileSpec& spec, const Con
                     file.name(), name));
   }
   if (content.kind != Content::Kind::unknown) throw InputError(what_it_is(file, content));
+  if (is_adobe_table(file))
+    throw InputError(file.name() + ": is an Adobe colour table; give dtype: uint8 and shape: [256, 3]");
+  if (is_imagej_table(file)) throw imagej_advice(file);
   if (has_ending(spec.path, {".mat"})) {
     throw InputError(file.name() + ": Perch reads no MATLAB .mat files; save one variable as .csv or .npy");
   }
@@ -59,48 +82,59 @@ FileFormat implied_format(const InputFile& file, const FileSpec& spec, const Con
 }
 
 void refuse_keys_of_other_formats(const InputFile& file, const FileSpec& spec, FileFormat format) {
-  const bool is_text = format == FileFormat::text || format == FileFormat::c;
-  const char* key = !spec.columns.empty() && format != FileFormat::text ? "columns"
-                    : spec.skip && !is_text                             ? "skip"
-                    : !spec.name.empty() && !is_text                    ? "name"
-                                                                        : nullptr;
-  if (key != nullptr) {
+  const bool is_table = format == FileFormat::text || format == FileFormat::pqr;
+  const bool is_code = format == FileFormat::text || format == FileFormat::c;
+  for (const auto& [key, misplaced] : {std::pair{"columns", !spec.columns.empty() && !is_table},
+                                       {"rows", spec.rows && !is_table},
+                                       {"comments", spec.comments && format != FileFormat::text},
+                                       {"skip", spec.skip && !is_table && !is_code},
+                                       {"name", !spec.name.empty() && !is_code},
+                                       {"palette", spec.palette && format != FileFormat::image}}) {
+    if (!misplaced) continue;
     throw InputError(fmt::format("{}: is read in the format {}, which does not take {}", file.name(),
                                  file_format_names.at(static_cast<std::size_t>(format)), key));
   }
-  if (!spec.columns.empty() && !spec.name.empty()) {
-    throw InputError(file.name() + ": name is for an array in code, and columns for a table; give one of them");
+  if ((!spec.columns.empty() || spec.rows) && !spec.name.empty()) {
+    throw InputError(file.name() + ": name is for an array in code, and columns and rows are for a table");
   }
 }
 
 /// Where the deck did not ask for raw values in so many words, and the file looks like something else.
-void doubt_raw(const InputFile& file, const FileSpec& spec, const Content& content,
-               std::vector<std::string>& warnings) {
+void doubt_raw(const InputFile& file, const FileSpec& spec, const Content& content) {
   using Kind = Content::Kind;
   const bool misleads_a_count =
       content.kind == Kind::fasta || content.kind == Kind::fastq || content.kind == Kind::compressed;
-  if (content.kind == Kind::unknown || (spec.as_bytes && !misleads_a_count)) return;
-  // Any file is a run of bytes, and text one of characters; but raw numbers may start like a signature by chance.
-  const DType dtype = spec.dtype.value_or(DType::uint8);
-  const bool divides = file.size() % size_of(dtype) == 0;
-  const bool plausible = content.is_binary() ? size_of(dtype) == 1 || has_ending(spec.path, {".bin", ".raw", ".dat"})
-                                             : is_integer(dtype) || file.size() <= size_of(dtype);
-  const std::string remedy = fmt::format("{}, or format: raw if its bytes are meant", what_it_is(file, content));
-  if (!spec.as_bytes && (!plausible || !divides)) throw InputError(remedy);
-  warnings.push_back(fmt::format("{}: is {}, but is read as raw {}; {}, or give format: raw if that is meant",
-                                 file.name(), content.name, spec.dtype ? info(dtype).name : "bytes", content.advice));
+  if (spec.as_bytes ? misleads_a_count : content.kind != Kind::unknown)
+    throw InputError(what_it_is(file, content) + ", or give format: raw if its bytes are meant");
+  if (is_imagej_table(file) && spec.shape && !spec.shape->empty() && spec.shape->back() == 3) throw imagej_advice(file);
 }
 
 Reading open_raw(const InputFile& file, const FileSpec& spec, const Content& content) {
-  Reading reading{nullptr, "raw"};
-  if (!spec.format) doubt_raw(file, spec, content, reading.warnings);
+  if (!spec.format) doubt_raw(file, spec, content);
   if (!spec.dtype && !spec.as_bytes) throw InputError(file.name() + ": raw values need their type, as in dtype: uint8");
   const DType dtype = spec.dtype.value_or(DType::uint8);
   if (!spec.shape && file.size() % size_of(dtype) != 0) {
     throw InputError(fmt::format("{}: its {} bytes are not a whole number of {} values", file.name(), file.size(),
                                  info(dtype).name));
   }
-  reading.array = open_stored(file, {dtype, spec.shape.value_or(Shape{file.size() / size_of(dtype)})});
+  const Storage storage{dtype, spec.shape.value_or(Shape{file.size() / size_of(dtype)})};
+  const bool colours_alone =
+      is_adobe_table(file) && checked_bytes(dtype, storage.shape, file.name()) == colour_table_bytes;
+  return {open_stored(file, storage, colours_alone ? file.size() - colour_table_bytes : 0), "raw"};
+}
+
+Reading read_image(const InputFile& file, const FileSpec& spec, const Content& content) {
+  using Kind = Content::Kind;
+  if (!content.is_image()) {
+    throw InputError(file.name() + ": does not start as a PNG, PNM, JPEG or BMP image does; if it holds raw values, " +
+                     "give format: raw and a dtype");
+  }
+  Reading reading = content.kind == Kind::png    ? read_png(file, spec)
+                    : content.kind == Kind::bmp  ? read_bmp(file, spec)
+                    : content.kind == Kind::jpeg ? read_jpeg(file)
+                                                 : read_pnm(file);
+  if (spec.palette == Palette::indices && reading.traits.channels > 1)
+    throw InputError(file.name() + ": stores its colours and has no palette, so it has no indices");
   return reading;
 }
 
@@ -116,9 +150,12 @@ Reading open_as(FileFormat format, const InputFile& file, const FileSpec& spec, 
   if (format == FileFormat::npy) {
     return {open_stored(file, parse_npy_header(file.start(max_npy_header_bytes), file.name())), ".npy"};
   }
-  if (format == FileFormat::image) return read_image(file, content);
+  if (format == FileFormat::image) return read_image(file, spec, content);
   if (format == FileFormat::fasta) return open_fasta(file);
-  return read_text(file, spec, format == FileFormat::c);
+  if (!spec.as_bytes || spec.dtype) return read_text(file, spec, format);
+  FileSpec bytes = spec;
+  bytes.dtype = DType::uint8;
+  return read_text(file, bytes, format);
 }
 
 /// Whether a shape has the same extents in another order.
@@ -136,15 +173,14 @@ Reading open_file(const FileSpec& spec) {
   refuse_keys_of_other_formats(file, spec, format);
   Reading reading = open_as(format, file, spec, content);
   if (spec.dtype) reading.array = convert(reading.array, *spec.dtype);
-  if (!spec.shape) return reading;
-  const Shape stored = reading.array->shape();
-  reading.array = reshape(reading.array, *spec.shape);
-  if (is_permuted(stored, *spec.shape)) {
-    reading.warnings.push_back(fmt::format(
-        "{}: is {}, and shape: {} does not transpose it, but cuts the same run of values anew; for a table with a "
-        "column for each channel, leave shape out and give layout: channels or layout: palette",
-        file.name(), shape_text(stored), shape_text(*spec.shape)));
+  if (spec.shape && spec.transpose != false && is_permuted(reading.array->shape(), *spec.shape)) {
+    throw InputError(fmt::format(
+        "{}: is {}, and shape: {} would not swap its axes; for that, give transpose: true in place of shape. To cut "
+        "the same run of values anew, add transpose: false",
+        file.name(), shape_text(reading.array->shape()), shape_text(*spec.shape)));
   }
+  if (spec.shape) reading.array = reshape(reading.array, *spec.shape);
+  if (spec.transpose == true) reading.array = transpose(*reading.array);
   return reading;
 }
 

@@ -9,6 +9,7 @@
 #include "arrays/npy.hpp"
 #include "arrays/png.hpp"
 #include "atomic_file.hpp"
+#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
@@ -49,22 +50,18 @@ std::string rows_text(DType dtype, const Shape& shape, std::string_view separato
 OutputFormat output_format(const std::filesystem::path& path) {
   if (has_ending(path, {".bin", ".raw"})) return OutputFormat::raw;
   if (has_ending(path, {".png"})) return OutputFormat::png;
-  return has_ending(path, {".csv", ".tsv", ".txt"}) ? OutputFormat::text : OutputFormat::npy;
-}
-
-std::string doubt_output_ending(const std::filesystem::path& path) {
-  if (output_format(path) != OutputFormat::npy || has_ending(path, {".npy", ".npz", ""})) return {};
-  return fmt::format(
-      "{} is written in NumPy's .npy format, whatever {} suggests; Perch writes .npy, .png, .csv, .tsv, "
-      ".txt, .bin and .raw",
-      path.string(), path.extension().string());
+  if (has_ending(path, {".csv", ".tsv", ".txt"})) return OutputFormat::text;
+  if (has_ending(path, {".npy", ""})) return OutputFormat::npy;
+  throw InputError(
+      fmt::format("{}: Perch writes no {} files; name a .npy file, or .png, .csv, .tsv, .txt, .bin or .raw",
+                  path.string(), path.extension().string()));
 }
 
 void check_output_form(const std::filesystem::path& path, DType dtype, const Shape& shape) {
   if (output_format(path) == OutputFormat::png) check_png_form(dtype, shape, path.string());
 }
 
-void write_array(const std::filesystem::path& path, const Array& array) {
+void write_array(const std::filesystem::path& path, const Array& array, bool deep_png) {
   constexpr std::int64_t output_block = 1 << 18;
   const DType dtype = array.dtype();
   const Shape& shape = array.shape();
@@ -77,7 +74,7 @@ void write_array(const std::filesystem::path& path, const Array& array) {
     offset += static_cast<std::int64_t>(bytes.size());
   };
   if (format == OutputFormat::png) {
-    write_png(array, path.string(), append);
+    write_png(array, deep_png, path.string(), append);
     return file.commit();
   }
   if (format == OutputFormat::npy) append(npy_header(dtype, shape));

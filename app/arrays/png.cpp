@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <exception>
 
+#include "arrays/blocks.hpp"
 #include "arrays/elements.hpp"
 #include "arrays/image.hpp"
 #include "arrays/memory.hpp"
@@ -102,20 +103,25 @@ void read_samples(const Array& array, Span elements, const std::string& path, st
   });
 }
 
-int png_depth(const Array& array, const std::string& path) {
-  if (array.dtype() == DType::uint8 || array.dtype() == DType::uint16) return 8 * size_of(array.dtype());
-  constexpr std::int64_t block = 1 << 16;
-  std::vector<std::uint16_t> samples;
-  for (std::int64_t first = 0; first < array.size(); first += block) {
-    read_samples(array, {first, std::min(block, array.size() - first)}, path, samples);
-    if (*std::max_element(samples.begin(), samples.end()) > 255) return 16;
+/// With alpha, if any colour has it.
+ColourMap png_colour_map(png_structp png, png_infop info) {
+  png_colorp colours = nullptr;
+  png_bytep alphas = nullptr;
+  int colour_count = 0;
+  int alpha_count = 0;
+  png_get_PLTE(png, info, &colours, &colour_count);
+  png_get_tRNS(png, info, &alphas, &alpha_count, nullptr);
+  ColourMap map{alpha_count > 0 ? 4 : 3};
+  for (int i = 0; i < colour_count; ++i) {
+    map.samples.insert(map.samples.end(), {colours[i].red, colours[i].green, colours[i].blue});
+    if (alpha_count > 0) map.samples.push_back(i < alpha_count ? alphas[i] : 255);
   }
-  return 8;
+  return map;
 }
 
 }  // namespace
 
-Reading read_png(const InputFile& file) {
+Reading read_png(const InputFile& file, const FileSpec& spec) {
   std::int64_t offset = 0;
   PngSession session(PngSession::Direction::read, file.name(), [&](png_bytep data, std::size_t size) {
     const auto bytes = static_cast<std::int64_t>(size);
@@ -138,7 +144,7 @@ Reading read_png(const InputFile& file) {
 
   int passes = 1;
   session.run([&] {
-    if (has_palette) png_set_palette_to_rgb(png);  // With alpha, if the palette has any.
+    if (has_palette) png_set_packing(png);
     if (!has_palette && stored_bits < 8) png_set_expand_gray_1_2_4_to_8(png);
     use_native_order(png);
     passes = png_set_interlace_handling(png);
@@ -154,11 +160,12 @@ Reading read_png(const InputFile& file) {
     png_read_end(png, nullptr);
   });
   const Shape shape = image_shape(height, width, png_get_channels(png, info), file.name());
-  const std::string remark = has_palette       ? "the colours of its palette"
-                             : stored_bits < 8 ? fmt::format("scaled from {} to 8 bits", stored_bits)
-                                               : "";
-  return {array_from_pixels(stored_bits == 16 ? DType::uint16 : DType::uint8, shape, std::move(pixels), file.name()),
-          "PNG", remark};
+  if (has_palette) return indexed_reading(std::move(pixels), shape, png_colour_map(png, info), spec, "PNG");
+  const DType dtype = stored_bits == 16 ? DType::uint16 : DType::uint8;
+  Reading reading = image_reading(array_from_pixels(dtype, shape, std::move(pixels), file.name()), "PNG",
+                                  stored_bits == 16 ? 65535 : 255);
+  if (stored_bits < 8) reading.remark = fmt::format("scaled from {} to 8 bits", stored_bits);
+  return reading;
 }
 
 void check_png_form(DType dtype, const Shape& shape, const std::string& path) {
@@ -171,14 +178,26 @@ void check_png_form(DType dtype, const Shape& shape, const std::string& path) {
   image_shape(shape[0], shape[1], 1, path);
 }
 
-void write_png(const Array& array, const std::string& path, const std::function<void(std::string_view)>& append) {
+bool needs_deep_png(const Array& array) {
+  if (size_of(array.dtype()) == 1 || parts_of(array.dtype()) == 2) return false;
+  if (array.dtype() == DType::uint16) return true;
+  bool deep = false;
+  visit_part_type(array.dtype(), [&](auto zero) {
+    for_each_element<decltype(zero)>(
+        array, [&](auto value, std::int64_t) { deep = deep || static_cast<double>(value) > 255; });
+  });
+  return deep;
+}
+
+void write_png(const Array& array, bool deep, const std::string& path,
+               const std::function<void(std::string_view)>& append) {
   const Shape& shape = array.shape();
   check_png_form(array.dtype(), shape, path);
   constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                     PNG_COLOR_TYPE_RGB_ALPHA};
   const std::int64_t channels = shape.size() == 3 ? shape[2] : 1;
   const int colour_type = colour_types.at(channels - 1);
-  const int depth = png_depth(array, path);
+  const int depth = deep || needs_deep_png(array) ? 16 : 8;
   PngSession session(PngSession::Direction::write, path, [&](png_bytep data, std::size_t size) {
     append({reinterpret_cast<const char*>(data), size});
   });

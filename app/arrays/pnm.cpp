@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <limits>
+
+#include "arrays/blocks.hpp"
 #include "arrays/image.hpp"
 #include "arrays/memory.hpp"
 #include "arrays/stored.hpp"
@@ -10,27 +14,10 @@
 namespace perch::app {
 namespace {
 
-class PnmScanner {
+class PnmScanner : public ByteCursor {
  public:
-  explicit PnmScanner(const InputFile& file) : file_(file) {}
-
-  /// The next byte, or -1 at the end.
-  int peek() {
-    if (offset_ == file_.size()) return -1;
-    if (offset_ >= block_start_ + static_cast<std::int64_t>(block_.size())) {
-      block_start_ = offset_;
-      block_.resize(std::min<std::int64_t>(1 << 16, file_.size() - offset_));
-      file_.read(offset_, block_.data(), static_cast<std::int64_t>(block_.size()));
-    }
-    return static_cast<unsigned char>(block_[offset_ - block_start_]);
-  }
-
-  int take() {
-    const int byte = peek();
-    if (byte < 0) throw InputError(file_.name() + ": is truncated: the PNM image ends before its last pixel");
-    ++offset_;
-    return byte;
-  }
+  explicit PnmScanner(const InputFile& file)
+      : ByteCursor(file, "the PNM image ends before its last pixel"), origin_(file.name()) {}
 
   void skip_comment() {
     if (peek() != '#') return;
@@ -49,18 +36,21 @@ class PnmScanner {
     while (valid && !one_digit && value <= most && is_digit(static_cast<char>(peek())))
       value = 10 * value + take() - '0';
     if (valid && value <= most) return value;
-    throw InputError(fmt::format("{}: is a damaged PNM image: expected {} up to {} before byte {}", file_.name(), what,
-                                 most, offset_));
+    throw InputError(
+        fmt::format("{}: is a damaged PNM image: expected {} up to {} before byte {}", origin_, what, most, offset()));
   }
 
-  std::int64_t offset() const { return offset_; }
-  std::int64_t left() const { return file_.size() - offset_; }
+  /// Only white space may follow the last pixel.
+  void finish() {
+    skip_space();
+    if (left() <= 0) return;
+    const bool another = take() == 'P' && peek() >= '1' && peek() <= '7';
+    throw InputError(origin_ + (another ? ": holds several PNM images; put each in a file of its own, as pamsplit does"
+                                        : ": is too long: more follows the last pixel of the PNM image"));
+  }
 
  private:
-  const InputFile& file_;
-  std::int64_t offset_ = 0;
-  std::int64_t block_start_ = 0;
-  std::string block_;
+  const std::string& origin_;
 };
 
 /// One white space ends the header; a file written as text on Windows has two.
@@ -79,6 +69,16 @@ ArrayPtr read_each_sample(DType dtype, const Shape& shape, const std::string& or
   return array_from_pixels(dtype, shape, std::move(pixels), origin);
 }
 
+template <class T>
+void check_samples(const Array& image, std::int64_t white) {
+  if (white == std::numeric_limits<T>::max()) return;
+  for_each_element<T>(image, [&](T sample, std::int64_t) {
+    if (sample <= white) return;
+    throw InputError(fmt::format("{}: is a damaged PNM image: a sample is {}, but its header allows up to {}",
+                                 image.origin(), sample, white));
+  });
+}
+
 }  // namespace
 
 Reading read_pnm(const InputFile& file) {
@@ -91,19 +91,27 @@ Reading read_pnm(const InputFile& file) {
   constexpr std::int64_t longest_side = std::int64_t{1} << 40;
   const std::int64_t width = scanner.number(longest_side, "a width");
   const Shape shape = image_shape(scanner.number(longest_side, "a height"), width, kind % 3 == 0 ? 3 : 1, origin);
-  const std::int64_t white = bitmap ? 1 : scanner.number(65535, "a largest value");
+  const auto white = static_cast<int>(bitmap ? 255 : scanner.number(65535, "a largest value"));
+  if (white == 0) throw InputError(origin + ": is a damaged PNM image: its largest value must be 1 or more");
   const DType dtype = white > 255 ? DType::uint16 : DType::uint8;
-  Reading reading{nullptr, "PNM", bitmap || white == 255 || white == 65535 ? "" : fmt::format("white is {}", white)};
+  const auto reading_of = [&](ArrayPtr pixels) {
+    Reading reading = image_reading(std::move(pixels), "PNM", white);
+    if (white != 255 && white != 65535) reading.remark = fmt::format("white is {}", white);
+    return reading;
+  };
 
   if (!plain && !bitmap) {
     const std::int64_t bytes = element_count(shape) * size_of(dtype);
     end_header(scanner, bytes, origin);
-    char last = 0;
-    file.read(file.size() - 1, &last, 1);
-    const bool swapped = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-    reading.array = open_stored(file, {dtype, shape, scanner.offset(), swapped},
-                                scanner.left() == bytes + 1 && last == '\n' ? 1 : 0);
-    return reading;
+    const Storage storage{dtype, shape, scanner.offset(), __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__};
+    const std::int64_t trailer = std::max<std::int64_t>(scanner.left() - bytes, 0);
+    scanner.skip(bytes);
+    // More than a line end may be pixels that a text transfer has pushed along.
+    const bool ends_well = trailer == 1 && scanner.peek() == '\n';
+    scanner.finish();
+    const ArrayPtr pixels = open_stored(file, storage, ends_well ? 1 : 0);
+    (dtype == DType::uint16 ? check_samples<std::uint16_t> : check_samples<std::uint8_t>)(*pixels, white);
+    return reading_of(pixels);
   }
   if (!plain) end_header(scanner, shape[0] * ((width + 7) / 8), origin);
   int bits = 0;
@@ -113,11 +121,10 @@ Reading read_pnm(const InputFile& file) {
     bits = i % width % 8 == 0 ? scanner.take() : bits << 1;
     return (bits & 0x80) == 0 ? 255 : 0;
   };
-  reading.array = dtype == DType::uint16 ? read_each_sample<std::uint16_t>(dtype, shape, origin, next)
-                                         : read_each_sample<std::uint8_t>(dtype, shape, origin, next);
-  scanner.skip_space();
-  if (scanner.left() > 0) throw InputError(origin + ": is too long: more follows the last pixel of the PNM image");
-  return reading;
+  const ArrayPtr pixels = dtype == DType::uint16 ? read_each_sample<std::uint16_t>(dtype, shape, origin, next)
+                                                 : read_each_sample<std::uint8_t>(dtype, shape, origin, next);
+  scanner.finish();
+  return reading_of(pixels);
 }
 
 }  // namespace perch::app

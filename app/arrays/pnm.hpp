@@ -6,7 +6,6 @@
 namespace perch::app {
 
 /// A PBM, PGM or PPM image, binary or plain. Samples are not scaled, but a bitmap is 0 for black and 255 for white.
-/// stb reads only two of the six kinds, and swaps the bytes of 16-bit samples.
 Reading read_pnm(const InputFile& file);
 
 }  // namespace perch::app

@@ -26,6 +26,46 @@ void join_pairs(std::string_view text, std::string& joined) {
   joined.append(text);
 }
 
+/// The length of the number with a point and an exponent that starts the text, as -0.73E+00 or 0.1000-119; else 0.
+std::size_t scientific_length(std::string_view text) {
+  std::size_t at = 0;
+  const auto take = [&](std::string_view letters, std::size_t most) {
+    const std::size_t count = std::min({text.find_first_not_of(letters, at), text.size(), at + most}) - at;
+    at += count;
+    return count;
+  };
+  constexpr std::string_view digits = "0123456789";
+  take("+-", 1);
+  take(digits, text.size());
+  if (take(".", 1) == 0 || take(digits, text.size()) == 0) return 0;
+  const bool lettered = take("eEdD", 1) == 1;
+  return take("+-", 1) == 1 && take(digits, 3) >= (lettered ? 1U : 3U) ? at : 0;
+}
+
+/// Fortran leaves no blank before a number that fills its width, so a sign after a whole exponent starts the next.
+void part_touching_numbers(std::string_view text, std::string& parted) {
+  parted.clear();
+  while (!text.empty()) {
+    const char* const blanks = text.data();
+    const std::string_view word = take_word(text, " \t");
+    parted.append(blanks, word.data());
+    const std::size_t start = parted.size();
+    std::string_view rest = word;
+    for (std::size_t length = 0; (length = scientific_length(rest)) > 0;) {
+      parted.append(rest.substr(0, length));
+      rest.remove_prefix(length);
+      if (!starts_with(rest, "-") && !starts_with(rest, "+")) break;
+      parted += ' ';
+    }
+    if (!rest.empty()) parted.erase(start).append(word);
+  }
+}
+
+bool has_sign_after_digit(std::string_view text) {
+  return std::adjacent_find(text.begin(), text.end(),
+                            [](char a, char b) { return (b == '-' || b == '+') && is_digit(a); }) != text.end();
+}
+
 }  // namespace
 
 std::string_view take_word(std::string_view& text, std::string_view separators) {
@@ -65,12 +105,21 @@ std::string_view field_at(std::string_view row, char separator, std::int64_t ind
 
 RowCursor::RowCursor(const TextFile& file, const FileSpec& spec)
     : line_(file, spec.skip.value_or(0), spec.columns.empty() ? CommentStyle::table : CommentStyle::labelled),
+      comments_(spec.columns.empty() ? std::nullopt : spec.comments),  // Only a row with a label can look like one.
+      is_row_(has_number),
+      rows_left_(spec.rows.value_or(max_text_bytes)),
       complex_(spec.dtype && parts_of(*spec.dtype) == 2),
       any_filled_(spec.skip.has_value()) {}
 
 bool RowCursor::next_line() {
   if (!line_.next()) return false;
   text_ = line_.text();
+  if (comments_ == false && is_comment() && is_row_(line_.with_comments())) text_ = line_.with_comments();
+  if (comments_ == true && starts_with(trim(text_), "#")) text_ = {};
+  if (has_sign_after_digit(text_)) {
+    part_touching_numbers(text_, parted_);
+    text_ = parted_;
+  }
   if (complex_ && !find_pair(text_).empty()) {
     join_pairs(text_, rewritten_);
     text_ = rewritten_;
@@ -83,8 +132,17 @@ bool RowCursor::next_line() {
 }
 
 bool RowCursor::next_row(int first) {
-  while (next_line()) {
-    if (filled_ && number() >= first) return true;
+  while (rows_left_ > 0 && next_line()) {
+    if (!filled_ || number() < first) continue;
+    --rows_left_;
+    return true;
+  }
+  return false;
+}
+
+bool has_number(std::string_view line) {
+  for (std::string_view word; !(word = take_word(line, any_separator)).empty();) {
+    if (parse_literal(word)) return true;
   }
   return false;
 }

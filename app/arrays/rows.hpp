@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "arrays/comments.hpp"
 #include "arrays/file_spec.hpp"
 
@@ -42,7 +44,7 @@ class RowCursor {
 
   bool next_line();
 
-  /// Moves to the next filled line that is not above line `first`.
+  /// Moves to the next filled line that is not above line `first`, until the deck's `rows` are read.
   bool next_row(int first);
 
   const CodeCursor& line() const { return line_; }
@@ -55,15 +57,28 @@ class RowCursor {
   /// Drops a semicolon that ends a line, as MATLAB's rows have.
   void drop_terminators() { terminated_ = true; }
 
+  /// Whether the whole line is a comment.
+  bool is_comment() const { return !line_.comment().empty() && trim(line_.text()).empty(); }
+
+  /// Under `comments: false`, which comment lines are rows. Until this is called, those with a number are.
+  void set_row_test(std::function<bool(std::string_view)> is_row) { is_row_ = std::move(is_row); }
+
  private:
   CodeCursor line_;
+  std::optional<bool> comments_;
+  std::function<bool(std::string_view)> is_row_;
+  std::int64_t rows_left_;
   bool complex_;
   bool any_filled_;
   bool terminated_ = false;
   bool filled_ = false;
   std::string rewritten_;
+  std::string parted_;
   std::string_view text_;
 };
+
+/// Whether any word of a line is a number.
+bool has_number(std::string_view line);
 
 /// The first two numbers in parentheses, which is how Fortran and C++ print a complex one. Empty if there are none.
 std::string_view find_pair(std::string_view text);

@@ -2,10 +2,11 @@
 
 #include "arrays/cells.hpp"
 #include "arrays/convert.hpp"
-#include "arrays/cube.hpp"
+#include "arrays/curve.hpp"
 #include "arrays/delimited.hpp"
 #include "arrays/ending.hpp"
 #include "arrays/initialiser.hpp"
+#include "arrays/pqr.hpp"
 
 namespace perch::app {
 
@@ -17,18 +18,20 @@ ArrayPtr array_from_tokens(const std::vector<std::string>& numbers, Shape shape,
   return array_from_cells({visit_all, std::move(shape), static_cast<std::int64_t>(numbers.size())}, dtype, origin);
 }
 
-Reading read_text(const InputFile& file, const FileSpec& spec, bool is_source) {
+Reading read_text(const InputFile& file, const FileSpec& spec, FileFormat format) {
+  const bool is_source = format == FileFormat::c;
   const TextFile text(file, spec.skip.value_or(0));
   std::optional<Reading> reading;
-  if (!is_source && !spec.skip && spec.name.empty()) {
-    reading = read_cube(text, spec);
+  if (format == FileFormat::pqr) reading = read_pqr(text, spec);
+  if (format == FileFormat::text && !spec.skip && spec.name.empty()) {
+    reading = read_curve(text, spec);
     if (!reading && !spec.format && has_ending(spec.path, {".cube"})) {
       throw error_at(
           file.name(), 0,
           "has no LUT_1D_SIZE, so it is no table of colours; to read other rows, give format: text and skip");
     }
   }
-  if (!reading && (is_source || !spec.name.empty() || (text.has_brackets() && spec.columns.empty()))) {
+  if (!reading && (is_source || !spec.name.empty() || (text.has_brackets() && spec.columns.empty() && !spec.rows))) {
     reading = read_initialiser(text, spec, is_source);
   }
   if (!reading) reading = read_delimited(text, spec);

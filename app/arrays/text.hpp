@@ -13,8 +13,7 @@ namespace perch::app {
 ArrayPtr array_from_tokens(const std::vector<std::string>& numbers, Shape shape, std::optional<DType> dtype,
                            const std::string& origin);
 
-/// The array in a text file: delimited rows, a .cube table or a list in brackets. A single row or column has rank 1.
-/// `is_source` is for C, where numbers are one list even without braces.
-Reading read_text(const InputFile& file, const FileSpec& spec, bool is_source);
+/// The array in a file of the format text, c or pqr. A single row or column has rank 1.
+Reading read_text(const InputFile& file, const FileSpec& spec, FileFormat format);
 
 }  // namespace perch::app

@@ -74,8 +74,4 @@ inline InputError error_at(const std::string& origin, int line, const std::strin
   return {Location{origin, line}, "", cause};
 }
 
-inline std::string warning_at(const std::string& origin, int line, const std::string& cause) {
-  return to_string(Location{origin, line}) + ": " + cause;
-}
-
 }  // namespace perch::app

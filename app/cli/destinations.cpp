@@ -9,7 +9,8 @@
 
 #include <perch/core/error.hpp>
 
-#include "arrays/ending.hpp"
+#include "arrays/content.hpp"
+#include "arrays/output.hpp"
 #include "atomic_file.hpp"
 #include "deck/paths.hpp"
 #include "study/report/csv.hpp"
@@ -67,6 +68,18 @@ bool is_standard_output(const std::filesystem::path& path) {
          file.st_ino == out.st_ino;
 }
 
+/// An ending says what a file may become. Without one, only a .npy file may be replaced.
+void check_replaceable(const std::filesystem::path& output) {
+  std::error_code unknown;
+  if (output_format(output) != OutputFormat::npy || output.has_extension() ||
+      !std::filesystem::is_regular_file(output, unknown) || is_standard_output(output))
+    return;
+  const InputFile file(output);
+  if (file.size() == 0 || content_of(file).kind == Content::Kind::npy) return;
+  throw InputError(file.name() +
+                   ": has no ending, so NumPy's format would replace what it holds; remove it, or name a .npy file");
+}
+
 }  // namespace
 
 bool writes_files(const std::vector<Case>& cases, const ReportPaths& reports) {
@@ -85,9 +98,12 @@ void check_destinations(const std::string& deck, const std::vector<Case>& cases,
   for (const Case& deck_case : cases) {
     if (deck_case.output.empty()) continue;
     const std::string place = to_string(deck_case.output_where) + ": output";
-    if (has_ending(deck_case.output, {".npz"}))
-      throw InputError(place + ": Perch writes no archives; name a .npy file");
     roles.claim(deck_case.output, "the output of \"" + deck_case.name + '"', place);
+    try {
+      check_replaceable(deck_case.output);
+    } catch (const InputError& error) {
+      throw InputError(place + ": " + error.what());
+    }
   }
   for (const Case& deck_case : cases) {
     for (const auto& [key, setting] : deck_case.settings) {

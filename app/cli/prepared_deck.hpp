@@ -9,7 +9,6 @@
 #include "cli/commands.hpp"
 #include "cli/scan.hpp"
 #include "deck/deck.hpp"
-#include "deck/warnings.hpp"
 #include "run/variants.hpp"
 
 namespace perch::app {
@@ -21,7 +20,6 @@ class PreparedDeck {
   /// Checks the cases as far as is possible without a device.
   explicit PreparedDeck(const Invocation& call)
       : call_(call), cases_(load_deck(call.arguments.deck, call.arguments.overrides, call.workloads)) {
-    for (const std::string& warning : deck_warnings(cases_)) call.console.message("warning: " + warning);
     for (std::size_t i = 0; i < cases_.size(); ++i) problem(i);
   }
 

@@ -6,6 +6,7 @@
 #include "arrays/generate.hpp"
 #include "arrays/open.hpp"
 #include "arrays/text.hpp"
+#include "deck/paths.hpp"
 
 namespace perch::app {
 namespace {
@@ -69,7 +70,8 @@ std::vector<Column> columns_of(const FieldValue& value) {
 }
 
 bool is_file_option(const std::string& name) {
-  return name == "format" || name == "skip" || name == "columns" || name == "name";
+  return name == "format" || name == "skip" || name == "rows" || name == "comments" || name == "columns" ||
+         name == "name" || name == "palette" || name == "transpose";
 }
 
 void set_file_option(FileSpec& spec, const FieldValue& option) {
@@ -78,6 +80,10 @@ void set_file_option(FileSpec& spec, const FieldValue& option) {
   if (name == "skip") spec.skip = static_cast<int>(option.integer());
   if (name == "columns") spec.columns = columns_of(option);
   if (name == "name") spec.name = option.text();
+  if (name == "rows") spec.rows = static_cast<int>(option.integer());
+  if (name == "comments") spec.comments = option.choice() == "true";
+  if (name == "transpose") spec.transpose = option.choice() == "true";
+  if (name == "palette") spec.palette = static_cast<Palette>(option.choice_index());
 }
 
 DType default_dtype(const Field& field, Pattern pattern) {
@@ -87,16 +93,25 @@ DType default_dtype(const Field& field, Pattern pattern) {
 
 }  // namespace
 
-std::string array_source_key(const Node& node) {
-  const bool is_path = node.is(Node::Kind::scalar) && (node.quoted || !parse_deck_number(node.text));
+std::string array_source_key(const Field& field, const Node& node) {
+  if (!node.is(Node::Kind::scalar)) return "values";
+  // Programs that write YAML quote numbers such as 1e-3, and a file may have a number for its name.
+  std::error_code unknown;
+  const bool is_path = !parse_deck_number(node.text) ||
+                       (node.quoted && (field.form == Field::Form::bytes ||
+                                        std::filesystem::exists(node.source->folder / node.text, unknown)));
   return is_path ? "file" : "values";
 }
 
-Setting ArrayReader::read(const FieldValue& value, std::uint64_t case_seed) {
+void ArrayReader::forbid_output_of(const Case& deck_case) {
+  if (!deck_case.output.empty()) outputs_.emplace(resolved_path(deck_case.output), deck_case.name);
+}
+
+Setting ArrayReader::read(const FieldValue& value, const Case& deck_case) {
   const Node& node = value.node();
   if (node.is(Node::Kind::null)) throw value.mismatch();
   if (!node.is(Node::Kind::map)) {
-    if (array_source_key(node) == "file") return read_file(value, value, {}, {});
+    if (array_source_key(value.field(), node) == "file") return read_file(value, value, {}, {}, deck_case);
     return {read_inline(value, node, {}), node.where()};
   }
 
@@ -126,7 +141,7 @@ Setting ArrayReader::read(const FieldValue& value, std::uint64_t case_seed) {
   }
   if (source.field().name != "generate") {
     if (!generator_options.empty()) throw generator_options.front().error("only a generated array takes this key");
-    if (source.field().name == "file") return read_file(value, source, form, file_options);
+    if (source.field().name == "file") return read_file(value, source, form, file_options, deck_case);
     return {read_inline(value, source.node(), form), node.where()};
   }
 
@@ -135,14 +150,22 @@ Setting ArrayReader::read(const FieldValue& value, std::uint64_t case_seed) {
   if (!form.shape) throw value.error("a generated array needs a shape");
   spec.shape = *form.shape;
   spec.dtype = form.dtype.value_or(default_dtype(value.field(), spec.pattern));
-  spec.seed = seed_for_key(case_seed, value.key());
+  spec.seed = seed_for_key(deck_case.seed, value.key());
   for (const FieldValue& option : generator_options) set_generator_option(spec, option);
   return {with_place(node, value.key(), [&] { return generate(spec); }), node.where()};
 }
 
 Setting ArrayReader::read_file(const FieldValue& value, const FieldValue& file, const Form& form,
-                               const std::vector<FieldValue>& options) {
+                               const std::vector<FieldValue>& options, const Case& deck_case) {
   FileSpec spec{file.path(), form.dtype, form.shape};
+  if (const auto writer = outputs_.empty() ? outputs_.end() : outputs_.find(resolved_path(spec.path));
+      writer != outputs_.end()) {
+    throw file.node().error(
+        value.key(), fmt::format("{} is the `output` of \"{}\", but a deck's inputs are read before any case runs; "
+                                 "run the cases as two decks, or put this one first for the old file",
+                                 spec.path.string(), writer->second));
+  }
+  spec.default_palette = deck_case.workload->palette(deck_case, value.key());
   spec.as_bytes = value.field().form == Field::Form::bytes;
   for (const FieldValue& option : options) {
     expansion_.add(option.node().bytes, option.node());
@@ -150,22 +173,21 @@ Setting ArrayReader::read_file(const FieldValue& value, const FieldValue& file, 
   }
   Reading& reading = files_[spec];
   if (!reading.array) reading = with_place(file.node(), value.key(), [&] { return open_file(spec); });
-  Setting setting{reading.array, value.node().where(), reading_text(reading)};
-  for (const std::string& warning : reading.warnings) {
-    setting.warnings.emplace_back(file.node().error(value.key(), warning).what());
-  }
-  return setting;
+  return {reading.array, value.node().where(), reading_text(reading), reading.traits};
 }
 
 ArrayPtr ArrayReader::read_inline(const FieldValue& value, const Node& list, const Form& form) {
-  ArrayPtr& array = lists_[{&list, form.dtype, form.shape}];
+  const bool of_bytes = value.field().form == Field::Form::bytes && !form.dtype;
+  const std::optional<DType> dtype = of_bytes ? DType::uint8 : form.dtype;
+  ArrayPtr& array = lists_[{&list, dtype, form.shape}];
   if (array) return array;
   expansion_.add(list.bytes, list);
   const Shape shape = nested_shape(list);
   std::vector<std::string> numbers;
   collect_numbers(value, list, shape, 0, numbers);
   array = with_place(list, value.key(), [&] {
-    ArrayPtr as_written = array_from_tokens(numbers, shape, form.dtype, "the inline list");
+    ArrayPtr as_written = array_from_tokens(numbers, shape, dtype,
+                                            of_bytes ? "the inline list (bytes, without a dtype)" : "the inline list");
     return form.shape ? reshape(as_written, *form.shape) : as_written;
   });
   return array;

@@ -16,8 +16,11 @@ class ArrayReader {
  public:
   explicit ArrayReader(ExpansionBudget& expansion) : expansion_(expansion) {}
 
-  /// The value's inline lists must outlive the reader.
-  Setting read(const FieldValue& value, std::uint64_t case_seed);
+  /// The value's inline lists must outlive the reader. The case has its seed and all its keys but the arrays.
+  Setting read(const FieldValue& value, const Case& deck_case);
+
+  /// From now on this case's output cannot be an input: all are opened before the first case runs.
+  void forbid_output_of(const Case& deck_case);
 
  private:
   struct Form {
@@ -26,15 +29,16 @@ class ArrayReader {
   };
 
   Setting read_file(const FieldValue& value, const FieldValue& file, const Form& form,
-                    const std::vector<FieldValue>& options);
+                    const std::vector<FieldValue>& options, const Case& deck_case);
   ArrayPtr read_inline(const FieldValue& value, const Node& list, const Form& form);
 
   ExpansionBudget& expansion_;
   std::map<FileSpec, Reading> files_;
+  std::map<std::filesystem::path, std::string> outputs_;  ///< With the names of their cases.
   std::map<std::tuple<const Node*, std::optional<DType>, std::optional<Shape>>, ArrayPtr> lists_;
 };
 
 /// The key under which an array that is not a map would stand in one: "file" for a path, else "values".
-std::string array_source_key(const Node& node);
+std::string array_source_key(const Field& field, const Node& node);
 
 }  // namespace perch::app

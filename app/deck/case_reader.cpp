@@ -48,7 +48,7 @@ NodePtr with_member(const NodePtr& whole, const Pick& pick) {
   } else if (whole) {
     const Field& field = *pick.key_value.field;
     if (field.form == Field::Form::measure) throw FieldValue(field, *whole, field.name).mismatch();
-    map.entries.push_back({key_node(array_source_key(*whole)), whole});
+    map.entries.push_back({key_node(array_source_key(field, *whole)), whole});
   }
   const std::string& name = pick.key_value.member->name;
   const auto is_member = [&](const Node::Entry& entry) { return detail::same_name(entry.key->text, name); };
@@ -165,20 +165,26 @@ Case CaseReader::read(const CaseFamily& family, std::size_t index, const std::st
   for (const auto& [key, label] : deck_case.swept) deck_case.name += " " + key + "=" + label_text(label);
   expansion_.add(deck_case.name.size(), *family.entry);
 
-  // The common keys come first, so the seed is known before any array is generated.
-  for (const auto& [field, node] : assemble(picks)) {
+  const std::map<const Field*, NodePtr> values = assemble(picks);
+  std::vector<FieldValue> arrays;  // Read last, since the seed and other keys bear on them.
+  for (const auto& [field, node] : values) {
     const FieldValue value(*field, *node, field->name);
     if (field->name == "seed") {
       deck_case.seed = static_cast<std::uint64_t>(value.integer());
+      deck_case.has_seed = true;
     } else if (field->name == "measure") {
       deck_case.measure = read_measure(value);
     } else if (field->name == "output") {
       deck_case.output = output_path(value, deck_case, picks, expansion_);
       deck_case.output_where = node->where();
+    } else if (field->form == Field::Form::array || field->form == Field::Form::bytes) {
+      arrays.push_back(value);
     } else if (field->name != "name") {
       read_setting(value, deck_case);
     }
   }
+  for (const FieldValue& value : arrays) deck_case.settings[value.key()] = arrays_.read(value, deck_case);
+  arrays_.forbid_output_of(deck_case);
   return deck_case;
 }
 
@@ -186,10 +192,6 @@ void CaseReader::read_setting(const FieldValue& value, Case& deck_case) {
   using Form = Field::Form;
   const auto set = [&](Value setting) { deck_case.settings[value.key()] = {std::move(setting), value.node().where()}; };
   const Form form = value.field().form;
-  if (form == Form::array || form == Form::bytes) {
-    deck_case.settings[value.key()] = arrays_.read(value, deck_case.seed);
-    return;
-  }
   expansion_.add(value.node().bytes, value.node());
   if (form == Form::axis) deck_case.axes[value.key()] = value.axis();
   if (form == Form::integer) set(value.integer());

@@ -36,7 +36,7 @@ struct Node {
   std::shared_ptr<const DeckSource> source;
   int line = 0;
   int column = 0;
-  bool quoted = false;
+  bool quoted = false;  ///< Or tagged as a string.
   bool anchored = false;
   std::size_t bytes = 0;  ///< Roughly its length with aliases written out.
   std::size_t depth = 0;  ///< The levels of lists and maps in it.

@@ -59,7 +59,8 @@ class TreeBuilder : public YAML::EventHandler {
     }
     Node node = start(mark, Node::Kind::scalar);
     node.text = value;
-    node.quoted = tag == "!";
+    node.quoted = tag == "!" || tag == string_tag;
+    if (!node.quoted) refuse_tag(mark, tag);
     finish(std::move(node), anchor);
   }
 
@@ -74,14 +75,16 @@ class TreeBuilder : public YAML::EventHandler {
     attach(found->second);
   }
 
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
+    refuse_tag(mark, tag);
     open(mark, Node::Kind::list, anchor);
   }
   void OnSequenceEnd() override { close(); }
 
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
+    refuse_tag(mark, tag);
     open(mark, Node::Kind::map, anchor);
   }
   void OnMapEnd() override { close(); }
@@ -92,6 +95,16 @@ class TreeBuilder : public YAML::EventHandler {
     Node node;
     YAML::anchor_t anchor;
   };
+
+  static constexpr std::string_view string_tag = "tag:yaml.org,2002:str";
+
+  /// yaml-cpp gives "?" where there is none, or nothing for a map that is one pair within a list.
+  void refuse_tag(const YAML::Mark& mark, const std::string& tag) const {
+    if (tag.empty() || tag == "?" || tag == "!") return;
+    throw error(mark, fmt::format("a deck takes no YAML tag but !!str on text, and this is {}; remove it, or put "
+                                  "text that starts with ! in quotation marks",
+                                  tag));
+  }
 
   InputError too_deep(const YAML::Mark& mark) const {
     return error(mark, fmt::format("lists and maps nest past the limit of {} levels", deck_limits::nesting));
@@ -156,7 +169,7 @@ class TreeBuilder : public YAML::EventHandler {
       const Node& key = *items[i];
       const NodePtr& value = items[i + 1];
       if (!key.is(Node::Kind::scalar)) throw key.error("", "expected a key, found " + describe(key));
-      if (key.text == "<<") {
+      if (key.text == "<<" && !key.quoted) {
         if (!value->is(Node::Kind::list)) merged.push_back(value);
         merged.insert(merged.end(), value->items.begin(), value->items.end());
         continue;
@@ -209,6 +222,26 @@ void blank_idle_tabs(std::string& text) {
   }
 }
 
+/// Web pages and word processors put a no-break space where YAML needs a plain one, and no editor shows it.
+void refuse_no_break_spaces(const TreeBuilder& builder, const std::string& text) {
+  std::istringstream lines(text);
+  YAML::Mark mark;
+  for (std::string line; std::getline(lines, line); ++mark.line) {
+    char quote = '\0';
+    char before = ':';  // The last sign on the line.
+    for (std::size_t at = 0; at < line.size() && (quote != '\0' || line[at] != '#'); ++at) {
+      const bool follows_syntax = std::string_view(":,-[{").find(before) != std::string_view::npos;
+      if (quote == '\0' && line.compare(at, 2, "\xC2\xA0") == 0 && follows_syntax) {
+        mark.column = static_cast<int>(at);
+        throw builder.error(mark, "this is a no-break space (U+00A0); YAML needs a plain one");
+      }
+      if (quote == '\0' ? follows_syntax && (line[at] == '"' || line[at] == '\'') : line[at] == quote)
+        quote = quote == '\0' ? line[at] : '\0';
+      if (line[at] != ' ') before = line[at];
+    }
+  }
+}
+
 /// yaml-cpp's own messages seldom name the commonest causes.
 InputError syntax_error(const TreeBuilder& builder, const std::string& text, const YAML::Exception& error) {
   YAML::Mark mark = error.mark;
@@ -233,15 +266,16 @@ InputError syntax_error(const TreeBuilder& builder, const std::string& text, con
 
 }  // namespace
 
-NodePtr parse_yaml(std::string text, DeckSource source) {
+NodePtr parse_yaml(std::string text, const DeckSource& source) {
+  TreeBuilder builder(source);
   feed_lone_returns(text);
   if (!has_utf16_mark(text)) {
     if (text.find('\0') != std::string::npos) throw InputError(source.name + ": not a text file, so not a deck");
     // yaml-cpp misses an unclosed quotation mark if a line break ends the text.
     text.erase(text.find_last_not_of(" \t\r\n") + 1);
     blank_idle_tabs(text);
+    refuse_no_break_spaces(builder, text);
   }
-  TreeBuilder builder(std::move(source));
   try {
     std::istringstream stream(text);
     YAML::Parser parser(stream);

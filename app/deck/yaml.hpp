@@ -8,7 +8,7 @@
 namespace perch::app {
 
 /// One YAML document. Throws InputError for bad syntax, duplicate keys and anything past the limits.
-NodePtr parse_yaml(std::string text, DeckSource source);
+NodePtr parse_yaml(std::string text, const DeckSource& source);
 
 NodePtr read_yaml(const std::filesystem::path& path);
 

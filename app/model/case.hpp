@@ -10,6 +10,7 @@
 
 #include "model/array.hpp"
 #include "model/error.hpp"
+#include "model/file_traits.hpp"
 #include "model/result.hpp"
 
 namespace perch::app {
@@ -22,8 +23,8 @@ using Value = std::variant<std::int64_t, std::string, ArrayPtr, NumberLists, dou
 struct Setting {
   Value value;
   Location where;
-  std::string reading = {};                ///< Of an array from a file: its format, type, shape and skipped lines.
-  std::vector<std::string> warnings = {};  ///< Where that file may have been meant otherwise.
+  std::string reading = {};  ///< Of an array from a file: its format, type, shape and skipped lines.
+  FileTraits traits = {};
 };
 
 /// What a deck asks of one axis. An axis that the deck leaves out has no AxisRequest.
@@ -46,6 +47,7 @@ struct Case {
   std::filesystem::path output;  ///< Empty if there is none.
   Location output_where;
   std::uint64_t seed = 1;
+  bool has_seed = false;  ///< The deck gives it, and so asks for generated data.
   MeasureSettings measure;
 
   /// The value of a key, or null. T is the alternative that the key's kind names.

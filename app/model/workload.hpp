@@ -74,6 +74,9 @@ struct WorkLayout {
   DType output_dtype = DType::uint8;
   Shape output_shape;
 
+  /// A PNG of the output has 16 bits, even if this run's values would fit in 8.
+  bool deep_png = false;
+
   /// The kernel updates Chunk::output, which must start as a copy of input 0; it never reads device inputs[0].
   bool in_place = false;
 
@@ -142,6 +145,9 @@ class Workload {
 
   /// Checks that the keys and the arrays' shapes and types agree, and throws InputError if not. Reads only tables.
   virtual std::unique_ptr<Problem> prepare(const Case& deck_case) const = 0;
+
+  /// How to read an indexed image under `key`, if the case settles that. The case does not have its arrays yet.
+  virtual std::optional<Palette> palette(const Case& /*deck_case*/, const std::string& /*key*/) const { return {}; }
 
   /// What the case may not mean as it is written, each as `file:line:column: key: cause`.
   virtual std::vector<std::string> warnings(const Case& /*deck_case*/) const { return {}; }

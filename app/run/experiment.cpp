@@ -53,7 +53,6 @@ CaseResult describe_case(const PlannedCase& planned) {
   }
   for (const auto& [key, setting] : deck_case.settings) {
     if (!setting.reading.empty()) result.notes.push_back("Read " + key + " from " + setting.reading + ".");
-    for (const std::string& warning : setting.warnings) result.notes.push_back("Warning: " + warning + ".");
   }
   result.items = planned.problem.layout().items;
   result.item_name = planned.problem.layout().item_name;

@@ -22,9 +22,8 @@ OutputWriter::OutputWriter(std::filesystem::path path, const WorkLayout& layout,
   const std::string header = format == OutputFormat::npy ? npy_header(layout.output_dtype, layout.output_shape) : "";
   header_bytes_ = static_cast<std::int64_t>(header.size());
   if (ranks.rank() == 0) {
-    const bool encoded = is_encoded(format);
-    file_.emplace(encoded ? path_.string() + ".raw" : path_.string(),
-                  encoded || ranks.size() > 1 ? detail::AtomicFile::Mode::shared : detail::AtomicFile::Mode::exclusive);
+    using Mode = detail::AtomicFile::Mode;
+    file_.emplace(path_, is_encoded(format) ? Mode::scratch : ranks.size() > 1 ? Mode::shared : Mode::exclusive);
     if (file_->is_stream() && ranks.size() > 1) {
       throw InputError(path_.string() + ": several ranks cannot write to a pipe or a device; name a file");
     }
@@ -78,7 +77,8 @@ void OutputWriter::commit() {
   if (ranks_.rank() != 0) file_->flush();
   write_shared_sums();  // Also waits until every rank has written its part.
   if (ranks_.rank() == 0 && is_encoded(output_format(path_))) {
-    write_array(path_, *open_array({file_->temporary(), layout_.output_dtype, layout_.output_shape, FileFormat::raw}));
+    write_array(path_, *open_array({file_->temporary(), layout_.output_dtype, layout_.output_shape, FileFormat::raw}),
+                layout_.deep_png);
   } else if (ranks_.rank() == 0) {
     file_->commit();
   }

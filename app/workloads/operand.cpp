@@ -36,7 +36,10 @@ class LocatedArray : public Array {
 
 Operand::Operand(const Case& deck_case, std::string key, ArrayPtr array)
     : where_(deck_case.where), key_(std::move(key)), array_(std::move(array)) {
-  if (const auto entry = deck_case.settings.find(key_); entry != deck_case.settings.end()) where_ = entry->second.where;
+  if (const auto entry = deck_case.settings.find(key_); entry != deck_case.settings.end()) {
+    where_ = entry->second.where;
+    traits_ = entry->second.traits;
+  }
 }
 
 std::string Operand::description() const {
@@ -56,8 +59,23 @@ Operand Operand::as(DType target, Integers integers) const {
   return converted;
 }
 
-Operand given_or_random(const Case& deck_case, const std::string& key, DType dtype, const Shape& shape) {
+void refuse_forgotten(const Case& deck_case, const std::string& key, const std::vector<std::string>& asking) {
+  if (deck_case.output.empty() || deck_case.has_seed || deck_case.settings.count(key) != 0) return;
+  for (const std::string& other : asking) {
+    const auto entry = deck_case.settings.find(other);
+    if (entry == deck_case.settings.end()) continue;
+    const auto* array = std::get_if<ArrayPtr>(&entry->second.value);
+    if (array == nullptr || (*array)->is_generated()) return;
+  }
+  throw deck_case.error(key,
+                        "this key is missing, and the `output` would come from random numbers; give it, or give "
+                        "`seed` if generated data is meant");
+}
+
+Operand given_or_random(const Case& deck_case, const std::string& key, DType dtype, const Shape& shape,
+                        const std::vector<std::string>& asking) {
   if (const auto* given = deck_case.find<ArrayPtr>(key)) return {deck_case, key, *given};
+  refuse_forgotten(deck_case, key, asking);
   GeneratorSpec spec;
   spec.dtype = dtype;
   spec.shape = shape;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "arrays/convert.hpp"
 #include "model/case.hpp"
@@ -21,6 +22,8 @@ class Operand {
   const Shape& shape() const { return array_->shape(); }
   std::int64_t size() const { return array_->size(); }
 
+  const FileTraits& traits() const { return traits_; }
+
   /// `x.npy is float32 [3, 4]`.
   std::string description() const;
 
@@ -36,10 +39,16 @@ class Operand {
   Location where_;
   std::string key_;
   ArrayPtr array_;
+  FileTraits traits_;
 };
 
-/// The key's array or, if the deck leaves it out, random values from the case's seed.
-Operand given_or_random(const Case& deck_case, const std::string& key, DType dtype, const Shape& shape);
+/// Throws if the deck leaves `key` out and has an `output`, unless it asks for generated data: by `seed`, or by one of
+/// the keys in `asking`. An array among those asks only if it is generated.
+void refuse_forgotten(const Case& deck_case, const std::string& key, const std::vector<std::string>& asking);
+
+/// The key's array or, if the deck may leave it out, random values from the case's seed.
+Operand given_or_random(const Case& deck_case, const std::string& key, DType dtype, const Shape& shape,
+                        const std::vector<std::string>& asking);
 
 inline Key array_key(std::string name, std::string help, DType random_dtype) {
   Key key{std::move(name), KeyKind::array, std::move(help)};

@@ -2,8 +2,8 @@
 # shellcheck disable=SC2034 # The lists are for the scripts that source this file.
 # Installs the Debian or Ubuntu packages that are missing. Sourced by the other scripts.
 
-build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libyaml-cpp-dev nlohmann-json3-dev libpng-dev libstb-dev
-  libgtest-dev libgmock-dev librapidcheck-dev)
+build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libyaml-cpp-dev nlohmann-json3-dev libpng-dev
+  libjpeg-dev libexif-dev libgtest-dev libgmock-dev librapidcheck-dev)
 # To build Kokkos Kernels, which asks a Fortran compiler how BLAS names its routines.
 kokkos_packages=(gfortran libopenblas-openmp-dev ca-certificates)
 mpi_packages=(libopenmpi-dev openmpi-bin)

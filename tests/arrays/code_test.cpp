@@ -63,13 +63,50 @@ TEST(Code, RefusesWhatOnlyACompilerCouldRead) {
   for (const auto& [code, cause] : cases) EXPECT_THAT(Sample("t.h", code).refusal(), HasSubstr(cause)) << code;
 }
 
-TEST(Code, WarnsWhereACompilerWouldSeeOtherValues) {
-  EXPECT_THAT(Sample("t.h", "#define N 4\nint t[N] = {1, 2};").warnings(),
-              HasSubstr("t.h:2: the array is declared as [4]"));
-  EXPECT_THAT(Sample("t.h", "uint8_t t[] = {1,\n-1};").warnings(),
-              HasSubstr("t.h:2: a negative number stays negative"));
-  EXPECT_THAT(Sample("t.h", "int s[] = {S(1)};\nint t[] = {1};").warnings(), HasSubstr("t is read, since s cannot be"));
-  EXPECT_EQ(Sample("t.h", "#define N 2\nconst char* s[] = {\"a\"};\nint t[N] = {1, -2};").warnings(), "");
+/// The compiler of this test says what the values are.
+#define EXPECT_AS_COMPILED(type, ...) \
+  EXPECT_EQ(Sample("t.h", "static const " #type " t[] = {" #__VA_ARGS__ "};").values(), initialised<type>(__VA_ARGS__))
+
+template <class T, class... Values>
+std::vector<double> initialised(Values... values) {
+  return {static_cast<double>(static_cast<T>(values))...};
+}
+
+TEST(Code, AStandardTypeGivesTheValuesThatCDoes) {
+  EXPECT_AS_COMPILED(signed char, 0x70, 0x80, 0xfe, -3);
+  EXPECT_AS_COMPILED(unsigned char, -1, 0x1ff, 7);
+  EXPECT_AS_COMPILED(std::int16_t, 0x8001, 0xffffu, 1);
+  EXPECT_AS_COMPILED(short unsigned int, -2, 65536);
+  EXPECT_AS_COMPILED(int, 0xfffffff0, 2.75, -2.75);
+  EXPECT_AS_COMPILED(unsigned, -1, -1u);
+  EXPECT_AS_COMPILED(long long, 0xffffffffffffffff, 0xffffffff);
+  EXPECT_AS_COMPILED(uint64_t, -1, 1);
+  EXPECT_AS_COMPILED(bool, 0, 2);
+  EXPECT_AS_COMPILED(float, 0.1, 16777217, 0);
+  EXPECT_AS_COMPILED(double, 0.1, 0.1f);
+  for (const char* code :
+       {"std::array<int8_t, 2> t = {{1, 0xff}};",
+        "typedef signed char s8;\ntypedef s8 tiny;\nconst tiny t[] = {1, 0xff};", "int8_t s[] = {9}, t[] = {1, 0xff};",
+        "uint8_t n = 2;\nconst std::vector<signed char> t = {1, 0xff};"}) {
+    EXPECT_THAT(Sample("t.h", code).name("t").values(), ElementsAre(1, -1)) << code;
+  }
+  for (const char* code : {"byte_t t[] = {1, 0xff};", "Fixed<int8_t> t[] = {1, 0xff};",
+                           "#if A\ntypedef int8_t w;\n#else\ntypedef int w;\n#endif\nw t[] = {1, 0xff};"})
+    EXPECT_THAT(Sample("t.h", code).values(), ElementsAre(1, 255)) << code;
+}
+
+TEST(Code, StopsWhereACompilerCouldSeeOtherValues) {
+  const TextPairs cases{{"#define N 4\nint t[N] = {1, 2};", "t.h:2: the array is declared as [4]"},
+                        {"uint8 t[] = {1,\n-1};", "t.h:2: \"-1\" would wrap"},
+                        {"char t[] = {0xf0};", "depends on whether char is signed"},
+                        {"int s[] = {S(1)};\nint t[] = {1};", "choose one with name. They are t, and s"},
+                        {"int t[] = {1};\nint s[] = {\n#include \"s.inc\"\n};", "They are t, and s"},
+                        {"int t[] = {1};\nstd::vector<int> s = {A};", "They are t, and s"}};
+  for (const auto& [code, cause] : cases) EXPECT_THAT(Sample("t.h", code).refusal(), HasSubstr(cause)) << code;
+  EXPECT_THAT(Sample("t.h", "char t[] = {0xf0, 1};").dtype(DType::int8).values(), ElementsAre(-16, 1));
+  EXPECT_THAT(Sample("t.h", "char t[] = {0xf0, 1};").dtype(DType::uint8).values(), ElementsAre(240, 1));
+  EXPECT_THAT(Sample("t.h", "#define N 2\nconst char* s[] = {\"a\"};\nint t[N] = {1, -2};").values(),
+              ElementsAre(1, -2));
 }
 
 }  // namespace

@@ -16,18 +16,17 @@ std::string letters_of(const ArrayPtr& array) {
 TEST(Formats, TextIsNotTakenForRawValuesInSilence) {
   Sample fade("fade.lut", "200\n150\n100\n50\n25\n12\n6\n3\n");
   EXPECT_THAT(fade.refusal(), HasSubstr("{file: fade.lut, format: text}"));
-  EXPECT_THAT(fade.dtype(DType::uint8).warnings(), AllOf(HasSubstr("fade.lut: is text"), HasSubstr("format: text")));
-  EXPECT_EQ(fade.values().size(), 25U);
+  EXPECT_THAT(fade.dtype(DType::uint8).refusal(), AllOf(HasSubstr("fade.lut: is text"), HasSubstr("format: text")));
   EXPECT_THAT(fade.format(FileFormat::text).values(), ElementsAre(200, 150, 100, 50, 25, 12, 6, 3));
-  EXPECT_EQ(fade.format(FileFormat::raw).warnings(), "");
+  EXPECT_EQ(fade.format(FileFormat::raw).values().size(), 25U);
 
   Sample column("t.dat", "  1.000\n  2.000\n  3.000\n  4.000\n");
   EXPECT_THAT(column.dtype(DType::float64).refusal(), HasSubstr("t.dat: is text; give format: text"));
   EXPECT_THAT(column.format(FileFormat::text).values(), ElementsAre(1, 2, 3, 4));
   for (const std::string& text : {"1,2,3,4"s, "\xff\xfe"s + "1\0\n\0"s, "\xef\xbb\xbfx\r\n1\r\n"s}) {
-    EXPECT_THAT(Sample("t.bin", text).dtype(DType::uint8).warnings(), HasSubstr("is text")) << text;
+    EXPECT_THAT(Sample("t.bin", text).dtype(DType::uint8).refusal(), HasSubstr("is text")) << text;
   }
-  EXPECT_EQ(Sample("t.lut", "\x01\n23"s).dtype(DType::uint8).warnings(), "");
+  EXPECT_THAT(Sample("t.lut", "\x01\n23"s).dtype(DType::uint8).values(), ElementsAre(1, 10, 50, 51));
 }
 
 TEST(Formats, OtherFormatsAreNamedWithWhatToDo) {
@@ -40,8 +39,8 @@ TEST(Formats, OtherFormatsAreNamedWithWhatToDo) {
       EXPECT_THAT(Sample(name, start).refusal(), HasSubstr(advice)) << name;
     }
     EXPECT_THAT(Sample("a.data", start).dtype(DType::uint16).refusal(), HasSubstr(advice));
-    EXPECT_THAT(Sample("a.data", start).dtype(DType::uint8).warnings(), HasSubstr("format: raw"));
-    EXPECT_EQ(Sample("a.data", start).dtype(DType::uint16).format(FileFormat::raw).warnings(), "");
+    EXPECT_THAT(Sample("a.data", start).dtype(DType::uint8).refusal(), HasSubstr("format: raw"));
+    EXPECT_EQ(letters_of(Sample("a.data", start).dtype(DType::uint16).format(FileFormat::raw).array()), start);
   }
 }
 
@@ -55,8 +54,30 @@ TEST(Formats, AKeyOfAnotherFormatIsRefused) {
 
 TEST(Formats, ShapeDoesNotTranspose) {
   Sample palette("palette.csv", "10,20,30\n40,50,60\n70,80,90\n100,110,120\n");
-  EXPECT_THAT(palette.shape(Shape{3, 4}).warnings(), AllOf(HasSubstr("does not transpose"), HasSubstr("layout")));
-  for (const Shape& shape : {Shape{12}, Shape{4, 1, 3}, Shape{2, 2, 3}}) EXPECT_EQ(palette.shape(shape).warnings(), "");
+  for (const Shape& shape : {Shape{12}, Shape{4, 1, 3}, Shape{2, 2, 3}})
+    EXPECT_EQ(palette.shape(shape).array()->shape(), shape);
+  EXPECT_THAT(palette.shape(Shape{3, 4}).refusal(), AllOf(HasSubstr("transpose: true"), HasSubstr("transpose: false")));
+  EXPECT_EQ(palette.transpose(false).values().at(1), 20);
+  EXPECT_THAT(palette.shape({}).transpose(true).values(),
+              ElementsAre(10, 40, 70, 100, 20, 50, 80, 110, 30, 60, 90, 120));
+  EXPECT_EQ(palette.array()->shape(), (Shape{3, 4}));
+}
+
+TEST(Formats, BinaryColourTablesSayHowTheyAreRead) {
+  std::string bytes(768, '\0');
+  for (int i = 0; i < 768; ++i) bytes[i] = static_cast<char>(i / 256 + i % 256 / 2 * 3 % 200);
+  const auto third_colour = [](const Sample& table) {
+    const std::vector<double> values = table.values();
+    return std::vector<double>(values.begin() + 6, values.begin() + 9);
+  };
+  Sample adobe("a.act", bytes + "\x01\x00\xff\xff"s);
+  EXPECT_THAT(adobe.refusal(), HasSubstr("give dtype: uint8 and shape: [256, 3]"));
+  EXPECT_THAT(third_colour(adobe.dtype(DType::uint8).shape(Shape{256, 3})), ElementsAre(9, 9, 12));
+
+  Sample imagej("a.lut", bytes);
+  EXPECT_THAT(imagej.refusal(), HasSubstr("shape: [3, 256] and transpose: true"));
+  EXPECT_THAT(imagej.dtype(DType::uint8).shape(Shape{256, 3}).refusal(), HasSubstr("all its reds first"));
+  EXPECT_THAT(third_colour(imagej.shape(Shape{3, 256}).transpose(true)), ElementsAre(3, 4, 5));
 }
 
 TEST(Formats, AStreamOfBytesIsAnyFileButTheHeaderOfANpy) {
@@ -66,23 +87,23 @@ TEST(Formats, AStreamOfBytesIsAnyFileButTheHeaderOfANpy) {
   for (const std::string& bytes : {"1,2\n"s, "\x89PNG\r\n\x1a\n"s, "II*\0"s, "> a quote\nand a reply\n"s, ""s}) {
     Sample stream("a.npy", bytes);
     EXPECT_EQ(letters_of(stream.as_bytes().array()), bytes);
-    EXPECT_EQ(stream.warnings(), "");
   }
-  EXPECT_THAT(Sample("a.gz", "\x1f\x8b\x08\0"s).as_bytes().warnings(), HasSubstr("is compressed with gzip"));
-  EXPECT_THAT(Sample("a.fq", "@read\nACGT\n+\nIIII\n").as_bytes().warnings(), HasSubstr("is a FASTQ file"));
+  EXPECT_THAT(Sample("a.gz", "\x1f\x8b\x08\0"s).as_bytes().refusal(), HasSubstr("is compressed with gzip"));
+  EXPECT_THAT(Sample("a.fq", "@read\nACGT\n+\nIIII\n").as_bytes().refusal(), HasSubstr("is a FASTQ file"));
+  EXPECT_THAT(Sample("a.fna", ">a\nAC GT\n").as_bytes().refusal(), HasSubstr("is a FASTA file"));
+  EXPECT_EQ(letters_of(Sample("a.csv", "x,97\ny,98\n").as_bytes().columns({1}).array()), "ab");
 }
 
-TEST(Formats, AnOutputEndingThatMisleadsIsNamed) {
-  for (const char* path : {"o.h5", "o.mat", "o.json", "o.JPG"})
-    EXPECT_THAT(doubt_output_ending(path), HasSubstr("NumPy's"));
-  for (const char* path : {"o.npy", "o.PNG", "o.csv", "o.bin", "/dev/stdout", ""})
-    EXPECT_EQ(doubt_output_ending(path), "");
+TEST(Formats, AnOutputEndingThatPerchDoesNotWriteIsRefused) {
+  for (const char* path : {"o.h5", "o.mat", "o.json", "o.JPG", "o.pgm", "o.npz"})
+    EXPECT_THAT(refusal_of([&] { output_format(path); }), HasSubstr("Perch writes no "s + (path + 1) + " files"));
+  for (const char* path : {"o.npy", "o.NPY", "/dev/stdout"}) EXPECT_EQ(output_format(path), OutputFormat::npy);
 }
 
 TEST(Fasta, GivesTheBasesAlone) {
   Sample toy("toy.fa", ">made-up GC check\nATATAT\nATGCGC\nGCGCAA\nTTGGCC\n");
-  EXPECT_THAT(toy.as_bytes().warnings(), AllOf(HasSubstr("toy.fa: is a FASTA file"), HasSubstr("format: fasta")));
-  EXPECT_EQ(toy.array()->size(), 46);
+  EXPECT_THAT(toy.as_bytes().refusal(), AllOf(HasSubstr("toy.fa: is a FASTA file"), HasSubstr("format: fasta")));
+  EXPECT_EQ(toy.format(FileFormat::raw).array()->size(), 46);
   EXPECT_EQ(letters_of(toy.format(FileFormat::fasta).array()), "ATATATATGCGCGCGCAATTGGCC");
   for (const char* text :
        {"\xef\xbb\xbf>a\r\nACg\r\n\r\n>b GC\r\ntN*-", ";old\r>a\rAC g \r>empty\r>b\rtN*-\r", "ACgtN*-\n"}) {

@@ -38,7 +38,8 @@ TEST(Images, ReadsWhatPillowWrites) {
       {"grey.jpg as JPEG, uint8 [8, 9]", std::vector<double>(72, 77)}};
   for (const Expected& expected : cases) {
     const std::string description = expected.description;
-    const Sample image = image_sample(description.substr(0, description.find(' ')));
+    Sample image = image_sample(description.substr(0, description.find(' ')));
+    if (description.find("palette") == 0) image.palette(Palette::colours);
     EXPECT_EQ(image.description(), description);
     EXPECT_EQ(image.values(), expected.values) << description;
   }
@@ -47,10 +48,20 @@ TEST(Images, ReadsWhatPillowWrites) {
   for (int i = 0; i < 3; ++i) EXPECT_NEAR(photo.values().at(i), 200 >> i, 2);
 }
 
+TEST(Images, AnIndexedOneGivesWhatTheDeckChooses) {
+  for (const char* name : {"palette.png", "palette_alpha.png"}) {  // Of 2 bits.
+    Sample mask = image_sample(name);
+    EXPECT_THAT(mask.refusal(), AllOf(HasSubstr("palette: indices"), HasSubstr("palette: colours")));
+    EXPECT_THAT(mask.palette(Palette::indices).values(), ElementsAre(0, 1, 2, 3, 2, 1));
+    EXPECT_EQ(mask.array()->shape(), (Shape{2, 3}));
+  }
+  EXPECT_THAT(image_sample("rgb.png").palette(Palette::indices).refusal(), HasSubstr("has no palette"));
+}
+
 TEST(Images, AreKnownByTheirSignature) {
   EXPECT_THAT(image_sample("grey.png").dtype(DType::uint8).values(), ElementsAre(0, 1, 2, 3, 2, 1));
   EXPECT_THAT(Sample("a.jpg", image_bytes("grey.png")).description(), HasSubstr("as PNG"));
-  EXPECT_THAT(Sample("a.bin", image_bytes("grey.png")).dtype(DType::uint8).warnings(), HasSubstr("format: image"));
+  EXPECT_THAT(Sample("a.bin", image_bytes("grey.png")).dtype(DType::uint8).refusal(), HasSubstr("format: image"));
   EXPECT_THAT(Sample("a.txt", "P1 2 x\n1 2 3\n").description(), HasSubstr("as text"));
   EXPECT_THAT(Sample("a.png", "\x01\x02").refusal(), HasSubstr("does not start as a PNG"));
 }
@@ -65,9 +76,17 @@ TEST(Images, ReadsEveryKindOfPnm) {
   }
   EXPECT_THAT(Sample("a.ppm", "P6 1 1 65535\n\1\0\0\1\1\1"s).values(), ElementsAre(256, 1, 257));
   EXPECT_EQ(Sample("a.ppm", "P3 1 2 300 1 2 3 4 5 300").description(), "a.ppm as PNM, uint16 [2, 1, 3], white is 300");
-  const TextPairs cases{{"P2 2 1 9 1", "is truncated"},      {"P5 2 1 255\na", "is truncated"},
-                        {"P2 1 1 9 10", "a sample up to 9"}, {"P2 1 1 9 1 2", "is too long"},
-                        {"P5 1 1 255\nabc", "is too long"},  {"P5 0 1 255\n", "at least one pixel"}};
+  const TextPairs cases{{"P2 2 1 9 1", "is truncated"},
+                        {"P5 2 1 255\na", "is truncated"},
+                        {"P2 1 1 9 10", "a sample up to 9"},
+                        {"P2 1 1 9 1 2", "is too long"},
+                        {"P5 1 1 255\nabc", "is too long"},
+                        {"P5 0 1 255\n", "at least one pixel"},
+                        {"P2 1 1 0 0", "must be 1 or more"},
+                        {"P5 2 1 99\nad", "a sample is 100"},
+                        {"P5 1 1 1023\n\4\1", "a sample is 1025"},
+                        {"P5 1 1 255\naP5 1 1 255\nb", "several PNM images"},
+                        {"P2 1 1 9 1\nP2 1 1 9 2", "several PNM images"}};
   for (const auto& [bytes, cause] : cases) EXPECT_THAT(Sample("a.pgm", bytes).refusal(), HasSubstr(cause)) << bytes;
 }
 
@@ -85,10 +104,7 @@ TEST(Images, NoTruncatedOrDamagedOneIsRead) {
   for (const char* name : {"rgb.jpg", "grey.jpg"}) {
     std::string jpeg = image_bytes(name);
     jpeg.replace(jpeg.rfind("\xff\xc4") + 10, 2, "\xf0\xf0");
-    EXPECT_THAT(Sample(name, jpeg).refusal(), HasSubstr("a Huffman table is impossible"));
-    jpeg = image_bytes(name);
-    jpeg[jpeg.find("\xff\xc4") + 1] = '\xfe';  // The table becomes a comment.
-    EXPECT_THAT(Sample(name, jpeg).refusal(), HasSubstr("lacks a Huffman table"));
+    EXPECT_THAT(Sample(name, jpeg).refusal(), HasSubstr("is a damaged JPEG image: Bogus Huffman table"));
   }
 }
 

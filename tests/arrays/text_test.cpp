@@ -173,36 +173,108 @@ TEST(Text, ReadsAcrossTheBlocksOfAFile) {
   }
 }
 
-TEST(Text, WarnsOfALineThatIsSkippedButMayBeAValue) {
-  const TextPairs cases{
-      {"*****\n 2.00\n 3.00\n", "t.csv:1: \"*****\" is skipped as a title, but may be a value; give skip: 1"},
-      {"O.5\n1.5\n2.5\n", "t.csv:1: \"O.5\""},
-      {"l0\n20\n", "t.csv:1: "},
-      {"<0.01\n1.5\n", "t.csv:1: "},
-      {"missing\n1.5\n", "t.csv:1: "},
-      {"level\nbroken\n1.5\n", "t.csv:2: "},
-      {"a b\n***** 1.5\n2.0 3.0\n", "t.csv:2: "},
-      {"\"\"\n1.0\n2.0\n", "t.csv:1: this empty row"},
-      {"a,b\n,\n1.5,2\n", "t.csv:2: this empty row"},
-      {"1.5,2\n,\n3,4\n", "t.csv:2: this empty row"},
-      {"1\n2\n\n4\n", "t.csv:3: this empty row"},
-      {"1.5\r\n########\r\n2.5\r\n", "t.csv:2: what follows #"},
-      {"########\n2.5\n", "give skip: 1"},
-      {"1.5\n########", "t.csv:2: what follows #"},
-      {"1.5,2\n#####,3\n4,5\n", "t.csv:2: what follows #"},
-      {"1.5,#####\n2.5,#####\n", "t.csv:1: what follows #"},
-      {"1\n#\u00a1VALOR!\n3\n", "t.csv:2: what follows #"},
-      {"3 values\n{1, 2, 3}", "t.csv:1: this line is skipped"}};
-  for (const auto& [text, warning] : cases) EXPECT_THAT(Sample("t.csv", text).warnings(), HasSubstr(warning)) << text;
-  EXPECT_EQ(Sample("t.csv", "*****\n2\n3\n").skip(1).warnings(), "");
+TEST(Text, StopsAtALineThatMayBeARow) {
+  const TextPairs cases{{"*****\n 2.00\n 3.00\n",
+                         "t.csv:1: \"*****\" may be a title or a value; mend it if it is a row, or give skip: 1"},
+                        {"O.25\n1.5\n2.5\n", "t.csv:1: \"O.25\""},
+                        {"l0\n20\n", "t.csv:1: "},
+                        {"<0.01\n1.5\n", "t.csv:1: "},
+                        {"missing\n1.5\n", "t.csv:1: "},
+                        {"level\nbroken\n1.5\n", "t.csv:2: "},
+                        {"a b\n***** 1.5\n2.0 3.0\n", "t.csv:2: "},
+                        {"broken 1.5\n2.0 3.0\n", "t.csv:1: "},
+                        {"\"\"\n1.0\n2.0\n", "may be a gap, or a row of missing values"},
+                        {"a,b\n,\n1.5,2\n", "t.csv:2: \",\" may be a gap"},
+                        {"1.5,2\n,\n3,4\n", "t.csv:2: this row is empty"},
+                        {"1\n2\n\n4\n", "t.csv:3: this row is empty"},
+                        {"gain\n1\n\n4\n", "t.csv:3: this row is empty"},
+                        {"1\n\n2\n\n\n\n4\n", "t.csv:2: this row is empty"},
+                        {"1.5\r\n########\r\n2.5\r\n", "t.csv:2: what follows #"},
+                        {"########\n2.5\n", "comments: true"},
+                        {"1.5\n########", "t.csv:2: what follows #"},
+                        {"1.5,2\n#####,3\n4,5\n", "t.csv:2: what follows #"},
+                        {"1.5,#####\n2.5,#####\n", "t.csv:1: what follows #"},
+                        {"1\n#\u00a1VALOR!\n3\n", "t.csv:2: what follows #"},
+                        {"3 values\n{1, 2, 3}", "t.csv:1: this line starts with a number"}};
+  for (const auto& [text, cause] : cases) EXPECT_THAT(Sample("t.csv", text).refusal(), HasSubstr(cause)) << text;
+  EXPECT_THAT(Sample("t.csv", "a,b\n,\n1.5,2\n").skip(1).refusal(), HasSubstr("give skip: 2"));
 }
 
-TEST(Text, SaysNothingOfPlainTitlesAndComments) {
-  for (const char* text : {"level\n1\n2\n", "x1,x2\n1,2\n", "Gamma 2.2\n-----\n1\n", "Gamma 2.2 curve\nout (V)\n1\n",
-                           "a b\n--- ---\n1 2\n", "########\n# title\n########\n1\n2\n", "1\n\n2\n\n3\n",
-                           "1 2\n\n3 4\n5 6\n", "1\n# 2\n3\n4\n", ",0,1\n0,1.5,2\n1,3,4\n", "\u503c\n1\n"}) {
-    EXPECT_EQ(Sample("t.csv", text).warnings(), "") << text;
+TEST(Text, TheKeyInAMessageGetsPastIt) {
+  EXPECT_THAT(Sample("t.csv", "*****\n2\n3\n").skip(1).values(), ElementsAre(2, 3));
+  EXPECT_THAT(Sample("t.csv", "a,b\n,\n1.5,2\n").skip(2).values(), ElementsAre(1.5, 2));
+  EXPECT_THAT(Sample("t.csv", "1\n2\n\n4\n").shape(Shape{3}).values(), ElementsAre(1, 2, 4));
+  EXPECT_THAT(Sample("t.csv", "1\n2\n\n4\n").shape(Shape{4}).refusal(), HasSubstr("has 3 elements"));
+  EXPECT_THAT(Sample("t.csv", "1\n########\n2\n").comments(true).values(), ElementsAre(1, 2));
+  EXPECT_THAT(Sample("t.csv", "3 values\n{1, 2, 3}").skip(1).values(), ElementsAre(1, 2, 3));
+}
+
+TEST(Text, PlainTitlesAndCommentsNeedNoKey) {
+  for (const char* text : {"level\n1\n2\n3\n4",
+                           "x1,x2\n1,2\n3,4",
+                           "Gamma 2.2\n-----\n1\n2\n3\n4",
+                           "Gamma 2.2 curve\nout (V)\n1\n2\n3\n4",
+                           "a b\n--- ---\n1 2\n3 4",
+                           "########\n# title\n########\n1\n2\n3\n4",
+                           "1\n\n2\n\n3\n\n4",
+                           "1 2\n\n3 4\n",
+                           "1\n# 9\n2\n3\n4\n",
+                           ",0,1\n0,1,2\n1,3,4\n",
+                           "\u503c\n1\n2\n3\n4",
+                           "\nlevel\n\n1\n2\n3\n4\n\n",
+                           "Table 1\n1, 2\n3, 4",
+                           "time,volts\ns,V\n1,2\n3,4",
+                           "level\n(V)\n1\n2\n3\n4",
+                           "Our run,\nx,y\n1,2\n3,4",
+                           "Our run,\n,\n1,2\n3,4",
+                           "value,error\n1,2\n3,4",
+                           "x,y\n1,2\n######\n3,4",
+                           "8-bit curve\n[1, 2, 3, 4]",
+                           "*****\nOurs\n*****\n1, 2\n3, 4",
+                           "sep=;\nlevel\n1\n2\n3\n4",
+                           ",error\n0,1\n1,2\n2,3\n3,4"}) {
+    EXPECT_THAT(Sample("t.csv", text).values(), ElementsAre(1, 2, 3, 4)) << text;
   }
+}
+
+TEST(Text, ColumnNumbersAboveDecimalsNeedSkip) {
+  for (const char* text : {"0,1,2\n0.5,1.5,2.5\n", "0\t1\t2\n0.5\t1.5\t2.5\n", "0;1;2\n0,5;1,5;2,5\n"}) {
+    Sample frame("t.csv", text);
+    EXPECT_THAT(frame.refusal(), HasSubstr("give skip: 1 if it is a header, or skip: 0 if it is a row")) << text;
+    EXPECT_THAT(frame.skip(1).values(), ElementsAre(0.5, 1.5, 2.5));
+    EXPECT_THAT(frame.skip(0).values(), ElementsAre(0, 1, 2, 0.5, 1.5, 2.5));
+  }
+  EXPECT_THAT(Sample("t.csv", "0,1,2\nFe,1.5,2\n").columns({1}).refusal(), HasSubstr("skip: 1"));
+  EXPECT_THAT(Sample("t.csv", "0\n0.5\n").values(), ElementsAre(0, 0.5));
+  EXPECT_THAT(Sample("t.csv", "0,1,2\n3,4,5\n").values(), ElementsAre(0, 1, 2, 3, 4, 5));
+  EXPECT_THAT(Sample("t.csv", "x,y\n0,1\n0.5,2\n").values(), ElementsAre(0, 1, 0.5, 2));
+}
+
+TEST(Text, WithAShapeThatFitsTheValuesAreOneRun) {
+  for (const char* text : {"1 2 3 4\n5 6\n", "1 2\n3\n4 5\n6\n", "grid\n1, 2, 3, 4,\n5, 6\n", "1\n2 3 4 5 6"}) {
+    Sample grid("t.txt", text);
+    EXPECT_THAT(grid.refusal(), HasSubstr("unless the values are one run and shape gives their number")) << text;
+    EXPECT_THAT(grid.shape(Shape{8}).refusal(), HasSubstr("shape does not fit its 6 values"));
+    EXPECT_THAT(grid.shape(Shape{3, 2}).values(), ElementsAre(1, 2, 3, 4, 5, 6));
+  }
+  EXPECT_THAT(Sample("t.csv", "1,2,3\n4,,6\n").shape(Shape{5}).refusal(), HasSubstr("t.csv:2: \"4,,6\" has no value"));
+}
+
+TEST(Text, ASignAfterAWholeExponentStartsTheNextNumber) {
+  EXPECT_THAT(Sample("t.txt", "-0.25E+01-0.50D-01 0.75E+00\n 0.100-119-.125e+01+0.20E+01\n").values(),
+              ElementsAre(-2.5, -0.05, 0.75, 1e-120, -1.25, 2));
+  EXPECT_THAT(Sample("t.txt", "n 0.25E+01-0.50E+01\n").columns({2}).values(), ElementsAre(-5));
+  EXPECT_THAT(read_all<std::complex<double>>(*parse_text("0.25e+01-0.50e+01j")), ElementsAre(std::complex(2.5, -5.0)));
+  EXPECT_THAT(Sample("t.txt", "0.0-0.5 7\n0.5-1.0 9\n").columns({1}).values(), ElementsAre(7, 9));
+  EXPECT_THAT(Sample("t.txt", "1.250-103.750 2\n").refusal(),
+              AllOf(HasSubstr("is not a number"), Not(HasSubstr("skip"))));
+}
+
+TEST(Text, RowsIgnoresWhatFollows) {
+  Sample sections("t.txt", "first\n1 2\n\n3 4\nsecond; of [two]\n5,5 6\n/* open");
+  EXPECT_THAT(sections.rows(2).values(), ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(sections.skip(5).rows(1).values(), ElementsAre(5.5, 6));
+  EXPECT_THAT(Sample("t.txt", "1\n2\n").rows(3).refusal(), HasSubstr("rows asks for 3, but the table has 2"));
 }
 
 TEST(Text, WithSkipNothingIsGuessed) {

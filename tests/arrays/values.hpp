@@ -16,6 +16,7 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 
 inline std::vector<double> doubles_of(const ArrayPtr& array) {
   return read_all<double>(*convert(array, DType::float64));
@@ -37,6 +38,10 @@ class Sample {
   Sample& skip(int value) { return set(spec_.skip, value); }
   Sample& columns(const std::vector<Column>& value) { return set(spec_.columns, value); }
   Sample& name(const std::string& value) { return set(spec_.name, value); }
+  Sample& rows(int value) { return set(spec_.rows, value); }
+  Sample& comments(bool value) { return set(spec_.comments, value); }
+  Sample& transpose(bool value) { return set(spec_.transpose, value); }
+  Sample& palette(Palette value) { return set(spec_.palette, value); }
   Sample& as_bytes() { return set(spec_.as_bytes, true); }
 
   ArrayPtr array() const { return open_array(spec_); }
@@ -45,13 +50,7 @@ class Sample {
   std::string refusal() const {
     return without_folder(refusal_of([&] { array(); }));
   }
-
-  /// All in one text.
-  std::string warnings() const {
-    std::string text;
-    for (const std::string& warning : open_file(spec_).warnings) text += without_folder(warning) + '\n';
-    return text;
-  }
+  FileTraits traits() const { return open_file(spec_).traits; }
 
  private:
   template <class Key, class Value>

@@ -120,7 +120,7 @@ TEST_F(Program, OneSettingCannotReachBothMeaningsOfCount) {
 }
 
 TEST_F(Program, AFileOnStandardOutputHasItToItself) {
-  dir.write("deck.yaml", "workload: lut\nindices: [0]\noutput: /dev/stdout");
+  dir.write("deck.yaml", "workload: lut\ntable: [7]\nindices: [0]\noutput: /dev/stdout");
   const Words through_a_pipe{"sh", "-c", R"("$0" "$@" | cat)"};
   EXPECT_THAT(output_of({"deck.yaml", "--once"}, through_a_pipe), StartsWith("\x93NUMPY"));
 }
@@ -131,34 +131,27 @@ TEST_F(Program, AReportCannotReplaceAnInput) {
   EXPECT_THAT(refusal_of({"deck.yaml", "--csv", "./gamma.csv"}), HasSubstr("is also the table of \"lut\""));
 }
 
-TEST_F(Program, AnEscapeOutsideDoubleQuotesIsWarnedOfOnce) {
-  const auto warning_for = [this](const std::string& count) {
-    dir.write("deck.yaml", "workload: byte_stream\ninput: [1]\ncount: " + count + "\nsweep: {seed: [1, 2]}");
-    const Finished finished = perch({"check", "deck.yaml"});
-    EXPECT_EQ(finished.code, 0) << finished.err;
-    return finished.err;
+TEST_F(Program, AnEscapeOutsideDoubleQuotesIsRefused) {
+  const auto counting = [this](const std::string& count) {
+    dir.write("deck.yaml", "workload: byte_stream\ninput: [10, 92, 110, 110]\ncount: " + count + "\noutput: n.txt");
+    return Words{"deck.yaml", "--once"};
   };
-  EXPECT_EQ(
-      warning_for(R"('\n')"),
-      R"(warning: deck.yaml:3:8: count: \n counts a backslash and what follows it, since YAML reads escapes only )"
-      R"(in double quotes: write "\n", or put the backslash last if you mean it)"
-      "\n");
-  EXPECT_THAT(warning_for(R"(ab\x00c)"), HasSubstr(R"(write "\x00")"));
-  for (const char* meant : {R"("\n")", R"('n\')", R"('\/')"}) EXPECT_EQ(warning_for(meant), "") << meant;
+  EXPECT_THAT(refusal_of(counting(R"('\n')")), AllOf(StartsWith("deck.yaml:3:8: count: "), HasSubstr(R"(write "\n")")));
+  EXPECT_THAT(refusal_of(counting(R"(ab\x00c)")), HasSubstr(R"(write "\x00")"));
+  for (const auto& [meant, sum] : {std::pair{R"("\n")", "1\n"}, {R"('n\')", "3\n"}}) {
+    output_of(counting(meant));
+    EXPECT_EQ(read_file(dir / "n.txt"), sum);
+  }
 }
 
-TEST_F(Program, ACaseThatReadsAnothersOutputIsWarnedOf) {
-  dir.write("a.csv", "1\n");
-  std::filesystem::create_symlink("a.csv", dir / "link.csv");
-  dir.write(
-      "deck.yaml",
-      "workload: accumulate\naddend: 10\nplacement: global\ncases:\n- {name: first, array: a.csv, output: a.csv}\n"
-      "- {array: link.csv, output: b.csv}");
-  const Finished finished = perch({"deck.yaml", "--once", "--quiet"});
-  EXPECT_EQ(finished.code, 0);
-  EXPECT_THAT(finished.err, StartsWith("warning: deck.yaml:6:11: array: link.csv is the `output` of \"first\", but"));
-  EXPECT_EQ(std::count(finished.err.begin(), finished.err.end(), '\n'), 1);
-  EXPECT_EQ(read_file(dir / "b.csv"), "11.0\n");
+TEST_F(Program, AnOutputNeverChangesTheFormatOfAFile) {
+  for (const std::string name : {"photo.jpeg", "notes"}) {
+    dir.write(name, "mine");
+    dir.write("deck.yaml", small_lookup + ("output: " + name));
+    EXPECT_THAT(refusal_of({"deck.yaml", "--once"}), HasSubstr("name a .npy file"));
+    EXPECT_EQ(read_file(dir / name), "mine");
+  }
+  for (int run = 0; run < 2; ++run) output_of({"deck.yaml", "--once", "--set", "output=result"});
 }
 
 TEST_F(Program, ASmallBudgetCutsMillionsOfLaunchesAndStillVerifies) {

@@ -36,10 +36,8 @@ TEST_F(Program, CountsTheValuesOfANpyAndTheBasesOfAFasta) {
   dir.write("toy.fa", ">made-up GC check\nATATAT\nATGCGC\nGCGCAA\nTTGGCC\n");
   dir.write("gc.yaml",
             "workload: byte_stream\ninput: toy.fa\ncount: GCgc\nfragment: 8\nplacement: global\noutput: sums.npy");
-  const Finished raw = perch({"gc.yaml", "--once", "--quiet"});
-  EXPECT_EQ(raw.code, 0);
-  EXPECT_THAT(raw.err,
-              AllOf(HasSubstr("warning: gc.yaml:2:8: input: toy.fa: is a FASTA file"), HasSubstr("format: fasta")));
+  EXPECT_THAT(refusal_of({"gc.yaml", "--once"}),
+              AllOf(HasSubstr("gc.yaml:2:8: input: toy.fa: is a FASTA file"), HasSubstr("format: fasta")));
   EXPECT_EQ(perch({"gc.yaml", "--once", "--set", "input.format=fasta"}).err, "");
   EXPECT_THAT(load<std::int64_t>("sums.npy", DType::int64, {3}), ElementsAre(0, 8, 4));
 }

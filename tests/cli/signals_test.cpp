@@ -13,7 +13,7 @@ using testing::HasSubstr;
 class StoppedProgram : public Program {
  protected:
   Finished stop_with(int signal) const {
-    dir.write("deck.yaml", std::string("workload: lut\nindices: [0]\n") + briefly +
+    dir.write("deck.yaml", std::string("workload: lut\ntable: [7]\nindices: [0]\n") + briefly +
                                "placement: global\noutput: '{name}.npy'\ncases:\n- name: quick\n- name: endless\n"
                                "  measure: {precision: 0, budget: 600, min_samples: 1e6, max_samples: 1e6}\n");
     dir.write("endless.npy", "old");
@@ -59,11 +59,35 @@ class Interrupted : public Program {
   }
 };
 
+constexpr const char* endless_launches =
+    "workload: args\nseed: 1\nlaunches: 2^22\nsteps: 16\nplacement: global\noutput: out.csv";
+
 TEST_F(Interrupted, InAPassOfMillionsOfLaunches) {
-  dir.write("deck.yaml", "workload: args\nlaunches: 2^22\nsteps: 16\nplacement: global\noutput: out.csv");
+  dir.write("deck.yaml", endless_launches);
   Process process(dir.path(), command({"deck.yaml", "--once"}));
   ASSERT_TRUE(process.runs_until([&] { return files().size() > 2; }));  // The scratch file of the text.
   expect_a_clean_stop(process, SIGTERM);
+}
+
+TEST_F(Interrupted, ByAHangUpWithAPrivateScratchFile) {
+  dir.write("deck.yaml", endless_launches);
+  Process process(dir.path(), command({"deck.yaml", "--once"}, {"env", "--default-signal=HUP"}));
+  ASSERT_TRUE(process.runs_until([&] { return files().size() > 2; }));
+  EXPECT_EQ(std::filesystem::status(dir / *files().begin()).permissions(), std::filesystem::perms(0600));
+  expect_a_clean_stop(process, SIGHUP);
+}
+
+TEST_F(Program, UnderNohupAHangUpChangesNothing) {
+  ASSERT_EQ(mkfifo((dir / "deck.yaml").c_str(), 0600), 0);
+  Process process(dir.path(), command({"deck.yaml", "--once"}, {"nohup"}));
+  {
+    std::fstream deck(dir / "deck.yaml", std::ios::in | std::ios::out);
+    ASSERT_TRUE(process.runs_until([&] { return process.open_files_in(dir.path()) == 1; }));
+    process.signal(SIGHUP);
+    deck << "workload: lut\ntable: [7]\nindices: [0]\noutput: out.csv";
+  }
+  EXPECT_EQ(process.wait().code, 0);
+  EXPECT_EQ(read_file(dir / "out.csv"), "7\n");
 }
 
 TEST_F(Interrupted, WhileATextOutputIsConverted) {
@@ -103,7 +127,7 @@ TEST_F(Program, FilesAreWrittenThoughNobodyReadsStandardOutput) {
 #ifdef PERCH_MPIEXEC
 TEST_F(Interrupted, RanksLeaveNoSharedFileAndReportTheFinishedCases) {
   dir.write("deck.yaml",
-            "workload: args\nplacement: global\n"
+            "workload: args\nseed: 1\nplacement: global\n"
             "cases: [{name: quick, launches: 1}, {launches: 2^22, steps: 16, output: out.csv}]");
   Process process(dir.path(), command({"deck.yaml", "--once", "--json", "r.json"}, on_ranks(2)));
   ASSERT_TRUE(process.runs_until([&] { return files().size() > 2; }));

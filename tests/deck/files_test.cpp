@@ -1,6 +1,5 @@
 #include "arrays/convert.hpp"
 #include "deck/fixture.hpp"
-#include "deck/warnings.hpp"
 
 namespace perch::test {
 namespace {
@@ -43,12 +42,55 @@ TEST_F(DeckFiles, RefuseKeysThatDoNotFit) {
     EXPECT_THAT(error("workload: look\ntable: " + value), testing::HasSubstr(cause));
 }
 
-TEST_F(DeckFiles, WarningsHaveTheDecksLineAndKey) {
-  using testing::ContainsRegex;
-  dir.write("t.csv", "O.5\n1.5\n");
-  EXPECT_THAT(app::deck_warnings({load_one("workload: look\ntable: t.csv\noutput: o.h5")}),
-              testing::ElementsAre(ContainsRegex("deck.yaml:2:8: table: .*t.csv:1: .*skip: 1"),
-                                   ContainsRegex("deck.yaml:3:9: output: .*o.h5 is written in NumPy's")));
+TEST_F(DeckFiles, TakeRowsCommentsAndTranspose) {
+  dir.write("t.csv", "a,1,2\n#,3,4\nend\n");
+  EXPECT_THAT(table_of("{file: t.csv, columns: [1, 2], rows: 2, comments: false, transpose: true}"),
+              testing::ElementsAre(1, 3, 2, 4));
+  EXPECT_THAT(error("workload: look\ntable: {file: t.csv, palette: colors}"),
+              testing::HasSubstr("does not take palette"));
+}
+
+TEST_F(DeckFiles, AQuotedNumberIsANumberUnlessAFileHasThatName) {
+  EXPECT_THAT(table_of("'0.25'"), testing::ElementsAre(0.25));
+  dir.write("2024", "7 8\n");
+  EXPECT_THAT(table_of("'2024'", {"table.format=text"}), testing::ElementsAre(7, 8));
+  EXPECT_THAT(error("workload: look\ninput: '7'"), testing::HasSubstr("7: cannot open"));
+}
+
+TEST_F(DeckFiles, TheOnlyTagIsStr) {
+  dir.write("t.csv", "2023,2024\n1,2\n");
+  EXPECT_THAT(table_of("{file: t.csv, columns: !!str 2024}"), testing::ElementsAre(2));
+  EXPECT_THAT(table_of("{file: t.csv, columns: !!str '2023'}"), testing::ElementsAre(1));
+  for (const char* value : {"!!float 1", "!include t.csv", "!!set {a: 1}", "!!omap [1]"})
+    EXPECT_THAT(error(std::string("workload: look\ntable: ") + value), testing::HasSubstr("no YAML tag but !!str"))
+        << value;
+  EXPECT_THAT(error("workload: look\n'<<': {table: 1}"), testing::HasSubstr("unknown key"));
+}
+
+TEST_F(DeckFiles, ANoBreakSpaceInTheSyntaxIsNamed) {
+  for (const char* line :
+       {"table:\u00a0[1]\nindices: [0]", "table: \u00a0[1]", "table: [1,\u00a02]", "\u00a0\u00a0table: 1"})
+    EXPECT_THAT(error(std::string("workload: look\n") + line),
+                testing::ContainsRegex("deck.yaml:2:[0-9]+: this is a no-break space"));
+  EXPECT_THAT(names("workload: look # note:\u00a0a\nname: 'a:\u00a0b'\nletters: a\u00a0b"),
+              testing::ElementsAre("a:\u00a0b"));
+}
+
+TEST_F(DeckFiles, AnInlineListOfBytesHasOneForEachNumber) {
+  EXPECT_EQ(array(load_one("workload: look\ninput: [0, 10, 255]"), "input").bytes(), 3);
+  EXPECT_EQ(array(load_one("workload: look\ninput: {values: [256], dtype: uint16}"), "input").bytes(), 2);
+  EXPECT_THAT(error("workload: look\ninput: [256]"), testing::HasSubstr("dtype"));
+}
+
+TEST_F(DeckFiles, ACaseCannotReadAnEarlierOnesOutput) {
+  const std::string writer = "- {name: writer, output: t.csv}\n";
+  const std::string reader = "- {table: link.csv}\n";
+  std::filesystem::create_symlink("t.csv", dir / "link.csv");
+  const std::string cause = "deck.yaml:4:11: table: link.csv is the `output` of \"writer\"";
+  EXPECT_THAT(error("workload: look\ncases:\n" + writer + reader), testing::StartsWith(cause));
+  dir.write("t.csv", "1\n");
+  EXPECT_THAT(error("workload: look\ncases:\n" + writer + reader), testing::StartsWith(cause));
+  EXPECT_EQ(load("workload: look\ncases:\n" + reader + writer).size(), 2U);
 }
 
 }  // namespace

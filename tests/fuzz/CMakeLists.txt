@@ -26,7 +26,6 @@ foreach(folder app/arrays app/deck lib/src/study/report)
 endforeach()
 target_sources(arrays PRIVATE ${root}/lib/src/names.cpp ${root}/lib/src/host.cpp ${root}/lib/src/atomic_file.cpp)
 include(${root}/cmake/Images.cmake)
-target_compile_options(perch_images PRIVATE -fno-sanitize=undefined) # stb overflows integers on damaged pixels.
 target_link_libraries(arrays fmt::fmt perch_images)
 target_link_libraries(deck arrays yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
 target_link_libraries(report arrays nlohmann_json::nlohmann_json)

@@ -37,6 +37,14 @@ TEST(Colours, ARowOrAColumnIsAPlainTableUnlessTheIndicesFitIt) {
   EXPECT_TRUE(colours_are({{"table", integers({3, 1}, tens)}, {"indices", integers({3}, {0, -1, 0})}}, {3}, tens));
 }
 
+TEST(Colours, AColumnThatFitsOnlyByClippingNeedsALayout) {
+  Settings settings{
+      {"table", integers({3, 1}, {10, 20, 30})}, {"indices", integers({3}, {2, 2, 0})}, {"bounds", "clip"}};
+  EXPECT_THAT(refusal("lut", settings), HasSubstr("give it `shape: 3`, or set `layout: per_item`"));
+  settings.emplace_back("layout", "per_item");
+  EXPECT_TRUE(colours_are(settings, {3}, {10, 20, 30}));
+}
+
 TEST(Colours, RefusalsNameTheLayout) {
   const ArrayPtr grey = integers({2, 2}, {0, 3, 2, 1});
   EXPECT_THAT(refusal("lut", {{"table", four_colours({4, 3})}, {"indices", grey}}), HasSubstr("`layout`"));

@@ -73,15 +73,21 @@ TEST(ContractionVerify, DividesTheShiftByTheUnit) {
   EXPECT_FALSE(batch.judge(ComplexDoubles{1, 0, 6, 0}).passed);
 }
 
-TEST(ContractionVerify, LetsDegreesBelowTheTypeUnderflowButNotThoseAbove) {
+TEST(ContractionVerify, AnUnderflowPointsToTheLengthUnit) {
   ComplexFloats in(9);
   in[0] = 1;
   const HostChunk batch(
       "contraction", {{"coefficients", array_of(DType::complex64, {9}, in)}, {"shifts", doubles({3}, {0, 0, 1e-22})}});
   ComplexFloats out = in;
-  EXPECT_THAT(batch.judge(out).detail, AllOf(HasSubstr("degree 1"), HasSubstr("length_unit")));
   out[2] = 1e-22F;
-  EXPECT_TRUE(batch.judge(out).passed);
+  EXPECT_THAT([&] { batch.judge(out); }, testing::ThrowsMessage<InputError>(
+                                             HasSubstr("length_unit: the translation of row 0 underflows a float")));
+
+  // Tiny numbers that are right, and degrees that are truly zero, pass.
+  in[0] = 1e-35F;
+  const HostChunk unmoved("contraction",
+                          {{"coefficients", array_of(DType::complex64, {9}, in)}, {"shifts", doubles({3}, {0, 0, 0})}});
+  EXPECT_TRUE(unmoved.judge(in).passed);
 }
 
 TEST(ContractionVerify, AnOverflowPointsToTheLengthUnit) {

@@ -48,6 +48,7 @@ TEST(Properties, AnyLookupEqualsTheReference) {
         "lut",
         {{"table", any_array(any_integer_type(), rows == 0 ? Shape{entries} : Shape{rows, entries})},
          {"indices", any_array(any_integer_type(), rows == 0 ? Shape{units} : Shape{units, rows})},
+         {"layout", "per_item"},
          {"bounds", any_of<std::string>({"clip", "wrap"})},
          {"rounds", any_of<std::int64_t>({1, 1, 2, 5})}},
         units);

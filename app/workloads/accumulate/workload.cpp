@@ -26,7 +26,7 @@ Shape default_array_shape(const Case& deck_case) {
 }
 
 Operand accumulate_array(const Case& deck_case) {
-  Operand array = given_or_random(deck_case, "array", DType::float32, default_array_shape(deck_case));
+  Operand array = given_or_random(deck_case, "array", DType::float32, default_array_shape(deck_case), {"addend"});
   // A list or a text file of whole numbers arrives as int64.
   if (array.dtype() == DType::int64) return array.as(DType::float64, Integers::exact);
   if (array.dtype() != DType::float32 && array.dtype() != DType::float64) {
@@ -37,7 +37,7 @@ Operand accumulate_array(const Case& deck_case) {
 
 Operand accumulate_addend(const Case& deck_case, const Operand& array) {
   const Shape row = array.shape().empty() ? Shape{} : Shape{array.shape().back()};
-  const Operand addend = given_or_random(deck_case, "addend", array.dtype(), row);
+  const Operand addend = given_or_random(deck_case, "addend", array.dtype(), row, {"array"});
   const bool scalar = addend.shape().empty() || addend.shape() == Shape{1};
   if (!scalar && addend.shape() != row && addend.shape() != array.shape()) {
     throw addend.error(fmt::format("{}, but must be a number, a row {} or of the array's shape {}",

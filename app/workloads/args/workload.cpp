@@ -63,6 +63,7 @@ ConstantLists given_constants(const Case& deck_case, const NumberLists& lists) {
 
 ArgsConfig args_config(const Case& deck_case) {
   refuse_both(deck_case, "argument_bytes", "constants");
+  refuse_forgotten(deck_case, "constants", {"argument_bytes", "input"});
   ArgsConfig config;
   const auto* lists = deck_case.find<NumberLists>("constants");
   config.constants = lists != nullptr
@@ -90,7 +91,7 @@ class ArgsProblem : public Problem {
  public:
   explicit ArgsProblem(const Case& deck_case)
       : config_(args_config(deck_case)),
-        input_(given_or_random(deck_case, "input", DType::float32, {16384}).as(DType::float32)),
+        input_(given_or_random(deck_case, "input", DType::float32, {16384}, {"argument_bytes"}).as(DType::float32)),
         reference_(config_.constants, updates()) {
     if (!is_bounded(reference_.offset())) throw deck_case.error("constants", "c1[1]/c0[2] + s overflows a float");
     layout_.units = input_.size();

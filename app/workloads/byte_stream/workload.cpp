@@ -40,8 +40,25 @@ class RawBytes : public Array {
   ArrayPtr source_;
 };
 
+/// The first of YAML's escapes for a byte, such as `\n` or `\x00`, that is still spelt out; empty if there is none.
+std::string unread_escape(const std::string& characters) {
+  constexpr std::string_view letters = "0abtnvfrexu";
+  for (std::size_t at = 0; at + 1 < characters.size(); ++at) {
+    const char next = characters[at + 1];
+    if (characters[at] == '\\' && letters.find(next) != std::string_view::npos)
+      return characters.substr(at, next == 'u' ? 6 : next == 'x' ? 4 : 2);
+  }
+  return {};
+}
+
 ByteWeights counted_characters(const Case& deck_case, const std::string& characters) {
   if (characters.empty()) throw deck_case.error("count", "names no characters");
+  if (const std::string escape = unread_escape(characters); !escape.empty()) {
+    throw deck_case.error("count",
+                          fmt::format("{0} would count a backslash and what follows it, since YAML reads escapes only "
+                                      "in double quotes; write \"{0}\", or put the backslash last if you mean it",
+                                      escape));
+  }
   ByteWeights weights{};
   for (const char character : characters) {
     const auto byte = static_cast<unsigned char>(character);
@@ -51,17 +68,6 @@ ByteWeights counted_characters(const Case& deck_case, const std::string& charact
     weights[byte] = 1;
   }
   return weights;
-}
-
-/// The first of YAML's escapes for a byte, such as `\n` or `\x00`, that is still spelt out; empty if there is none.
-std::string unread_escape(const std::string& characters) {
-  constexpr std::string_view letters = "0abtnvfrex";
-  for (std::size_t at = 0; at + 1 < characters.size(); ++at) {
-    const char next = characters[at + 1];
-    if (characters[at] == '\\' && letters.find(next) != std::string_view::npos)
-      return characters.substr(at, next == 'x' ? 4 : 2);
-  }
-  return {};
 }
 
 ByteWeights listed_weights(const Operand& given) {
@@ -88,7 +94,7 @@ ByteWeights byte_weights(const Case& deck_case) {
 class ByteStreamProblem : public Problem {
  public:
   explicit ByteStreamProblem(const Case& deck_case) : config_{byte_weights(deck_case)}, reference_(config_.weights) {
-    const Operand input = given_or_random(deck_case, "input", DType::uint8, {default_stream_bytes});
+    const Operand input = given_or_random(deck_case, "input", DType::uint8, {default_stream_bytes}, {"weights"});
     const std::int64_t bytes = input.array()->bytes();
     config_.fragment = std::max<std::int64_t>(1, std::min(bytes, deck_case.value_or("fragment", bytes)));
     for (const std::int64_t weight : config_.weights) {
@@ -167,16 +173,6 @@ class ByteStreamWorkload : public Workload {
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
     return std::make_unique<ByteStreamProblem>(deck_case);
-  }
-
-  std::vector<std::string> warnings(const Case& deck_case) const override {
-    const std::string escape = unread_escape(deck_case.value_or<std::string>("count", ""));
-    if (escape.empty()) return {};
-    return {deck_case
-                .error("count", fmt::format("{0} counts a backslash and what follows it, since YAML reads escapes only "
-                                            "in double quotes: write \"{0}\", or put the backslash last if you mean it",
-                                            escape))
-                .what()};
   }
 };
 

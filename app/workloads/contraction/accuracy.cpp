@@ -16,7 +16,7 @@ using greengard::Wide;
 
 struct PrecisionLimits {
   Wide tolerance;
-  Wide floor;      ///< Added to a magnitude: below it, sums lose digits to underflow whatever the kernel.
+  Wide floor;      ///< Below it, sums may lose digits to underflow whatever the kernel.
   Wide safe_high;  ///< Adapter scale by factorials on the way, so only half the range of exponents is safe.
 };
 
@@ -68,7 +68,7 @@ Mismatch compare_sum(const std::vector<Translation>& terms, const Expansion& fou
 
   Mismatch worst;
   for (int j = 0; j < static_cast<int>(errors.size()); ++j) {
-    const Wide scale = magnitudes[j] + limits.floor;
+    const Wide scale = std::max(magnitudes[j], std::numeric_limits<Wide>::min());
     const auto error = static_cast<double>(errors[j] / scale);
     worst.error = std::max(worst.error, error);
     if (errors[j] <= limits.tolerance * scale) continue;
@@ -79,6 +79,16 @@ Mismatch compare_sum(const std::vector<Translation>& terms, const Expansion& fou
                         complex_text(expected[i]), near_underflow ? "; so near underflow, set `length_unit`" : "")};
   }
   return worst;
+}
+
+double underflow_threshold(bool in_double) { return static_cast<double>(2 * precision_limits(in_double).floor); }
+
+bool Translation::underflows_in(const Expansion& found) const {
+  const PerDegree magnitudes = greengard::magnitudes(op, greengard::norms(in), greengard::length(shift));
+  const auto is_tiny = [this](Wide magnitude) {
+    return magnitude > 0 && magnitude < precision_limits(in_double).floor;
+  };
+  return std::any_of(magnitudes.begin(), magnitudes.end(), is_tiny) && !compare_sum({*this}, found).passed;
 }
 
 bool Translation::may_overflow() const {

@@ -144,6 +144,10 @@ ContractionInputs contraction_inputs(const Case& deck_case) {
   if (deck_case.value_or<std::string>("symmetry", "none") == "real") config.symmetry = fmm::Symmetry::real;
 
   std::optional<Operand> coefficients = operand_if_given(deck_case, "coefficients");
+  const std::vector<std::string> generating{"order", "count", "size", "precision", "shift_count", "shifts"};
+  refuse_forgotten(deck_case, "coefficients", generating);
+  refuse_forgotten(deck_case, "shifts",
+                   coefficients ? std::vector<std::string>{"shift_count", "coefficients"} : generating);
   std::int64_t count = 0;
   if (coefficients) {
     count = adopt_coefficients(deck_case, *coefficients, config);

@@ -96,13 +96,16 @@ class ContractionProblem : public Problem {
   void check_output(const Chunk& host) const override {
     // A NaN that the inputs do not explain is a wrong kernel's, and is left for verify.
     const auto bad = find_first(host.units.count, [&](std::int64_t row) {
-      return !is_finite(row_of(host.output, row)) && translation(host, row).may_overflow();
+      const Coefficient* found = row_of(host.output, row);
+      if (!is_finite(found)) return translation(host, row).may_overflow();
+      return has_tiny_degree(found) && translation(host, row).underflows_in(widen(found));
     });
     if (!bad) return;
     throw inputs_.units.error(fmt::format(
-        "the translation of row {} overflows a {}; set this key to the side of the boxes, and store the coefficients "
-        "as M/u^n and L*u^(n+1)",
-        host.units.first + *bad, config().in_double ? "double" : "float"));
+        "the translation of row {} {} a {}; set this key to the side of the boxes, and store the coefficients "
+        "as M/u^n and L*u^(n+1){}",
+        host.units.first + *bad, is_finite(row_of(host.output, *bad)) ? "underflows" : "overflows",
+        config().in_double ? "double" : "float", config().in_double ? "" : "; or compute in double"));
   }
 
   Mismatch verify(const Chunk& host, Span sample) const override {
@@ -141,6 +144,16 @@ class ContractionProblem : public Problem {
   bool is_finite(const Coefficient* row) const {
     return std::all_of(row, row + width_,
                        [](Coefficient c) { return std::isfinite(c.real()) && std::isfinite(c.imag()); });
+  }
+
+  bool has_tiny_degree(const Coefficient* row) const {
+    const auto is_tiny = [least = static_cast<Real>(underflow_threshold(config().in_double))](Coefficient c) {
+      return std::abs(c.real()) < least && std::abs(c.imag()) < least;
+    };
+    for (int n = 0; n <= config().order; ++n) {
+      if (std::all_of(row + greengard::slot(n, -n), row + greengard::slot(n, n) + 1, is_tiny)) return true;
+    }
+    return false;
   }
 
   bool is_exactly_symmetric(const Coefficient* row) const {

@@ -6,6 +6,8 @@
 #include <limits>
 
 #include "arrays/shape.hpp"
+#include "workloads/lut/images.hpp"
+#include "workloads/lut/keys.hpp"
 
 namespace perch::app {
 namespace {
@@ -48,12 +50,66 @@ bool reaches_second_entry(const Operand& indices) {
   return false;
 }
 
+/// A row or a column is a plain table, unless the indices make sense of it as it stands.
+bool is_plain_vector(const Case& deck_case, const LutOperands& operands) {
+  const auto& [table, indices, layout, deep_png] = operands;
+  const bool has_layout = deck_case.settings.count("layout") != 0;
+  if (indices.shape().empty() || indices.shape().back() != layout.rows) return true;
+  if (indices.traits().channels > 0 && !has_layout) return true;
+  if (layout.entries != 1 || layout.rows == 1 || indices.array()->as_indices_below(1) || !reaches_second_entry(indices))
+    return false;
+  if (deck_case.value_or<std::string>("bounds", "error") == "error") return true;
+  if (has_layout) return false;
+  throw table.error(fmt::format(
+      "{}, which may be one table or a single entry for each item; give it `shape: {}`, or set `layout: per_item`",
+      table.description(), table.size()));
+}
+
+/// Throws unless each index has its row or column of the table.
+void require_fit(const LutOperands& operands) {
+  const auto& [table, indices, layout, deep_png] = operands;
+  if (!indices.shape().empty() && indices.shape().back() == layout.rows) return;
+  const bool by_column = layout.kind == TableLayout::channels;
+  const bool in_colour = indices.traits().channels > 1;
+  const char* advice = "If its rows are colours, set `layout` to palette or channels";
+  if (by_column)
+    advice =
+        in_colour ? "`columns` chooses among a text table's" : "To give each index a whole row, set `layout: palette`";
+  if (!by_column && in_colour) advice = "If its rows are colours, set `layout: channels`";
+  throw indices.error(
+      fmt::format("{}, but the last extent must be {}: one index for each {} of the table {}. {}. If a column numbers "
+                  "the rows, leave it out with `columns`",
+                  indices.description(), layout.rows, by_column ? "column" : "row", shape_text(table.shape()), advice));
+}
+
+/// Integers that count the table's rows from 0.
+Operand row_numbers(const Case& deck_case, const LutOperands& operands) {
+  const auto& [table, indices, layout, deep_png] = operands;
+  if (const auto* keys = deck_case.find<ArrayPtr>("keys")) {
+    if (deck_case.value_or<std::string>("bounds", "error") != "error")
+      throw deck_case.error("bounds", "must be error with `keys`, since an index that is no key has no row");
+    if (deck_case.value_or<std::int64_t>("rounds", 1) > 1) refuse_both(deck_case, "rounds", "keys");
+    return {deck_case, "indices", rows_by_key({deck_case, "keys", *keys}, indices, layout.entries)};
+  }
+  if (ArrayPtr limited = table.size() == 0 ? nullptr : indices.array()->as_indices_below(layout.entries))
+    return {deck_case, "indices", std::move(limited)};
+  if (const FileTraits& file = table.traits(); !file.key_column.empty()) {
+    throw table.error(fmt::format(
+        "the column \"{0}\" of {1} numbers its rows, but not as 0, 1, 2, ..; if the indices are those numbers, add "
+        "`keys` "
+        "with the same file and `columns: {2}`. To count the rows from 0 instead, give the table `skip: {3}`",
+        file.key_column, table.array()->origin(), file.key_index, file.lines_above));
+  }
+  return is_integer(indices.dtype()) ? indices
+                                     : indices.as(indices.dtype() == DType::boolean ? DType::uint8 : DType::int64);
+}
+
 }  // namespace
 
 LutOperands lut_operands(const Case& deck_case) {
   const auto name = deck_case.value_or<std::string>("layout", "per_item");
   const Operand table =
-      given_or_random(deck_case, "table", DType::uint8, name == "per_item" ? Shape{256} : Shape{256, 3});
+      given_or_random(deck_case, "table", DType::uint8, name == "per_item" ? Shape{256} : Shape{256, 3}, {"indices"});
   TableLayout layout = stated_layout(table, name);
   if (size_of(table.dtype()) > 8) throw table.error(table.description() + ", but an entry has at most 8 bytes");
   if (table.size() > max_table_entries)
@@ -71,32 +127,19 @@ LutOperands lut_operands(const Case& deck_case) {
   const DType narrowest = layout.entries <= 256     ? DType::uint8
                           : layout.entries <= 65536 ? DType::uint16
                                                     : DType::uint32;
-  Operand indices =
-      given_or_random(deck_case, "indices", narrowest, per_row ? Shape{units, layout.rows} : Shape{units});
+  const Operand indices =
+      given_or_random(deck_case, "indices", narrowest, per_row ? Shape{units, layout.rows} : Shape{units}, {"table"});
 
-  // A row or a column is a plain table, unless the indices make sense of it as it stands.
-  const bool fits = !per_row || (!indices.shape().empty() && indices.shape().back() == layout.rows);
-  if (per_row && has_one_long_axis(table.shape())) {
-    const bool checked = deck_case.value_or<std::string>("bounds", "error") == "error";
-    if (!fits ||
-        (layout.entries == 1 && checked && !indices.array()->as_indices_below(1) && reaches_second_entry(indices)))
-      layout = plain_layout(table);
-  } else if (!fits) {
-    throw indices.error(fmt::format(
-        "{}, but the last extent must be {}: one index for each {} of the table {}. {}", indices.description(),
-        layout.rows, layout.kind == TableLayout::channels ? "column" : "row", shape_text(table.shape()),
-        layout.kind == TableLayout::channels ? "To give each index a whole row, set `layout: palette`"
-                                             : "If its rows are colours, set `layout` to palette or channels"));
-  }
+  const bool is_vector = per_row && has_one_long_axis(table.shape());
+  if (is_vector && is_plain_vector(deck_case, {table, indices, layout})) layout = plain_layout(table);
+  if (table.size() == 0 && indices.size() > 0) throw table.error(table.description() + ": there is nothing to look up");
 
-  if (table.size() == 0) {
-    if (indices.size() > 0) throw table.error(table.description() + ": there is nothing to look up");
-  } else if (ArrayPtr limited = indices.array()->as_indices_below(layout.entries)) {
-    return {table, {deck_case, "indices", std::move(limited)}, layout};
-  }
-  if (!is_integer(indices.dtype()))
-    indices = indices.as(indices.dtype() == DType::boolean ? DType::uint8 : DType::int64);
-  return {table, indices, layout};
+  LutOperands operands{table, indices, layout};
+  check_image_layout(deck_case, operands);
+  fit_table_to_image(deck_case, operands);
+  if (per_row && !is_vector) require_fit(operands);
+  operands.indices = row_numbers(deck_case, operands);
+  return operands;
 }
 
 }  // namespace perch::app

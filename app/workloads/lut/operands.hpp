@@ -9,6 +9,7 @@ struct LutOperands {
   Operand table;
   Operand indices;
   TableLayout layout;
+  bool deep_png = false;  ///< The output is a PNG, and some entry needs 16 bits.
 };
 
 /// A case's arrays, given or generated, and how their shapes fit together. Throws InputError if they do not.

@@ -43,6 +43,7 @@ class LutProblem : public Problem {
     layout_.output_dtype = table_.dtype();
     layout_.output_shape = indices_.shape();
     if (operands.layout.kind == TableLayout::palette) layout_.output_shape.push_back(operands.layout.rows);
+    layout_.deep_png = operands.deep_png;
     layout_.table_bytes = table_.array()->bytes();
     layout_.items = indices_.size() * reference_.rounds;
     layout_.item_name = "lookup";
@@ -71,8 +72,8 @@ class LutProblem : public Problem {
     const Span span = indices_of(host.units);
     if (const auto bad = reference_.first_outside(host.inputs[0], span.count)) {
       throw indices_.error_at(span.first + *bad, reference_.index_text(host.inputs[0], *bad),
-                              fmt::format("a table of {0} entries takes -{0} to {1} (or set `bounds` to clip or wrap)",
-                                          reference_.layout.entries, reference_.layout.entries - 1));
+                              fmt::format("a table of {0} entries takes -{0} to {1}. {2}", reference_.layout.entries,
+                                          reference_.layout.entries - 1, bounds_advice()));
     }
   }
 
@@ -103,6 +104,15 @@ class LutProblem : public Problem {
   }
 
  private:
+  /// Clipping hides a table that is too short, lies on its side or numbers its rows from 1, so it comes last.
+  std::string bounds_advice() const {
+    const TableLayout& table = reference_.layout;
+    if (table.kind != TableLayout::per_item && table.rows > table.entries)
+      return "If each of its rows is a channel, give it `transpose: true`";
+    if (indices_.traits().white > 0) return "It needs a row for each level of the image, from 0";
+    return "If its rows have other numbers, give them as `keys`; `bounds` is for indices that are meant to lie outside";
+  }
+
   Span elements(Span units) const {
     return {units.first * reference_.layout.rows, units.count * reference_.layout.rows};
   }
@@ -127,6 +137,8 @@ class LutWorkload : public Workload {
         {"table", KeyKind::array, "[K], or two axes as `layout` says; entries of 1 to 8 bytes (default: 256 bytes)"},
         array_key("indices", "Integers of any shape, ending in G for a table [G, K] (default: 2^24 random)",
                   DType::uint32),
+        array_key("keys", "[K] whole numbers that name the table's rows; any other index is out of bounds",
+                  DType::int64),
         {"layout",
          KeyKind::choice,
          "A table with two axes: [G, K] with a row for each item (the default), or colours [K, C], of which each index "
@@ -149,6 +161,13 @@ class LutWorkload : public Workload {
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
     return std::make_unique<LutProblem>(deck_case, lut_operands(deck_case));
+  }
+
+  /// A palette takes labels, and only colours have channels. A table of colours is never labels.
+  std::optional<Palette> palette(const Case& deck_case, const std::string& key) const override {
+    const auto layout = deck_case.value_or<std::string>("layout", "per_item");
+    if (layout == "per_item" || key == "keys") return std::nullopt;
+    return layout == "palette" && key == "indices" ? Palette::indices : Palette::colours;
   }
 };
 

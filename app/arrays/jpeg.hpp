@@ -5,10 +5,7 @@
 
 namespace perch::app {
 
-/// Grey or RGB, as stored: no orientation or profile is applied.
+/// Grey or RGB, turned upright as its Exif orientation says. No colour profile is applied.
 Reading read_jpeg(const InputFile& file);
-
-/// RGB or RGBA, or grey if it has a palette of greys.
-Reading read_bmp(const InputFile& file);
 
 }  // namespace perch::app

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+
+#include "model/array.hpp"
+
+namespace perch::app {
+
+/// Calls `visit(value, position)` for each of these elements in turn, with little memory. T is their type.
+template <class T, class Visitor>
+void for_each_element(const Array& array, Span elements, const Visitor& visit) {
+  std::vector<T> block;
+  for (std::int64_t at = elements.first; at < elements.end();) {
+    block.resize(std::min<std::int64_t>(1 << 14, elements.end() - at));
+    array.read({at, static_cast<std::int64_t>(block.size())}, block.data());
+    for (const T value : block) visit(value, at++);
+  }
+}
+
+template <class T, class Visitor>
+void for_each_element(const Array& array, const Visitor& visit) {
+  for_each_element<T>(array, {0, array.size()}, visit);
+}
+
+}  // namespace perch::app

@@ -1,0 +1,98 @@
+#include "arrays/totals.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "arrays/blocks.hpp"
+#include "arrays/elements.hpp"
+
+namespace perch::app {
+namespace {
+
+bool is_any_label(std::string_view text, std::initializer_list<std::string_view> labels) {
+  if (!text.empty() && text.back() == ':') text.remove_suffix(1);
+  return std::any_of(labels.begin(), labels.end(), [&](auto label) { return is_column_name(text, label); });
+}
+
+/// Below a table, more words mean a summary than within one.
+bool has_summary_word(std::string_view row) {
+  for (std::string_view word; !(word = take_word(row, any_separator)).empty();) {
+    if (is_any_label(word, {"total", "totals", "sum", "sums", "mean", "average", "summe", "gesamt", "somme", "suma",
+                            "totale", "totaal"}))
+      return true;
+  }
+  return false;
+}
+
+struct ColumnSum {
+  double sum = 0;
+  double size = 0;  ///< Of the terms' magnitudes.
+  std::int64_t terms = 0;
+  double latest = 0;
+
+  void add(double value) {
+    sum += latest = value;
+    size += std::abs(value);
+    terms += value != 0 ? 1 : 0;
+  }
+  bool is_near(double a, double b) const { return std::abs(a - b) <= 1e-7 * size; }
+};
+
+/// If the last row holds the sums of those above, the number of additions that bear that out; else nothing. Zeros,
+/// terms that cancel and series that double add up by design, and a narrow table with both signs often does by chance.
+std::optional<std::int64_t> confirming_additions(const Array& table) {
+  const std::int64_t rows = table.shape()[0];
+  const std::int64_t width = table.shape()[1];
+  if (rows < 3 || parts_of(table.dtype()) == 2) return std::nullopt;
+  std::vector<ColumnSum> columns(width);
+  std::vector<double> last(width);
+  visit_part_type(table.dtype(), [&](auto zero) {
+    for_each_element<decltype(zero)>(table, [&](auto value, std::int64_t at) {
+      const std::int64_t column = at % width;
+      if (at >= width) columns[column].add(last[column]);
+      last[column] = static_cast<double>(value);
+    });
+  });
+  std::int64_t additions = 0;
+  for (std::int64_t i = 0; i < width; ++i) {
+    const ColumnSum& column = columns[i];
+    if (!std::isfinite(column.size) || !column.is_near(column.sum, last[i])) return std::nullopt;
+    const bool by_design = column.is_near(column.sum, 0) || column.is_near(column.sum, 2 * column.latest);
+    if (!by_design && (width > 2 || column.is_near(std::abs(column.sum), column.size))) additions += column.terms - 1;
+  }
+  return additions;
+}
+
+}  // namespace
+
+void Totals::observe(std::string_view row, int line, bool labelled) {
+  last_.text = row.substr(0, 4096);
+  last_.number = line;
+  for (FieldCursor field(row, separator_); labelled && named_.number == 0 && field.next();) {
+    if (is_any_label(field.text(), {"total", "subtotal", "grand total", "sum"})) named_ = last_;
+  }
+}
+
+void Totals::check(const Array& table, const std::string& origin) const {
+  constexpr std::int64_t beyond_chance = 4;
+  const std::int64_t rows = table.shape()[0];
+  if (named_.number > 0 && named_.number != last_.number) {
+    throw error_at(origin, named_.number,
+                   fmt::format("{} may be a total; remove it, or give rows: {} if it is data like the other rows",
+                               excerpt(trim(named_.text)), rows));
+  }
+  const auto label_of = [this](std::string_view row) { return field_at(row, separator_, 0); };
+  const std::optional<std::int64_t> additions = confirming_additions(table);
+  const bool lost_label = !label_of(heading_.row_start).empty() && label_of(last_.text).empty();
+  const bool adds_up = additions && (*additions >= beyond_chance || lost_label);
+  if (rows > 1 && (adds_up || named_.number > 0 || has_summary_word(last_.text))) {
+    throw error_at(origin, last_.number,
+                   fmt::format("{} may be a total of the rows above; give rows: {} to leave it out, or rows: {} if it "
+                               "is data",
+                               excerpt(trim(last_.text)), rows - 1, rows));
+  }
+}
+
+}  // namespace perch::app
