@@ -83,6 +83,14 @@ TEST(ContractionVerify, AnUnderflowPointsToTheLengthUnit) {
   EXPECT_THAT([&] { batch.judge(out); }, testing::ThrowsMessage<InputError>(
                                              HasSubstr("length_unit: the translation of row 0 underflows a float")));
 
+  // Degree 0 of this L2L is of a fair size, 1e-14, but comes from the square of the shift.
+  ComplexFloats steep(9);
+  steep[6] = 1e30F;
+  const HostChunk local("contraction", {{"operator", "l2l"},
+                                        {"coefficients", array_of(DType::complex64, {9}, steep)},
+                                        {"shifts", doubles({3}, {0, 0, 1e-22})}});
+  EXPECT_THAT([&] { local.judge(steep); }, testing::ThrowsMessage<InputError>(HasSubstr("underflows")));
+
   // Tiny numbers that are right, and degrees that are truly zero, pass.
   in[0] = 1e-35F;
   const HostChunk unmoved("contraction",

@@ -17,13 +17,14 @@ using greengard::Wide;
 struct PrecisionLimits {
   Wide tolerance;
   Wide floor;      ///< Below it, sums may lose digits to underflow whatever the kernel.
+  Wide least;      ///< The least subnormal number.
   Wide safe_high;  ///< Adapter scale by factorials on the way, so only half the range of exponents is safe.
 };
 
 template <class Real>
 PrecisionLimits limits_for(Wide tolerance) {
   using Limits = std::numeric_limits<Real>;
-  return {tolerance, Limits::min() / Limits::epsilon(), std::sqrt(Limits::max())};
+  return {tolerance, Limits::min() / Limits::epsilon(), Limits::denorm_min(), std::sqrt(Limits::max())};
 }
 
 PrecisionLimits precision_limits(bool in_double) {
@@ -83,12 +84,24 @@ Mismatch compare_sum(const std::vector<Translation>& terms, const Expansion& fou
 
 double underflow_threshold(bool in_double) { return static_cast<double>(2 * precision_limits(in_double).floor); }
 
+bool has_tiny_power(fmm::Operator op, int order, const greengard::Vector& shift, bool in_double) {
+  const auto distance = static_cast<double>(greengard::length(shift));
+  return distance > 0 &&
+         std::pow(distance, op == fmm::Operator::m2l ? -(2 * order + 1) : order) < underflow_threshold(in_double);
+}
+
 bool Translation::underflows_in(const Expansion& found) const {
-  const PerDegree magnitudes = greengard::magnitudes(op, greengard::norms(in), greengard::length(shift));
-  const auto is_tiny = [this](Wide magnitude) {
-    return magnitude > 0 && magnitude < precision_limits(in_double).floor;
-  };
-  return std::any_of(magnitudes.begin(), magnitudes.end(), is_tiny) && !compare_sum({*this}, found).passed;
+  const PrecisionLimits limits = precision_limits(in_double);
+  const PerDegree sizes = greengard::norms(in);
+  const PerDegree magnitudes = greengard::magnitudes(op, sizes, greengard::length(shift));
+  // A power of the shift that underflows is off by up to the least subnormal number, and these sums multiply that.
+  const PerDegree gains = greengard::magnitudes(op, sizes, 1);
+  for (std::size_t j = 0; j < magnitudes.size(); ++j) {
+    const bool is_at_risk =
+        magnitudes[j] < limits.floor || gains[j] * limits.least > limits.tolerance / 4 * magnitudes[j];
+    if (magnitudes[j] > 0 && is_at_risk) return !compare_sum({*this}, found).passed;
+  }
+  return false;
 }
 
 bool Translation::may_overflow() const {

@@ -17,7 +17,7 @@ struct Translation {
   /// Whether the result, or a factor on the way to it, is so large that a correct kernel may overflow.
   bool may_overflow() const;
 
-  /// Whether `found` is wrong, and some degree of the result is too small for its type to hold all its digits.
+  /// Whether `found` is wrong, and some degree of the result, or a power of the shift, is too small for its type.
   bool underflows_in(const greengard::Expansion& found) const;
 
   /// The slot that departs most from C(n, -m) = conj C(n, m), if the departures would show in the result.
@@ -26,6 +26,9 @@ struct Translation {
 
 /// A degree whose entries are all above this has not underflowed.
 double underflow_threshold(bool in_double);
+
+/// Whether a translation of this order needs a power of the shift's length that is below that.
+bool has_tiny_power(fmm::Operator op, int order, const greengard::Vector& shift, bool in_double);
 
 /// Compares with the sum of one or more translations of one kind. The error is the worst degree's: the norm of its
 /// difference from the reference, over its magnitude.

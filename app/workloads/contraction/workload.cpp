@@ -98,7 +98,9 @@ class ContractionProblem : public Problem {
     const auto bad = find_first(host.units.count, [&](std::int64_t row) {
       const Coefficient* found = row_of(host.output, row);
       if (!is_finite(found)) return translation(host, row).may_overflow();
-      return has_tiny_degree(found) && translation(host, row).underflows_in(widen(found));
+      const bool is_at_risk = has_tiny_degree(found) ||
+                              has_tiny_power(config().op, config().order, shift_of(host, row), config().in_double);
+      return is_at_risk && translation(host, row).underflows_in(widen(found));
     });
     if (!bad) return;
     throw inputs_.units.error(fmt::format(
@@ -166,12 +168,15 @@ class ContractionProblem : public Problem {
   }
 
   /// `row` counts from the chunk's start.
-  Translation translation(const Chunk& host, std::int64_t row) const {
+  greengard::Vector shift_of(const Chunk& host, std::int64_t row) const {
     const Real* d = config().shared_shift ? shared_shift_.data() : static_cast<const Real*>(host.inputs[1]) + 3 * row;
     const greengard::Wide unit =
         config().units_per_row ? static_cast<const Real*>(host.inputs.back())[row] : config().length_unit;
-    return {
-        config().op, config().in_double, widen(row_of(host.inputs[0], row)), {d[0] / unit, d[1] / unit, d[2] / unit}};
+    return {d[0] / unit, d[1] / unit, d[2] / unit};
+  }
+
+  Translation translation(const Chunk& host, std::int64_t row) const {
+    return {config().op, config().in_double, widen(row_of(host.inputs[0], row)), shift_of(host, row)};
   }
 
   void check_units(const Real* units, Span rows) const {
