@@ -148,9 +148,6 @@ class Workload {
 
   /// How to read an indexed image under `key`, if the case settles that. The case does not have its arrays yet.
   virtual std::optional<Palette> palette(const Case& /*deck_case*/, const std::string& /*key*/) const { return {}; }
-
-  /// What the case may not mean as it is written, each as `file:line:column: key: cause`.
-  virtual std::vector<std::string> warnings(const Case& /*deck_case*/) const { return {}; }
 };
 
 using Workloads = std::vector<const Workload*>;

@@ -29,6 +29,8 @@ TEST(MissingArrays, AnOutputIsNotMadeFromRandomNumbersUnasked) {
       {"byte_stream", {{"count", "a"}}, "input"},
       {"args", {{"input", three}}, "constants"},
       {"args", {{"constants", NumberLists{{1, 1, 1}, {1, 1}}}}, "input"},
+      {"potential", {{"positions", three}, {"precision", "double"}}, "charges"},
+      {"potential", {{"charges", three}, {"targets", three}}, "positions"},
       {"contraction", {{"shifts", three}}, "coefficients"},
       {"contraction", {{"coefficients", expansion}, {"order", 0}}, "shifts"}};
   for (const auto& [workload, settings, key] : cases) {
@@ -42,6 +44,8 @@ TEST(MissingArrays, AGeneratorOrItsKeysAskForThem) {
       {"lut", {{"table", random_array(DType::uint8, {4})}}},
       {"accumulate", {{"array", random_array(DType::float32, {4})}}},
       {"args", {{"argument_bytes", 24}}},
+      {"potential", {{"count", 5}}},
+      {"potential", {{"positions", random_array(DType::float64, {2, 3})}}},
       {"contraction", {{"order", 2}}},
       {"contraction", {{"order", 2}, {"shifts", doubles({3}, {0, 1, 2})}}}};
   for (const auto& [workload, settings] : cases) EXPECT_EQ(missing_key(workload, settings), "") << workload;

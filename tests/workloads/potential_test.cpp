@@ -131,15 +131,15 @@ TEST(Potential, FindsOneHugeValueOutsideItsSample) {
   EXPECT_FALSE(problem->verify(host, {0, 10}).passed);
 }
 
-TEST(Potential, WarnsOfRandomInputsBesideGivenOnes) {
-  const auto warnings = [](const Settings& settings) {
-    const Case deck_case = make_case("potential", settings);
-    return deck_case.workload->warnings(deck_case);
+TEST(Potential, TargetsAreNotRoundedUnasked) {
+  const auto beside_a_float = [](double x) {
+    return Settings{{"positions", array_of<float>(DType::float32, {3}, {512, 0, 0})},
+                    {"charges", doubles({}, {1})},
+                    {"targets", doubles({3}, {x, 0, 0})}};
   };
-  EXPECT_THAT(warnings({{"positions", doubles({3}, {0, 0, 0})}}), testing::ElementsAre(HasSubstr("no `charges`")));
-  EXPECT_THAT(warnings({{"charges", doubles({2}, {1, 2})}}), testing::ElementsAre(HasSubstr("no `positions`")));
-  EXPECT_THAT(warnings({{"charges", doubles({}, {1})}, {"count", 9}}), testing::IsEmpty());
-  EXPECT_THAT(warnings(two_charges()), testing::IsEmpty());
+  EXPECT_THAT(refusal("potential", beside_a_float(512.00001)),
+              AllOf(HasSubstr("targets: x.npy has 512.00001 at [0]"), HasSubstr("`dtype: float64`")));
+  EXPECT_TRUE(HostChunk("potential", beside_a_float(512.25)).judge<float>({4}).passed);
 }
 
 TEST(Potential, IsNeverCutIntoChunks) {

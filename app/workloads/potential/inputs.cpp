@@ -7,6 +7,7 @@
 
 #include <perch/fmm/solver/accuracy.hpp>
 
+#include "arrays/blocks.hpp"
 #include "arrays/generate.hpp"
 
 namespace perch::app {
@@ -68,6 +69,7 @@ Operand given_points(const Case& deck_case, const std::string& key) {
 Operand source_positions(const Case& deck_case) {
   const auto precision = deck_case.value_or<std::string>("precision", "double");
   if (deck_case.settings.count("positions") == 0) {
+    refuse_forgotten(deck_case, "positions", {"count", "precision", "distribution", "charges"});
     const auto* charges = deck_case.find<ArrayPtr>("charges");
     const bool counted = charges != nullptr && !(*charges)->shape().empty();
     const ArrayPtr cloud =
@@ -88,6 +90,7 @@ Operand source_positions(const Case& deck_case) {
 }
 
 Operand source_charges(const Case& deck_case, const Operand& positions) {
+  if (!positions.array()->is_generated()) refuse_forgotten(deck_case, "charges", {});
   const std::int64_t count = positions.size() / 3;
   const GeneratorSpec both_signs{
       Pattern::random, positions.dtype(), {count}, seed_for_key(deck_case.seed, "charges"), -1, 1};
@@ -97,6 +100,21 @@ Operand source_charges(const Case& deck_case, const Operand& positions) {
         fmt::format("{}, but must be a number, or [{}]: one for each position", charges.description(), count));
   }
   return charges;
+}
+
+/// In the positions' precision. Rounding could move a target onto a source, and a conversion to double off one.
+Operand given_targets(const Case& deck_case, const Operand& positions) {
+  const Operand targets = given_points(deck_case, "targets");
+  if (targets.dtype() == DType::float64 && positions.dtype() == DType::float32 && !targets.array()->is_generated() &&
+      !positions.array()->is_generated()) {
+    for_each_element<double>(*targets.array(), [&](double value, std::int64_t at) {
+      if (std::isnan(value) || static_cast<float>(value) == value) return;
+      throw targets.error_at(at, fmt::format("{}", value),
+                             "the positions are floats, which would round it. Give `positions` `dtype: float64` to "
+                             "compute in double, or `targets` `dtype: float32` to round them");
+    });
+  }
+  return targets.as(positions.dtype(), Integers::exact);
 }
 
 }  // namespace
@@ -133,9 +151,7 @@ PotentialInputs potential_inputs(const Case& deck_case) {
     throw deck_case.error("tolerance", obstacle);
   const Operand charges = source_charges(deck_case, positions);
   return {config, positions, charges.as(positions.dtype()),
-          config.targets_are_sources ? positions
-                                     : given_points(deck_case, "targets").as(positions.dtype(), Integers::exact),
-          charges};
+          config.targets_are_sources ? positions : given_targets(deck_case, positions), charges};
 }
 
 }  // namespace perch::app

@@ -141,24 +141,6 @@ class PotentialWorkload : public Workload {
     if (inputs.config.in_double) return std::make_unique<PotentialProblem<double>>(deck_case, std::move(inputs));
     return std::make_unique<PotentialProblem<float>>(deck_case, std::move(inputs));
   }
-
-  std::vector<std::string> warnings(const Case& deck_case) const override {
-    const auto has = [&](const char* key, DType dtype) {
-      const auto* array = deck_case.find<ArrayPtr>(key);
-      return array != nullptr && (*array)->dtype() == dtype;
-    };
-    std::vector<std::string> found;
-    if (has("positions", DType::float32) && has("targets", DType::float64))
-      found.emplace_back(deck_case.error("targets", "these are rounded to float32, which the positions are").what());
-    const auto gives = [&](const char* key) { return deck_case.settings.count(key) != 0; };
-    if (gives("positions") && !gives("charges"))
-      found.emplace_back(deck_case.error("positions", "there are no `charges`, so they are random").what());
-    if ((gives("charges") || gives("targets")) && !gives("positions") && !gives("count") && !gives("distribution"))
-      found.emplace_back(
-          deck_case.error(gives("charges") ? "charges" : "targets", "there are no `positions`, so they are random")
-              .what());
-    return found;
-  }
 };
 
 }  // namespace
