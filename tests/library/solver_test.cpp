@@ -88,7 +88,7 @@ TEST(Solver, WorksInAnyUnits) {
 
 TEST(Solver, GivesTheSameBitsAfterOtherChargesAndPositionsThatNeedNoMoreOrders) {
   const Scene<float> first(shaped("plummer", 4000));
-  const Scene<float> other(shaped("grid", 5000));
+  const Scene<float> other(shaped("grid", 5000), shaped("grid", 5000), std::vector<double>(5000, 1), 31);
   Solver<float> solver(Space(), first.sources, {1e-3});
   const auto potentials = [&](const Kokkos::View<float*>& charges) {
     solver.evaluate(Space(), charges, first.potentials);

@@ -35,7 +35,11 @@
 #define PERCH_QUOTE(macro) PERCH_QUOTE_TEXT(macro)
 
 // The same for a member function of a class that such units share.
+#ifdef PERCH_X86
 #define PERCH_ISA_MEMBER __attribute__((abi_tag(PERCH_QUOTE(PERCH_ISA))))
+#else
+#define PERCH_ISA_MEMBER
+#endif
 
 #define PERCH_PRAGMA(text) _Pragma(#text)
 #if defined(PERCH_GPU_PASS) || defined(__clang__)

@@ -32,10 +32,9 @@ struct SumFoundSquares {
   int value_count = 2;
 
   KOKKOS_FUNCTION void operator()(std::int64_t row, value_type sums) const {
-    for (int column = 0; column < found.columns(); ++column) {
-      const double value = found(row, column);
-      sums[column > 0] += value * value;
-    }
+    const Pack<double, 2> squares = found.squares(row);
+    sums[0] += squares[0];
+    sums[1] += squares[1];
   }
 };
 
@@ -89,81 +88,97 @@ struct JoinParts {
 
 inline namespace PERCH_ISA {
 
-/// A work item sums one part of the sources, in Real, at a vector of the sample's targets.
+/// A task sums one part of the sources, in Real, at a few of the sample's targets. A GPU's warp shares out the sources.
 template <class Space, class T, class Real, bool Gradient>
 struct SumDirectly {
   using Of = LanesOf<Space, Real>;
   using Lanes = typename Of::Type;
+  static constexpr int vectors = is_host<Space> ? 1 : 2;
+  static constexpr int width = vectors * Of::width;  ///< A task's targets.
+  static constexpr int run = 128;  ///< A thread sums this many sources in Real, and the runs in double.
 
   const Particle<T>* sources;
   std::int64_t source_count;
   const Particle<T>* targets;
   TargetSample sample;
   int parts;
-  int stride;
-  double* parts_of_sums;
+  double* parts_of_sums;  ///< By part, then target, then DirectSum.
+  SubWarp warp = SubWarp::of<Space>(32);
 
-  PERCH_INLINE std::int64_t vectors() const { return divide_up(sample.count, Of::width); }
+  PERCH_INLINE int tasks_of_a_part() const { return static_cast<int>(divide_up(sample.count, width)); }
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    const std::int64_t part = item / vectors();
-    const auto first_target = static_cast<int>(item % vectors() * Of::width);
-    const auto along = [&](int axis) {
-      return Of::from([&](int lane) {
-        return Real{targets[sample.targets[min(first_target + lane, sample.count - 1)].point].at[axis]};
-      });
-    };
-    const PointLanes<Space, Real> at{along(0), along(1), along(2)};
-
-    constexpr int run = 128;  // Each is summed in Real, and the runs in double.
-    constexpr int in_step = 4;
-    double totals[Of::width][direct_sum_kinds] = {};
-    const auto end = static_cast<int>((part + 1) * source_count / parts);
-    for (auto next = static_cast<int>(part * source_count / parts); next < end;) {
-      Lanes sums[direct_sum_kinds] = {};
-      const int last = min(next + run, end);
-      for (; next + in_step <= last; next += in_step) add<in_step>(at, sources + next, sums);
-      for (; next < last; ++next) add<1>(at, sources + next, sums);
-      PERCH_EACH
-      for (int i = 0; i < Of::width * direct_sum_kinds; ++i)
-        totals[i / direct_sum_kinds][i % direct_sum_kinds] += sums[i % direct_sum_kinds][i / direct_sum_kinds];
+    const auto task = static_cast<int>(warp.task(item));
+    const std::int64_t part = task / tasks_of_a_part();
+    PointLanes<Space, Real> at[vectors];
+    PERCH_UNROLL
+    for (int v = 0; v < vectors; ++v) {
+      const int first = task % tasks_of_a_part() * width + v * Of::width;
+      const auto along = [&](int axis) {
+        return Of::from([&](int lane) {
+          return Real{targets[sample.targets[min(first + lane, sample.count - 1)].point].at[axis]};
+        });
+      };
+      at[v] = {along(0), along(1), along(2)};
     }
-    double* const out = parts_of_sums + part * stride + first_target * direct_sum_kinds;
-    PERCH_EACH
-    for (int i = 0; i < Of::width * direct_sum_kinds; ++i) out[i] = totals[i / direct_sum_kinds][i % direct_sum_kinds];
+
+    constexpr int in_step = is_host<Space> ? 4 : 2;
+    double* const out = parts_of_sums + std::int64_t{task} * width * direct_sum_kinds;
+    const auto begin = static_cast<int>(part * source_count / parts);
+    const auto end = static_cast<int>((part + 1) * source_count / parts);
+    for (int first = begin; first < end; first += run * warp.size()) {
+      Lanes sums[vectors][direct_sum_kinds] = {};
+      const int last = min(first + run * warp.size(), end);
+      int next = first + warp.lane();
+      for (; next + (in_step - 1) * warp.size() < last; next += in_step * warp.size()) add<in_step>(at, next, sums);
+      for (; next < last; next += warp.size()) add<1>(at, next, sums);
+      PERCH_EACH
+      for (int i = 0; i < width * direct_sum_kinds; ++i) {
+        const int target = i / direct_sum_kinds;
+        const double sum = warp.sum(sums[target / Of::width][i % direct_sum_kinds][target % Of::width]);
+        if (warp.lane() == i % warp.size()) out[i] = sum + (first > begin ? out[i] : 0);
+      }
+    }
   }
 
  private:
   template <int N>
-  PERCH_INLINE static void add(const PointLanes<Space, Real>& at, const Particle<T>* from,
+  PERCH_INLINE void add(const PointLanes<Space, Real> (&at)[vectors], int first,
+                        Lanes (&sums)[vectors][direct_sum_kinds]) const {
+    Particle<T> from[N];
+    PERCH_UNROLL
+    for (int i = 0; i < N; ++i) from[i] = load_read_only(sources + first + i * warp.size());
+    PERCH_UNROLL
+    for (int v = 0; v < vectors; ++v) add(at[v], from, sums[v]);
+  }
+
+  template <int N>
+  PERCH_INLINE static void add(const PointLanes<Space, Real>& at, const Particle<T> (&from)[N],
                                Lanes (&sums)[direct_sum_kinds]) {
     PointLanes<Space, Real> towards[N];
-    Real charges[N];
     Lanes inverse[N];
     PERCH_UNROLL
     for (int i = 0; i < N; ++i) {
-      const Particle<T> source = load_read_only(from + i);
-      towards[i] = {Of::all(source.at[0]) - at.x, Of::all(source.at[1]) - at.y, Of::all(source.at[2]) - at.z};
-      charges[i] = source.charge;
+      towards[i] = {Of::all(from[i].at[0]) - at.x, Of::all(from[i].at[1]) - at.y, Of::all(from[i].at[2]) - at.z};
       inverse[i] = towards[i].dot(towards[i]);
     }
     invert_roots<Space, Real, true>(inverse);
     const auto add_product = [&](int kind, const Lanes& a, const auto& b) { sums[kind] = a * b + sums[kind]; };
     PERCH_UNROLL
     for (int i = 0; i < N; ++i) {
-      const Lanes potential = inverse[i] * charges[i];
-      const Lanes magnitude = inverse[i] * abs(charges[i]);
-      sums[sum_of_field] = potential + sums[sum_of_field];
-      sums[sum_of_magnitudes] = magnitude + sums[sum_of_magnitudes];
+      const Real charge = from[i].charge;
+      const Lanes potential = inverse[i] * charge;
+      add_product(sum_of_field, inverse[i], charge);
+      add_product(sum_of_magnitudes, inverse[i], abs(charge));
       add_product(sum_of_squares, potential, potential);
       if constexpr (Gradient) {
-        const Lanes slope = potential * inverse[i];
-        const Lanes strength = slope * inverse[i];
+        const Lanes inverse_square = inverse[i] * inverse[i];
+        const Lanes strength = potential * inverse_square;
         add_product(sum_of_field + 1, towards[i].x, strength);
         add_product(sum_of_field + 2, towards[i].y, strength);
         add_product(sum_of_field + 3, towards[i].z, strength);
-        add_product(sum_of_magnitudes + 1, magnitude, inverse[i]);
-        add_product(sum_of_squares + 1, slope, slope);
+        add_product(sum_of_magnitudes + 1, inverse_square, abs(charge));
+        add_product(sum_of_squares + 1, potential, strength);
       }
     }
   }
@@ -197,8 +212,12 @@ class FieldCheck {
   FieldErrors measure(const Space& space, const Evaluation<Space, T>& evaluation, const TargetSample& sample,
                       const FieldOutput<T>& output) {
     const std::int64_t sources = evaluation.sources.points();
-    const auto parts = static_cast<int>(is_host<Space> ? 8 : std::clamp<std::int64_t>(sources / 64, 1, 1024));
-    const auto stride = static_cast<int>(round_up(sample.count, LanesOf<Space, Real>::width) * direct_sum_kinds);
+    using Shape = SumDirectly<Space, T, Real, false>;
+    // A GPU gets many short tasks, so that its last wave is short too.
+    const std::int64_t wanted =
+        is_host<Space> ? 8 : std::min<std::int64_t>(divide_up(sources, (is_cuda<Space> ? 32 : 1) * Shape::run), 1024);
+    const auto parts = static_cast<int>(std::min(wanted, sources));
+    const auto stride = static_cast<int>(round_up(sample.count, Shape::width) * direct_sum_kinds);
     double* const parts_of_sums = parts_of_sums_.reserve(space, std::int64_t{parts} * stride);
     const auto sum_parts = [&](auto gradient) {
       const SumDirectly<Space, T, Real, decltype(gradient)::value> kernel{evaluation.sources.view().particles,
@@ -206,9 +225,9 @@ class FieldCheck {
                                                                           evaluation.targets.view().particles,
                                                                           sample,
                                                                           parts,
-                                                                          stride,
                                                                           parts_of_sums};
-      Kokkos::parallel_for(label, Range<Space>(space, 0, parts * kernel.vectors()), kernel);
+      Kokkos::parallel_for(
+          label, Range<Space>(space, 0, kernel.warp.items(std::int64_t{parts} * kernel.tasks_of_a_part())), kernel);
     };
     output.gradients.data != nullptr ? sum_parts(std::true_type()) : sum_parts(std::false_type());
     const JoinParts join{parts_of_sums, parts, stride, sums_.reserve(space, stride), SubWarp::of<Space>(32)};

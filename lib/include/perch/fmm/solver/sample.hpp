@@ -35,6 +35,15 @@ struct FoundField {
   PERCH_INLINE double operator()(std::int64_t row, int column) const {
     return converted(column == 0 ? output.potentials(row) : output.gradients(row, column - 1), column);
   }
+
+  /// Of a row's potential and of its gradient.
+  PERCH_INLINE Pack<double, 2> squares(std::int64_t row) const {
+    const auto square = [&](int column) {
+      const double value = (*this)(row, column);
+      return value * value;
+    };
+    return {{square(0), columns() > 1 ? square(1) + square(2) + square(3) : 0}};
+  }
 };
 
 /// The sums of the squares of a multipole expansion's coefficients.
@@ -47,6 +56,7 @@ struct SourcePower {
 struct BoxError {
   double local;  ///< Of its local expansion, at its radius R. At a distance r from the centre: times (r / R)^2p.
   double flat;   ///< Of the sources' expansions and of the pairs' rounding, anywhere in it.
+  double inverse_radius_squared;
 };
 
 /// From 0 to 1, and the same on every run.
@@ -77,12 +87,20 @@ struct Importance {
   const double* field_squares;  ///< Of the potentials and of the gradients, over all targets.
   int order;
 
-  /// A function of 1 / l^2 for a term of degree p that varies over a length l: its gradient is p / l times as large.
-  PERCH_INLINE auto load() const {
-    const double slope = order / gradient_allowance;
-    const double of_potentials = field_squares[0] > 0 ? 1 / field_squares[0] : 0;
-    const double of_gradients = field_squares[1] > 0 ? slope * slope / field_squares[1] : 0;
-    return [=](double inverse_length_squared) { return of_potentials + of_gradients * inverse_length_squared; };
+  struct Loaded {
+    double of_potentials;  ///< The inverse of each squared norm, or 0.
+    double of_gradients;
+    double slope;
+
+    /// For a term of degree p that varies over a length l: its gradient is p / l times as large.
+    PERCH_INLINE double operator()(double inverse_length_squared) const {
+      return of_potentials + of_gradients * slope * slope * inverse_length_squared;
+    }
+  };
+
+  PERCH_INLINE Loaded load() const {
+    return {field_squares[0] > 0 ? 1 / field_squares[0] : 0, field_squares[1] > 0 ? 1 / field_squares[1] : 0,
+            order * (1 / gradient_allowance)};
   }
 };
 
@@ -146,7 +164,7 @@ struct EstimateErrors {
     constexpr double next_degree = band_rates[m2l_near] * band_rates[m2l_near] / 2;
     const double last_degree = power(expansions.locals + box * expansions.row_size, orders[0], orders[0]);
     const double local = warp.sum(sum.local) + next_degree * last_degree / radius_squared;
-    sum = {local * importance(1 / radius_squared), warp.sum(sum.flat)};
+    sum = {local * importance(1 / radius_squared), warp.sum(sum.flat), 1 / radius_squared};
     if (warp.lane() == 0) errors[box] = sum;
   }
 
@@ -172,9 +190,15 @@ struct EstimateErrors {
   }
 };
 
-/// Draws one target from each of `count` stretches of equal chance. `Width` is that of a Group.
+/// What a target's chance follows.
+struct alignas(8) Score {
+  float error;  ///< The estimate and not its square, which would leave too little chance where it is too low.
+  float field;  ///< Its part of the squared norm of the potentials, plus that of the gradients.
+};
+
+/// A work item is `Width` points of a group.
 template <class T, int Width>
-struct DrawTargets {
+struct ScoreTargets {
   TreeView<T> tree;
   Groups groups;
   const BoxBounds<T>* source_bounds;
@@ -183,95 +207,63 @@ struct DrawTargets {
   Importance weights;
   const SourcePower* powers;
   const BoxError* errors;
-  double* sums;  ///< For each group its scores, and then for each its share of the field. After a scan, all before it.
-  SampledTarget* sample;
-  int count;
+  Score* scores;
+  double* sums;  ///< Score::error of each group, and then Score::field of each.
+  SubWarp warp;
 
-  struct All {};
-  struct Score {};
-  struct Pick {};
-
-  KOKKOS_FUNCTION void operator()(All /*step*/, std::int64_t i) const { sample[i] = {static_cast<int>(i), 1}; }
-
-  KOKKOS_FUNCTION void operator()(Score /*step*/, std::int64_t i) const {
-    double scores[Width];
-    const int size = score(groups.groups[i], scores);
-    double sum = 0, share = 0;
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+    const Group group = groups.groups[warp.task(item)];
+    const int first = group.first + warp.lane() * Width;
+    const auto last = static_cast<int>(tree.last[group.leaf]);
+    const Importance::Loaded importance = weights.load();
+    double at[3][Width];
+    double fields[Width];
     for (int lane = 0; lane < Width; ++lane) {
-      sum += lane < size ? scores[lane] : 0;
-      share += lane < size ? field_share(groups.groups[i].first + lane) : 0;
+      const int point = min(first + lane, last - 1);
+      const Particle<T> particle = tree.particles[point];
+      for (int axis = 0; axis < 3; ++axis) at[axis][lane] = particle.at[axis];
+      const Pack<double, 2> squares = found.squares(tree.origins[point]);
+      fields[lane] = squares[0] * importance.of_potentials + squares[1] * importance.of_gradients;
     }
-    sums[i] = sum;
-    sums[groups.count + i] = share;
-  }
+    double squared_errors[Width] = {};
+    add_errors(group.leaf, at, importance, squared_errors);
 
-  KOKKOS_FUNCTION void operator()(Pick /*step*/, std::int64_t i) const {
-    // Half of the chance follows the scores. For the errors that they do not see, a quarter follows the field, as
-    // rounding does, and the rest is spread evenly over the groups.
-    const double* shares = sums + groups.count;
-    const auto inverse = [](double total) { return total > 0 && total <= DBL_MAX ? 1 / total : 0; };
-    const double per_score = 0.5 * inverse(shares[0]);
-    const double per_share = 0.25 * inverse(shares[groups.count] - shares[0]);
-    const double per_group = (1 - 0.5 * (per_score > 0) - 0.25 * (per_share > 0)) / static_cast<double>(groups.count);
-    const auto before = [&](std::int64_t group) {
-      return per_group * static_cast<double>(group) + per_score * sums[group] + per_share * (shares[group] - shares[0]);
-    };
-    double drawn = (static_cast<double>(i) + hashed_fraction(i)) / count;
-    const std::int64_t group = last_not_above(groups.count, drawn, before);
-    drawn -= before(group);
-    double scores[Width];
-    const int size = score(groups.groups[group], scores);
-    for (int lane = 0; lane < size && (lane == 0 || drawn >= 0); ++lane) {
-      const int point = groups.groups[group].first + lane;
-      const double chance = per_group / size + per_score * scores[lane] + per_share * field_share(point);
-      sample[i] = {point, 1 / (count * chance)};
-      drawn -= chance;
+    double error_sum = 0, field_sum = 0;
+    for (int lane = 0; lane < Width && first + lane < last; ++lane) {
+      const Score score{sqrt(static_cast<float>(squared_errors[lane])), static_cast<float>(fields[lane])};
+      scores[first + lane] = score;
+      error_sum += score.error;
+      field_sum += score.field;
     }
+    error_sum = warp.sum(error_sum);
+    field_sum = warp.sum(field_sum);
+    if (warp.lane() > 0) return;
+    sums[warp.task(item)] = error_sum;
+    sums[groups.count + warp.task(item)] = field_sum;
   }
 
  private:
-  /// A point's part of the squared norm of the potentials, plus that of the gradients.
-  PERCH_INLINE double field_share(int point) const {
-    double squares[2] = {};
-    for (int column = 0; column < found.columns(); ++column) {
-      const double value = found(tree.origins[point], column);
-      (column == 0 ? squares[0] : squares[1]) += value * value;
-    }
-    const auto part = [&](int kind) { return squares[kind] > 0 ? squares[kind] / weights.field_squares[kind] : 0; };
-    return part(0) + part(1);
-  }
-
-  /// Returns the number of the group's points. A score is the estimated error and not its square, which would leave
-  /// too little chance where the estimate is too low.
-  PERCH_INLINE int score(const Group& group, double (&scores)[Width]) const {
-    const auto size = static_cast<int>(min<std::int64_t>(Width, tree.last[group.leaf] - group.first));
-    double at[3][Width];
-    for (int lane = 0; lane < Width; ++lane) {
-      const Particle<T> point = tree.particles[group.first + min(lane, size - 1)];
-      for (int axis = 0; axis < 3; ++axis) at[axis][lane] = point.at[axis];
-      scores[lane] = 0;
-    }
-    const auto squared_distances = [&](const BoxBounds<T>& from, double(&squares)[Width]) {
+  PERCH_INLINE void add_errors(int leaf, const double (&at)[3][Width], const Importance::Loaded& importance,
+                               double (&squares)[Width]) const {
+    const auto squared_distances = [&](const BoxBounds<T>& from, double(&distances)[Width]) {
       for (int lane = 0; lane < Width; ++lane) {
-        const double x = at[0][lane] - from.centre[0], y = at[1][lane] - from.centre[1],
-                     z = at[2][lane] - from.centre[2];
-        squares[lane] = x * x + y * y + z * z;
+        const double x = at[0][lane] - from.centre[0];
+        const double y = at[1][lane] - from.centre[1];
+        const double z = at[2][lane] - from.centre[2];
+        distances[lane] = x * x + y * y + z * z;
       }
     };
     double ratios[Width];
-    for (int box = group.leaf;; box = tree.parent[box]) {
-      const BoxBounds<T> bounds = tree.bounds[box];
+    for (int box = leaf;; box = tree.parent[box]) {
       const BoxError error = errors[box];
-      const double inverse = 1 / (double{bounds.radius} * bounds.radius);
-      squared_distances(bounds, ratios);
-      for (double& ratio : ratios) ratio *= inverse;
+      squared_distances(tree.bounds[box], ratios);
+      for (double& ratio : ratios) ratio *= error.inverse_radius_squared;
       raise_all(ratios, weights.order);
-      for (int lane = 0; lane < Width; ++lane) scores[lane] += error.local * ratios[lane] + error.flat;
+      for (int lane = 0; lane < Width; ++lane) squares[lane] += error.local * ratios[lane] + error.flat;
       if (box == 0) break;
     }
     // A leaf can be much larger than its distance to the sources of an M2P, so that error is taken point by point.
-    const auto importance = weights.load();
-    for (int entry = m2p.starts[group.leaf]; entry < m2p.starts[group.leaf + 1]; ++entry) {
+    for (int entry = m2p.starts[leaf]; entry < m2p.starts[leaf + 1]; ++entry) {
       const BoxBounds<T> bounds = source_bounds[m2p.sources[entry]];
       const double tail = powers[m2p.sources[entry]].tail[m2l_near];
       double inverse[Width];
@@ -282,10 +274,50 @@ struct DrawTargets {
       }
       raise_all(ratios, weights.order + 1);
       for (int lane = 0; lane < Width; ++lane)
-        scores[lane] += tail * inverse[lane] * ratios[lane] * importance(inverse[lane]);
+        squares[lane] += tail * inverse[lane] * ratios[lane] * importance(inverse[lane]);
     }
-    for (double& each : scores) each = sqrt(each);
-    return size;
+  }
+};
+
+/// Draws one target from each of `count` stretches of equal chance; or, without `scores`, takes every target.
+struct DrawTargets {
+  SampledTarget* sample;
+  int count;
+  const Score* scores = nullptr;
+  const double* sums = nullptr;  ///< Those of ScoreTargets, after an exclusive scan.
+  Groups groups = {};
+  int group_width = 0;
+  const std::int64_t* leaf_ends = nullptr;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    sample[i] = scores != nullptr ? draw(i) : SampledTarget{static_cast<int>(i), 1};
+  }
+
+ private:
+  /// Half of the chance follows the estimated errors. For those that the estimate does not see, a quarter follows the
+  /// field, as rounding does, and the rest is spread evenly over the groups.
+  PERCH_INLINE SampledTarget draw(std::int64_t i) const {
+    const double* fields = sums + groups.count;
+    const auto inverse = [](double total) { return total > 0 && total <= DBL_MAX ? 1 / total : 0; };
+    const double per_error = 0.5 * inverse(fields[0]);
+    const double per_field = 0.25 * inverse(fields[groups.count] - fields[0]);
+    const double per_group = (1 - 0.5 * (per_error > 0) - 0.25 * (per_field > 0)) / static_cast<double>(groups.count);
+    const auto chance_of = [&](double error, double field) {
+      return (per_error > 0 ? per_error * error : 0) + (per_field > 0 ? per_field * field : 0);
+    };
+    const auto before = [&](std::int64_t group) {
+      return per_group * static_cast<double>(group) + chance_of(sums[group], fields[group] - fields[0]);
+    };
+    double drawn = (static_cast<double>(i) + hashed_fraction(i)) / count;
+    const std::int64_t number = last_not_above(groups.count, drawn, before);
+    drawn -= before(number);
+    const Group group = groups.groups[number];
+    const auto size = static_cast<int>(min<std::int64_t>(group_width, leaf_ends[group.leaf] - group.first));
+    for (int point = group.first;; ++point) {
+      const double chance = per_group / size + chance_of(scores[point].error, scores[point].field);
+      drawn -= chance;
+      if (drawn < 0 || point + 1 == group.first + size) return {point, 1 / (count * chance)};
+    }
   }
 };
 
@@ -310,31 +342,20 @@ class TargetSampler {
   /// `field_squares` is in the space's memory.
   TargetSample draw(const Space& space, const Evaluation<Space, T>& evaluation, const TreeExpansions<T>& expansions,
                     const FoundField<T>& found, const double* field_squares) {
-    using Draw = DrawTargets<T, GroupShape<Space, T>::width>;
     using Estimate = EstimateErrors<T>;
     const char* label = "perch::fmm::Solver::sample";
     const auto& [sources, targets, groups, lists, order] = evaluation;
-    // The higher the order, the more uneven the error is, and the less the direct sums cost beside an evaluation.
-    const int usual = order <= 10 ? 256 : 512;
     const bool takes_all = targets.points() <= 512;
-    const int count = takes_all ? static_cast<int>(targets.points()) : usual;
-    const Importance weights{field_squares, order};
-    Draw draw{targets.view(),
-              groups,
-              sources.view().bounds,
-              lists.ranges(by_m2p),
-              found,
-              weights,
-              nullptr,
-              nullptr,
-              nullptr,
-              sample_.reserve(space, count),
-              count};
-    if (takes_all) {
-      run_step<typename Draw::All>(label, space, 0, count, draw);
-      return {draw.sample, count};
-    }
+    // The higher the order, the more uneven the error is, and the less the direct sums cost beside an evaluation.
+    const int count = takes_all ? static_cast<int>(targets.points()) : order <= 12 ? 256 : 512;
+    SampledTarget* const sample = sample_.reserve(space, count);
+    const auto drawn = [&](const DrawTargets& kernel) {
+      Kokkos::parallel_for(label, Range<Space>(space, 0, count), kernel);
+      return TargetSample{sample, count};
+    };
+    if (takes_all) return drawn({sample, count});
 
+    const Importance weights{field_squares, order};
     Estimate estimate{sources.view(),
                       targets.view(),
                       expansions,
@@ -351,18 +372,28 @@ class TargetSampler {
     }
     run_step<typename Estimate::OfSources>(label, space, 0, estimate.warp.items(sources.boxes()), estimate);
     run_step<typename Estimate::OfTargets>(label, space, 0, estimate.warp.items(targets.boxes()), estimate);
-    draw.powers = estimate.powers;
-    draw.errors = estimate.errors;
-    draw.sums = sums_.reserve(space, 2 * groups.count + 1);
-    run_step<typename Draw::Score>(label, space, 0, groups.count, draw);
-    Kokkos::parallel_scan(label, Range<Space>(space, 0, 2 * groups.count + 1), SumScores{draw.sums, 2 * groups.count});
-    run_step<typename Draw::Pick>(label, space, 0, count, draw);
-    return {draw.sample, count};
+
+    constexpr int width = GroupShape<Space, T>::width;
+    const ScoreTargets<T, is_cuda<Space> ? 1 : width> score{targets.view(),
+                                                            groups,
+                                                            sources.view().bounds,
+                                                            lists.ranges(by_m2p),
+                                                            found,
+                                                            weights,
+                                                            estimate.powers,
+                                                            estimate.errors,
+                                                            scores_.reserve(space, targets.points()),
+                                                            sums_.reserve(space, 2 * groups.count + 1),
+                                                            SubWarp::of<Space>(width)};
+    Kokkos::parallel_for(label, Range<Space>(space, 0, score.warp.items(groups.count)), score);
+    Kokkos::parallel_scan(label, Range<Space>(space, 0, 2 * groups.count + 1), SumScores{score.sums, 2 * groups.count});
+    return drawn({sample, count, score.scores, score.sums, groups, width, targets.view().last});
   }
 
  private:
   GrowingArray<Space, SourcePower> powers_{"check"};
   GrowingArray<Space, BoxError> errors_{"check"};
+  GrowingArray<Space, Score> scores_{"check"};
   GrowingArray<Space, double> sums_{"check"};
   GrowingArray<Space, SampledTarget> sample_{"check"};
 };
