@@ -14,7 +14,9 @@ using Copy = Gather<int, Placements<placement::Global, placement::ByValue, place
 
 class Captured : public testing::Test {
  protected:
-  ~Captured() override { cudaGraphExecDestroy(graph_); }
+  ~Captured() override {
+    if (graph_ != nullptr) cudaGraphExecDestroy(graph_);
+  }
 
   template <class Launch>
   void capture(const Launch& launch) {

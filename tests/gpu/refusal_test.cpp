@@ -26,20 +26,28 @@ struct CountTeams {
   }
 };
 
+struct EmptyTeam {
+  KOKKOS_FUNCTION void operator()(const Teams::member_type& /*team*/) const {}
+};
+
 // Kokkos has ten slots, so each of these would have used them up.
 TEST(RefusedTeams, LeaveTheInstanceUsable) {
+  const Space space = detail::new_instance<Space>();
   const Table<int> one("one", std::vector<int>{1});
   const placement::Global global;
-  const Kokkos::TeamPolicy<Kokkos::LaunchBounds<64>> beyond_its_bounds(3, 128);
+  const Kokkos::TeamPolicy<Kokkos::LaunchBounds<64>> beyond_its_bounds(space, 3, 128);
   int sum = 0;
   int sums[2] = {};
   for (int round = 0; round < 12; ++round) {
+    if (round == 6) {  // This one loses a slot for good.
+      EXPECT_THROW(Kokkos::parallel_for("plain", beyond_its_bounds, EmptyTeam{}), std::runtime_error);
+    }
     EXPECT_THROW(parallel_for("bounds", beyond_its_bounds, one, global, CountTeams{}), Error);
     EXPECT_THROW(perch::parallel_reduce("bounds", beyond_its_bounds, one, global, CountTeams{}, sum), Error);
-    for (const Teams& teams : {Teams(3, 96), Teams(3, 16), Teams(3, 32, 2)})
+    for (const Teams& teams : {Teams(space, 3, 96), Teams(space, 3, 16), Teams(space, 3, 32, 2)})
       EXPECT_THROW(perch::parallel_reduce("array", teams, one, global, CountTeams{}, sums), Error);
   }
-  perch::parallel_reduce("right", Teams(3, 64), one, global, CountTeams{}, sum);
+  perch::parallel_reduce("right", Teams(space, 3, 64), one, global, CountTeams{}, sum);
   EXPECT_EQ(sum, 3);
 }
 

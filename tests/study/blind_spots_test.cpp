@@ -31,6 +31,14 @@ TEST(Sentinels, HideNoErrorHoweverManyTheyAre) {
   }
 }
 
+TEST(Sentinels, HideNoErrorAmongZeros) {
+  const Cycle<float> kernel{Kokkos::View<float*>("out", 3), 3};
+  StudyOptions options = brief();
+  options.baseline = plain(kernel, {3e38F, 0, 0});
+  const Table<float> wrong("wrong", std::vector<float>{3e38F, 5, 5});
+  EXPECT_THAT(text_of(study("cycle", 3, wrong, kernel, outputs(kernel.out), options)), HasSubstr("out(1) is 5, not 0"));
+}
+
 TEST(Cancellation, LeavesSmallValuesTheErrorOfTheOthers) {
   const auto wave = [](double shift) {
     return tabulate<float>(1000, [=](std::int64_t i) { return (i - 500) / 500.0 + shift; });
@@ -58,7 +66,9 @@ TEST_F(NothingCompared, WithoutOutputsOrItems) {
   EXPECT_THAT(found.verdict(), HasSubstr("nothing to compare: name the Views"));
   EXPECT_THROW(found.best(), Error);
   EXPECT_FALSE(study("cycle", 100, twos, kernel, outputs(Kokkos::View<float*>()), brief()).ok());
-  EXPECT_FALSE(study("cycle", 0, twos, kernel, outputs(kernel.out), brief()).ok());
+  StudyOptions options = brief();
+  options.baseline = plain(kernel, {2});
+  EXPECT_FALSE(study("cycle", 0, twos, kernel, outputs(kernel.out), options).ok());
 }
 
 TEST_F(NothingCompared, InAnOutputThatNoRunWrote) {

@@ -89,7 +89,7 @@ class StudyRun {
     if (!unchecked.empty() && study_.items > 0) return failure(machine, "its result cannot be checked", unchecked);
     if (watched) offer_twin(*watched);
 
-    StudyResult found{{machine, {run_experiment(experiment_, queue, machine)}}, {}, {}, unchecked.empty()};
+    StudyResult found{{machine, {run_experiment(experiment_, queue, machine)}}, {}, {}, study_.items > 0};
     CaseResult& result = found.results.cases.front();
     found.kernels.resize(result.variants.size());
     for (std::size_t i = 0; i < study_.candidates.size(); ++i) {

@@ -59,7 +59,7 @@ struct DefaultFit {
   /// The points in a leaf of the solver's tree at which its near field takes as long as its translations. A GPU's
   /// are cheapest up to order 8, where a float's fit in registers.
   static constexpr int leaf_points(int order, bool on_cpu) {
-    return on_cpu ? 4 * order + 45 : order <= 8 ? 46 : 4 * order + 42;
+    return on_cpu ? 4 * order + 45 : order <= 6 ? 36 : order <= 8 ? 46 : 4 * order + 42;
   }
 
   /// The fewest points for which an expansion beats their pairs, and the fewest pairs for which a translation does.

@@ -6,6 +6,7 @@
 // first, and frees the slot instead.
 
 #include <atomic>
+#include <iterator>
 #include <type_traits>
 #include <utility>
 
@@ -18,15 +19,27 @@ inline constexpr bool has_scratch_slots<
     Space, std::void_t<decltype(std::declval<const Space&>().impl_internal_space_instance()->m_team_scratch_pool)>> =
     true;
 
-/// The flag of the slot that the next team launch will take; null if there is none.
+/// A bit for each slot that is taken.
 template <class Space>
-std::atomic<int>* next_scratch_slot([[maybe_unused]] const Space& space) {
+unsigned taken_scratch_slots([[maybe_unused]] const Space& space) {
+  unsigned taken = 0;
   if constexpr (has_scratch_slots<Space>) {
-    for (std::atomic<int>& taken : space.impl_internal_space_instance()->m_team_scratch_pool) {
-      if (taken == 0) return &taken;
+    for (const std::atomic<int>& slot : space.impl_internal_space_instance()->m_team_scratch_pool)
+      taken = taken << 1 | (slot.load(std::memory_order_relaxed) != 0 ? 1 : 0);
+  }
+  return taken;
+}
+
+/// Frees the slots that were taken since taken_scratch_slots gave `before`.
+template <class Space>
+void free_scratch_slots([[maybe_unused]] const Space& space, [[maybe_unused]] unsigned before) {
+  if constexpr (has_scratch_slots<Space>) {
+    auto& slots = space.impl_internal_space_instance()->m_team_scratch_pool;
+    unsigned lost = taken_scratch_slots(space) & ~before;
+    for (auto slot = std::rbegin(slots); lost != 0; ++slot, lost >>= 1) {
+      if ((lost & 1) != 0) *slot = 0;
     }
   }
-  return nullptr;
 }
 
 }  // namespace perch::detail

@@ -90,7 +90,7 @@ class Solver {
   /// that is more. NaN if there was none, or its field is not finite.
   double measured_error() const { return method_->search().error(); }
 
-  /// Whether the terms of that field cancel so far that T cannot give the tolerance.
+  /// Whether rounding in T keeps that field from meeting the tolerance for certain: its terms cancel, or it underflows.
   bool limited_by_rounding() const { return method_->search().limited_by_rounding(); }
 
  private:

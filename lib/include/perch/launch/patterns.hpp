@@ -2,7 +2,6 @@
 
 // For, reduce and scan. A pattern adds its parameters to a functor, and hands the functor to Kokkos.
 
-#include <atomic>
 #include <stdexcept>
 #include <string>
 #include <tuple>
@@ -25,13 +24,12 @@ inline constexpr bool is_team_policy<Kokkos::TeamPolicy<Traits...>> = true;
 /// Runs a call into Kokkos. A GPU kernel cannot throw, so an exception there means that nothing was enqueued.
 template <class Policy, class Call>
 void enqueue(const std::string& label, const Policy& policy, const Call& call) {
-  [[maybe_unused]] std::atomic<int>* slot = nullptr;
-  if constexpr (is_team_policy<Policy>) slot = next_scratch_slot(policy.space());
+  const unsigned slots = is_team_policy<Policy> ? taken_scratch_slots(policy.space()) : 0;
   try {
     call();
   } catch (const std::runtime_error& error) {
     if (is_host<typename Policy::execution_space>) throw;
-    if (slot != nullptr) *slot = 0;
+    if (is_team_policy<Policy>) free_scratch_slots(policy.space(), slots);
     throw Refusal("\"" + label + "\" cannot be launched: " + error.what());
   }
 }

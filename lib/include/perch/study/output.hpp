@@ -246,7 +246,8 @@ class ViewOutput : public Output {
   }
 
   /// The tenth percentile of the reference's different magnitudes. A sentinel counts once, however many elements hold
-  /// it; and the least of all is among them, in case the sample meets nothing else.
+  /// it; and the least of all is among them, in case the sample meets nothing else. So few that all may be sentinels
+  /// give 0.
   double low_magnitude(const FieldRule& rule) {
     const std::int64_t samples = min<std::int64_t>(count_, 4096);
     const auto on_device = upload(queue_.space(), "perch::study::rules", std::vector{rule});
@@ -258,7 +259,7 @@ class ViewOutput : public Output {
     std::set<double> different(sampled.begin(), sampled.end());
     different.insert(reduce<CompareElements::LeastMagnitude, double, Kokkos::Min>({rule}));
     different.erase(FieldRule::wrong);
-    return different.empty() ? 0 : *std::next(different.begin(), static_cast<std::ptrdiff_t>(different.size() / 10));
+    return different.size() < 4 ? 0 : *std::next(different.begin(), static_cast<std::ptrdiff_t>(different.size() / 10));
   }
 
   /// "(3, 1)", for an element counted along the span.

@@ -103,12 +103,13 @@ struct SumDirectly {
   TargetSample sample;
   int parts;
   double* parts_of_sums;  ///< By part, then target, then DirectSum.
-  SubWarp warp = SubWarp::of<Space>(32);
+
+  PERCH_INLINE static constexpr SubWarp warp() { return SubWarp::of<Space>(32); }
 
   PERCH_INLINE int tasks_of_a_part() const { return static_cast<int>(divide_up(sample.count, width)); }
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    const auto task = static_cast<int>(warp.task(item));
+    const auto task = static_cast<int>(warp().task(item));
     const std::int64_t part = task / tasks_of_a_part();
     PointLanes<Space, Real> at[vectors];
     PERCH_UNROLL
@@ -126,17 +127,17 @@ struct SumDirectly {
     double* const out = parts_of_sums + std::int64_t{task} * width * direct_sum_kinds;
     const auto begin = static_cast<int>(part * source_count / parts);
     const auto end = static_cast<int>((part + 1) * source_count / parts);
-    for (int first = begin; first < end; first += run * warp.size()) {
+    for (int first = begin; first < end; first += run * warp().size()) {
       Lanes sums[vectors][direct_sum_kinds] = {};
-      const int last = min(first + run * warp.size(), end);
-      int next = first + warp.lane();
-      for (; next + (in_step - 1) * warp.size() < last; next += in_step * warp.size()) add<in_step>(at, next, sums);
-      for (; next < last; next += warp.size()) add<1>(at, next, sums);
+      const int last = min(first + run * warp().size(), end);
+      int next = first + warp().lane();
+      for (; next + (in_step - 1) * warp().size() < last; next += in_step * warp().size()) add<in_step>(at, next, sums);
+      for (; next < last; next += warp().size()) add<1>(at, next, sums);
       PERCH_EACH
       for (int i = 0; i < width * direct_sum_kinds; ++i) {
         const int target = i / direct_sum_kinds;
-        const double sum = warp.sum(sums[target / Of::width][i % direct_sum_kinds][target % Of::width]);
-        if (warp.lane() == i % warp.size()) out[i] = sum + (first > begin ? out[i] : 0);
+        const double sum = warp().sum(sums[target / Of::width][i % direct_sum_kinds][target % Of::width]);
+        if (warp().lane() == i % warp().size()) out[i] = sum + (first > begin ? out[i] : 0);
       }
     }
   }
@@ -147,7 +148,7 @@ struct SumDirectly {
                         Lanes (&sums)[vectors][direct_sum_kinds]) const {
     Particle<T> from[N];
     PERCH_UNROLL
-    for (int i = 0; i < N; ++i) from[i] = load_read_only(sources + first + i * warp.size());
+    for (int i = 0; i < N; ++i) from[i] = load_read_only(sources + first + i * warp().size());
     PERCH_UNROLL
     for (int v = 0; v < vectors; ++v) add(at[v], from, sums[v]);
   }
@@ -227,7 +228,7 @@ class FieldCheck {
                                                                           parts,
                                                                           parts_of_sums};
       Kokkos::parallel_for(
-          label, Range<Space>(space, 0, kernel.warp.items(std::int64_t{parts} * kernel.tasks_of_a_part())), kernel);
+          label, Range<Space>(space, 0, kernel.warp().items(std::int64_t{parts} * kernel.tasks_of_a_part())), kernel);
     };
     output.gradients.data != nullptr ? sum_parts(std::true_type()) : sum_parts(std::false_type());
     const JoinParts join{parts_of_sums, parts, stride, sums_.reserve(space, stride), SubWarp::of<Space>(32)};
