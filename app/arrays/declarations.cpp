@@ -30,9 +30,10 @@ class Statement {
  public:
   void observe(const TokenCursor& token, CType::Aliases& aliases) {
     const char mark = token.mark();
-    if (mark == ';' && is_typedef_ && declared_.type.standard() && aliases.size() < 1024) {
+    if (mark == ';' && (is_typedef_ || (is_using_ && assigned_)) && declared_.type.standard() &&
+        aliases.size() < 1024) {
       // Where #if gives a name two meanings, it has none here.
-      CType& known = aliases.emplace(last_word_, declared_.type).first->second;
+      CType& known = aliases.emplace(is_using_ ? declared_.name : last_word_, declared_.type).first->second;
       if (known.standard() != declared_.type.standard()) known = {};
     }
     if (brackets_ > 0 || mark == '[') return observe_extent(token);
@@ -42,8 +43,9 @@ class Statement {
     if (token.kind() != TokenKind::word) return;
     const std::string_view word = token.text();
     is_typedef_ = is_typedef_ || word == "typedef";
+    is_using_ = is_using_ || word == "using";
     const bool is_new_name = is_typedef_ && starts_with(trim(token.rest_of_line()), ";");
-    if (!assigned_ && !is_new_name) declared_.type.observe(word, aliases);
+    if (assigned_ == is_using_ && !is_new_name) declared_.type.observe(word, aliases);
     if (starts_with(word, "std::array") || starts_with(word, "array<")) declared_.is_std_array = true;
     if (starts_with(word, "__") && starts_with(trim(token.rest_of_line()), "(")) return;  // An attribute.
     const std::string_view name = last_identifier(word);
@@ -96,6 +98,7 @@ class Statement {
   bool named_ = false;
   bool assigned_ = false;
   bool is_typedef_ = false;
+  bool is_using_ = false;  ///< Then the type follows the =.
   int parentheses_ = 0;
   int brackets_ = 0;
   bool counts_ = false;  ///< Whether the open brackets hold an extent.

@@ -87,6 +87,7 @@ TEST(Code, AStandardTypeGivesTheValuesThatCDoes) {
   for (const char* code :
        {"std::array<int8_t, 2> t = {{1, 0xff}};",
         "typedef signed char s8;\ntypedef s8 tiny;\nconst tiny t[] = {1, 0xff};", "int8_t s[] = {9}, t[] = {1, 0xff};",
+        "using namespace std;\nusing s8 = std::int8_t;\nconstexpr std::array<s8, 2> t{1, 0xff};",
         "uint8_t n = 2;\nconst std::vector<signed char> t = {1, 0xff};"}) {
     EXPECT_THAT(Sample("t.h", code).name("t").values(), ElementsAre(1, -1)) << code;
   }
