@@ -89,6 +89,9 @@ void CodeCursor::strip(std::string_view line) {
     line_start = line_start && (c == ' ' || c == '\t');
     if (style_ == CommentStyle::labelled && !line_start) {
       at = line.size();
+    } else if (!has_strings && !line_start) {
+      at = std::find_if(line.begin() + at + 1, line.end(), [](char mark) { return mark == '#' || mark == '/'; }) -
+           line.begin();
     } else {
       at += has_strings && !is_digit(c) ? std::max<std::size_t>(quoted_length(line.substr(at)), 1) : 1;
     }

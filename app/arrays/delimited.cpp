@@ -75,6 +75,12 @@ class FilledColumns {
   int widest_line_ = 0;
 };
 
+/// A decimal mark, or the sign of an exponent: pandas writes 1e-05.
+bool has_fraction(std::string_view number) {
+  if (starts_with(number, "-")) number.remove_prefix(1);
+  return std::any_of(number.begin(), number.end(), [](char c) { return c == '.' || c == ',' || c == '-'; });
+}
+
 bool rest_is_empty(FieldCursor field) {
   while (field.next()) {
     if (!field.text().empty()) return false;
@@ -157,7 +163,7 @@ class DelimitedReader {
   void survey() {
     const auto observe = [&](const Cell& cell) {
       decimal_mark_.observe(cell);
-      has_decimals_ = has_decimals_ || cell.text.find_first_of(".,") != std::string_view::npos;
+      has_decimals_ = has_decimals_ || has_fraction(cell.text);
       ++cell_count_;
     };
     for (RowCursor row = rows(); row_count_ != spec_.rows && row.next_line();) {
@@ -195,12 +201,13 @@ class DelimitedReader {
     const auto counts_the_rows = [&](const KeptLine& line) {
       return line.number == heading_.first_row - 2 && trim(line.text) == std::to_string(row_count_);
     };
-    const bool is_xyz = std::any_of(heading_.above.begin(), heading_.above.end(), counts_the_rows) &&
-                        std::all_of(text.begin(), text.end(), is_digit) && count_fields(heading_.row_start, ' ') > 3;
+    const bool is_xyz = std::all_of(text.begin(), text.end(), is_digit) &&
+                        std::any_of(heading_.above.begin(), heading_.above.end(), counts_the_rows) &&
+                        count_fields(heading_.row_start, ' ') > 3;
     if (row_count_ == 0 || !(is_xyz || text == "ITEM: TIMESTEP" || text == "ITEM: TIME")) return;
     throw error_at(file_.name(), row.number(),
                    fmt::format("the file has several frames, and the next starts here; give rows: {} to read the one "
-                               "above. With it, skip picks any other",
+                               "above. With it, skip picks any other, by counting all lines above its first atom",
                                row_count_));
   }
 

@@ -142,12 +142,6 @@ bool is_bare_hex(std::string_view header, std::string_view row) {
   }
 }
 
-std::int64_t count_filled(std::string_view line, char separator) {
-  std::int64_t filled = 0;
-  for (FieldCursor field(line, separator); field.next();) filled += field.text().empty() ? 0 : 1;
-  return filled;
-}
-
 /// How a line compares with a row that has as many fields.
 struct Likeness {
   std::int64_t names = 0;   ///< Its names where the row has numbers.
@@ -169,6 +163,28 @@ Likeness compare_with_row(std::string_view line, std::string_view row, char sepa
   return found;
 }
 
+/// "Results" and "Table 1" start as titles do, and "level" and "Missing 1" do not.
+bool starts_as_title(std::string_view line) {
+  const std::string_view word = take_word(line, any_separator);
+  return word.size() > 1 && word[0] >= 'A' && word[0] <= 'Z' && is_name(word);
+}
+
+/// Whether the line above a header is a header too, so that the lower one may be a row with words for its numbers.
+bool is_header_above(const Heading& heading, char separator, std::int64_t width) {
+  const std::string& upper = heading.title.text;
+  const std::string& lower = heading.header.text;
+  if (heading.title.number != heading.header.number - 1 || starts_with(upper, "sep=")) return false;  // Excel's.
+  // A line of units has brackets, or no label where the rows have one.
+  if (width == 1) {
+    return count_words(upper).words == 1 && !starts_as_title(upper) && count_words(lower).words == 1 &&
+           lower.find_first_of("([") == std::string::npos;
+  }
+  const bool is_prose = upper.find(", ") != std::string::npos && lower.find(", ") == std::string::npos;
+  return separator != ' ' && !(separator == ',' && is_prose) &&
+         compare_with_row(lower, heading.row_start, separator).labels > 0 &&
+         count_filled(upper, separator) == count_filled(heading.row_start, separator);
+}
+
 InputError skipped_row(const Heading& heading, const KeptLine& line, const char* cause, const std::string& origin) {
   return error_at(origin, line.number,
                   fmt::format("{} {}; mend it if it is a row, or give skip: {} if the rows start below it",
@@ -183,9 +199,11 @@ bool is_name(std::string_view word) {
   const std::size_t digits = count_digits(word);
   if (letters == 0 || (digits > 0 && starts_with(word, "Err:")) || is_value(word)) return false;
   if (digits == 0) {
-    return !is_one_of(
-        word, {"missing", "nil",      "nd",      "n.a.", "n.d.", "n/d", "<na>", "nat", "err",    "error", "undefined",
-               "unknown", "overflow", "invalid", "void", "tbd",  "xx",  "xxx",  "\\n", "\u2014", "\u221e"});
+    return !is_one_of(word, {"missing",     "nil",    "nd",        "n.a.",    "n.d.",      "n/d",     "<na>", "nat",
+                             "err",         "error",  "undefined", "unknown", "overflow",  "invalid", "void", "tbd",
+                             "xx",          "xxx",    "\\n",       "\u2014",  "\u221e",    "pending", "tba",  "absent",
+                             "unavailable", "nodata", "undef",     "empty",   "blank",     "broken",  "bad",  "lost",
+                             "fail",        "failed", "overload",  "ovld",    "saturated", "skipped"});
   }
   // x1 and band10 are names; O.5, l0, <0.5V and 5mm are not.
   const bool lookalikes = word.find_first_not_of("0123456789.OoIl") == std::string_view::npos;
@@ -263,16 +281,10 @@ void doubt_titles(const Heading& heading, char separator, std::int64_t width, co
   const bool is_set_off = header.number < heading.first_row - 1 && count_filled(header.text, separator) == 1;
   if (!is_set_off && count_fields(header.text, separator) == fields) {
     const Likeness likeness = compare_with_row(header.text, heading.row_start, separator);
-    doubtful = doubtful || likeness.names == 0 || (separator == ' ' && count.values > 0 && likeness.names == 1);
-    // Right below a header, a line of units has brackets, or no label where the rows have one. Excel's sep= is no
-    // header.
-    const KeptLine& title = heading.title;
-    const bool like_a_row = width == 1
-                                ? count.words == 1 && count_words(title.text).words == 1 &&
-                                      header.text.find_first_of("([") == std::string::npos
-                                : separator != ' ' && likeness.labels > 0 &&
-                                      count_filled(title.text, separator) == count_filled(heading.row_start, separator);
-    doubtful = doubtful || (title.number == header.number - 1 && like_a_row && !starts_with(title.text, "sep="));
+    const bool is_caption = likeness.labels == 0 && starts_as_title(header.text);
+    const bool has_one_word = separator == ' ' && count.values > 0 && likeness.names == 1;
+    doubtful =
+        doubtful || likeness.names == 0 || (has_one_word && !is_caption) || is_header_above(heading, separator, width);
   }
   if (doubtful) throw skipped_row(heading, header, "may be a title or a value", origin);
 }

@@ -62,8 +62,12 @@ void part_touching_numbers(std::string_view text, std::string& parted) {
 }
 
 bool has_sign_after_digit(std::string_view text) {
-  return std::adjacent_find(text.begin(), text.end(),
-                            [](char a, char b) { return (b == '-' || b == '+') && is_digit(a); }) != text.end();
+  for (const char sign : {'-', '+'}) {
+    for (std::size_t at = 0; (at = text.find(sign, at + 1)) != std::string_view::npos;) {
+      if (is_digit(text[at - 1])) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -94,6 +98,12 @@ std::int64_t count_fields(std::string_view row, char separator) {
   while (field.next()) {
   }
   return field.index() + 1;
+}
+
+std::int64_t count_filled(std::string_view row, char separator) {
+  std::int64_t filled = 0;
+  for (FieldCursor field(row, separator); field.next();) filled += field.text().empty() ? 0 : 1;
+  return filled;
 }
 
 std::string_view field_at(std::string_view row, char separator, std::int64_t index) {

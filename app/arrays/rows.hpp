@@ -33,6 +33,7 @@ class FieldCursor {
 };
 
 std::int64_t count_fields(std::string_view row, char separator);
+std::int64_t count_filled(std::string_view row, char separator);
 
 /// Empty if the row has no such field.
 std::string_view field_at(std::string_view row, char separator, std::int64_t index);

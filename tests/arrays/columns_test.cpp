@@ -50,14 +50,16 @@ TEST(Columns, ARowThatMayHaveSlippedIsRefused) {
 }
 
 TEST(Columns, AFirstRowWithoutItsNumberIsNotDropped) {
-  const TextPairs cases{{"name,x\na,\nb,5\n", "t.csv:2: "},          {"oak,\nelm,5\n", "t.csv:1: "},
-                        {"oak,unknown\nelm,5\n", "t.csv:1: "},       {"oak n.d.\nelm 5\n", "t.csv:1: "},
-                        {"oak,tbd\n\nelm,5\n", "t.csv:1: "},         {"oak,5 mm\nelm,5\n", "t.csv:1: "},
-                        {"name,x\noak,rotten\nelm,5\n", "t.csv:2: "}};
+  const TextPairs cases{{"name,x\na,\nb,5\n", "t.csv:2: "},           {"oak,\nelm,5\n", "t.csv:1: "},
+                        {"oak,unknown\nelm,5\n", "t.csv:1: "},        {"oak n.d.\nelm 5\n", "t.csv:1: "},
+                        {"oak,tbd\n\nelm,5\n", "t.csv:1: "},          {"oak,5 mm\nelm,5\n", "t.csv:1: "},
+                        {"name,x\noak,rotten\nelm,5\n", "t.csv:2: "}, {"oak,pending\nelm,5\n", "t.csv:1: "},
+                        {"name x\noak failed\nelm 5\n", "t.csv:2: "}};
   for (const auto& [text, place] : cases)
     EXPECT_THAT(Sample("t.csv", text).columns({1}).refusal(), AllOf(HasSubstr(place), HasSubstr("skip"))) << text;
   EXPECT_THAT(Sample("t.csv", "name,x\na,\nb,5\n").columns({"x"}).refusal(), HasSubstr("t.csv:2: \"a,\" has no value"));
-  for (const char* text : {"name,x\nelm,5\n", "name,%\nelm,5\n", "Trees,\nname,x\nelm,5\n", "name,x\n,mm\nelm,5\n"})
+  for (const char* text : {"name,x\nelm,5\n", "name,%\nelm,5\n", "Trees,\nname,x\nelm,5\n", "name,x\n,mm\nelm,5\n",
+                           "Trees, by height\nname,x\nelm,5\n"})
     EXPECT_THAT(Sample("t.csv", text).columns({1}).values(), ElementsAre(5)) << text;
 }
 
@@ -89,19 +91,27 @@ TEST(Columns, ATotalIsNotTakenForARow) {
   }
   EXPECT_THAT(Sample("t.csv", trees + "Subtotal,8.25,10\nfir,1,1\n").columns({1}).refusal(), HasSubstr("t.csv:5: "));
   EXPECT_THAT(Sample("t.csv", "1.5 2\n2.5 7\n4.25 1\n8.25 10\n").refusal(), HasSubstr("may be a total"));
+  for (const char* text : {"oak,1.5\nelm,2.75\nash,7.5\nAll,11.75\n", "oak,1.33\nelm,2.33\nash,7.33\n,11.00\n"})
+    EXPECT_THAT(Sample("t.csv", text).columns({1}).refusal(), HasSubstr("give rows: 3 to leave it out")) << text;
 }
 
 TEST(Columns, RowsThatAddUpByDesignAreData) {
   for (const char* text :
-       {"a 1\nb 2\nc 3\n", "a 1\nb 1\nc 2\nd 4\ne 8\nf 16\ng 32\n", "a 1\nb 2\nc 1\nd -1\ne -2\nf -1\ng 0\n"})
+       {"a 1\nb 2\nc 3\n", "a 1\nb 1\nc 2\nd 4\ne 8\nf 16\ng 32\n", "a 1\nb 2\nc 1\nd -1\ne -2\nf -1\ng 0\n",
+        "a 1\nb 2\nc 4\nd 8\ne 16\nf 32\ng 64\nh 127\n", "a 0.1\nb 0.3\nc 0.6\nd 1\n"})
     EXPECT_EQ(Sample("t.txt", text).columns({1}).array()->size(), std::count(text, text + std::strlen(text), '\n'));
   EXPECT_EQ(Sample("t.txt", "0 0 0\n9 0 0\n0 9 0\n0 0 9\n9 9 9\n").array()->shape(), (Shape{5, 3}));
+  EXPECT_EQ(Sample("t.txt", "0 0 0 0\n85 85 85 85\n170 170 170 170\n255 255 255 255\n").array()->shape(),
+            (Shape{4, 4}));
 }
 
 TEST(Columns, AFirstColumnThatNumbersTheRowsIsNoticed) {
   for (const char* text :
        {"Z,name,mass\n1,H,1.0\n2,He,4.0\n", "Z\tname\tmass\n0\ta\t1\n2\tb\t2\n", ",Z,mass\n0,6,12\n1,8,16\n",
-        "# Z name mass\n\n1\tH\t1.0\n2\tHe\t4.0\n", "# elements\n#Z Full name mass\n1 H 1.0\n6 C 12.0\n"}) {
+        "# Z name mass\n\n1\tH\t1.0\n2\tHe\t4.0\n", "# elements\n#Z Full name mass\n1 H 1.0\n6 C 12.0\n",
+        "Z,name,mass,\n1,H,1.0\n2,He,4.0\n", "Z,name,mass\n1,H,1.0,\n2,He,4.0,\n",
+        "Z,name,mass\n,,u\n1,H,1.0\n2,He,4.0\n", "| Z | mass |\n|---|---|\n| 1 | 1.0 |\n| 2 | 4.0 |\n",
+        "\"Z\" \"mass\"\n\"1\" 6 12\n\"2\" 8 16\n"}) {
     EXPECT_EQ(Sample("t.txt", text).columns({2}).traits().key_column, "Z") << text;
   }
   for (const char* text : {"Z,x,y\n0,1,2\n1,3,4\n", "Z,x,y\n2,1,2\n1,3,4\n", "t,x,y\n0.5,1,2\n1,3,4\n",

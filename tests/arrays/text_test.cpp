@@ -181,6 +181,9 @@ TEST(Text, StopsAtALineThatMayBeARow) {
                         {"<0.01\n1.5\n", "t.csv:1: "},
                         {"missing\n1.5\n", "t.csv:1: "},
                         {"level\nbroken\n1.5\n", "t.csv:2: "},
+                        {"level\nrotten\n1.5\n", "t.csv:2: "},
+                        {"Level\npending\n1.5\n", "t.csv:2: "},
+                        {"Missing 1\n2 3\n", "t.csv:1: "},
                         {"a b\n***** 1.5\n2.0 3.0\n", "t.csv:2: "},
                         {"broken 1.5\n2.0 3.0\n", "t.csv:1: "},
                         {"\"\"\n1.0\n2.0\n", "may be a gap, or a row of missing values"},
@@ -223,6 +226,9 @@ TEST(Text, PlainTitlesAndCommentsNeedNoKey) {
                            "\u503c\n1\n2\n3\n4",
                            "\nlevel\n\n1\n2\n3\n4\n\n",
                            "Table 1\n1, 2\n3, 4",
+                           "Table 1\n1 2\n3 4",
+                           "Gamma 2.2\n\n1 2\n3 4",
+                           "Results\nlevel\n1\n2\n3\n4",
                            "time,volts\ns,V\n1,2\n3,4",
                            "level\n(V)\n1\n2\n3\n4",
                            "Our run,\nx,y\n1,2\n3,4",
@@ -245,6 +251,7 @@ TEST(Text, ColumnNumbersAboveDecimalsNeedSkip) {
     EXPECT_THAT(frame.skip(0).values(), ElementsAre(0, 1, 2, 0.5, 1.5, 2.5));
   }
   EXPECT_THAT(Sample("t.csv", "0,1,2\nFe,1.5,2\n").columns({1}).refusal(), HasSubstr("skip: 1"));
+  EXPECT_THAT(Sample("t.csv", "0,1,2\n1e-05,2e-05,3e-05\n").refusal(), HasSubstr("skip: 1"));
   EXPECT_THAT(Sample("t.csv", "0\n0.5\n").values(), ElementsAre(0, 0.5));
   EXPECT_THAT(Sample("t.csv", "0,1,2\n3,4,5\n").values(), ElementsAre(0, 1, 2, 3, 4, 5));
   EXPECT_THAT(Sample("t.csv", "x,y\n0,1\n0.5,2\n").values(), ElementsAre(0, 1, 0.5, 2));
