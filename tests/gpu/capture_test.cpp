@@ -6,6 +6,7 @@
 #include "study/kernels.hpp"
 #include "workloads/potential/adapter_instances.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
 namespace perch::test {
 namespace {
 
@@ -106,3 +107,4 @@ TEST_F(Captured, AStudysCaptureEndsWithAnException) {
 
 }  // namespace
 }  // namespace perch::test
+#endif

@@ -51,6 +51,7 @@ TEST(RefusedTeams, LeaveTheInstanceUsable) {
   EXPECT_EQ(sum, 3);
 }
 
+#ifdef KOKKOS_ENABLE_CUDA
 template <int Bytes>
 struct Padded {
   using placements = Placements<placement::ByValue>;
@@ -107,6 +108,7 @@ TEST(ByValue, IsRefusedBeforeKokkosWouldMoveItToGlobalMemory) {
   expect_a_limit_that_holds(sum);
   expect_a_limit_that_holds(Kokkos::Sum<int, Space::memory_space>(sum));
 }
+#endif
 
 }  // namespace
 }  // namespace perch::test

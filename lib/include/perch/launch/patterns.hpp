@@ -82,6 +82,10 @@ using SumOf = typename Reduced<std::remove_const_t<Result>>::Type;
 template <class Result>
 inline constexpr bool is_reducer = Kokkos::is_reducer<std::remove_const_t<Result>>::value;
 
+template <class Result>
+inline constexpr std::size_t reducer_bytes = is_reducer<Result> ? sizeof(Result)
+                                                                : sizeof(Kokkos::Sum<double, Kokkos::HostSpace>);
+
 template <class First, class... Others>
 struct ReducePattern : PatternDefaults {
   using Sum = SumOf<First>;
@@ -91,13 +95,10 @@ struct ReducePattern : PatternDefaults {
   std::tuple<First&, Others&...> results;
 
   static constexpr std::size_t closure_bytes(bool in_teams) {
-    constexpr std::size_t reducer = sizeof(Kokkos::Sum<double, Kokkos::HostSpace>);
-    constexpr auto bytes_of = [](bool is_reducer, std::size_t own) { return is_reducer ? own : reducer; };
     std::size_t bytes = in_teams ? 128 : 48;
     if constexpr (sizeof...(Others) > 0) {
       // Several results each get a reducer, and one more holds those. The wrappers add a count.
-      bytes += 16 + reducer + bytes_of(is_reducer<First>, sizeof(First)) +
-               (bytes_of(is_reducer<Others>, sizeof(Others)) + ...);
+      bytes += 16 + reducer_bytes<double> + reducer_bytes<First> + (reducer_bytes<Others> + ...);
     } else {
       bytes += is_reducer<First> ? sizeof(First) : 8;  // The latter is for WithReducerMembers::value_count.
     }
