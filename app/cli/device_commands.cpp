@@ -99,6 +99,8 @@ void run_command(const Invocation& call) {
       const CaseResult result = (arguments.once ? run_once : run_case)(planned, context);
       record.add(context.machine, result);
       call.console.print('\n' + case_text(result));
+      if (result.limited_by_rounding && arguments.quiet)
+        call.console.message(result.name + ": the result is limited by rounding, and does not meet its tolerance");
       if (result.busy > 0 && !arguments.quiet) call.console.message("warning: " + busy_text(result));
     });
   } catch (...) {

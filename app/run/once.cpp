@@ -42,6 +42,7 @@ CaseResult run_once(const PlannedCase& planned, RunContext& context) {
     result.output = deck_case.output.string();
     result.verdict = "Ran " + ran.name + " once, without timing it. " +
                      (checked.limited_by_rounding ? "The result is limited by rounding." : "The sampled check passed.");
+    result.limited_by_rounding = checked.limited_by_rounding;
     if (!checked.detail.empty()) result.notes.push_back(checked.detail);
   } else {
     ran.status = Status::failed;

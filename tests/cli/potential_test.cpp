@@ -54,6 +54,8 @@ TEST_F(ChargedSphere, SaysThatRoundingLimitsTheForcesAtItsCentre) {
   dir.write("line.csv", "x,y,z\n0,0,0\n");
   EXPECT_THAT(output_of({"deck.yaml", "--once", "--set", "tolerance=1e-12"}),
               testing::HasSubstr("The result is limited by rounding"));
+  EXPECT_THAT(perch({"deck.yaml", "--quiet", "--set", "tolerance=1e-12"}).err,
+              testing::HasSubstr("limited by rounding"));
 }
 
 TEST_F(ChargedSphere, ResultsOfADeckWithAMarginStillOpen) {

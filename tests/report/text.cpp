@@ -56,7 +56,7 @@ TEST(Text, ShowsAnUntimedRunWithoutATable) {
   results.interrupted = true;
   results.cases[0].variants.resize(1);
   results.cases[0].variants[0].seconds.reset();
-  EXPECT_THAT(results_text(results), testing::AllOf(HasSubstr("Verified, not timed: global"), HasSubstr("interrupted"),
+  EXPECT_THAT(results_text(results), testing::AllOf(HasSubstr("Checked, not timed: global"), HasSubstr("interrupted"),
                                                     Not(HasSubstr("interval"))));
 }
 

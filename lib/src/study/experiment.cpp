@@ -73,6 +73,7 @@ class ExperimentRun {
   void note(std::size_t i, const Mismatch& mismatch) {
     result_.variants[i].error = mismatch.error;
     if (!mismatch.passed) return set_status(i, Status::failed, "wrong result: " + mismatch.detail);
+    result_.limited_by_rounding = result_.limited_by_rounding || mismatch.limited_by_rounding;
     std::vector<std::string>& notes = result_.notes;
     if (!mismatch.detail.empty() && std::count(notes.begin(), notes.end(), mismatch.detail) == 0)
       notes.push_back(mismatch.detail);

@@ -97,8 +97,9 @@ struct CaseResult {
   std::string output;                  ///< The file that was written.
   std::vector<VariantResult> variants;
   std::vector<AccessPattern> access;
-  std::vector<std::string> notes;  ///< What was not checked or measured, and why.
-  double busy = 0;                 ///< See Queue::busy_share.
+  std::vector<std::string> notes;    ///< What was not checked or measured, and why.
+  bool limited_by_rounding = false;  ///< See Mismatch. A stored result has only the note that says so.
+  double busy = 0;                   ///< See Queue::busy_share.
 
   /// The first variant for which `wanted` holds, or null.
   template <class Predicate>

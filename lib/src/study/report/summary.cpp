@@ -198,7 +198,7 @@ std::vector<std::string> case_notes(const CaseResult& result) {
   }
   for (const auto& variant : result.variants) {
     if (variant.status == Status::ok && timing_of(variant) == nullptr) {
-      remarks.add("Verified, not timed", variant.name, "error " + error_text(variant.error));
+      remarks.add("Checked, not timed", variant.name, "error " + error_text(variant.error));
     } else if (variant.status != Status::failed) {
       remarks.add_unmeasured(variant);
     }
