@@ -25,7 +25,8 @@ def _times(case: Json) -> Json:
 
 
 def _cells(times: Json) -> list[str]:
-    return [f"{times['error']:.1e}", duration(times["setup_seconds"]), duration(times["seconds"])]
+    setup = duration(times["setup_seconds"]) if times["setup_seconds"] > 0 else "within noise"
+    return [f"{times['error']:.1e}", setup, duration(times["seconds"])]
 
 
 def case_table(cases: list[Json], name_of: Callable[[Json], str]) -> str:
