@@ -11,7 +11,7 @@ else()
 endif()
 
 add_library(perch_model INTERFACE)
-target_include_directories(perch_model INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib/src)
+target_include_directories(perch_model INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(perch_model INTERFACE PERCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perch_model INTERFACE perch_engine fmt::fmt Threads::Threads)
 

@@ -7,8 +7,7 @@ function(perch_compiled_part name)
 endfunction()
 
 find_package(Threads REQUIRED)
-perch_sources(sources src)
-list(FILTER sources EXCLUDE REGEX "/lib/src/study/")
+perch_sources(sources src/engine src/launch src/tune src/fmm)
 perch_compiled_part(core ${sources})
 target_include_directories(perch_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -26,7 +25,7 @@ if(NOT TARGET fmt::fmt-header-only OR NOT TARGET nlohmann_json::nlohmann_json)
   message(NOTICE "Perch: there is no perch::study, which needs fmt and nlohmann_json (libfmt-dev, nlohmann-json3-dev)")
   return()
 endif()
-perch_sources(sources src/study)
+perch_sources(sources src/experiment src/report src/inspect src/study)
 perch_compiled_part(engine ${sources})
 target_link_libraries(perch_engine PUBLIC perch_core PRIVATE ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:fmt::fmt-header-only>
                                                              $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

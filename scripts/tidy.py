@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every C++ file in the repository, but for the copies of releases.
+"""Runs clang-tidy on every C++ file in the repository.
 
 Most of its time goes into the headers of Kokkos, GoogleTest and the standard library, so the files of one folder are
 checked as one translation unit where they can be.
@@ -54,7 +54,7 @@ def check(unit: Path, flags: list[str]) -> bool:
 
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
-    command = ["git", "ls-files", "*.cpp", ":!tests/release"]
+    command = ["git", "ls-files", "*.cpp"]
     listing = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
     groups: dict[str, list[Path]] = {}
     for source in map(Path, listing.stdout.splitlines()):

@@ -7,7 +7,7 @@
 
 #include "arrays/decimal_mark.hpp"
 #include "arrays/literal.hpp"
-#include "perch/core/names.hpp"
+#include "perch/engine/names.hpp"
 
 namespace perch::app {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::string_view each_separator = ";|\t, ";
 
 bool is_one_of(std::string_view word, std::initializer_list<const char*> words) {
   return word.size() < 16 &&
-         std::any_of(words.begin(), words.end(), [&](const char* other) { return detail::same_name(word, other); });
+         std::any_of(words.begin(), words.end(), [&](const char* other) { return engine::same_name(word, other); });
 }
 
 std::size_t count_digits(std::string_view word) { return std::count_if(word.begin(), word.end(), is_digit); }

@@ -15,20 +15,20 @@ namespace perch::app {
 namespace {
 
 /// One descriptor per file, however many cases read it: a process may hold only about a thousand.
-std::shared_ptr<const detail::Descriptor> share_descriptor(detail::Descriptor opened, const struct stat& status) {
+std::shared_ptr<const engine::Descriptor> share_descriptor(engine::Descriptor opened, const struct stat& status) {
   static std::mutex mutex;
-  static std::map<std::pair<dev_t, ino_t>, std::weak_ptr<const detail::Descriptor>> known;
+  static std::map<std::pair<dev_t, ino_t>, std::weak_ptr<const engine::Descriptor>> known;
   const std::lock_guard lock(mutex);
   auto& entry = known[{status.st_dev, status.st_ino}];
   auto shared = entry.lock();
-  if (!shared) entry = shared = std::make_shared<const detail::Descriptor>(std::move(opened));
+  if (!shared) entry = shared = std::make_shared<const engine::Descriptor>(std::move(opened));
   return shared;
 }
 
 }  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
-  detail::Descriptor opened(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // A FIFO would block here.
+  engine::Descriptor opened(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // A FIFO would block here.
   struct stat status {};
   if (!opened || fstat(opened.get(), &status) != 0) {
     const std::string cause = std::generic_category().message(errno);

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "descriptor.hpp"
+#include <perch/engine/descriptor.hpp>
 
 namespace perch::app {
 
@@ -29,7 +29,7 @@ class InputFile {
   std::string name_;
   std::int64_t size_ = 0;
   std::timespec modified_{};
-  std::shared_ptr<const detail::Descriptor> descriptor_;
+  std::shared_ptr<const engine::Descriptor> descriptor_;
 };
 
 /// One pass over the bytes of a file.

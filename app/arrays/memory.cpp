@@ -47,7 +47,7 @@ Buffer allocate_host(std::int64_t bytes, const std::string& what) {
     throw SystemError(
         fmt::format("out of host memory for {}: {} bytes needed, {} free", what, bytes, free_host_bytes()));
   }
-  if (large) detail::advise_huge_pages(memory, bytes);
+  if (large) engine::advise_huge_pages(memory, bytes);
   return {static_cast<std::byte*>(memory), [](std::byte* pointer) { std::free(pointer); }};
 }
 

@@ -6,14 +6,14 @@
 #include <utility>
 #include <vector>
 
-#include <perch/core/host.hpp>
+#include <perch/engine/host.hpp>
 
 #include "model/array.hpp"
 #include "model/device.hpp"
 
 namespace perch::app {
 
-using detail::free_host_bytes;
+using engine::free_host_bytes;
 
 ArrayPtr array_from_bytes(DType dtype, Shape shape, std::vector<std::byte> bytes, std::string origin);
 

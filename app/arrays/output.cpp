@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include <perch/engine/atomic_file.hpp>
 #include "arrays/elements.hpp"
 #include "arrays/ending.hpp"
 #include "arrays/npy.hpp"
 #include "arrays/png.hpp"
-#include "atomic_file.hpp"
 #include "model/error.hpp"
 
 namespace perch::app {
@@ -67,7 +67,7 @@ void write_array(const std::filesystem::path& path, const Array& array, bool dee
   const Shape& shape = array.shape();
   const OutputFormat format = output_format(path);
   const char* separator = has_ending(path, {".csv"}) ? "," : has_ending(path, {".tsv"}) ? "\t" : " ";
-  detail::AtomicFile file(path);
+  engine::AtomicFile file(path);
   std::int64_t offset = 0;
   const auto append = [&](std::string_view bytes) {
     file.write_at(offset, bytes.data(), static_cast<std::int64_t>(bytes.size()));

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <perch/core/names.hpp>
+#include <perch/engine/names.hpp>
 
 #include "deck/number.hpp"
 #include "model/error.hpp"
@@ -93,7 +93,7 @@ class Grammar {
     std::error_code unreadable;
     if (first.find_first_of("./") == std::string::npos && first[0] != '-' &&
         !std::filesystem::exists(first, unreadable)) {
-      throw InputError(detail::unknown_name("command", first, commands_));
+      throw InputError(engine::unknown_name("command", first, commands_));
     }
     words.insert(words.begin(), "run");
   }

@@ -9,13 +9,13 @@
 
 #include <perch/core/error.hpp>
 
+#include <perch/engine/atomic_file.hpp>
+#include <perch/engine/report/csv.hpp>
+#include <perch/engine/report/html.hpp>
+#include <perch/engine/report/json.hpp>
 #include "arrays/content.hpp"
 #include "arrays/output.hpp"
-#include "atomic_file.hpp"
 #include "deck/paths.hpp"
-#include "study/report/csv.hpp"
-#include "study/report/html.hpp"
-#include "study/report/json.hpp"
 
 namespace perch::app {
 namespace {
@@ -28,9 +28,9 @@ struct Report {
 
 std::vector<Report> requested_reports(const ReportPaths& paths) {
   std::vector<Report> reports;
-  if (!paths.json.empty()) reports.push_back({"--json", paths.json, detail::results_json});
-  if (!paths.csv.empty()) reports.push_back({"--csv", paths.csv, detail::results_csv});
-  if (!paths.html.empty()) reports.push_back({"--html", paths.html, detail::results_html});
+  if (!paths.json.empty()) reports.push_back({"--json", paths.json, engine::results_json});
+  if (!paths.csv.empty()) reports.push_back({"--csv", paths.csv, engine::results_csv});
+  if (!paths.html.empty()) reports.push_back({"--html", paths.html, engine::results_html});
   return reports;
 }
 
@@ -46,7 +46,7 @@ class FileRoles {
     const auto [taken, is_new] = roles_.emplace(resolved_path(path), role);
     if (!is_new) throw InputError(place + ": " + path.string() + " is also " + taken->second);
     try {
-      detail::check_writable(path);
+      engine::check_writable(path);
     } catch (const Error& error) {
       throw InputError(place + ": " + error.what());
     }
@@ -125,7 +125,7 @@ void write_reports(const Results& results, const ReportPaths& reports) {
   std::exception_ptr first_failure;
   for (const Report& report : requested_reports(reports)) {
     try {
-      detail::write_file_atomically(report.path, report.render(results));
+      engine::write_file_atomically(report.path, report.render(results));
     } catch (const std::runtime_error&) {
       if (!first_failure) first_failure = std::current_exception();
     }

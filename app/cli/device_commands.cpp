@@ -7,6 +7,10 @@
 #include <csignal>
 #include <thread>
 
+#include <perch/engine/report/format.hpp>
+#include <perch/engine/report/inspection.hpp>
+#include <perch/engine/report/summary.hpp>
+#include <perch/engine/report/text.hpp>
 #include "cli/commands.hpp"
 #include "cli/destinations.hpp"
 #include "cli/interrupt.hpp"
@@ -15,10 +19,6 @@
 #include "run/inspect.hpp"
 #include "run/once.hpp"
 #include "run/run_case.hpp"
-#include "study/report/format.hpp"
-#include "study/report/inspection.hpp"
-#include "study/report/summary.hpp"
-#include "study/report/text.hpp"
 
 namespace perch::app {
 namespace {
@@ -65,9 +65,9 @@ std::string plan_text(const PlannedCase& planned) {
       fmt::format("{}: {}, {}", deck_case.name, deck_case.workload->name(), count_in_words(plan.size(), "variant"));
   if (skipped > 0) text += fmt::format(" ({} skipped)", skipped);
   if (!deck_case.output.empty()) text += ", writes " + deck_case.output.string();
-  text = detail::printable(text) + '\n';
+  text = engine::printable(text) + '\n';
   for (const auto& [key, setting] : deck_case.settings) {
-    if (!setting.reading.empty()) text += "  " + key + ": " + detail::printable(setting.reading) + '\n';
+    if (!setting.reading.empty()) text += "  " + key + ": " + engine::printable(setting.reading) + '\n';
   }
   return text;
 }
@@ -141,7 +141,7 @@ void info_command(const Invocation& call) {
   std::size_t width = 0;
   for (const auto& limit : limits) width = std::max(width, limit.first.size());
   for (const auto& [name, value] : limits) {
-    call.console.print(fmt::format("  {:<{}}  {}\n", name, width, detail::scalar_text(value)));
+    call.console.print(fmt::format("  {:<{}}  {}\n", name, width, engine::scalar_text(value)));
   }
 }
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <system_error>
 
-#include "atomic_file.hpp"
+#include <perch/engine/atomic_file.hpp>
 #include "model/error.hpp"
 
 namespace perch::app {
@@ -38,7 +38,7 @@ void await_signal(const std::function<void()>& last_act) {
   while (sem_wait(&wake_watch) != 0 && errno == EINTR) {
   }
   if (!signal_arrived) return;
-  detail::abandon_atomic_files();
+  engine::abandon_atomic_files();
   std::signal(SIGALRM, exit_interrupted);
   alarm(last_act_seconds);
   try {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include <perch/engine/report/columns.hpp>
+#include <perch/engine/report/format.hpp>
 #include "cli/commands.hpp"
 #include "deck/fields.hpp"
-#include "study/report/columns.hpp"
-#include "study/report/format.hpp"
 
 namespace perch::app {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t help_column = 22;
 
 std::string entry_text(const std::string& name, const std::string& help) {
-  return fmt::format("  {:<{}} ", name, help_column - 3) + detail::wrapped(help, help_column).substr(help_column);
+  return fmt::format("  {:<{}} ", name, help_column - 3) + engine::wrapped(help, help_column).substr(help_column);
 }
 
 std::string field_text(const Field& field) {
@@ -29,7 +29,7 @@ std::string placements_text(const Axis& placement) {
 }
 
 std::string section_text(const std::string& title, const Fields& fields) {
-  std::string text = detail::wrapped(title);
+  std::string text = engine::wrapped(title);
   for (const Field& field : fields) text += field_text(field);
   return text;
 }
@@ -51,7 +51,7 @@ void list_command(const Invocation& call) {
   sections.push_back(section_text("Keys of every deck", common));
   sections.push_back(section_text("Keys of measure", nested_fields(Field::Form::measure)));
   sections.push_back(section_text("An array is " + expectation(array) + ". Its keys:", nested_fields(array.form)));
-  call.console.print(detail::joined(sections, "\n"));
+  call.console.print(engine::joined(sections, "\n"));
 }
 
 }  // namespace perch::app

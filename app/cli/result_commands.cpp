@@ -1,17 +1,17 @@
 // The commands that read result files.
 
+#include <perch/engine/report/compare.hpp>
+#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/text.hpp>
 #include "cli/commands.hpp"
 #include "cli/destinations.hpp"
-#include "study/report/compare.hpp"
-#include "study/report/json.hpp"
-#include "study/report/text.hpp"
 
 namespace perch::app {
 
 void compare_command(const Invocation& call) {
-  const Results before = detail::read_results(call.arguments.old_result);
-  const Results after = detail::read_results(call.arguments.result);
-  const detail::Comparison comparison = compare(before, after, call.arguments.threshold);
+  const Results before = engine::read_results(call.arguments.old_result);
+  const Results after = engine::read_results(call.arguments.result);
+  const engine::Comparison comparison = compare(before, after, call.arguments.threshold);
   for (const auto& warning : comparison.warnings) call.console.message("warning: " + warning);
   call.console.print(comparison.text);
   if (comparison.regression) {
@@ -25,7 +25,7 @@ void compare_command(const Invocation& call) {
 
 void report_command(const Invocation& call) {
   if (call.ranks.rank() != 0) return;
-  const Results results = detail::read_results(call.arguments.result);
+  const Results results = engine::read_results(call.arguments.result);
   const ReportPaths& reports = call.arguments.reports;
   if (reports.csv.empty() && reports.html.empty()) call.console.print(results_text(results));
   check_destinations(call.arguments.result, reports);

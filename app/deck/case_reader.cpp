@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <perch/core/names.hpp>
+#include <perch/engine/names.hpp>
 
 namespace perch::app {
 namespace {
@@ -51,7 +51,7 @@ NodePtr with_member(const NodePtr& whole, const Pick& pick) {
     map.entries.push_back({key_node(array_source_key(field, *whole)), whole});
   }
   const std::string& name = pick.key_value.member->name;
-  const auto is_member = [&](const Node::Entry& entry) { return detail::same_name(entry.key->text, name); };
+  const auto is_member = [&](const Node::Entry& entry) { return engine::same_name(entry.key->text, name); };
   map.entries.erase(std::remove_if(map.entries.begin(), map.entries.end(), is_member), map.entries.end());
   if (!pick.node->removes_key()) map.entries.push_back({key_node(name), pick.node});
   return std::make_shared<const Node>(std::move(map));
@@ -121,14 +121,14 @@ MeasureSettings read_measure(const FieldValue& value) {
 /// Any key that the case is given will do, so that a placeholder outlives a --set that ends its sweep.
 std::string placeholder_text(const FieldValue& output, const std::string& key, const Case& deck_case,
                              const std::vector<Pick>& picks) {
-  if (detail::same_name(key, "name")) return deck_case.name;
-  if (detail::same_name(key, "workload")) return deck_case.workload->name();
+  if (engine::same_name(key, "name")) return deck_case.name;
+  if (engine::same_name(key, "workload")) return deck_case.workload->name();
   std::vector<std::string> choices{"name", "workload"};
   for (const Pick& pick : picks) {
-    if (detail::same_name(pick.key_value.key, key)) return label_text(label_of(pick));
+    if (engine::same_name(pick.key_value.key, key)) return label_text(label_of(pick));
     if (pick.key_value.swept) choices.push_back(pick.key_value.key);
   }
-  throw output.error(detail::unknown_name("placeholder", key, choices));
+  throw output.error(engine::unknown_name("placeholder", key, choices));
 }
 
 std::filesystem::path output_path(const FieldValue& output, const Case& deck_case, const std::vector<Pick>& picks,

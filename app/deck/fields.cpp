@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <perch/core/names.hpp>
+#include <perch/engine/names.hpp>
 
 #include "arrays/file_spec.hpp"
 #include "arrays/generate.hpp"
@@ -158,7 +158,7 @@ const Fields& nested_fields(Field::Form form) {
 
 const Field* find_field(const Fields& fields, const std::string& name) {
   for (const Field& field : fields) {
-    if (detail::same_name(field.name, name)) return &field;
+    if (engine::same_name(field.name, name)) return &field;
   }
   return nullptr;
 }

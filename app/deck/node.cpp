@@ -1,12 +1,12 @@
 #include "deck/node.hpp"
 
-#include <perch/core/names.hpp>
+#include <perch/engine/names.hpp>
 
 namespace perch::app {
 
 const Node* Node::find(std::string_view key) const {
   for (const auto& entry : entries) {
-    if (detail::same_name(entry.key->text, key)) return entry.value.get();
+    if (engine::same_name(entry.key->text, key)) return entry.value.get();
   }
   return nullptr;
 }

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
-#include <perch/core/names.hpp>
+#include <perch/engine/names.hpp>
 
 namespace perch::app {
 namespace {
@@ -49,7 +49,7 @@ std::optional<DeckNumber> read_whole(std::string_view digits, int base) {
 std::optional<DeckNumber> read_decimal(std::string_view text) {
   if (const auto whole = read_whole(text, 10)) return whole;
   if (text.empty() || text.front() == '-') return std::nullopt;
-  if (detail::same_name(text, ".inf") || detail::same_name(text, ".nan")) text.remove_prefix(1);
+  if (engine::same_name(text, ".inf") || engine::same_name(text, ".nan")) text.remove_prefix(1);
   const auto value = read_fully<double>(text);
   return value ? std::optional(real_number(*value)) : std::nullopt;
 }
@@ -91,7 +91,7 @@ std::optional<DeckNumber> read_unsigned(std::string_view text) {
   for (const auto& unit : size_units) {
     if (text.size() <= unit.name.size()) continue;
     const std::size_t split = text.size() - unit.name.size();
-    if (detail::same_name(text.substr(split), unit.name)) return read_size(text.substr(0, split), unit);
+    if (engine::same_name(text.substr(split), unit.name)) return read_size(text.substr(0, split), unit);
   }
   return std::nullopt;
 }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <perch/core/names.hpp>
+#include <perch/engine/names.hpp>
 
 #include "deck/layer.hpp"
 #include "deck/limits.hpp"
@@ -17,7 +17,7 @@ using FieldsByWorkload = std::map<const Workload*, Fields>;
 /// The layers that a case sees, weakest first.
 using Layers = std::vector<const Layer*>;
 
-bool names_workload(const Assignment& assignment) { return detail::same_name(assignment.name, "workload"); }
+bool names_workload(const Assignment& assignment) { return engine::same_name(assignment.name, "workload"); }
 
 /// Throws for the first key of a layer that none of these workloads has.
 void check_keys(const Layer& layer, const Workloads& workloads, const FieldsByWorkload& fields) {
@@ -33,7 +33,7 @@ void check_keys(const Layer& layer, const Workloads& workloads, const FieldsByWo
     if (!assignment.swept) choices.push_back(sweep_field().name);
     if (!assignment.swept && assignment.key->source->is_file) choices.push_back(cases_field().name);
     const char* hint = assignment.value->anchored ? ". To hold anchors, use a top-level key that starts with x-" : "";
-    throw assignment.key->error("", detail::unknown_name("key", assignment.name, choices) + hint);
+    throw assignment.key->error("", engine::unknown_name("key", assignment.name, choices) + hint);
   }
 }
 
@@ -58,7 +58,7 @@ KeyValue bind_key(const Assignment& assignment, const Field& field) {
   }
   key_value.member = find_field(nested, assignment.member);
   if (key_value.member == nullptr) {
-    throw assignment.key->error(field.name, detail::unknown_name("key", assignment.member, field_names(nested)));
+    throw assignment.key->error(field.name, engine::unknown_name("key", assignment.member, field_names(nested)));
   }
   key_value.key += "." + key_value.member->name;
   return key_value;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <perch/core/names.hpp>
+#include <perch/engine/names.hpp>
 
 #include "deck/limits.hpp"
 
@@ -49,12 +49,12 @@ std::size_t FieldValue::choice_index() const {
     name = std::to_string(*number->integer());
   }
   for (const auto& [alias, meaning] : field_.aliases) {
-    if (detail::same_name(alias, name)) name = meaning;
+    if (engine::same_name(alias, name)) name = meaning;
   }
   for (std::size_t i = 0; i < field_.choices.size(); ++i) {
-    if (detail::same_name(field_.choices[i], name)) return i;
+    if (engine::same_name(field_.choices[i], name)) return i;
   }
-  throw error(detail::unknown_name("value", node_.text, field_.choices));
+  throw error(engine::unknown_name("value", node_.text, field_.choices));
 }
 
 const std::string& FieldValue::choice() const { return field_.choices[choice_index()]; }
@@ -80,8 +80,8 @@ NumberLists FieldValue::lists() const {
 
 AxisRequest FieldValue::axis() const {
   using Mode = AxisRequest::Mode;
-  if (detail::same_name(node_.text, "all")) return {Mode::all, field_.choices, node_.where()};
-  if (detail::same_name(node_.text, "auto")) return {Mode::automatic, field_.choices, node_.where()};
+  if (engine::same_name(node_.text, "all")) return {Mode::all, field_.choices, node_.where()};
+  if (engine::same_name(node_.text, "auto")) return {Mode::automatic, field_.choices, node_.where()};
   AxisRequest request{Mode::listed, {}, node_.where()};
   if (node_.items.empty()) request.values.push_back(choice());
   for (const auto& item : node_.items) {
@@ -97,7 +97,7 @@ std::vector<FieldValue> FieldValue::members() const {
   std::vector<FieldValue> members;
   for (const auto& [name, value] : node_.entries) {
     const Field* member = find_field(nested, name->text);
-    if (member == nullptr) throw name->error(key_, detail::unknown_name("key", name->text, field_names(nested)));
+    if (member == nullptr) throw name->error(key_, engine::unknown_name("key", name->text, field_names(nested)));
     members.emplace_back(*member, *value, key_ + "." + member->name);
   }
   return members;

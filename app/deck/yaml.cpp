@@ -10,7 +10,7 @@
 #include <cstring>
 #include <fstream>
 #include <map>
-#include <perch/core/names.hpp>
+#include <perch/engine/names.hpp>
 #include <sstream>
 #include <utility>
 
@@ -175,7 +175,7 @@ class TreeBuilder : public YAML::EventHandler {
         continue;
       }
       for (const auto& earlier : map.entries) {
-        if (!detail::same_name(earlier.key->text, key.text)) continue;
+        if (!engine::same_name(earlier.key->text, key.text)) continue;
         throw key.error(key.text, "duplicate key; it is also at " + to_string(earlier.key->where()));
       }
       // yaml-cpp puts a missing value at whatever follows it, often on the next line.

@@ -72,7 +72,7 @@ KokkosSession::KokkosSession(std::vector<std::string> flags, int local_rank, int
   device_count();
   if (local_ranks > 1) share_devices(flags, local_rank);
   // Kokkos's advice on OMP_PROC_BIND would otherwise precede every report, and in version 3 on stdout. It is too late
-  // to bind the threads from here; docs/measurement.md passes the advice on.
+  // to bind the threads from here; docs/tuning.md passes the advice on.
   setenv("KOKKOS_DISABLE_WARNINGS", "1", 0);
 
   flags.insert(flags.begin(), "perch");

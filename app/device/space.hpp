@@ -1,13 +1,13 @@
 #pragma once
 
-#include <perch/study/kokkos_queue.hpp>
+#include <perch/engine/device.hpp>
 
 #include "model/device.hpp"
 
 namespace perch::app {
 
 using Space = Kokkos::DefaultExecutionSpace;
-using KokkosQueue = detail::KokkosQueue<Space>;
+using KokkosQueue = engine::KokkosQueue<Space>;
 
 inline constexpr bool on_cpu = std::is_same_v<Space::memory_space, Kokkos::HostSpace>;
 

@@ -2,9 +2,6 @@
 
 #include <map>
 
-#include <perch/placement/list.hpp>
-#include <perch/study/ceilings.hpp>
-
 #include "arrays/memory.hpp"
 #include "device/session.hpp"
 #include "device/space.hpp"
@@ -13,7 +10,7 @@
 namespace perch::app {
 namespace {
 
-using Traits = detail::DeviceTraits<Space>;
+using Traits = engine::DeviceTraits<Space>;
 
 constexpr std::int64_t page = 4096;
 
@@ -40,25 +37,13 @@ class KokkosDevice : public Device {
   KokkosDevice(std::vector<std::string> flags, int local_rank, int local_ranks)
       : session_(std::move(flags), local_rank, local_ranks) {}
 
-  Machine describe() const override { return detail::describe_machine(Space()); }
+  Machine describe() const override { return engine::describe_machine(Space()); }
 
-  void measure_ceilings(Machine& machine) override { detail::measure_ceilings(queue(0), machine, true, true); }
+  void measure_ceilings(Machine& machine) override { engine::measure_ceilings(queue(0), machine, true, true); }
 
   Parameters limits() const override {
-    using Words = detail::TableUse<Space, Table<std::uint32_t>, 1, true>;
-    Parameters limits{
-        {"free memory, bytes", free_bytes()},
-        {"scratch, bytes", Traits::most_scratch_bytes(256, true) - (on_cpu ? detail::scratch_alignment<Space> : 0)},
-        {"by_value, bytes", std::int64_t{placement::ByValue::large_bytes}},
-        {"private, bytes", std::int64_t{placement::Private::capacity<Words>}},
-        {"registers, entries", std::int64_t{placement::Registers::large_size}},
-        {"shuffle, bytes", std::int64_t{placement::Shuffle::Reader<Words>::capacity_bytes}}};
-#ifdef KOKKOS_ENABLE_CUDA
-    limits.emplace_back("constant, bytes", std::int64_t{PERCH_CONSTANT_BYTES});
-    limits.emplace_back("texture texels (longer streams are bound in pieces)",
-                        detail::texture_limit() + detail::texture_alignment);
-    limits.emplace_back("multiprocessors", std::int64_t{Traits::multiprocessors(Space())});
-#endif
+    Parameters limits = engine::device_limits(Space());
+    limits.insert(limits.begin(), {"free memory, bytes", free_bytes()});
     return limits;
   }
 
@@ -69,7 +54,7 @@ class KokkosDevice : public Device {
   Buffer allocate(const std::string& label, std::int64_t bytes) override {
     Buffer buffer = allocate_in<Space::memory_space>(label, bytes, free_bytes());
     if (is_host()) {
-      detail::advise_huge_pages(buffer.get(), bytes);
+      engine::advise_huge_pages(buffer.get(), bytes);
       queue(0).fill(buffer.get(), 0, bytes);
     }
     return buffer;
@@ -81,7 +66,7 @@ class KokkosDevice : public Device {
 
   KokkosQueue& queue(int index) override {
     if (const auto known = queues_.find(index); known != queues_.end()) return known->second;
-    return queues_.emplace(index, index > 0 ? detail::new_instance<Space>() : Space()).first->second;
+    return queues_.emplace(index, index > 0 ? engine::new_instance<Space>() : Space()).first->second;
   }
 
  private:

@@ -2,24 +2,24 @@
 
 // The application measures with the library's engine, and shares its words.
 
-#include <perch/study/experiment.hpp>
+#include <perch/engine/experiment.hpp>
 
 namespace perch::app {
 
-using detail::Arithmetic;
-using detail::CaseResult;
-using detail::Launch;
-using detail::Machine;
-using detail::Mismatch;
-using detail::option;
-using detail::Options;
-using detail::Parameters;
-using detail::Queue;
-using detail::Results;
-using detail::Scalar;
-using detail::Status;
-using detail::Timing;
-using detail::VariantResult;
-using detail::with_option;
+using engine::Arithmetic;
+using engine::CaseResult;
+using engine::Launch;
+using engine::Machine;
+using engine::Mismatch;
+using engine::option;
+using engine::Options;
+using engine::Parameters;
+using engine::Queue;
+using engine::Results;
+using engine::Scalar;
+using engine::Status;
+using engine::Timing;
+using engine::VariantResult;
+using engine::with_option;
 
 }  // namespace perch::app

@@ -95,9 +95,9 @@ Mismatch Audit::find_unwritten(const Launch& launch, const Scan& poisoned) {
   return {};
 }
 
-detail::Finding Audit::cross_check(const Scan& scan) {
+engine::Finding Audit::cross_check(const Scan& scan) {
   const char kind = info(problem_.layout().output_dtype).kind;
-  detail::Finding finding{verify(scan.not_finite)};
+  engine::Finding finding{verify(scan.not_finite)};
   // Real numbers are left out, since variants may round them differently.
   for (std::size_t i = 0; i < agreed_.size() && kind != 'f' && kind != 'c'; ++i) {
     if (scan.checksums[i] == agreed_[i]) continue;
@@ -108,16 +108,16 @@ detail::Finding Audit::cross_check(const Scan& scan) {
   return finding;
 }
 
-detail::Finding Audit::check(const Launch& launch) {
+engine::Finding Audit::check(const Launch& launch) {
   const Scan scan = scan_output();
-  detail::Finding finding{find_unwritten(launch, scan)};
+  engine::Finding finding{find_unwritten(launch, scan)};
   if (finding.own.passed) {
     // Only now: the poison is a NaN, which check_output would blame on the inputs.
     if (scan.input_error) std::rethrow_exception(scan.input_error);
     finding.own = verify(spread_sample(units_, problem_.layout().reference_units));
   }
   if (finding.own.passed) {
-    const detail::Finding beyond = cross_check(scan);
+    const engine::Finding beyond = cross_check(scan);
     finding = {worse_of(finding.own, beyond.own), beyond.earlier};
   }
   return {worst_over_ranks(finding.own, ranks_), worst_over_ranks(finding.earlier, ranks_)};

@@ -18,7 +18,7 @@ class Audit {
   Audit(const Problem& problem, LoadedChunk& chunk, Span units, const Ranks& ranks);
 
   /// Judges what one pass of `launch` has left on a fresh output, and leaves it so. Collective.
-  detail::Finding check(const Launch& launch);
+  engine::Finding check(const Launch& launch);
 
  private:
   struct Scan {
@@ -31,7 +31,7 @@ class Audit {
   Scan scan_output();
   Mismatch verify(const std::vector<Span>& spans);
   Mismatch find_unwritten(const Launch& launch, const Scan& poisoned);
-  detail::Finding cross_check(const Scan& scan);
+  engine::Finding cross_check(const Scan& scan);
 
   const Problem& problem_;
   LoadedChunk& chunk_;

@@ -24,14 +24,14 @@ constexpr double most_growth = 3;
 /// halved to give it: in launches until one is left, and then in units.
 class PassCutter {
  public:
-  PassCutter(const PlannedCase& planned, const detail::Experiment& experiment, LoadedChunk& chunk,
+  PassCutter(const PlannedCase& planned, const engine::Experiment& experiment, LoadedChunk& chunk,
              const RunContext& context)
       : planned_(planned),
         chunk_(chunk),
         ranks_(context.ranks),
         launches_(planned.problem.layout().launches),
         units_(static_cast<std::int64_t>(ranks_.max(static_cast<double>(chunk.host().units.count)))) {
-    const auto runs = [](const detail::Variant& variant) { return variant.description.status == Status::ok; };
+    const auto runs = [](const engine::Variant& variant) { return variant.description.status == Status::ok; };
     const double each =
         (experiment.measure.budget + experiment.grace) /
         static_cast<double>(std::count_if(experiment.variants.begin(), experiment.variants.end(), runs));
@@ -94,7 +94,7 @@ class PassCutter {
     try {
       const Pass pass = part(halvings);
       seconds = chunk_.queue().time(pass.bind(variant, Purpose::compute), 1);
-    } catch (const detail::Refusal&) {
+    } catch (const UnsupportedLaunch&) {
       seconds = refused;
     }
     return ranks_.max(seconds);
@@ -114,7 +114,7 @@ class PassCutter {
 
 }  // namespace
 
-std::vector<Pass> fit_to_budget(const PlannedCase& planned, detail::Experiment& experiment, LoadedChunk& chunk,
+std::vector<Pass> fit_to_budget(const PlannedCase& planned, engine::Experiment& experiment, LoadedChunk& chunk,
                                 const RunContext& context) {
   const PassCutter cutter(planned, experiment, chunk, context);
   std::vector<Pass> passes;

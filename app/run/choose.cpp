@@ -6,11 +6,11 @@
 #include <map>
 #include <set>
 
-#include <perch/tune/environment.hpp>
+#include <perch/engine/environment.hpp>
 #include <perch/tune/tuner.hpp>
 
+#include <perch/engine/report/format.hpp>
 #include "run/budget.hpp"
-#include "study/report/format.hpp"
 
 namespace perch::app {
 namespace {
@@ -20,18 +20,18 @@ constexpr MeasureSettings once_tuning{0.01, 0.25, 3, 25};
 std::string stored_name(const VariantResult& variant) {
   std::vector<std::string> parts;
   for (const auto& [axis, value] : variant.options) parts.push_back(fmt::format("{}={}", axis, value));
-  return detail::joined(parts, " ");
+  return engine::joined(parts, " ");
 }
 
 /// Small numbers are orders and table sizes, where every step matters; large ones are sizes, where only the class does.
 std::string parameter_class(const Scalar& value) {
   constexpr std::int64_t largest_exact = 1024;
   const auto* number = std::get_if<std::int64_t>(&value);
-  return detail::scalar_text(number != nullptr && *number > largest_exact ? detail::size_class(*number) : value);
+  return engine::scalar_text(number != nullptr && *number > largest_exact ? engine::size_class(*number) : value);
 }
 
 /// A choice holds for the candidates it was made among, so the values of their axes are part of the key.
-detail::CacheKey choice_key(const PlannedCase& planned, std::int64_t measured_units, const Machine& machine) {
+engine::CacheKey choice_key(const PlannedCase& planned, std::int64_t measured_units, const Machine& machine) {
   std::string kernel = planned.deck_case.measure.cold ? "cold" : "warm";
   for (const auto& [name, value] : planned.problem.parameters())
     kernel += fmt::format(" {}={}", name, parameter_class(value));
@@ -41,7 +41,7 @@ detail::CacheKey choice_key(const PlannedCase& planned, std::int64_t measured_un
     for (const auto& [axis, value] : variant.description.options) values.insert(fmt::format("{}={}", axis, value));
   }
   return detail::cache_key(
-      {planned.deck_case.workload->name(), kernel + " among " + detail::joined({values.begin(), values.end()}, " "),
+      {planned.deck_case.workload->name(), kernel + " among " + engine::joined({values.begin(), values.end()}, " "),
        fmt::format("{}, {}, {} threads, Kokkos {}", machine.backend, machine.device, machine.threads, machine.kokkos),
        machine.build, nullptr, 0, measured_units});
 }
@@ -57,7 +57,7 @@ int cheapest(const CaseResult& result) {
     const double extra = result.variants[i].setup_seconds;
     costs[i] = {time.median + extra, time.low + extra, time.high + extra, time.samples};
   }
-  const std::vector<int> ties = detail::tied_for_fastest(costs);
+  const std::vector<int> ties = engine::tied_for_fastest(costs);
   return ties.empty() ? -1 : ties.front();
 }
 
@@ -77,12 +77,12 @@ std::int64_t tuning_units(const Problem& problem, const RunContext& context) {
 
 int cheapest_on_slice(const PlannedCase& planned, std::int64_t units, RunContext& context) {
   LoadedChunk chunk(planned.problem, {0, units}, context);
-  detail::Experiment experiment = bind_case(planned, chunk, context);
+  engine::Experiment experiment = bind_case(planned, chunk, context);
   // A second binding shows what every chunk pays. The rest of the first is paid once, so the slice bears its share.
   const double share =
       static_cast<double>(units * context.ranks.size()) / static_cast<double>(planned.problem.layout().units);
   for (std::size_t i = 0; i < planned.variants.size(); ++i) {
-    detail::Variant& variant = experiment.variants[i];
+    engine::Variant& variant = experiment.variants[i];
     double& setup = variant.description.setup_seconds;
     const double again =
         setup > 0 ? timed_bind(planned, variant.description.options, chunk, context.ranks, variant.launch) : 0;
@@ -108,7 +108,7 @@ const VariantResult& choose_variant(const PlannedCase& planned, RunContext& cont
 
   // A choice made on the whole problem comes first, then one made on a slice.
   const std::int64_t units = tuning_units(planned.problem, context);
-  detail::TuningCache cache(context.ranks.rank() == 0 ? detail::cache_path() : "");
+  engine::TuningCache cache(context.ranks.rank() == 0 ? engine::cache_path() : "");
   std::optional<int> stored = cache.find(choice_key(planned, planned.problem.layout().units, context.machine), names);
   if (!stored) stored = cache.find(choice_key(planned, units, context.machine), names);
   if (const std::int64_t found = context.ranks.broadcast(std::int64_t{stored.value_or(-1)}); found >= 0)
@@ -124,7 +124,7 @@ void remember_choice(const PlannedCase& planned, const CaseResult& result, const
   const auto timed = std::count_if(result.variants.begin(), result.variants.end(),
                                    [](const VariantResult& variant) { return variant.seconds; });
   if (timed < 2 || result.first_failed() != nullptr || context.ranks.rank() != 0) return;
-  detail::TuningCache(detail::cache_path())
+  engine::TuningCache(engine::cache_path())
       .store(choice_key(planned, planned.problem.layout().units, context.machine),
              stored_name(result.variants[cheapest(result)]));
 }
@@ -143,7 +143,7 @@ void keep_only_choices(const PlannedCase& planned, CaseResult& result) {
       if (choice == nullptr && run->name == result.best) choice = member;
       if (member->status == Status::failed) kept.insert(member->name);
     }
-    const std::vector<int> ties = detail::tied_for_fastest(times);
+    const std::vector<int> ties = engine::tied_for_fastest(times);
     if (choice == nullptr) choice = members[ties.empty() ? 0 : ties.front()];
     kept.insert({choice->name, choice->same_as});
   }

@@ -71,16 +71,16 @@ double timed_bind(const PlannedCase& planned, const Options& variant, LoadedChun
   return seconds < least_seconds ? 0 : seconds;
 }
 
-detail::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& context) {
+engine::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& context) {
   const Problem& problem = planned.problem;
   const WorkLayout& layout = problem.layout();
-  detail::Experiment experiment;
+  engine::Experiment experiment;
   experiment.description = describe_case(planned);
   experiment.description.access = watch_table(planned, chunk, context.ranks);
   for (const PlannedVariant& each : planned.variants) {
     const Options& options = each.description.options;
-    detail::Variant& variant = experiment.variants.emplace_back(
-        detail::Variant{each.description, {}, problem.arithmetic(options), each.reads_table});
+    engine::Variant& variant = experiment.variants.emplace_back(
+        engine::Variant{each.description, {}, problem.arithmetic(options), each.reads_table});
     if (each.description.status == Status::ok)
       variant.description.setup_seconds = timed_bind(planned, options, chunk, context.ranks, variant.launch);
   }

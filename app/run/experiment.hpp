@@ -15,7 +15,7 @@ std::int64_t bytes_needed(const Problem& problem, std::int64_t table_bytes);
 
 /// A case on a loaded chunk, as the library's engine takes it. It has neither a check nor a twin, and refers to all
 /// three arguments. Collective.
-detail::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& context);
+engine::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& context);
 
 /// Binds a variant, and returns what that took beyond the trivial. Collective.
 double timed_bind(const PlannedCase& planned, const Options& variant, LoadedChunk& chunk, const Ranks& ranks,

@@ -19,9 +19,9 @@ Span inspected_units(const Problem& problem) {
 
 }  // namespace
 
-detail::CaseInspection inspect_case(const PlannedCase& planned, RunContext& context, bool with_listings) {
+engine::CaseInspection inspect_case(const PlannedCase& planned, RunContext& context, bool with_listings) {
   const Case& deck_case = planned.deck_case;
-  detail::CaseInspection inspection{
+  engine::CaseInspection inspection{
       deck_case.name, deck_case.workload->name(), planned.problem.layout().table_bytes, {}, {}, {}};
   context.progress("inspecting " + deck_case.name, 0);
   const bool on_gpu = !context.device.is_host();
@@ -29,13 +29,13 @@ detail::CaseInspection inspect_case(const PlannedCase& planned, RunContext& cont
   chunk.reset_output();
   for (const PlannedVariant& each : planned.variants) {
     VariantResult variant = each.description;
-    std::vector<detail::KernelInfo> kernels;
+    std::vector<engine::KernelInfo> kernels;
     try {
       if (on_gpu && variant.status == Status::ok) {
         kernels = chunk.queue().kernels_of(
             planned.adapter->bind(variant.options, Purpose::inspect, chunk.queue(), chunk.device()));
       }
-    } catch (const detail::Refusal& refusal) {
+    } catch (const UnsupportedLaunch& refusal) {
       variant = {variant.name, variant.options, Status::skipped, refusal.what()};
     }
     chunk.queue().fence();

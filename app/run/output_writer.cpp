@@ -22,7 +22,7 @@ OutputWriter::OutputWriter(std::filesystem::path path, const WorkLayout& layout,
   const std::string header = format == OutputFormat::npy ? npy_header(layout.output_dtype, layout.output_shape) : "";
   header_bytes_ = static_cast<std::int64_t>(header.size());
   if (ranks.rank() == 0) {
-    using Mode = detail::AtomicFile::Mode;
+    using Mode = engine::AtomicFile::Mode;
     file_.emplace(path_, is_encoded(format) ? Mode::scratch : ranks.size() > 1 ? Mode::shared : Mode::exclusive);
     if (file_->is_stream() && ranks.size() > 1) {
       throw InputError(path_.string() + ": several ranks cannot write to a pipe or a device; name a file");

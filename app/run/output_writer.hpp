@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "atomic_file.hpp"
+#include <perch/engine/atomic_file.hpp>
 #include "model/workload.hpp"
 #include "run/ranks.hpp"
 
@@ -36,7 +36,7 @@ class OutputWriter {
   std::filesystem::path path_;
   const WorkLayout& layout_;
   const Ranks& ranks_;
-  std::optional<detail::AtomicFile> file_;
+  std::optional<engine::AtomicFile> file_;
   std::int64_t header_bytes_ = 0;
   PartialSum first_;  ///< The first element that was written.
   PartialSum held_;   ///< The last one so far, which is not written yet.

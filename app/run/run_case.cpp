@@ -2,19 +2,19 @@
 
 #include <algorithm>
 
+#include <perch/engine/report/format.hpp>
 #include "run/audit.hpp"
 #include "run/budget.hpp"
 #include "run/choose.hpp"
 #include "run/experiment.hpp"
 #include "run/output_writer.hpp"
-#include "study/report/format.hpp"
 
 namespace perch::app {
 namespace {
 
 /// Timing has run over the output, so the file comes from a fresh, whole pass of the best variant, with a check of its
 /// own.
-void write_output(const PlannedCase& planned, const detail::Experiment& experiment, LoadedChunk& chunk,
+void write_output(const PlannedCase& planned, const engine::Experiment& experiment, LoadedChunk& chunk,
                   RunContext& context, CaseResult& result) {
   const std::filesystem::path& path = planned.deck_case.output;
   experiment.progress("writing " + path.string(), 0);
@@ -44,14 +44,14 @@ void write_output(const PlannedCase& planned, const detail::Experiment& experime
 }
 
 /// Empty if the reference checks everything.
-std::string sample_note(const WorkLayout& layout, const detail::Experiment& experiment, const Ranks& ranks) {
+std::string sample_note(const WorkLayout& layout, const engine::Experiment& experiment, const Ranks& ranks) {
   const double share = static_cast<double>(layout.reference_units) * ranks.size() /
                        static_cast<double>(std::max<std::int64_t>(layout.units, 1));
   if (share >= 1) return {};
   const bool any_cut = std::any_of(experiment.variants.begin(), experiment.variants.end(),
-                                   [](const detail::Variant& variant) { return variant.description.pass_share < 1; });
+                                   [](const engine::Variant& variant) { return variant.description.pass_share < 1; });
   if (any_cut) return "Checked: a sample against the reference, and all that was computed for gaps and NaN.";
-  return "Checked: a sample of " + detail::figure_text(100 * share) +
+  return "Checked: a sample of " + engine::figure_text(100 * share) +
          "% against the reference, and all of the output for gaps and NaN.";
 }
 
@@ -61,11 +61,11 @@ CaseResult run_case(const PlannedCase& planned, RunContext& context) {
   const WorkLayout& layout = planned.problem.layout();
   context.progress(planned.deck_case.name + ": loading", 0);
   LoadedChunk chunk(planned.problem, context.ranks.share(layout.units), context);
-  detail::Experiment experiment = bind_case(planned, chunk, context);
+  engine::Experiment experiment = bind_case(planned, chunk, context);
   const std::vector<Pass> passes = fit_to_budget(planned, experiment, chunk, context);
   Audit audit(planned.problem, chunk, chunk.host().units, context.ranks);
   experiment.check = [&](std::size_t i) {
-    const detail::Variant& variant = experiment.variants[i];
+    const engine::Variant& variant = experiment.variants[i];
     if (variant.description.pass_share == 1) return audit.check(variant.launch);
     return Audit(passes[i].problem(), chunk, passes[i].units(), context.ranks).check(variant.launch);
   };

@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
-#include <perch/core/names.hpp>
-#include <perch/tune/environment.hpp>
+#include <perch/engine/environment.hpp>
+#include <perch/engine/names.hpp>
 
 #include "arrays/output.hpp"
 
@@ -21,12 +21,12 @@ struct AxisPlan {
 
 std::string forced_value(const Axis& axis, const std::string& forced) {
   for (const auto& value : axis.values) {
-    if (detail::same_name(value, forced)) return value;
+    if (engine::same_name(value, forced)) return value;
   }
   for (const auto& [alias, value] : axis.aliases) {
-    if (detail::same_name(alias, forced)) return value;
+    if (engine::same_name(alias, forced)) return value;
   }
-  throw InputError("PERCH_PLACEMENT: " + detail::unknown_name("placement", forced, axis.values));
+  throw InputError("PERCH_PLACEMENT: " + engine::unknown_name("placement", forced, axis.values));
 }
 
 AxisPlan plan_axis(const Axis& axis, const Case& deck_case, bool once) {
@@ -44,7 +44,7 @@ AxisPlan plan_axis(const Axis& axis, const Case& deck_case, bool once) {
     };
     plan.values.erase(std::remove_if(plan.values.begin(), plan.values.end(), unlisted), plan.values.end());
   }
-  const std::string forced = detail::forced_placement(detail::placement_setting(), deck_case.group).value_or("");
+  const std::string forced = engine::forced_placement(engine::placement_setting(), deck_case.group).value_or("");
   if (is_placement && plan.automatic && !forced.empty()) {
     plan.values = {forced_value(axis, forced)};
   }

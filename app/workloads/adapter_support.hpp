@@ -23,7 +23,7 @@ inline Choice choice_of(const Options& variant) {
 /// A copy on the device. Fences.
 template <class T>
 Kokkos::View<T*, Space::memory_space> uploaded(const char* label, const void* values, std::size_t count) {
-  auto copy = detail::allocate<Kokkos::View<T*, Space::memory_space>>(Space(), label, count);
+  auto copy = engine::allocate<Kokkos::View<T*, Space::memory_space>>(Space(), label, count);
   Kokkos::deep_copy(copy, Kokkos::View<const T*, Kokkos::HostSpace>(static_cast<const T*>(values), count));
   return copy;
 }

@@ -1,4 +1,4 @@
-#include "atomic_file.hpp"
+#include <perch/engine/atomic_file.hpp>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -16,7 +16,7 @@
 namespace perch::app {
 namespace {
 
-using namespace detail;
+using namespace engine;
 
 namespace fs = std::filesystem;
 

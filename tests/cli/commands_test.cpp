@@ -1,5 +1,5 @@
+#include <perch/engine/report/json.hpp>
 #include "cli/fixture.hpp"
-#include "study/report/json.hpp"
 
 namespace perch::test {
 namespace {
@@ -56,7 +56,7 @@ TEST_F(Program, InspectNamesEachVariantAndWritesNothing) {
 TEST_F(Program, ResultsCanBePrintedAgainConvertedAndCompared) {
   dir.write("deck.yaml", std::string(small_lookup) + briefly);
   const std::string printed = output_of({"deck.yaml", "--json", "r.json", "--csv", "r.csv", "--html", "r.html"});
-  const app::Results results = detail::read_results(dir / "r.json");
+  const app::Results results = engine::read_results(dir / "r.json");
   EXPECT_GT(results.machine.copy_gbs, 0);
   EXPECT_THAT(printed, HasSubstr(results.cases.at(0).best));
 
@@ -157,7 +157,7 @@ TEST_F(Program, AnOutputNeverChangesTheFormatOfAFile) {
 TEST_F(Program, ASmallBudgetCutsMillionsOfLaunchesAndStillVerifies) {
   dir.write("deck.yaml", std::string("workload: args\nlaunches: 2^22\nplacement: global\nlaunch: all\n") + briefly);
   output_of({"deck.yaml", "--json", "r.json"});
-  const app::CaseResult result = detail::read_results(dir / "r.json").cases.at(0);
+  const app::CaseResult result = engine::read_results(dir / "r.json").cases.at(0);
   EXPECT_EQ(result.items, 1 << 22);
   ASSERT_EQ(result.variants.size(), 2U);
   for (const app::VariantResult& variant : result.variants) {

@@ -1,8 +1,8 @@
 #include <complex>
 
+#include <perch/engine/report/json.hpp>
 #include "arrays/generate.hpp"
 #include "cli/fixture.hpp"
-#include "study/report/json.hpp"
 
 namespace perch::test {
 namespace {
@@ -59,7 +59,7 @@ TEST_F(Program, PathsMayHoldSpacesAndAccents) {
   dir.write("mes données/mon deck.yaml", "workload: lut\ntable: courbe é.csv\nindices: [2, 0]\noutput: résultat 1.npy");
   output_of({"mes données/mon deck.yaml", "--once", "--json", "résumé 1.json"});
   EXPECT_THAT(load<std::int64_t>("mes données/résultat 1.npy", DType::int64, {2}), ElementsAre(9, 7));
-  EXPECT_EQ(detail::read_results(dir / "résumé 1.json").cases.at(0).output, "mes données/résultat 1.npy");
+  EXPECT_EQ(engine::read_results(dir / "résumé 1.json").cases.at(0).output, "mes données/résultat 1.npy");
 }
 
 TEST_F(Program, ALocaleWithADecimalCommaChangesNothing) {
@@ -124,7 +124,7 @@ TEST_F(UsersFiles, RanksWriteWhatOneProcessDoes) {
 TEST_F(UsersFiles, RanksShareATimedRun) {
   output_of({"deck.yaml", "--set", "placement=global", "--json", "r.json"}, on_ranks(2));
   expect_and_remove_outputs();
-  EXPECT_EQ(detail::read_results(dir / "r.json").machine.ranks, 2);
+  EXPECT_EQ(engine::read_results(dir / "r.json").machine.ranks, 2);
 }
 
 TEST_F(Program, AnErrorOnTheLastRankEndsAllWithOneMessage) {

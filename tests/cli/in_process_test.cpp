@@ -4,12 +4,12 @@
 
 #include <perch/core/error.hpp>
 
+#include <perch/engine/report/json.hpp>
 #include "cli/cli.hpp"
 #include "cli/process.hpp"
 #include "environment.hpp"
 #include "run/fakes.hpp"
 #include "run/ranks.hpp"
-#include "study/report/json.hpp"
 
 namespace perch::test {
 namespace {
@@ -114,14 +114,14 @@ TEST_F(CommandLine, FlagsMayComeBeforeTheDeck) {
   const Finished finished = perch({"--set", "placement=[global, scratch]", "--set", "count=1", deck, "--json", json});
   EXPECT_EQ(finished.code, 0);
   EXPECT_THAT(finished.err, testing::AnyOf("", testing::StartsWith("warning: the machine is busy")));
-  EXPECT_EQ(detail::read_results(json).cases.at(0).variants.size(), 2U);
+  EXPECT_EQ(engine::read_results(json).cases.at(0).variants.size(), 2U);
 }
 
 TEST_F(CommandLine, OnceMeasuresNoCeilingsAndQuietPrintsNothing) {
   const Finished finished = perch({deck, "--once", "--quiet", "--json", json});
   EXPECT_EQ(finished.code, 0);
   EXPECT_EQ(finished.out + finished.err, "");
-  EXPECT_EQ(detail::read_results(json).machine.copy_gbs, 0);
+  EXPECT_EQ(engine::read_results(json).machine.copy_gbs, 0);
 }
 
 TEST_F(CommandLine, AWrongResultIsReportedAndLeavesTheOldOutput) {
@@ -132,7 +132,7 @@ TEST_F(CommandLine, AWrongResultIsReportedAndLeavesTheOldOutput) {
     EXPECT_EQ(finished.code, 1);
     EXPECT_THAT(finished.err, AllOf(StartsWith("toy count=0: "), HasSubstr("is wrong")));
     EXPECT_EQ(read_file(dir / "out0.npy"), "old");
-    EXPECT_EQ(detail::read_results(json).cases.size(), 2U);
+    EXPECT_EQ(engine::read_results(json).cases.size(), 2U);
     EXPECT_TRUE(std::filesystem::remove(dir / "out1.npy"));
   }
 }
@@ -148,7 +148,7 @@ TEST_F(CommandLine, AnyFailureKeepsTheFinishedCases) {
     EXPECT_EQ(finished.code, code);
     EXPECT_NE(finished.err, "");
     EXPECT_THAT(finished.out, HasSubstr("toy count=0"));
-    const app::Results results = detail::read_results(json);
+    const app::Results results = engine::read_results(json);
     EXPECT_EQ(results.cases.size(), 1U);
     EXPECT_TRUE(results.interrupted);
     std::filesystem::remove(json);

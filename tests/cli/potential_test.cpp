@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include <perch/engine/report/json.hpp>
 #include "cli/fixture.hpp"
-#include "study/report/json.hpp"
 
 namespace perch::test {
 namespace {
@@ -43,7 +43,7 @@ class ChargedSphere : public Program {
 TEST_F(ChargedSphere, HasTheFieldOfAPointWhetherTimedOrNot) {
   EXPECT_THAT(output_of({"deck.yaml", "--json", "r.json"}), testing::HasSubstr("Set-up"));
   expect_field_of_a_point();
-  EXPECT_GT(detail::read_results(dir / "r.json").cases.at(0).variants.at(0).setup_seconds, 0);
+  EXPECT_GT(engine::read_results(dir / "r.json").cases.at(0).variants.at(0).setup_seconds, 0);
   EXPECT_THAT(output_of({"deck.yaml", "--once"}), testing::HasSubstr("in the gradients"));
   expect_field_of_a_point();
   output_of({"deck.yaml", "--set", "rebuild=true"});
@@ -62,7 +62,7 @@ TEST_F(ChargedSphere, ResultsOfADeckWithAMarginStillOpen) {
   output_of({"deck.yaml", "--once", "--json", "r.json"});
   std::string stored = read_file(dir / "r.json");
   dir.write("r.json", stored.insert(stored.find("\"tolerance\""), "\"margin\": 20.0, "));
-  EXPECT_THAT(detail::read_results(dir / "r.json").cases.at(0).parameters, testing::Contains(testing::Key("margin")));
+  EXPECT_THAT(engine::read_results(dir / "r.json").cases.at(0).parameters, testing::Contains(testing::Key("margin")));
   EXPECT_THAT(output_of({"report", "r.json"}), testing::HasSubstr("The solver chose order"));
 }
 

@@ -1,7 +1,7 @@
 #include <sys/stat.h>
 
+#include <perch/engine/report/json.hpp>
 #include "cli/fixture.hpp"
-#include "study/report/json.hpp"
 
 namespace perch::test {
 namespace {
@@ -30,7 +30,7 @@ class StoppedProgram : public Program {
 
 TEST_F(StoppedProgram, CtrlCReportsTheFinishedCases) {
   EXPECT_EQ(stop_with(SIGINT).code, 130);
-  const app::Results results = detail::read_results(dir / "r.json");
+  const app::Results results = engine::read_results(dir / "r.json");
   EXPECT_TRUE(results.interrupted);
   ASSERT_EQ(results.cases.size(), 1U);
   EXPECT_EQ(results.cases[0].name, "quick");
@@ -117,7 +117,7 @@ TEST_F(Program, FilesAreWrittenThoughNobodyReadsStandardOutput) {
   const Finished finished = perch({"deck.yaml", "--once", "--json", "r.json"}, into_a_closed_pipe);
   EXPECT_EQ(finished.code, 0) << finished.err;
   EXPECT_EQ(read_file(dir / "out.csv"), "8\n");
-  EXPECT_FALSE(detail::read_results(dir / "r.json").interrupted);
+  EXPECT_FALSE(engine::read_results(dir / "r.json").interrupted);
 
   EXPECT_THAT(perch({"deck.yaml", "--once", "--set", "output=/dev/stdout"}, into_a_closed_pipe).err,
               HasSubstr("/dev/stdout: cannot write: Broken pipe"));
@@ -135,7 +135,7 @@ TEST_F(Interrupted, RanksLeaveNoSharedFileAndReportTheFinishedCases) {
   EXPECT_NE(process.wait().code, 0);
   EXPECT_EQ(read_file(dir / "out.csv"), "old");
   EXPECT_THAT(files(), ElementsAre("deck.yaml", "out.csv", "r.json"));
-  EXPECT_TRUE(detail::read_results(dir / "r.json").interrupted);
+  EXPECT_TRUE(engine::read_results(dir / "r.json").interrupted);
 }
 #endif
 

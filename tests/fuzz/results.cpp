@@ -1,15 +1,15 @@
 // Any bytes are either refused as bad input, or results that every report can show.
 #include <perch/core/error.hpp>
 
+#include <perch/engine/report/compare.hpp>
+#include <perch/engine/report/csv.hpp>
+#include <perch/engine/report/html.hpp>
+#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/text.hpp>
 #include "input.hpp"
-#include "study/report/compare.hpp"
-#include "study/report/csv.hpp"
-#include "study/report/html.hpp"
-#include "study/report/json.hpp"
-#include "study/report/text.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace perch::detail;
+  using namespace perch::engine;
   try {
     const Results results = read_results(perch::fuzz::input_file("results.json", data, size));
     for (const auto report : {results_text, results_csv, results_html, results_json}) report(results);

@@ -5,10 +5,10 @@
 #include <iostream>
 #include <map>
 
+#include <perch/engine/report/inspection.hpp>
 #include "deck/deck.hpp"
 #include "device_support.hpp"
 #include "run/inspect.hpp"
-#include "study/report/inspection.hpp"
 #include "support.hpp"
 #include "workloads/placements.hpp"
 #include "workloads/workloads.hpp"
@@ -16,8 +16,8 @@
 namespace perch::app {
 namespace {
 
-using detail::Access;
-using detail::CaseInspection;
+using engine::Access;
+using engine::CaseInspection;
 
 constexpr const char* lookup_deck = R"(
 workload: lut
@@ -47,7 +47,7 @@ CaseInspection inspected(const std::string& deck) {
 
 /// All the kernels of one placement, in its default team shape.
 struct Usage {
-  detail::AccessCounts accesses;
+  engine::AccessCounts accesses;
   std::int64_t local_bytes = 0;
   std::int64_t scratch_bytes = 0;
 
@@ -58,7 +58,7 @@ struct Usage {
   /// Loads as wide as an entry of the table.
   int words(Access kind) const {
     return count_where(accesses,
-                       [kind](const detail::AccessCount& entry) { return entry.kind == kind && entry.bits == 32; });
+                       [kind](const engine::AccessCount& entry) { return entry.kind == kind && entry.bits == 32; });
   }
 };
 

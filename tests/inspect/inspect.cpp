@@ -5,16 +5,16 @@
 #include <cstdlib>
 #include <optional>
 
+#include "inspect/findings.hpp"
 #include "inspect/listing.hpp"
 #include "run/fakes.hpp"
-#include "study/inspect/findings.hpp"
 #include "support.hpp"
 
 namespace perch::app {
 namespace {
 
-using detail::Access;
-using detail::CaseInspection;
+using engine::Access;
+using engine::CaseInspection;
 
 using testing::Contains;
 using testing::ElementsAre;
@@ -24,7 +24,7 @@ using testing::HasSubstr;
 struct NamingQueue : test::FakeQueue {
   int launches = 0;
   bool has_names = true;
-  std::vector<detail::KernelInfo> kernels_of(const Launch& launch) override {
+  std::vector<engine::KernelInfo> kernels_of(const Launch& launch) override {
     launch();
     ++launches;
     return {{has_names ? "k" + std::to_string(launches) : "", 20, launches == 3 ? 256 : 0, 0, 128, 1.0}};

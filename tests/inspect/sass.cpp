@@ -1,11 +1,11 @@
-#include "study/inspect/sass.hpp"
+#include "inspect/sass.hpp"
 
 #include <gmock/gmock.h>
 
 #include "inspect/listing.hpp"
 #include "support.hpp"
 
-namespace perch::detail {
+namespace perch::engine {
 namespace {
 
 TEST(Sass, ClassifiesEachFormOfAccess) {
@@ -84,4 +84,4 @@ TEST(Sass, SurvivesAListingCutAnywhere) {
 }
 
 }  // namespace
-}  // namespace perch::detail
+}  // namespace perch::engine

@@ -176,7 +176,7 @@ TEST(Divisor, AgreesWithDivision) {
 TEST(TeamItems, TeamsComeInManyWavesOrInWholeOnes) {
   constexpr std::int64_t resident = 256 * 1000;
   const auto per_thread = [](std::int64_t waves, std::int64_t setup_bytes) {
-    return detail::gpu_team_items<detail::DefaultFit>({waves * resident, 256, setup_bytes, 8}, resident) / 256;
+    return detail::gpu_team_items<detail::DefaultParameters>({waves * resident, 256, setup_bytes, 8}, resident) / 256;
   };
   EXPECT_EQ(per_thread(1000, 64), 4);
   EXPECT_EQ(per_thread(10, 64), 1);

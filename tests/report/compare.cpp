@@ -1,4 +1,4 @@
-#include "study/report/compare.hpp"
+#include <perch/engine/report/compare.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "report/results.hpp"
 
-namespace perch::detail {
+namespace perch::engine {
 namespace {
 
 using testing::ContainsRegex;
@@ -122,4 +122,4 @@ TEST(Compare, SeesNoRegressionInNoiseButSeesARealOne) {
 }
 
 }  // namespace
-}  // namespace perch::detail
+}  // namespace perch::engine

@@ -1,14 +1,14 @@
-#include "study/report/html.hpp"
+#include <perch/engine/report/html.hpp>
 
 #include <cmath>
 #include <cstdlib>
 #include <sstream>
 
+#include "inspect/process.hpp"
 #include "report/results.hpp"
-#include "study/inspect/process.hpp"
 #include "support.hpp"
 
-namespace perch::detail {
+namespace perch::engine {
 namespace {
 
 using testing::ContainsRegex;
@@ -105,4 +105,4 @@ TEST(Html, LaysOutInChromium) {
 }
 
 }  // namespace
-}  // namespace perch::detail
+}  // namespace perch::engine

@@ -1,15 +1,15 @@
-#include "study/report/json.hpp"
+#include <perch/engine/report/json.hpp>
 
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include <perch/engine/report/html.hpp>
+#include <perch/engine/report/text.hpp>
 #include "report/results.hpp"
-#include "study/report/html.hpp"
-#include "study/report/text.hpp"
 #include "support.hpp"
 
-namespace perch::detail {
+namespace perch::engine {
 namespace {
 
 using testing::HasSubstr;
@@ -110,4 +110,4 @@ TEST(Json, RefusesWhatIsPastTheLimits) {
 }
 
 }  // namespace
-}  // namespace perch::detail
+}  // namespace perch::engine

@@ -5,34 +5,34 @@
 #include <string>
 
 #include <perch/core/error.hpp>
-#include <perch/study/result.hpp>
+#include <perch/engine/result.hpp>
 
 namespace perch::test {
 
-inline detail::VariantResult timed_variant(const std::string& name, double median, double spread = 0.004) {
-  detail::VariantResult variant;
+inline engine::VariantResult timed_variant(const std::string& name, double median, double spread = 0.004) {
+  engine::VariantResult variant;
   variant.name = name;
   variant.options = {{"placement", name}, {"width", "16"}};
   variant.bytes = 2'000'000'000;
   variant.copy_fraction = 2 / median / 3000;
   variant.seconds = {median, median * (1 - spread), median * (1 + spread), 30};
-  variant.stopped = detail::Stop::precision;
+  variant.stopped = engine::Stop::precision;
   return variant;
 }
 
-inline detail::VariantResult unmeasured_variant(const std::string& name, detail::Status status,
+inline engine::VariantResult unmeasured_variant(const std::string& name, engine::Status status,
                                                 const std::string& reason) {
-  detail::VariantResult variant;
+  engine::VariantResult variant;
   variant.name = name;
   variant.status = status;
   variant.reason = reason;
-  if (status == detail::Status::same_as) variant.same_as = "global";
+  if (status == engine::Status::same_as) variant.same_as = "global";
   return variant;
 }
 
 /// Made-up results with one case that has every kind of variant. tests/samples/results-v1.json holds the same.
-inline detail::Results example_results() {
-  detail::CaseResult result;
+inline engine::Results example_results() {
+  engine::CaseResult result;
   result.name = "gamma entries=256";
   result.group = "gamma";
   result.workload = "lut";
@@ -42,32 +42,32 @@ inline detail::Results example_results() {
   result.item_name = "lookup";
   result.best = "random_access";
   result.ties = {"scratch"};
-  result.bottleneck = detail::Bottleneck::memory;
+  result.bottleneck = engine::Bottleneck::memory;
   result.verdict = "The table is not the bottleneck. Use random_access.";
-  result.cache = detail::CacheState::streaming;
+  result.cache = engine::CacheState::streaming;
   result.twin_seconds = {0.0007, 0.00069, 0.00071, 12};
   result.output = "out.npy";
   result.variants = {timed_variant("global", 0.001),
                      timed_variant("random_access", 0.000712),
                      timed_variant("scratch", 0.00071),
                      timed_variant("constant", 0.008),
-                     unmeasured_variant("texture", detail::Status::same_as, "no texture unit"),
-                     unmeasured_variant("registers", detail::Status::skipped, "256 entries; the limit is 16"),
-                     unmeasured_variant("shuffle", detail::Status::skipped, "256 entries; the limit is 16"),
-                     unmeasured_variant("private", detail::Status::failed, "element 7 is 3, not 4")};
-  result.variants[3].stopped = detail::Stop::dropped;
+                     unmeasured_variant("texture", engine::Status::same_as, "no texture unit"),
+                     unmeasured_variant("registers", engine::Status::skipped, "256 entries; the limit is 16"),
+                     unmeasured_variant("shuffle", engine::Status::skipped, "256 entries; the limit is 16"),
+                     unmeasured_variant("private", engine::Status::failed, "element 7 is 3, not 4")};
+  result.variants[3].stopped = engine::Stop::dropped;
   result.variants[7].error = 1;
   return {{"Cuda", "Example GPU", 0, "4.6.1", "0.1.0", "nvcc, sm_90", 1, 50 << 20, 3000, 64000, 32000, 4e-6}, {result}};
 }
 
 /// The example swept over `entries` and `distinct`. `constant` wins where distinct is 1, and `scratch` elsewhere.
-inline detail::Results example_sweep() {
-  detail::Results results = example_results();
-  const detail::CaseResult pattern = results.cases[0];
+inline engine::Results example_sweep() {
+  engine::Results results = example_results();
+  const engine::CaseResult pattern = results.cases[0];
   results.cases.clear();
   for (const std::int64_t entries : {8, 256, 4096, 65536}) {
     for (const std::int64_t distinct : {1, 4, 32}) {
-      detail::CaseResult& result = results.cases.emplace_back(pattern);
+      engine::CaseResult& result = results.cases.emplace_back(pattern);
       result.name = "gamma entries=" + std::to_string(entries) + " distinct=" + std::to_string(distinct);
       result.parameters = {{"entries", entries}, {"distinct", distinct}};
       result.swept = {"entries", "distinct"};
@@ -82,8 +82,8 @@ inline detail::Results example_sweep() {
 }
 
 /// Puts `text` in every field that a user or a file can set.
-inline detail::Results with_text_everywhere(detail::Results results, const std::string& text) {
-  detail::Machine& machine = results.machine;
+inline engine::Results with_text_everywhere(engine::Results results, const std::string& text) {
+  engine::Machine& machine = results.machine;
   machine.backend = machine.device = machine.kokkos = machine.perch = machine.build = text;
   for (auto& result : results.cases) {
     result.group = result.workload = result.item_name = text;

@@ -1,17 +1,17 @@
-#include "study/report/text.hpp"
+#include <perch/engine/report/text.hpp>
 
 #include <algorithm>
 #include <sstream>
 
+#include <perch/engine/report/compare.hpp>
+#include <perch/engine/report/csv.hpp>
+#include <perch/engine/report/format.hpp>
+#include <perch/engine/report/html.hpp>
+#include <perch/engine/report/inspection.hpp>
+#include <perch/engine/report/json.hpp>
 #include "report/results.hpp"
-#include "study/report/compare.hpp"
-#include "study/report/csv.hpp"
-#include "study/report/format.hpp"
-#include "study/report/html.hpp"
-#include "study/report/inspection.hpp"
-#include "study/report/json.hpp"
 
-namespace perch::detail {
+namespace perch::engine {
 namespace {
 
 using testing::ContainsRegex;
@@ -158,4 +158,4 @@ TEST(InspectionText, ShowsResourcesAccessesAndListings) {
 }
 
 }  // namespace
-}  // namespace perch::detail
+}  // namespace perch::engine

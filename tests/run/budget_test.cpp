@@ -1,9 +1,9 @@
+#include <perch/engine/report/compare.hpp>
+#include <perch/engine/report/csv.hpp>
+#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/text.hpp>
 #include "run/fixture.hpp"
 #include "run/once.hpp"
-#include "study/report/compare.hpp"
-#include "study/report/csv.hpp"
-#include "study/report/json.hpp"
-#include "study/report/text.hpp"
 
 namespace perch::app {
 namespace {
@@ -65,7 +65,7 @@ TEST_F(Budget, EveryReportSaysWhatWasCut) {
   const Results results{context.machine, {run()}};
   EXPECT_THAT(results_text(results), HasSubstr("Cut to fit the budget: global to 1/256 of a pass."));
   EXPECT_THAT(results_csv(results), HasSubstr(",0.00390625,"));
-  const Results back = detail::read_results(folder.write("r.json", results_json(results)));
+  const Results back = engine::read_results(folder.write("r.json", results_json(results)));
   EXPECT_EQ(back.cases.at(0).variants.at(0).pass_share, 1.0 / 256);
   EXPECT_THAT(compare(back, results, 0.05).warnings, testing::Contains(HasSubstr("was cut")));
 }

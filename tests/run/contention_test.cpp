@@ -1,10 +1,10 @@
-#include <perch/study/contention.hpp>
+#include <perch/engine/contention.hpp>
 
 #include <gtest/gtest.h>
 
 #include "support.hpp"
 
-namespace perch::detail {
+namespace perch::engine {
 namespace {
 
 TEST(Contention, OnlyWaitingSinceTheStartCounts) {
@@ -24,4 +24,4 @@ TEST(Contention, NothingIsNoticedWithoutTheKernelsFiles) {
 }
 
 }  // namespace
-}  // namespace perch::detail
+}  // namespace perch::engine

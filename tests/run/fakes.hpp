@@ -37,7 +37,7 @@ struct FakeQueue : app::Queue {
   }
   void flush_cache() override { ++flushes; }
   double busy_share() override { return busy; }
-  std::vector<detail::KernelInfo> kernels_of(const app::Launch&) override { return {}; }
+  std::vector<engine::KernelInfo> kernels_of(const app::Launch&) override { return {}; }
 
  private:
   static void copy(void* to, const void* from, std::int64_t bytes) {

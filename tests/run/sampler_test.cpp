@@ -1,4 +1,4 @@
-#include <perch/study/sampler.hpp>
+#include <perch/engine/sampler.hpp>
 
 #include "noise.hpp"
 #include "run/fixture.hpp"
@@ -6,8 +6,8 @@
 namespace perch::app {
 namespace {
 
-using detail::Measurement;
-using detail::Stop;
+using engine::Measurement;
+using engine::Stop;
 using testing::ElementsAre;
 
 std::vector<int> ties_among(const std::vector<Measurement>& measurements) {
@@ -19,7 +19,7 @@ std::vector<int> ties_among(const std::vector<Measurement>& measurements) {
 
 struct Sampling : testing::Test {
   test::FakeQueue queue;
-  detail::SamplingHooks hooks;
+  engine::SamplingHooks hooks;
   MeasureSettings settings;
   test::Noise noise{1, 0};
   double drift = 0;  ///< The share by which every second makes the machine slower.

@@ -4,8 +4,8 @@
 namespace perch::app {
 namespace {
 
-using detail::Bottleneck;
-using detail::CacheState;
+using engine::Bottleneck;
+using engine::CacheState;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;

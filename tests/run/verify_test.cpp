@@ -153,7 +153,7 @@ TEST_P(Verification, TooLittleMemoryIsReportedBeforeAnyIsTaken) {
 
 TEST_F(ToyRun, ALaunchThatTheDeviceRefusesIsSkippedUnlessItIsTheLast) {
   toy.seconds = [](const Options& variant) {
-    return placement_of(variant) != "scratch" ? 1e-3 : throw detail::Refusal("too large a team");
+    return placement_of(variant) != "scratch" ? 1e-3 : throw UnsupportedLaunch("too large a team");
   };
   EXPECT_EQ(variant_of(run(), "scratch").status, Status::skipped);
   ask("placement", {"scratch"});

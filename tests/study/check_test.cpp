@@ -1,9 +1,9 @@
 #include <cmath>
 
+#include <perch/engine/report/compare.hpp>
+#include <perch/engine/report/json.hpp>
 #include "environment.hpp"
 #include "study/kernels.hpp"
-#include "study/report/compare.hpp"
-#include "study/report/json.hpp"
 
 namespace perch::test {
 namespace {
@@ -126,7 +126,7 @@ TEST_F(Studying, ItsFilesAreThoseOfADeck) {
   found.write_json(folder / "r.json");
   found.write_csv(folder / "r.csv");
   found.write_html(folder / "r.html");
-  const detail::Results back = detail::read_results(folder / "r.json");
+  const engine::Results back = engine::read_results(folder / "r.json");
   EXPECT_EQ(back.cases.at(0).verdict, found.verdict());
   EXPECT_EQ(back.cases.at(0).access.at(0).entries_read, 100);
   EXPECT_GT(back.cases.at(0).variants.at(0).copy_fraction, 0);
@@ -137,7 +137,7 @@ TEST_F(Studying, ItsFilesAreThoseOfADeck) {
 
   kernel.period = 101;
   run().write_json(folder / "r.json");
-  EXPECT_TRUE(compare(back, detail::read_results(folder / "r.json"), 0.05).regression);
+  EXPECT_TRUE(compare(back, engine::read_results(folder / "r.json"), 0.05).regression);
 
   std::ostringstream inspection;
   found.inspect(inspection);

@@ -7,13 +7,13 @@
 
 #include <climits>
 
-#include <perch/tune/cache.hpp>
-#include <perch/tune/environment.hpp>
+#include <perch/engine/cache.hpp>
+#include <perch/engine/environment.hpp>
 
 #include "environment.hpp"
 #include "support.hpp"
 
-namespace perch::detail {
+namespace perch::engine {
 namespace {
 
 using testing::ElementsAre;
@@ -182,4 +182,4 @@ TEST(CachePath, FollowsTheEnvironment) {
 }
 
 }  // namespace
-}  // namespace perch::detail
+}  // namespace perch::engine

@@ -4,9 +4,9 @@
 
 #include <sstream>
 
-#include <perch/core/host.hpp>
+#include <perch/engine/host.hpp>
 
-namespace perch::detail {
+namespace perch::engine {
 namespace {
 
 std::string name_in(const std::string& cpuinfo) {
@@ -23,4 +23,4 @@ TEST(CpuName, ComesFromTheFirstCoreOnEachArchitecture) {
 }
 
 }  // namespace
-}  // namespace perch::detail
+}  // namespace perch::engine

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include <perch/tune/search.hpp>
+#include <perch/engine/search.hpp>
 
 #include "noise.hpp"
 
-namespace perch::detail {
+namespace perch::engine {
 namespace {
 
 using test::Noise;
@@ -138,4 +138,4 @@ TEST(Search, ARejectedChoiceReopensTheRace) {
 }
 
 }  // namespace
-}  // namespace perch::detail
+}  // namespace perch::engine

@@ -4,8 +4,8 @@
 #include <thread>
 
 #include <perch/core/error.hpp>
-#include <perch/core/host.hpp>
-#include <perch/tune/environment.hpp>
+#include <perch/engine/environment.hpp>
+#include <perch/engine/host.hpp>
 #include <perch/tune/tuner.hpp>
 
 #include "environment.hpp"
@@ -178,7 +178,7 @@ TEST_F(Tuning, TheEnvironmentCanNameLabels) {
 TEST_F(Tuning, EveryWayToSayNoTurnsTheCacheOff) {
   for (const char* no : {"0", "OFF", "false", "no", "none"}) {
     const test::ScopedVariable off("PERCH_CACHE", no);
-    EXPECT_EQ(cache_path(), "") << no;
+    EXPECT_EQ(engine::cache_path(), "") << no;
   }
 }
 
@@ -197,8 +197,8 @@ TEST_F(Tuning, TheKeyNamesTheBinaryThatHoldsTheKernel) {
   TuningKey in_program = key_of("gamma");
   in_program.build = same_text;
   EXPECT_NE(cache_key(in_libc).build, cache_key(in_program).build);
-  EXPECT_THAT(cache_key(in_program).build, testing::EndsWith(binary_id(&words)));
-  EXPECT_GE(binary_id(&words).size(), 16U);
+  EXPECT_THAT(cache_key(in_program).build, testing::EndsWith(engine::binary_id(&words)));
+  EXPECT_GE(engine::binary_id(&words).size(), 16U);
 }
 
 TEST_F(Tuning, ShortRunsSettleTogether) {
@@ -219,17 +219,17 @@ TEST_F(Tuning, ShortRunsSettleTogether) {
 }
 
 TEST_F(Tuning, AnUnfinishedSearchLeavesAChoiceThatWasMadeMeanwhile) {
-  const CacheKey key = cache_key(key_of("gamma"));
+  const engine::CacheKey key = cache_key(key_of("gamma"));
   const auto stored_after_a_short_run = [&](const std::string& meanwhile) {
     {
       const Tuner tuner;
       for (int i = 0; i < 5; ++i) launch(tuner, key_of("gamma"));
-      if (!meanwhile.empty()) TuningCache(cache_path()).store(key, meanwhile);
+      if (!meanwhile.empty()) engine::TuningCache(engine::cache_path()).store(key, meanwhile);
     }
-    return TuningCache(cache_path()).find(key).value_or("");
+    return engine::TuningCache(engine::cache_path()).find(key).value_or("");
   };
   EXPECT_EQ(stored_after_a_short_run("scratch"), "scratch");
-  TuningCache(cache_path()).store(key, "no such placement");
+  engine::TuningCache(engine::cache_path()).store(key, "no such placement");
   EXPECT_THAT(stored_after_a_short_run(""), testing::StartsWith("unfinished"));
 }
 
@@ -250,7 +250,7 @@ TEST_F(Tuning, ACapturedLaunchIsNotTimedAndAvoidsWhatAReplayWouldGetWrong) {
 }
 
 TEST_F(Tuning, ADamagedSearchStartsAfresh) {
-  TuningCache(cache_path()).store(cache_key(key_of("gamma")), "unfinished 0 1e-9 99 1e-9");
+  engine::TuningCache(engine::cache_path()).store(cache_key(key_of("gamma")), "unfinished 0 1e-9 99 1e-9");
   Tuner tuner;
   launch_until_settled(tuner, key_of("gamma"));
   EXPECT_EQ(tuner.chosen("gamma").value_or(TunedChoice{}).shape.team_size, 256);

@@ -55,7 +55,7 @@ TEST_P(EveryWorkload, DescribesEachKeyAndAxisOnce) {
   for (const Axis& axis : workload().axes())
     EXPECT_TRUE(names.insert(axis.name).second && !axis.help.empty()) << axis.name;
   EXPECT_EQ(workload().axes().at(0).name, "placement");
-  const std::string manual = read_file(source_path("docs/workloads.md"));
+  const std::string manual = read_file(source_path("docs/decks.md"));
   for (const std::string& name : names) EXPECT_THAT(manual, HasSubstr("`" + name + "`"));
 }
 

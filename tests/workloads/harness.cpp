@@ -105,7 +105,7 @@ testing::AssertionResult variants_verify(const Case& deck_case, std::optional<Sp
     chunk.reset_output();
     try {
       launch();
-    } catch (const detail::Refusal&) {
+    } catch (const UnsupportedLaunch&) {
       if (option(variant.options, "team").empty()) throw;
       continue;  // Too many registers for so large a team.
     }

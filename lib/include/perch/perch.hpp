@@ -4,9 +4,6 @@
 
 #include <perch/core/error.hpp>
 #include <perch/core/pack.hpp>
-#include <perch/core/table.hpp>
-#include <perch/core/table_of.hpp>
-#include <perch/core/table_view.hpp>
 #include <perch/launch/choice.hpp>
 #include <perch/launch/dry_run.hpp>
 #include <perch/launch/parallel.hpp>
@@ -14,5 +11,8 @@
 #include <perch/launch/watch.hpp>
 #include <perch/placement/list.hpp>
 #include <perch/placement/no_lookup.hpp>
+#include <perch/table/table.hpp>
+#include <perch/table/table_of.hpp>
+#include <perch/table/table_view.hpp>
 #include <perch/tune/tuned_launch.hpp>
 #include <perch/tune/tuner.hpp>

@@ -32,7 +32,7 @@ class Study {
 
   /// The median time of a row of the table, such as "baseline" or "scratch"; none if it was not timed.
   std::optional<double> seconds(const std::string& variant) const {
-    const detail::VariantResult* row = only_case().named(variant);
+    const engine::VariantResult* row = only_case().named(variant);
     return row != nullptr && row->seconds ? std::optional(row->seconds->median) : std::nullopt;
   }
 
@@ -54,7 +54,7 @@ class Study {
   }
 
  private:
-  const detail::CaseResult& only_case() const { return result_.results.cases.front(); }
+  const engine::CaseResult& only_case() const { return result_.results.cases.front(); }
 
   detail::StudyResult result_;
 };

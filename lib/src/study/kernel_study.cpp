@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include <perch/core/error.hpp>
-#include <perch/tune/environment.hpp>
+#include <perch/engine/environment.hpp>
 #include <perch/tune/tuner.hpp>
 
 namespace perch::detail {
@@ -16,14 +16,16 @@ constexpr const char* scatter_advice =
     "a ScatterView that has copies reaches its View only through contribute, so study it with ScatterNonDuplicated and "
     "ScatterAtomic";
 
-VariantResult describe_candidate(const Candidate& candidate) {
-  VariantResult variant{std::string(candidate.placement), {{"placement", std::string(candidate.placement)}}};
+engine::VariantResult describe_candidate(const Candidate& candidate) {
+  engine::VariantResult variant{std::string(candidate.placement), {{"placement", std::string(candidate.placement)}}};
   if (candidate.shape.team_size > 0) {
     variant.name += "/" + to_string(candidate.shape);
     variant.options.emplace_back("team", to_string(candidate.shape));
   }
   const Support& support = candidate.support;
-  variant.status = !support ? Status::skipped : support.same_as.empty() ? Status::ok : Status::same_as;
+  variant.status = !support                  ? engine::Status::skipped
+                   : support.same_as.empty() ? engine::Status::ok
+                                             : engine::Status::same_as;
   if (!support) variant.reason = support.reason;
   variant.same_as = support.same_as;
   return variant;
@@ -48,7 +50,7 @@ void check_options(const StudyOptions& options) {
 class StudyRun {
  public:
   StudyRun(KernelStudy& study, const StudyOptions& options) : study_(study), options_(options) {
-    CaseResult& description = experiment_.description;
+    engine::CaseResult& description = experiment_.description;
     description.name = description.group = study.label;
     description.workload = "study";
     description.items = study.items;
@@ -58,7 +60,7 @@ class StudyRun {
       experiment_.variants.push_back(
           {describe_candidate(candidate), [&study, &candidate] { study.launch(candidate); }, arithmetic()});
     }
-    if (options.baseline) experiment_.variants.push_back({{baseline_name, {}}, options.baseline, arithmetic()});
+    if (options.baseline) experiment_.variants.push_back({{engine::baseline_name, {}}, options.baseline, arithmetic()});
     const auto bytes = static_cast<std::int64_t>(options.bytes);
     experiment_.work = {bytes, bytes, 1, study.items == 0};
     experiment_.measure = options.measure;
@@ -66,7 +68,7 @@ class StudyRun {
     experiment_.grace = std::max(1.0, 10 * options.measure.budget);
     experiment_.skip_hopeless = !options.time_hopeless;
     experiment_.reset = [this] { reset(); };
-    experiment_.check = [this](std::size_t /*variant*/) { return Finding{compare()}; };
+    experiment_.check = [this](std::size_t /*variant*/) { return engine::Finding{compare()}; };
     if (study.items == 0) experiment_.check = nullptr;
   }
 
@@ -79,7 +81,7 @@ class StudyRun {
     reset();
   }
 
-  StudyResult run(Queue& queue, const Machine& machine) {
+  StudyResult run(engine::Queue& queue, const engine::Machine& machine) {
     const Candidate simplest = runnable(study_.candidates, {}, study_.label).front();
     const std::optional<Watched> watched = watch();
     if (watched && !watched->overrun.empty())
@@ -89,11 +91,11 @@ class StudyRun {
     if (!unchecked.empty() && study_.items > 0) return failure(machine, "its result cannot be checked", unchecked);
     if (watched) offer_twin(*watched);
 
-    StudyResult found{{machine, {run_experiment(experiment_, queue, machine)}}, {}, {}, study_.items > 0};
-    CaseResult& result = found.results.cases.front();
+    StudyResult found{{machine, {engine::run_experiment(experiment_, queue, machine)}}, {}, {}, study_.items > 0};
+    engine::CaseResult& result = found.results.cases.front();
     found.kernels.resize(result.variants.size());
     for (std::size_t i = 0; i < study_.candidates.size(); ++i) {
-      VariantResult& variant = result.variants[i];
+      engine::VariantResult& variant = result.variants[i];
       if (variant.name == result.best) found.best = study_.candidates[i];
       if (!variant.seconds || !study_.launch_without_fence) continue;
       if (experiment_.reset_each_sample) reset();
@@ -104,8 +106,8 @@ class StudyRun {
       variant.occupancy = found.kernels[i].front().occupancy;
     }
     if (found.compared && found.best && result.first_failed() == nullptr &&
-        result.named(result.best)->seconds.value_or(Timing{}).samples > 1) {
-      TuningCache(cache_path(options_.use_cache, options_.cache_file))
+        result.named(result.best)->seconds.value_or(engine::Timing{}).samples > 1) {
+      engine::TuningCache(engine::cache_path(options_.use_cache, options_.cache_file))
           .store(study_.cache_key, cache_entry(*found.best));
     }
     return found;
@@ -114,16 +116,16 @@ class StudyRun {
  private:
   void note(std::string text) { experiment_.description.notes.push_back(std::move(text)); }
 
-  Arithmetic arithmetic() const {
+  engine::Arithmetic arithmetic() const {
     const auto& outputs = study_.outputs;
     return {options_.flops,
             std::any_of(outputs.begin(), outputs.end(), [](const auto& output) { return output->holds_double(); })};
   }
 
-  Mismatch compare() {
-    Mismatch worst;
+  engine::Mismatch compare() {
+    engine::Mismatch worst;
     for (const auto& output : study_.outputs) {
-      Mismatch mismatch = output->compare();
+      engine::Mismatch mismatch = output->compare();
       if (!mismatch.passed) {
         if (!output->changed()) mismatch.detail += fmt::format(". The launch wrote none of it; {}", scatter_advice);
         return mismatch;
@@ -141,18 +143,20 @@ class StudyRun {
         experiment_.description.parameters.emplace_back("entries of " + pattern.table, pattern.entries);
       }
       return watched;
-    } catch (const Refusal&) {
+    } catch (const UnsupportedLaunch&) {
       note("Indices were not checked: the watching accessor takes too many registers for this team size.");
       return {};
     }
   }
 
   /// For a study that ends before any candidate has run.
-  StudyResult failure(const Machine& machine, const char* reason, const std::string& verdict) const {
-    CaseResult result = experiment_.description;
-    for (const Variant& variant : experiment_.variants) {
-      if (variant.description.status != Status::ok || variant.description.name == baseline_name) continue;
-      result.variants.push_back({variant.description.name, variant.description.options, Status::failed, reason});
+  StudyResult failure(const engine::Machine& machine, const char* reason, const std::string& verdict) const {
+    engine::CaseResult result = experiment_.description;
+    for (const engine::Variant& variant : experiment_.variants) {
+      if (variant.description.status != engine::Status::ok || variant.description.name == engine::baseline_name)
+        continue;
+      result.variants.push_back(
+          {variant.description.name, variant.description.options, engine::Status::failed, reason});
     }
     result.verdict = verdict + " Nothing was timed.";
     return {{machine, {result}}, {}, {}};
@@ -160,7 +164,7 @@ class StudyRun {
 
   /// Returns why the reference can check nothing, or an empty string. An output that holds the result already would
   /// pass a placement that wrote nothing, so it gets another start.
-  std::string make_reference(const Launch& reference) {
+  std::string make_reference(const engine::Launch& reference) {
     const auto& outputs = study_.outputs;
     if (std::all_of(outputs.begin(), outputs.end(), [](const auto& output) { return output->empty(); }))
       return "There is nothing to compare: name the Views that the kernel writes in perch::outputs.";
@@ -214,12 +218,13 @@ class StudyRun {
 
   KernelStudy& study_;
   const StudyOptions& options_;
-  Experiment experiment_;
+  engine::Experiment experiment_;
 };
 
 }  // namespace
 
-StudyResult run_study(KernelStudy& study, const StudyOptions& options, Queue& queue, const Machine& machine) {
+StudyResult run_study(KernelStudy& study, const StudyOptions& options, engine::Queue& queue,
+                      const engine::Machine& machine) {
   check_options(options);
   StudyRun run(study, options);
   StudyResult result;

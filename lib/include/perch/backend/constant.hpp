@@ -77,7 +77,7 @@ class ConstantArena {
     lease.lock_ = std::unique_lock(mutex_);
     if (captures_to_inspect) return;
     if (is_capturing(stream)) {
-      throw Refusal(
+      throw UnsupportedLaunch(
           "placement constant cannot be captured into a graph: by a replay, another table may have its place");
     }
     // Other streams' handles may be reused once they are destroyed, so only the default one is remembered.

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
-#include <perch/backend/fitted.hpp>
 #include <perch/backend/traits.hpp>
+#include <perch/backend/tuning_parameters.hpp>
 #include <perch/core/pack.hpp>
 
 #ifdef PERCH_X86

@@ -1,14 +1,14 @@
 #pragma once
 
 // What differs between devices. A backend is one specialisation of DeviceTraits; what is merely fastest on a device is
-// in fitted.hpp.
+// in tuning_parameters.hpp.
 
 #include <cstdint>
 #include <string>
 
 #include <perch/backend/cuda/runtime.hpp>
 #include <perch/core/compat.hpp>
-#include <perch/core/host.hpp>
+#include <perch/engine/host.hpp>
 
 namespace perch::detail {
 
@@ -53,10 +53,10 @@ template <class Space>
 struct CpuTraits : GpuTraits<Space> {
   static constexpr int warp_size = 1;
 
-  static std::string name(const Space& /*space*/) { return cpu_name(); }
+  static std::string name(const Space& /*space*/) { return engine::cpu_name(); }
   static int multiprocessors(const Space& space) { return space.concurrency(); }
-  static std::int64_t cache_bytes(const Space& /*space*/) { return cpu_cache_bytes(); }
-  static std::int64_t free_bytes(const Space& /*space*/) { return free_host_bytes(); }
+  static std::int64_t cache_bytes(const Space& /*space*/) { return engine::cpu_cache_bytes(); }
+  static std::int64_t free_bytes(const Space& /*space*/) { return engine::free_host_bytes(); }
 };
 
 template <class Space>

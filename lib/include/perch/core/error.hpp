@@ -16,13 +16,10 @@ class OutOfMemory : public Error {
   using Error::Error;
 };
 
-namespace detail {
-
-/// A launch was turned down before anything ran, so another candidate may be tried in its place.
-class Refusal : public Error {
+/// A launch cannot run in the placement or team shape that it was given. Nothing has run, so another may be tried.
+class UnsupportedLaunch : public Error {
  public:
   using Error::Error;
 };
 
-}  // namespace detail
 }  // namespace perch

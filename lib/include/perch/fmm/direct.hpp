@@ -193,7 +193,7 @@ decltype(auto) with_direct_kernel(const Space& space, const fmm::Translator<T, S
   const std::int64_t room = DeviceTraits<Space>::scratch_bytes(Kernel::team_size) -
                             Internals::of(translator).a.size() * std::int64_t{sizeof(T)} - 64;
   // At low orders the sums are short beside the staging, which twice as many teams of half the size hide better.
-  const bool halved = group_bytes <= Fitted<Space>::direct_small_group_bytes;
+  const bool halved = group_bytes <= TuningParameters<Space>::direct_small_group_bytes;
   kernel.tiling = {space, groups, group_bytes, room, halved ? 4 : 5};
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Kernel::team_size, 4>>;
   return action(kernel.tiling.template policy<Policy>(space, groups, Kernel::team_size / (halved ? 2 : 1)), kernel);

@@ -68,9 +68,9 @@ struct Factored {
   static constexpr bool needs_cache = false;
   static constexpr int frame_arrays(bool rescales) { return rescales ? 3 : 2; }
 
-  static constexpr int tile_budget(int order) { return Fitted<Space>::factored_tile_bytes(order, sizeof(T)); }
+  static constexpr int tile_budget(int order) { return TuningParameters<Space>::factored_tile_bytes(order, sizeof(T)); }
   static constexpr int team_size(int order, int tile_bytes) {
-    return Fitted<Space>::factored_team_size(order, sizeof(T), tile_bytes);
+    return TuningParameters<Space>::factored_team_size(order, sizeof(T), tile_bytes);
   }
 
   bool downward;  ///< L2L: the transpose of M2M, which walks each line from its far end.

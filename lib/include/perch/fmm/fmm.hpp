@@ -1,6 +1,6 @@
 #pragma once
 
-// Laplace expansions in three dimensions. docs/translations.md states the convention. The quad loop is in direct.hpp,
+// Laplace expansions in three dimensions. docs/fmm.md states the convention. The quad loop is in direct.hpp,
 // and the products with a matrix in gemm.hpp and tensor.hpp.
 
 #include <cmath>

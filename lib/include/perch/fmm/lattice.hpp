@@ -65,7 +65,8 @@ struct LatticeKernel {
       if (is_host<Space>) copies.finish();
       if (plain) {
         // A CPU gathers a large output's tile, to send it in whole cache lines.
-        const bool streams = is_host<Space> && job.count * slots * std::int64_t{sizeof(*in)} >= CpuFit::streaming_bytes;
+        const bool streams =
+            is_host<Space> && job.count * slots * std::int64_t{sizeof(*in)} >= CpuParameters::streaming_bytes;
         Complex<T>* out = job.out + first * slots;
         Complex<T>* staged = streams ? reinterpret_cast<Complex<T>*>(tile.frames + frame_stride) : out;
         rows.template store<in_flight>(team, tile, [=](int row, int slot, int row_offset, const Complex<T>& value) {

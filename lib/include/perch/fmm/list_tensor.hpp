@@ -245,7 +245,7 @@ void run_lists_on_tensor_cores(const Space& space, int order, const double* frag
   }
   static const std::string label = "perch::fmm::lists::tensor";
   const TensorListKernel<Space, T, Blocks> kernel{job, fragments, order};
-  const int warps = Fitted<Space>::tensor_list_warps(order);
+  const int warps = TuningParameters<Space>::tensor_list_warps(order);
   Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<128, Blocks == 3 ? 3 : 4>> policy(space, job.targets,
                                                                                    warps * tensor_lanes);
   policy.set_scratch_size(0, Kokkos::PerTeam(kernel.bytes() + scratch_alignment<Space>));

@@ -2,7 +2,7 @@
 
 namespace perch::fmm {
 
-/// The translations of the fast multipole method. docs/translations.md states the convention.
+/// The translations of the fast multipole method. docs/fmm.md states the convention.
 enum class Operator { m2m, m2l, l2l };
 
 /// `real`: the charges are real, so C(n, -m) = conj C(n, m). Only m >= 0 is read; every m is written.

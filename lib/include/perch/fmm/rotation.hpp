@@ -47,9 +47,10 @@ struct Rotation {
   static constexpr int teams_per_multiprocessor = Longest <= 21 && !LowOccupancy ? 3 : 2;
   static constexpr bool needs_cache = true;  // For the matrices, so the coefficients pass it by.
   static constexpr int frame_arrays(bool /*rescales*/) { return 6; }
-  static constexpr int tile_budget(int /*order*/) { return Fitted<Space>::rotation_tile_bytes; }
+  static constexpr int tile_budget(int /*order*/) { return TuningParameters<Space>::rotation_tile_bytes; }
   static constexpr int team_size(int /*order*/, int tile_bytes) {
-    return LowOccupancy ? Fitted<Space>::low_occupancy_team_size : Fitted<Space>::rotation_team_size(tile_bytes);
+    return LowOccupancy ? TuningParameters<Space>::low_occupancy_team_size
+                        : TuningParameters<Space>::rotation_team_size(tile_bytes);
   }
 
   const T* matrices;

@@ -1,6 +1,6 @@
 #pragma once
 
-// An adaptive fast multipole method for the potential of point charges. docs/solver.md describes it.
+// An adaptive fast multipole method for the potential of point charges. docs/fmm.md describes it.
 
 #include <memory>
 

@@ -20,7 +20,7 @@ void run_sized(const Space& space, const fmm::Translator<T, Space>& translator, 
   static const std::string factored = "perch::fmm::factored";
   if (translator.op() == fmm::Operator::m2l) {
     const auto& tables = Internals::of(translator);
-    constexpr int low_occupancy_order = Fitted<Space>::low_occupancy_order;
+    constexpr int low_occupancy_order = TuningParameters<Space>::low_occupancy_order;
     if constexpr (low_occupancy_order > 0 && std::is_same_v<T, double> && Longest == usual_longest_line) {
       if (translator.order() >= low_occupancy_order && translator.symmetry() == fmm::Symmetry::real) {
         return run_lattice(rotation, space, translator, job,

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include <perch/backend/tensor_cores.hpp>
-#include <perch/core/table.hpp>
 #include <perch/fmm/harmonics.hpp>
 #include <perch/fmm/matrices.hpp>
 #include <perch/fmm/operator.hpp>
+#include <perch/table/table.hpp>
 
 namespace perch {
 

@@ -6,7 +6,7 @@
 
 #include <perch/core/error.hpp>
 #include <perch/core/internals.hpp>
-#include <perch/core/names.hpp>
+#include <perch/engine/names.hpp>
 #include <perch/launch/candidate.hpp>
 #include <perch/placement/list.hpp>
 
@@ -18,13 +18,13 @@ class Choice {
   /// Ignores letter case, hyphens and underscores. Throws Error for an unknown name.
   explicit Choice(std::string_view name, TeamShape shape = {}) : shape_(shape) {
     for (const PlacementInfo& known : AllPlacements::info) {
-      if (detail::same_name(name, known.name) || (!name.empty() && detail::same_name(name, known.alias))) return;
+      if (engine::same_name(name, known.name) || (!name.empty() && engine::same_name(name, known.alias))) return;
       ++index_;
     }
     std::vector<std::string> names;
     names.reserve(AllPlacements::info.size());
     for (const PlacementInfo& known : AllPlacements::info) names.emplace_back(known.name);
-    throw Error(detail::unknown_name("placement", name, names));
+    throw Error(engine::unknown_name("placement", name, names));
   }
 
   std::string_view name() const { return AllPlacements::info[index_].name; }

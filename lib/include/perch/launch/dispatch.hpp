@@ -57,7 +57,7 @@ struct DispatchParts {
 
   int team_size(const TeamShape& shape) const {
     if (is_host<Space>) return 1;
-    return shape.team_size > 0 ? shape.team_size : min(Fitted<Space>::team_size, most_threads);
+    return shape.team_size > 0 ? shape.team_size : min(TuningParameters<Space>::team_size, most_threads);
   }
 
   /// What the tables and the kernel may take of a team's scratch.
@@ -98,13 +98,14 @@ struct DispatchParts {
       auto& code = own_kernel<Functor, typename Work::launch_bounds>();
       if (shape.team_size <= 0 && needs.team_may_grow) load.team_size = code.best_team_size(space, scratch);
       const TeamResources team{load.team_size, scratch};
-      const Loop loop = loop_for(gpu_team_items<Fitted<Space>>(load, code.resident_threads(space, team)), team.threads);
+      const Loop loop =
+          loop_for(gpu_team_items<TuningParameters<Space>>(load, code.resident_threads(space, team)), team.threads);
       const Functor functor{{kernel}, loop, scratch, Tables(resources, tables...)};
       code.launch(label, space, loop.teams(), team, &functor);
     } else {
       constexpr bool dynamic = std::is_same_v<typename Work::schedule_type::type, Kokkos::Dynamic>;
       const Loop loop = loop_for(is_host<Space> ? cpu_team_items(count, chunk, dynamic, space.concurrency())
-                                                : gpu_team_items<Fitted<Space>>(load, space.concurrency()),
+                                                : gpu_team_items<TuningParameters<Space>>(load, space.concurrency()),
                                  needs.team_size);
       TeamPolicy league(space, static_cast<int>(loop.teams()), needs.team_size);
       if constexpr (Work::experimental_contains_desired_occupancy)
@@ -155,7 +156,7 @@ struct RangeDispatch : DispatchParts<Work, Kernel, Pattern> {
       auto& code = own_kernel<Functor, typename Work::launch_bounds>();
       const std::int64_t cached =
           ((Table::per_item ? 0 : tables.size() * std::int64_t{sizeof(typename Table::value_type)}) + ...);
-      const bool large = cached >= Fitted<Space>::large_table_bytes;
+      const bool large = cached >= TuningParameters<Space>::large_table_bytes;
       int threads = code.best_team_size(resources.space, 0, large);
       // A short range spreads over more multiprocessors in small teams.
       if (items() < std::int64_t{threads} * DeviceTraits<Space>::multiprocessors(resources.space))
@@ -166,7 +167,7 @@ struct RangeDispatch : DispatchParts<Work, Kernel, Pattern> {
                                           : std::numeric_limits<int>::max();
       const std::int64_t teams = min(divide_up(items(), threads), most_teams);
       if (!Functor::loops && teams * threads < items())
-        throw Refusal("\"" + this->label + "\" has too many items for that placement");
+        throw UnsupportedLaunch("\"" + this->label + "\" has too many items for that placement");
       code.launch(this->label, resources.space, teams, {threads}, &functor);
     } else {
       using Functor = ByItem<Call, Tables>;
@@ -221,7 +222,7 @@ struct BoxDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : Dispat
     const Box<Policy> map = box();
     if constexpr (Tables::any_setup) {
       if (!is_host<Space> && map.tiles() > std::numeric_limits<int>::max())
-        throw Refusal("\"" + this->label + "\" has too many tiles to set its tables up in teams");
+        throw UnsupportedLaunch("\"" + this->label + "\" has too many tiles to set its tables up in teams");
       this->template run_in_teams<Call, Tables>(resources, shape, map.tiles() * map.tile_size(), map.tile_size(),
                                                 typename BoxTiles<Policy>::Of{map}, tables...);
     } else {
@@ -229,7 +230,7 @@ struct BoxDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : Dispat
       this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, map, Tables(resources, tables...)});
       // Kokkos does not check a tile against the kernel's registers, and such a launch fails in silence.
       if (map.tile_size() > safe_team_size && DeviceTraits<Space>::launch_lacked_resources()) {
-        throw Refusal("\"" + this->label + "\" takes too many registers for tiles of that size");
+        throw UnsupportedLaunch("\"" + this->label + "\" takes too many registers for tiles of that size");
       }
     }
   }

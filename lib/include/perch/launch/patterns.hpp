@@ -30,7 +30,7 @@ void enqueue(const std::string& label, const Policy& policy, const Call& call) {
   } catch (const std::runtime_error& error) {
     if (is_host<typename Policy::execution_space>) throw;
     if (is_team_policy<Policy>) free_scratch_slots(policy.space(), slots);
-    throw Refusal("\"" + label + "\" cannot be launched: " + error.what());
+    throw UnsupportedLaunch("\"" + label + "\" cannot be launched: " + error.what());
   }
 }
 

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include <perch/core/table_view.hpp>
 #include <perch/launch/choice.hpp>
 #include <perch/launch/dispatch.hpp>
 #include <perch/launch/tables.hpp>
+#include <perch/table/table_view.hpp>
 
 namespace perch::detail {
 
@@ -249,7 +249,7 @@ PERCH_COLD std::vector<Candidate> list_candidates(const Dispatch& dispatch, cons
     Requirements needs;
     const Obstacle obstacle = obstacle_to(dispatch, index, shape, needs, arguments...);
     const bool wasteful = shape.team_size > 0 && needs.team_may_grow &&
-                          needs.scratch_bytes >= Fitted<typename Dispatch::Space>::lasting_setup_bytes;
+                          needs.scratch_bytes >= TuningParameters<typename Dispatch::Space>::lasting_setup_bytes;
     return wasteful ? Obstacle{"short-lived teams would spend their time on the copy"} : obstacle;
   };
   // Reductions keep to teams that every kernel can have.

@@ -2,8 +2,8 @@
 
 #include <tuple>
 
-#include <perch/core/table_of.hpp>
 #include <perch/placement/base.hpp>
+#include <perch/table/table_of.hpp>
 
 namespace perch {
 

@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <vector>
 
-#include <perch/core/watched.hpp>
 #include <perch/launch/parallel.hpp>
+#include <perch/launch/watched.hpp>
 #include <perch/placement/watching.hpp>
 
 namespace perch {

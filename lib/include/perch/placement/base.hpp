@@ -8,9 +8,9 @@
 
 #include <perch/backend/constant.hpp>
 #include <perch/backend/memory.hpp>
-#include <perch/core/accessor.hpp>
-#include <perch/core/table.hpp>
 #include <perch/placement/obstacle.hpp>
+#include <perch/table/accessor.hpp>
+#include <perch/table/table.hpp>
 
 namespace perch::detail {
 

@@ -24,7 +24,7 @@ struct Obstacle {
   explicit operator bool() const { return text != nullptr || table != nullptr; }
 };
 
-/// Throws Refusal. Without an obstacle, the reason is that the kernel is not compiled for the placement.
+/// Throws UnsupportedLaunch. Without an obstacle, the reason is that the kernel is not compiled for the placement.
 [[noreturn]] void refuse(const std::string& label, std::string_view placement, const Obstacle& obstacle);
 
 }  // namespace perch::detail

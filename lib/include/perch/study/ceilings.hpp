@@ -7,19 +7,19 @@
 #include <vector>
 
 #include <perch/backend/lanes.hpp>
+#include <perch/engine/result.hpp>
+#include <perch/engine/sampler.hpp>
 #include <perch/study/kokkos_queue.hpp>
-#include <perch/study/result.hpp>
-#include <perch/study/sampler.hpp>
 
 namespace perch::detail {
 inline namespace PERCH_ISA {
 
 /// The seconds of the fastest launch. Other programs slow a CPU for long spells, so there its quickest sample counts.
 template <class Space>
-double best_seconds(KokkosQueue<Space>& queue, const std::vector<Launch>& launches) {
-  for (const Launch& launch : launches) launch();
+double best_seconds(KokkosQueue<Space>& queue, const std::vector<engine::Launch>& launches) {
+  for (const engine::Launch& launch : launches) launch();
   double best = std::numeric_limits<double>::infinity();
-  for (const Measurement& measured : sample(queue, launches, {0, 1, 6, 6})) {
+  for (const engine::Measurement& measured : sample(queue, launches, {0, 1, 6, 6})) {
     best = min(best, is_host<Space> ? measured.time.low : measured.time.median);
   }
   return best;
@@ -55,7 +55,7 @@ struct CopyLines {
     char* target = to + i * block;
     for (std::int64_t line = 0; line < block / Streams; line += cache_line) {
       for (std::int64_t at = line; at < block; at += block / Streams) {
-        prefetch(source, at + CpuFit::prefetch_bytes, cache_line);
+        prefetch(source, at + CpuParameters::prefetch_bytes, cache_line);
         store_once(target + at, load_pack<cache_line>(source + at), streaming);
       }
     }
@@ -74,13 +74,13 @@ double copy_gbs(KokkosQueue<Space>& queue) {
   bytes = max(mebibyte, bytes / mebibyte * mebibyte);
   const auto memory =
       allocate<Kokkos::View<char*, typename Space::memory_space>>(space, "perch::ceiling", 2 * bytes + cache_line);
-  if (is_host<Space>) advise_huge_pages(memory.data(), 2 * bytes);
+  if (is_host<Space>) engine::advise_huge_pages(memory.data(), 2 * bytes);
   char* from = memory.data() + (0 - reinterpret_cast<std::uintptr_t>(memory.data())) % cache_line;
   char* to = from + bytes;
   Kokkos::parallel_for("perch::scramble", Range<Space>(space, 0, bytes / 8),
                        Scramble{reinterpret_cast<std::uint64_t*>(from)});
 
-  std::vector<Launch> copies{[&] { queue.copy(to, from, bytes); }};
+  std::vector<engine::Launch> copies{[&] { queue.copy(to, from, bytes); }};
   const auto add = [&](const auto& policy, const auto& kernel) {
     copies.emplace_back([=] { Kokkos::parallel_for("perch::copy_ceiling", policy, kernel); });
   };
@@ -133,7 +133,7 @@ double fma_gflops(KokkosQueue<Space>& queue) {
   using Kernel = MultiplyAdd<Space, T>;
   const auto sink = allocate<Kokkos::View<T*, typename Space::memory_space>>(queue.space(), "perch::ceiling", 1);
   const std::int64_t items = std::int64_t{queue.space().concurrency()} * (is_host<Space> ? 128 : 4);
-  const Launch launch = [&] {
+  const engine::Launch launch = [&] {
     Kokkos::parallel_for("perch::fma_ceiling", Range<Space>(queue.space(), 0, items),
                          Kernel{sink.data(), static_cast<T>(0.37)});
   };
@@ -146,7 +146,7 @@ struct EmptyKernel {
 
 /// Measures the ceilings that `machine` lacks: that of a launch, and the others where they are asked for.
 template <class Space>
-void measure_ceilings(KokkosQueue<Space>& queue, Machine& machine, bool copy, bool arithmetic) {
+void measure_ceilings(KokkosQueue<Space>& queue, engine::Machine& machine, bool copy, bool arithmetic) {
   const Region region("perch::ceilings");
   if (copy && machine.copy_gbs == 0) machine.copy_gbs = copy_gbs(queue);
   if (arithmetic && machine.float_gflops == 0) {
@@ -161,12 +161,12 @@ void measure_ceilings(KokkosQueue<Space>& queue, Machine& machine, bool copy, bo
 
 /// Everything but the ceilings.
 template <class Space>
-Machine describe_machine(const Space& space) {
+engine::Machine describe_machine(const Space& space) {
   return {Space::name(),
           DeviceTraits<Space>::name(space),
           is_host<Space> ? space.concurrency() : 0,
           kokkos_version(),
-          perch_version(),
+          engine::perch_version(),
           build_description,
           1,
           DeviceTraits<Space>::cache_bytes(space)};

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include <perch/backend/cuda/runtime.hpp>
-#include <perch/study/queue.hpp>
+#include <perch/engine/queue.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
 namespace perch::detail {
 
-inline KernelInfo describe_kernel(const Kokkos::Cuda& space, const cudaKernelNodeParams& node) {
+inline engine::KernelInfo describe_kernel(const Kokkos::Cuda& space, const cudaKernelNodeParams& node) {
   cudaFuncAttributes attributes{};
   check_cuda(cudaFuncGetAttributes(&attributes, node.func), "reading a kernel's attributes");
   const auto threads = static_cast<int>(node.blockDim.x * node.blockDim.y * node.blockDim.z);
@@ -44,7 +44,7 @@ inline bool can_capture(const Kokkos::Cuda& space) {
 }
 
 /// Ends the capture also if `launch` throws.
-inline cudaGraph_t capture(cudaStream_t stream, const Launch& launch) {
+inline cudaGraph_t capture(cudaStream_t stream, const engine::Launch& launch) {
   check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "capturing a launch");
   cudaGraph_t graph = nullptr;
   const auto end = [&] {
@@ -64,7 +64,7 @@ inline cudaGraph_t capture(cudaStream_t stream, const Launch& launch) {
 }
 
 /// Empty if the launch cannot be captured.
-inline std::vector<KernelInfo> captured_kernels(const Kokkos::Cuda& space, const Launch& launch) {
+inline std::vector<engine::KernelInfo> captured_kernels(const Kokkos::Cuda& space, const engine::Launch& launch) {
   if (!can_capture(space)) return {};
   launch();  // Uploads and first-use allocations cannot be captured.
   fence(space, "perch::inspect");
@@ -75,7 +75,7 @@ inline std::vector<KernelInfo> captured_kernels(const Kokkos::Cuda& space, const
   check_cuda(cudaGraphGetNodes(graph, nullptr, &count), "reading a captured launch");
   std::vector<cudaGraphNode_t> nodes(count);
   if (count > 0) check_cuda(cudaGraphGetNodes(graph, nodes.data(), &count), "reading a captured launch");
-  std::vector<KernelInfo> kernels;
+  std::vector<engine::KernelInfo> kernels;
   std::vector<void*> seen;
   for (cudaGraphNode_t node : nodes) {
     cudaKernelNodeParams parameters{};

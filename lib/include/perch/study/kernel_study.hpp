@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include <perch/core/watched.hpp>
+#include <perch/engine/cache.hpp>
+#include <perch/engine/experiment.hpp>
 #include <perch/launch/candidate.hpp>
-#include <perch/study/experiment.hpp>
-#include <perch/tune/cache.hpp>
+#include <perch/launch/watched.hpp>
 
 namespace perch {
 
@@ -33,7 +33,7 @@ struct StudyOptions {
   bool time_hopeless = false;  ///< Also run the placements that the access pattern rules out.
 
   /// Whether to time the no-lookup twin, in which the table's first entry stands in for all. By default that is done
-  /// only where it looks safe; see docs/study.md.
+  /// only where it looks safe; see docs/tuning.md.
   std::optional<bool> twin;
 
   bool use_cache = true;   ///< Store the choice for a Tuner to find,
@@ -59,7 +59,7 @@ class Output {
   virtual void reset() = 0;
   virtual bool changed() = 0;  ///< Since the reset.
   virtual void keep_as_reference() = 0;
-  virtual Mismatch compare() = 0;
+  virtual engine::Mismatch compare() = 0;
 
   Start start = Start::saved;
 };
@@ -68,29 +68,30 @@ struct KernelStudy {
   std::string label;
   std::int64_t items = 0;
   std::string item_name;
-  CacheKey cache_key;
+  engine::CacheKey cache_key;
   std::vector<Candidate> candidates;
   std::vector<std::unique_ptr<Output>> outputs;
   std::vector<bool> may_hold_offsets;  ///< For each table: its entries may have integers.
 
   std::function<void(const Candidate&)> launch;
   std::function<void(const Candidate&)> launch_without_fence;  ///< The same kernel; empty if there is no such launch.
-  Launch twin;                                                 ///< Empty if the entries are too large.
+  engine::Launch twin;                                         ///< Empty if the entries are too large.
   std::function<Watched(const Watched* real)> watch;           ///< See watch_launch.
 };
 
 struct StudyResult {
-  Results results;                               ///< With one case.
-  std::vector<std::vector<KernelInfo>> kernels;  ///< For each variant.
+  engine::Results results;                               ///< With one case.
+  std::vector<std::vector<engine::KernelInfo>> kernels;  ///< For each variant.
   std::optional<Candidate> best;
   bool compared = false;  ///< The reference wrote every output, so that a wrong result could show.
 };
 
 /// Leaves the outputs as it found them, also if it throws.
-StudyResult run_study(KernelStudy& study, const StudyOptions& options, Queue& queue, const Machine& machine);
+StudyResult run_study(KernelStudy& study, const StudyOptions& options, engine::Queue& queue,
+                      const engine::Machine& machine);
 
 enum class ReportFormat { json, csv, html };
-void write_report(const Results& results, ReportFormat format, const std::string& path);
+void write_report(const engine::Results& results, ReportFormat format, const std::string& path);
 void print_study(std::ostream& out, const StudyResult& study);
 void print_inspection(std::ostream& out, const StudyResult& study, bool with_listings);
 

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include <perch/backend/device.hpp>
-#include <perch/study/contention.hpp>
+#include <perch/engine/contention.hpp>
+#include <perch/engine/queue.hpp>
 #include <perch/study/cuda_capture.hpp>
-#include <perch/study/queue.hpp>
 
 namespace perch::detail {
 
@@ -16,7 +16,7 @@ struct ReadEverything {
 };
 
 template <class Space>
-class KokkosQueue : public Queue {
+class KokkosQueue : public engine::Queue {
  public:
   explicit KokkosQueue(const Space& space) : space_(space) {}
 
@@ -65,7 +65,7 @@ class KokkosQueue : public Queue {
     if constexpr (!is_cuda<Space>) detail::fence(space_, "perch::fence");
   }
 
-  double time(const Launch& launch, int repeats) override {
+  double time(const engine::Launch& launch, int repeats) override {
     Stopwatch<Space> stopwatch(space_);
     stopwatch.start();
     for (int i = 0; i < repeats; ++i) launch();
@@ -85,10 +85,10 @@ class KokkosQueue : public Queue {
                             sum);
   }
 
-  double busy_share() override { return std::exchange(contention_, ContentionWatch()).lost_share(); }
+  double busy_share() override { return std::exchange(contention_, engine::ContentionWatch()).lost_share(); }
 
-  std::vector<KernelInfo> kernels_of([[maybe_unused]] const Launch& launch) override {
-    std::vector<KernelInfo> kernels;
+  std::vector<engine::KernelInfo> kernels_of([[maybe_unused]] const engine::Launch& launch) override {
+    std::vector<engine::KernelInfo> kernels;
 #ifdef KOKKOS_ENABLE_CUDA
     if constexpr (is_cuda<Space>) kernels = captured_kernels(space_, launch);
 #endif
@@ -107,7 +107,7 @@ class KokkosQueue : public Queue {
 
   Space space_;
   Kokkos::View<std::uint64_t*, typename Space::memory_space> flushed_;
-  ContentionWatch contention_;
+  engine::ContentionWatch contention_;
 };
 
 }  // namespace perch::detail

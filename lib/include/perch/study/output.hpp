@@ -201,12 +201,12 @@ class ViewOutput : public Output {
     }
   }
 
-  Mismatch compare() override {
+  engine::Mismatch compare() override {
     const double worst = max(0.0, reduce<CompareElements::Worst, double, Kokkos::Max>(rules_));
     if (worst < FieldRule::wrong) return {worst, true, {}};
     const auto first = reduce<CompareElements::FirstWrong, std::int64_t, Kokkos::Min>(rules_);
     const auto others = reduce<CompareElements::CountWrong, std::int64_t, Kokkos::Sum>(rules_) - 1;
-    Mismatch mismatch = describe(first);
+    engine::Mismatch mismatch = describe(first);
     if (others > 0) mismatch.detail += ", and " + std::to_string(others) + " more elements are wrong";
     return mismatch;
   }
@@ -277,7 +277,7 @@ class ViewOutput : public Output {
     return text.empty() ? text : text + ")";
   }
 
-  Mismatch describe(std::int64_t element) {
+  engine::Mismatch describe(std::int64_t element) {
     const auto fetch = [&](const char* from) {
       std::vector<char> value(element_bytes_);
       queue_.template copy<Kokkos::HostSpace, Memory>(value.data(), from + element * element_bytes_, element_bytes_);

@@ -109,11 +109,11 @@ inline namespace PERCH_ISA {
 
 /// Each device's ceilings are measured once in a process.
 template <class Space>
-Machine measured_machine(KokkosQueue<Space>& queue, const StudyOptions& options) {
+engine::Machine measured_machine(KokkosQueue<Space>& queue, const StudyOptions& options) {
   static std::mutex mutex;
-  static std::map<int, Machine> machines;
+  static std::map<int, engine::Machine> machines;
   const std::lock_guard<std::mutex> lock(mutex);
-  Machine& machine =
+  engine::Machine& machine =
       machines.emplace(DeviceTraits<Space>::number(queue.space()), describe_machine(queue.space())).first->second;
   measure_ceilings(queue, machine, options.bytes > 0, options.flops > 0);
   return machine;

@@ -70,7 +70,7 @@ struct Launcher<const Tuner> : std::true_type {
     for (;;) {
       try {
         return attempt(dispatch, tuner, trial, arguments...);
-      } catch (const Refusal&) {
+      } catch (const UnsupportedLaunch&) {
         const std::optional<Trial> other = reject_trial(tuner, trial);
         if (!other) throw;
         trial = *other;

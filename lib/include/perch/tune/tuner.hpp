@@ -12,8 +12,8 @@
 #include <perch/core/access_pattern.hpp>
 #include <perch/core/handle.hpp>
 #include <perch/core/internals.hpp>
+#include <perch/engine/cache.hpp>
 #include <perch/launch/candidate.hpp>
-#include <perch/tune/cache.hpp>
 
 namespace perch {
 
@@ -51,7 +51,7 @@ struct TuningKey {
 std::vector<Candidate> runnable(const std::vector<Candidate>& all, std::string_view forced, const std::string& label);
 
 /// The one key of the cache file, for tuners, studies and decks.
-CacheKey cache_key(const TuningKey& key);
+engine::CacheKey cache_key(const TuningKey& key);
 
 /// A candidate as the cache file and a tuner's report spell it.
 std::string cache_entry(const Candidate& candidate);

@@ -11,7 +11,7 @@
 #include <tuple>
 
 #include <perch/backend/cuda/runtime.hpp>
-#include <perch/backend/fitted.hpp>
+#include <perch/backend/tuning_parameters.hpp>
 #include <perch/core/error.hpp>
 
 namespace perch::detail {
@@ -65,7 +65,7 @@ class CudaKernel {
     int& best = best_sizes_[{space.cuda_device(), scratch_bytes, largest}];
     if (best > 0) return best;
     const auto resident = [&](int threads) { return threads_on_multiprocessor(space, {threads, scratch_bytes}); };
-    best = min(Fitted<Kokkos::Cuda>::team_size, most_threads_);
+    best = min(TuningParameters<Kokkos::Cuda>::team_size, most_threads_);
     for (const int threads : {128, 512, 768, 1024}) {
       if (threads > most_threads_ || resident(threads) == 0) continue;
       // Of equals, the larger teams share a large copy among more threads.
@@ -79,7 +79,7 @@ class CudaKernel {
   PERCH_ONCE void launch(const std::string& label, const Kokkos::Cuda& space, std::int64_t teams,
                          const TeamResources& team, const void* functor) {
     if (resident_threads(space, team) == 0)
-      throw Refusal("\"" + label + "\" takes too many registers or too much scratch for teams of that size");
+      throw UnsupportedLaunch("\"" + label + "\" takes too many registers or too much scratch for teams of that size");
     std::uint64_t event = 0;
     const bool observed = Kokkos::Tools::profileLibraryLoaded();
     if (observed) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(space), &event);

@@ -97,7 +97,7 @@ void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, c
     // Where sources and targets are spread alike, this gives their leaves one size in space.
     const double lean =
         std::clamp(std::sqrt(static_cast<double>(source_count_) / static_cast<double>(target_count_)), 0.25, 4.0);
-    const double leaf_points = Fitted<Space>::leaf_points(likely_order(tolerance_), is_host<Space>);
+    const double leaf_points = TuningParameters<Space>::leaf_points(likely_order(tolerance_), is_host<Space>);
     sources_.build(space, sources, source_extent, scaling_, static_cast<int>(leaf_points * lean));
     if (targets != nullptr)
       targets_.build(space, *targets, target_extent, scaling_, static_cast<int>(leaf_points / lean));
@@ -126,8 +126,9 @@ void Method<Space, T>::make_lists(const Space& space) {
   if (listed_narrowing_ == search_.narrowing()) return;
   listed_narrowing_ = 0;
   const int order = likely_order(tolerance_);
-  WalkRules rules{
-      {}, Fitted<Space>::least_expanded_points(order, is_host<Space>), Fitted<Space>::least_translated_pairs(order)};
+  WalkRules rules{{},
+                  TuningParameters<Space>::least_expanded_points(order, is_host<Space>),
+                  TuningParameters<Space>::least_translated_pairs(order)};
   for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * search_.narrowing();
   lists_.build(space, target_tree(), sources_, rules);
   listed_narrowing_ = search_.narrowing();

@@ -27,7 +27,7 @@ struct StreamReader {
 
   PERCH_INLINE StreamPack<N> operator[](std::int64_t i) const {
     const auto* pack = reinterpret_cast<const StreamPack<N>*>(origin) + i;
-    prefetch(pack, CpuFit::prefetch_bytes, N);
+    prefetch(pack, CpuParameters::prefetch_bytes, N);
     return Read == StreamRead::random_access ? load_read_only(pack) : load_pack<(N + 3) / 4>(pack->values);
   }
 };

@@ -60,7 +60,7 @@ decltype(auto) with_fragment_kernel(const Space& space, const ByteStream<Space>&
   // A lane gets about 16 packs of a piece, and a team enough pieces to pay for setting its table up.
   p.lanes = 1;
   while (p.lanes < warp_size<Space> && 2 * p.lanes * 16 * N <= p.piece + p.piece / 4) p.lanes *= 2;
-  const int team_size = is_host<Space> ? 1 : Fitted<Space>::team_size / p.lanes;
+  const int team_size = is_host<Space> ? 1 : TuningParameters<Space>::team_size / p.lanes;
   const std::int64_t threads = max(1, space.concurrency() / p.lanes);
   const std::int64_t enough = is_host<Space> ? divide_up(p.piece_count, threads)
                                              : min(divide_up(128 * 1024, team_size * p.piece), p.piece_count / threads);

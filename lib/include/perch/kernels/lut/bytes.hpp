@@ -32,7 +32,7 @@ struct ByteLookup {
     const auto bytes =
         static_cast<int>(min<std::int64_t>(packs_per_item * length, count - item * packs_per_item * length));
     for (int at = 0; at < packs_per_item * length && (at == 0 || at < bytes); at += length) {
-      prefetch(from, at + CpuFit::prefetch_bytes, length);
+      prefetch(from, at + CpuParameters::prefetch_bytes, length);
       const bool whole = at + length <= bytes;
       const Pack<T, length> values =
           table(whole ? load_once<length>(from + at) : load_first<length>(from + at, bytes - at));

@@ -88,7 +88,7 @@ struct RgbPalette : ByteImage<Space> {
     this->write_steps(item, [&, levels = this->indices](std::int64_t first, int count) {
       const std::uint8_t* from = levels + static_cast<std::uint64_t>(first) / 3;
       if constexpr (is_host<Space>) {
-        prefetch(from, CpuFit::prefetch_bytes, 64);
+        prefetch(from, CpuParameters::prefetch_bytes, 64);
         return expand(count == sizeof(Bytes) ? load_pack<64>(from) : load_first<64>(from, count / 3), colours);
       } else {
         // The 16 bytes lie in six pixels, of which the first began `late` bytes before them.
@@ -129,7 +129,7 @@ struct ChannelCurves : ByteImage<Space> {
   template <class Table>
   PERCH_INLINE void operator()(std::int64_t item, const Table& colours) const {
     this->write_steps(item, [&, from = this->indices, rgb = this->channels == 3](std::int64_t first, int count) {
-      prefetch(from, first + CpuFit::prefetch_bytes, length);
+      prefetch(from, first + CpuParameters::prefetch_bytes, length);
       const Bytes levels = count == length ? load_once<length>(from + first) : load_first<length>(from + first, count);
       // 16 bytes move RGB on by one channel, and a CPU's step by none.
       const int channel = is_host<Space> ? 0 : static_cast<int>(static_cast<std::uint64_t>(item) % 3);

@@ -60,7 +60,7 @@ PERCH_ONCE bool run_on_byte_image(const std::string& label, const Space& space, 
     if (words.is_allocated() && aligned && job.has_plain_bytes(table.colours())) {
       const Kernel<Space> kernel{{static_cast<const std::uint8_t*>(job.indices.data),
                                   static_cast<std::uint8_t*>(job.out), job.out_bytes,
-                                  static_cast<int>(table.channels()), job.out_bytes >= CpuFit::streaming_bytes}};
+                                  static_cast<int>(table.channels()), job.out_bytes >= CpuParameters::streaming_bytes}};
       parallel_for(label, Range<Space>(space, 0, kernel.items()), words, where, kernel);
       return true;
     }

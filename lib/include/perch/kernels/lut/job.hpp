@@ -56,7 +56,7 @@ struct LookupJob {
             options.rounds,
             static_cast<std::uint8_t>(indices.bytes),
             aligned,
-            out_bytes >= CpuFit::streaming_bytes};
+            out_bytes >= CpuParameters::streaming_bytes};
   }
 
   /// Whether the indices are bytes that are read as they are, and once.

@@ -44,7 +44,7 @@ struct SharedLookup {
       for (int b = 0; b < in_flight; ++b) {
         extents[b] = {first + b * lanes * N, static_cast<int>(min<std::int64_t>(N, end - first - b * lanes * N))};
       }
-      prefetch(io.indices, first * io.index_bytes + CpuFit::prefetch_bytes, N * io.index_bytes);
+      prefetch(io.indices, first * io.index_bytes + CpuParameters::prefetch_bytes, N * io.index_bytes);
       look_up(io, extents, table);
     }
     finish_streaming();

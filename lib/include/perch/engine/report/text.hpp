@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include <perch/engine/result.hpp>
+
+namespace perch::engine {
+
+/// The device and its measured ceilings. This and the others end with a newline and fit 100 columns.
+std::string machine_text(const Machine& machine);
+
+/// The ranked table of a case's variants, and its verdict.
+std::string case_text(const CaseResult& result);
+
+/// The machine, then every case, with a blank line before each.
+std::string results_text(const Results& results);
+
+}  // namespace perch::engine

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include <perch/engine/queue.hpp>
+#include <perch/engine/search.hpp>
+
+namespace perch {
+
+/// How long to sample: a deck's `measure` key.
+struct MeasureSettings {
+  double precision = 0.01;  ///< Stop once each median's 95% interval is within this share of it.
+  double budget = 2.0;      ///< Seconds of sampling.
+  int min_samples = 7;
+  int max_samples = 200;
+  bool cold = false;  ///< Flush the last-level cache before each sample.
+};
+
+namespace engine {
+
+struct SamplingHooks {
+  /// Called before each sample with the share of the budget that is spent. It may throw.
+  std::function<void(double)> progress = [](double) {};
+
+  /// The largest of a number over all processes that sample together, so that all decide alike.
+  std::function<double(double)> slowest = [](double mine) { return mine; };
+
+  /// If set, it is called before each sample, untimed, and a sample is a single pass.
+  std::function<void()> reset = {};
+
+  int yardstick = -1;  ///< The position of a launch that is timed only for comparison.
+  double grace = 1;    ///< See SearchLimits.
+
+  /// For each launch, the share of a pass that it does, by which its times are divided. Empty if all are whole.
+  std::vector<double> pass_shares = {};
+};
+
+struct Measurement {
+  Timing time;  ///< Of one pass.
+  Stop stopped = Stop::none;
+};
+
+/// Times launches that have run at least once, by driving a Search. Short passes are repeated back to back.
+std::vector<Measurement> sample(Queue& queue, const std::vector<Launch>& launches, const MeasureSettings& settings,
+                                const SamplingHooks& hooks = {});
+
+}  // namespace engine
+}  // namespace perch

@@ -1,4 +1,0 @@
-#pragma once
-
-// An earlier name of this header.
-#include <perch/fmm/batch.hpp>

@@ -1,0 +1,201 @@
+#include <perch/tune/tuner.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <map>
+#include <mutex>
+#include <ostream>
+#include <shared_mutex>
+#include <utility>
+
+#include <perch/core/error.hpp>
+#include <perch/engine/environment.hpp>
+
+#include "tune/tuning_problem.hpp"
+
+namespace perch {
+
+using detail::TuningProblem;
+
+struct Tuner::State {
+  struct Label {
+    std::list<TuningProblem> problems;  ///< A list, because trials point into it.
+    std::atomic<const TuningProblem*> latest{nullptr};
+  };
+  using Lock = std::unique_lock<std::shared_mutex>;
+
+  explicit State(TunerOptions given)
+      : options(std::move(given)),
+        cache(options.owns_cache ? engine::cache_path(options.use_cache, options.cache_file) : "", options.warn) {}
+
+  /// Unfinished searches go into the cache, for the next run to resume.
+  ~State() {
+    for (const auto& entry : labels) {
+      for (const TuningProblem& problem : entry.second.problems) {
+        if (problem.settled() || problem.cache_entry().empty()) continue;
+        cache.store(problem.stored_as(), problem.cache_entry(),
+                    [&problem](const std::string& stored) { return problem.may_replace(stored); });
+      }
+    }
+  }
+
+  /// The largest of each number over the processes that tune together.
+  std::vector<double> agreed(std::vector<double> values) const {
+    if (options.agree && !values.empty()) options.agree(values.data(), static_cast<int>(values.size()));
+    return values;
+  }
+
+  /// Needs the mutex, shared or not.
+  TuningProblem* find(const detail::TuningKey& key) {
+    const auto entry = labels.find(key.label);
+    if (entry == labels.end()) return nullptr;
+    Label& label = entry->second;
+    for (TuningProblem& problem : label.problems) {
+      if (!problem.matches(key)) continue;
+      label.latest.store(&problem, std::memory_order_relaxed);
+      return &problem;
+    }
+    return nullptr;
+  }
+
+  TuningProblem& add(const detail::TuningKey& key, const detail::CandidateSource& candidates) {
+    const std::string forced = engine::forced_placement(environment, key.label)
+                                   .value_or(engine::forced_placement(options.placement, key.label).value_or(""));
+    TuningProblem problem(key, candidates(forced), !forced.empty());
+    const auto count = static_cast<double>(problem.candidates().size());
+    if (const std::vector<double> range = agreed({count, -count}); range[0] != -range[1]) {
+      throw Error("\"" + std::string(key.label) +
+                  "\" can use different placements in different processes, so they cannot agree on one");
+    }
+    if (!problem.settled() && key.combines && !options.tune_reductions)
+      problem.settle(0, TuningProblem::Source::reproducible);
+    if (!problem.settled()) problem.resume(recall(problem));
+    Label& label = labels[std::string(key.label)];
+    label.latest = &label.problems.emplace_back(std::move(problem));
+    return label.problems.back();
+  }
+
+  /// What the cache holds of a problem. It is shared as a maximum, so all but one process offer the lowest numbers.
+  std::vector<double> recall(TuningProblem& problem) {
+    const std::lock_guard lock(cache_mutex);
+    problem.recalled = cache.find(problem.stored_as()).value_or("");
+    std::vector<double> parsed = problem.parse(problem.recalled);
+    const auto length = static_cast<std::size_t>(agreed({static_cast<double>(parsed.size())})[0]);
+    if (parsed.size() != length) parsed.assign(length, -1);
+    return agreed(parsed);
+  }
+
+  /// Stores a settled choice, after letting go of the lock: other threads' launches need not wait for a file.
+  void remember(const TuningProblem& problem, Lock& lock) {
+    const std::string entry = problem.settled() ? problem.cache_entry() : "";
+    lock.unlock();
+    const std::lock_guard cache_lock(cache_mutex);
+    if (!entry.empty()) cache.store(problem.stored_as(), entry);
+  }
+
+  /// Ends a timed trial alike in all processes. False if it was refused, and was the last candidate.
+  bool conclude(const detail::Trial& trial, double seconds, bool refused) {
+    Lock lock(mutex);
+    auto& problem = *static_cast<TuningProblem*>(trial.problem);
+    const bool was_settled = problem.settled();
+    const std::vector<double> all = agreed({seconds, static_cast<double>(trial.items), refused ? 1.0 : 0.0});
+    if (all[2] == 0) {
+      problem.record(trial.candidate, all[0] / std::max(all[1], 1.0));
+    } else if (!problem.reject(trial.candidate, refused_reason)) {
+      return false;
+    }
+    if (!was_settled) remember(problem, lock);
+    return true;
+  }
+
+  static constexpr const char* refused_reason = "the device refused the launch";
+
+  const TunerOptions options;
+  const std::string environment = engine::placement_setting();
+  std::map<std::string, Label, std::less<>> labels;
+  engine::TuningCache cache;  ///< After the labels, which its last write asks.
+  std::mutex cache_mutex;
+  std::shared_mutex mutex;
+};
+
+Tuner::Tuner() : Tuner(TunerOptions{}) {}
+Tuner::Tuner(TunerOptions options) : state_(std::make_shared<State>(std::move(options))) {}
+
+std::optional<TunedChoice> Tuner::chosen(std::string_view label) const {
+  const std::shared_lock lock(state_->mutex);
+  const auto entry = state_->labels.find(label);
+  if (entry == state_->labels.end()) return {};
+  const TuningProblem& problem = *entry->second.latest;
+  if (!problem.settled()) return {};
+  const Candidate& choice = problem.candidates()[problem.best()];
+  return TunedChoice{std::string(choice.placement), choice.shape};
+}
+
+void Tuner::report(std::ostream& out) const {
+  const std::shared_lock lock(state_->mutex);
+  if (state_->labels.empty()) out << "Nothing has been launched with this tuner.\n";
+  for (const auto& entry : state_->labels) {
+    for (const TuningProblem& problem : entry.second.problems) out << problem.explain();
+  }
+}
+
+namespace detail {
+
+Trial begin_trial(const Tuner& tuner, TuningKey key, const CandidateSource& candidates) {
+  auto& state = Internals::of(tuner);
+  if (state.options.agree) {
+    // No process can tell alone when another's size enters a new class, so all take the largest at every launch.
+    auto items = static_cast<double>(key.items);
+    state.options.agree(&items, 1);
+    key.items = static_cast<std::int64_t>(items);
+  }
+  {
+    const std::shared_lock lock(state.mutex);
+    TuningProblem* problem = state.find(key);
+    if (problem != nullptr && problem->settled()) return problem->next_trial(key);
+  }
+  std::unique_lock lock(state.mutex);
+  TuningProblem* problem = state.find(key);
+  if (problem != nullptr) return problem->next_trial(key);
+  problem = &state.add(key, candidates);
+  const Trial trial = problem->next_trial(key);
+  state.remember(*problem, lock);  // A search that was resumed may have ended already.
+  return trial;
+}
+
+void finish_trial(const Tuner& tuner, const Trial& trial, double seconds) {
+  Internals::of(tuner).conclude(trial, seconds, false);
+}
+
+void finish_watch(const Tuner& tuner, const Trial& trial, const std::vector<AccessPattern>& patterns) {
+  auto& state = Internals::of(tuner);
+  std::unique_lock lock(state.mutex);
+  auto& problem = *static_cast<TuningProblem*>(trial.problem);
+  std::vector<double> hopeless;
+  for (const Candidate& candidate : problem.candidates())
+    hopeless.push_back(why_hopeless(candidate.placement, patterns).empty() ? 0 : 1);
+  hopeless = state.agreed(hopeless);
+  problem.end_watch();
+  for (std::size_t i = 0; i < hopeless.size(); ++i) {
+    const std::string reason = why_hopeless(problem.candidates()[i].placement, patterns);
+    if (hopeless[i] > 0)
+      problem.reject(static_cast<int>(i), reason.empty() ? "it is hopeless in another process" : reason);
+  }
+  state.remember(problem, lock);
+}
+
+std::optional<Trial> reject_trial(const Tuner& tuner, const Trial& trial) {
+  auto& state = Internals::of(tuner);
+  auto& problem = *static_cast<TuningProblem*>(trial.problem);
+  if (trial.kind == Trial::Kind::watched) finish_watch(tuner, trial, {});
+  if (trial.kind == Trial::Kind::timed && !state.conclude(trial, 0, true)) return {};
+  // The launch in its place is not timed, so that every process has made as many calls to `agree`.
+  const std::unique_lock lock(state.mutex);
+  if (trial.kind == Trial::Kind::plain && !problem.reject(trial.candidate, state.refused_reason, !state.options.agree))
+    return {};
+  return problem.untimed_trial(trial.items, trial.captured);
+}
+
+}  // namespace detail
+}  // namespace perch

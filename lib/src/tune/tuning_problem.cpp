@@ -1,0 +1,204 @@
+#include "tune/tuning_problem.hpp"
+
+#include <iomanip>
+#include <iterator>
+#include <locale>
+#include <sstream>
+
+#include "tune/tuning_key.hpp"
+
+namespace perch::detail {
+namespace {
+
+constexpr std::string_view unfinished = "unfinished";
+
+/// With the watched launch and the fences, tuning then stays within the time of 60 launches.
+constexpr double most_tuning_cost = 46;
+
+engine::Search search_among(const std::vector<Candidate>& candidates) {
+  std::vector<int> kernels(candidates.size());
+  std::transform(candidates.begin(), candidates.end(), kernels.begin(),
+                 [](const Candidate& one) { return one.position; });
+  engine::SearchLimits limits;
+  limits.most_cost = most_tuning_cost;
+  return engine::Search(kernels, limits);
+}
+
+}  // namespace
+
+TuningProblem::TuningProblem(const TuningKey& key, const std::vector<Candidate>& listed, bool is_forced)
+    : kernel_(key.kernel),
+      device_(key.device),
+      build_(key.build),
+      tables_(key.tables, key.tables + key.table_count),
+      settings_(key.settings),
+      items_class_(engine::size_class(key.items)),
+      stored_as_(cache_key(key)),
+      title_(std::string(key.label) + " (tables " + tables_text(key) + ", " + std::to_string(items_class_) +
+             "+ items)"),
+      candidates_(is_forced ? listed : runnable(listed, {}, std::string(key.label))),
+      search_(search_among(candidates_)),
+      watch_due_(key.can_watch && std::any_of(candidates_.begin(), candidates_.end(),
+                                              [](const Candidate& one) { return may_be_hopeless(one.placement); })) {
+  if (is_forced) {
+    settle(0, Source::forced);
+  } else {
+    std::copy_if(listed.begin(), listed.end(), std::back_inserter(skipped_),
+                 [](const Candidate& one) { return one.support.status != Support::Status::ok; });
+  }
+}
+
+void TuningProblem::settle(int candidate, Source source) {
+  search_.settle(candidate);
+  source_ = source;
+}
+
+Trial TuningProblem::plain_trial(int candidate, std::int64_t items) {
+  return {candidates_[candidate].position, candidates_[candidate].shape, Trial::Kind::plain, this, candidate, items};
+}
+
+Trial TuningProblem::untimed_trial(std::int64_t items, bool captured) {
+  int candidate = best();
+  if (captured && !candidates_[candidate].replayable) {
+    const auto other = std::find_if(candidates_.begin(), candidates_.end(),
+                                    [](const Candidate& one) { return one.replayable && one.support; });
+    if (other != candidates_.end()) candidate = static_cast<int>(other - candidates_.begin());
+  }
+  Trial trial = plain_trial(candidate, items);
+  trial.captured = captured;
+  return trial;
+}
+
+Trial TuningProblem::next_trial(const TuningKey& key) {
+  if (settled() || key.captured) return untimed_trial(key.items, key.captured);
+  Trial trial = plain_trial(watch_due_ ? best() : search_.next(), key.items);
+  trial.kind = watch_due_ ? Trial::Kind::watched : Trial::Kind::timed;
+  return trial;
+}
+
+void TuningProblem::record(int candidate, double seconds) {
+  if (settled()) return;  // Another thread's launch ended the search.
+  progressed_ = true;
+  lone_warm_up_.reset();
+  if (search_.record(candidate, seconds)) {
+    events_.push_back({candidate, seconds});
+  } else if (launches_here_ == 0) {
+    lone_warm_up_ = {candidate, seconds};
+  }
+  ++launches_here_;
+}
+
+bool TuningProblem::reject(int candidate, const std::string& reason, bool may_reopen) {
+  const bool was_settled = settled();
+  if (!search_.reject(candidate)) return false;
+  candidates_[candidate].support = {Support::Status::skipped, {}, reason};
+  events_.push_back({candidate, -1});
+  const bool fixed = source_ == Source::forced || source_ == Source::reproducible;
+  if (was_settled && (fixed || !may_reopen)) {
+    search_.settle(best());
+  } else {
+    source_ = Source::measured;
+  }
+  return true;
+}
+
+std::string TuningProblem::cache_entry() const {
+  // A candidate that is merely the last one left may fail like the others, for a reason that the key does not hold.
+  if (source_ != Source::measured || !progressed_) return {};
+  if (settled()) return detail::cache_entry(candidates_[best()]);
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << unfinished;
+  for (const Event& event : events_) text << ' ' << event.candidate << ' ' << event.seconds;
+  // A program that launches once never gets past the warm-up, so for it that is the time that counts.
+  if (lone_warm_up_) text << ' ' << lone_warm_up_->candidate << ' ' << lone_warm_up_->seconds;
+  return text.str();
+}
+
+bool TuningProblem::may_replace(const std::string& entry) const {
+  return entry == recalled || std::string_view(entry).substr(0, unfinished.size()) == unfinished;
+}
+
+/// The first number is 1 for an unfinished search, whose events follow, or else 2 more than the choice.
+std::vector<double> TuningProblem::parse(const std::string& entry) const {
+  for (std::size_t i = 0; i < candidates_.size(); ++i) {
+    if (entry == detail::cache_entry(candidates_[i])) return {static_cast<double>(i + 2)};
+  }
+  std::istringstream text(entry);
+  text.imbue(std::locale::classic());
+  std::string word;
+  if (!(text >> word) || word != unfinished) return {};
+  std::vector<double> parsed{1};
+  for (Event event{}; text >> event.candidate >> event.seconds;) {
+    if (event.candidate < 0 || event.candidate >= static_cast<int>(candidates_.size())) return {};
+    parsed.insert(parsed.end(), {static_cast<double>(event.candidate), event.seconds});
+  }
+  return parsed;
+}
+
+void TuningProblem::resume(const std::vector<double>& parsed) {
+  if (parsed.empty()) return;
+  if (parsed[0] >= 2) return settle(static_cast<int>(parsed[0]) - 2, Source::cached);
+  watch_due_ = false;
+  for (std::size_t i = 1; i + 1 < parsed.size(); i += 2) {
+    const Event event{static_cast<int>(parsed[i]), parsed[i + 1]};
+    if (event.seconds < 0) {
+      reject(event.candidate, "it was struck off in an earlier run");
+    } else if (search_.record(event.candidate, event.seconds, 0, true)) {
+      events_.push_back(event);
+    }
+  }
+  search_.forget_warm_ups();
+  progressed_ = settled();
+}
+
+std::string TuningProblem::reason_for_choice() const {
+  const std::string launches = std::to_string(search_.launches()) + " launches";
+  if (!settled()) return "leading after " + launches + "; still tuning";
+  if (source_ == Source::forced) return "forced";
+  if (source_ == Source::cached) return "from the cache";
+  if (source_ == Source::reproducible) return "the simplest, since reductions are not tuned";
+  const engine::Timing chosen = search_.time(best());
+  if (chosen.samples == 0) return "the only candidate that can run";
+  std::string reason = (best() == search_.fastest() ? "the fastest in " : "the simplest of those tied in ") + launches;
+  for (int i = 0; i < static_cast<int>(candidates_.size()); ++i) {
+    if (search_.stopped(i) != engine::Stop::dropped || search_.time(i).median >= chosen.median) continue;
+    return "the best of those left after " + launches + "; launches got slower after others were dropped";
+  }
+  return reason;
+}
+
+std::string TuningProblem::explain() const {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << title_ << ": " << detail::cache_entry(candidates_[best()]) << ", " << reason_for_choice() << '\n';
+
+  std::size_t width = 0;
+  for (const auto* list : {&candidates_, &skipped_}) {
+    for (const Candidate& candidate : *list) width = std::max(width, detail::cache_entry(candidate).size());
+  }
+  const auto row = [&](const Candidate& candidate, bool is_best) -> std::ostream& {
+    return text << (is_best ? "  * " : "    ") << std::left << std::setw(static_cast<int>(width))
+                << detail::cache_entry(candidate);
+  };
+  const double chosen = search_.time(best()).median;
+  for (int i = 0; i < static_cast<int>(candidates_.size()); ++i) {
+    const engine::Timing time = search_.time(i);
+    if (time.samples == 0 || !candidates_[i].support) continue;
+    row(candidates_[i], i == best()) << std::right << std::defaultfloat << std::setprecision(4) << std::setw(11)
+                                     << time.median * 1e9 << " ns/item";
+    if (chosen > 0) text << std::fixed << std::setprecision(2) << std::setw(8) << time.median / chosen << 'x';
+    text << std::setw(4) << time.samples << (time.samples == 1 ? " sample" : " samples")
+         << (search_.stopped(i) == engine::Stop::dropped ? ", dropped\n" : "\n");
+  }
+  for (const auto* list : {&candidates_, &skipped_}) {
+    for (const Candidate& candidate : *list) {
+      if (!candidate.support) row(candidate, false) << "  skipped: " << candidate.support.reason << '\n';
+      if (list == &skipped_ && candidate.support)
+        row(candidate, false) << "  the same as " << candidate.support.same_as << '\n';
+    }
+  }
+  return text.str();
+}
+
+}  // namespace perch::detail
