@@ -10,6 +10,31 @@
 
 namespace perch::detail {
 
+/// A range kernel for a CPU, cut into a block for each thread. It refers to the kernel and hides its type, so that
+/// Kokkos's graph classes, which take longer to compile than a kernel, are compiled once for all kernels.
+class HostBlocks {
+ public:
+  template <class Functor>
+  HostBlocks(const Functor& functor, std::int64_t begin, std::int64_t end, std::int64_t blocks)
+      : functor_(&functor), run_(run<Functor>), begin_(begin), items_(end - begin), blocks_(blocks) {}
+
+  void operator()(std::int64_t block) const {
+    run_(functor_, begin_ + items_ * block / blocks_, begin_ + items_ * (block + 1) / blocks_);
+  }
+
+ private:
+  template <class Functor>
+  static void run(const void* functor, std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) (*static_cast<const Functor*>(functor))(i);
+  }
+
+  const void* functor_;
+  void (*run_)(const void*, std::int64_t, std::int64_t);
+  std::int64_t begin_;
+  std::int64_t items_;
+  std::int64_t blocks_;
+};
+
 /// Runs a kernel many times by replaying a short Kokkos Graph: a host graph recurses once per node, and building a long
 /// one would cost more than it saves.
 struct GraphPattern : ForPattern {
@@ -17,7 +42,20 @@ struct GraphPattern : ForPattern {
   std::int64_t launches = 1;
 
   template <class Policy, class Functor>
-  PERCH_COLD void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
+  void operator()(const std::string& label, const Policy& policy, const Functor& functor) const {
+    using Space = typename Policy::execution_space;
+    if constexpr (is_host<Space> && !is_team_policy<Policy>) {
+      const std::int64_t threads = policy.space().concurrency();
+      run(label, Kokkos::RangePolicy<Space>(policy.space(), 0, threads),
+          HostBlocks(functor, policy.begin(), policy.end(), threads));
+    } else {
+      run(label, policy, functor);
+    }
+  }
+
+ private:
+  template <class Policy, class Functor>
+  PERCH_COLD void run(const std::string& label, const Policy& policy, const Functor& functor) const {
     using Space = typename Policy::execution_space;
 #if KOKKOS_VERSION >= 50100
     // A graph now belongs to a device, and its nodes must name the default instance.
@@ -33,7 +71,6 @@ struct GraphPattern : ForPattern {
     if (launches % nodes != 0) replay(policy.space(), append, launches % nodes, 1);
   }
 
- private:
   template <class Space>
   using Append = std::function<void(Kokkos::Experimental::GraphNodeRef<Space>&)>;
 

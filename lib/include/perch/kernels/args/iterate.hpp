@@ -31,7 +31,7 @@ inline constexpr std::array<int, 6> argument_capacities{10, 32, 64, 256, 512, 20
 
 /// Calls `action(std::integral_constant<int, Steps>())`, with 0 for a run-time trip count.
 template <int Steps = most_template_steps, class Action>
-decltype(auto) with_steps(const IterateOptions& options, const Action& action) {
+decltype(auto) with_steps([[maybe_unused]] const IterateOptions& options, const Action& action) {
   if constexpr (Steps > 0) {
     if (!options.template_steps || options.steps != Steps) return with_steps<Steps - 1>(options, action);
   }
@@ -100,7 +100,9 @@ void iterate(const Space& space, const Values& x, const Table<float>& constants,
   static const std::string label = "perch::iterate";
   const detail::Range<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
   if (x.size() == 0 || options.launches == 0) return;
-  detail::with_steps(options, [&](auto steps) {
+  // A watch sees the same lookups however the steps are counted, so one kernel serves it.
+  constexpr int most_steps = std::is_same_v<std::decay_t<Where>, Watch> ? 0 : detail::most_template_steps;
+  detail::with_steps<most_steps>(options, [&](auto steps) {
     const detail::StructArguments<decltype(steps)::value> kernel{{x.data(), options.steps}};
     if constexpr (!std::is_same_v<std::decay_t<Where>, Watch>) {
       if (options.graph)
