@@ -14,6 +14,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from units import write_units
+
 # nvcc only warns of a host function that device code calls.
 NVCC = ["nvcc", "-x", "cu", "--Ofast-compile=max", "-Werror=all-warnings", "-Xcompiler=-fopenmp"]
 DEVICE_ONLY = ["-cubin"]
@@ -39,15 +41,22 @@ def compiles(source: str, flags: list[str]) -> bool:
 
 
 def main() -> int:
-    entries = json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text())
+    build = Path(sys.argv[1]).resolve()
+    entries = json.loads((build / "compile_commands.json").read_text())
     # Kokkos sends a command to nvcc by the same sign.
-    units = {entry["file"]: entry["command"] for entry in entries if "-DKOKKOS_DEPENDENCE" in entry["command"]}
-    gpu_tests = [source for source in units if "/tests/gpu/" in source]
-    if not gpu_tests:
+    commands = {
+        Path(entry["file"]).resolve(): entry["command"]
+        for entry in entries
+        if "-DKOKKOS_DEPENDENCE" in entry["command"]
+    }
+    flags = flags_of(list(commands.values()))
+    merged_by_cmake = [source for source in commands if build in source.parents]
+    units = write_units((source for source in commands if source not in merged_by_cmake), build / "units")
+    if not any(unit.stem == "tests-gpu" for unit in units):
         sys.exit("the build has no unit of tests/gpu, so it is not one for CUDA")
-    flags = flags_of(list(units.values()))
-    named = sys.argv[2:]
-    modes = {source: WITH_HOST if named or source in gpu_tests else DEVICE_ONLY for source in named or units}
+    modes = dict.fromkeys(sys.argv[2:], WITH_HOST) or {
+        str(unit): WITH_HOST if unit.stem == "tests-gpu" else DEVICE_ONLY for unit in units + merged_by_cmake
+    }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return 0 if all(list(pool.map(lambda source: compiles(source, modes[source] + flags), modes))) else 1
 

@@ -1,0 +1,43 @@
+"""Merges source files into few translation units, for tools that spend most of their time on the same headers."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def group_of(source: Path) -> str:
+    """The name of the unit for a file of the repository: mostly its folder."""
+    parts = source.relative_to(ROOT).parts
+    if parts[:2] == ("tests", "package"):
+        return f"package-{source.stem}"
+    if parts[:2] == ("app", "device") or "adapter" in source.name:
+        return "kernels"
+    return "-".join(parts[:-1][:2])
+
+
+def unit_text(group: str, sources: list[Path]) -> str:
+    includes = [f'#include "{source}"  // NOLINT\n' for source in sources]
+    if group == "tests-fuzz":
+        entry = "LLVMFuzzerTestOneInput"
+        return "".join(f"#define {entry} entry{i}\n{include}#undef {entry}\n" for i, include in enumerate(includes))
+    if group == "examples":
+        # Each is a whole program, so it gets a namespace, and its headers go before them all.
+        lines = [line for source in sources for line in source.read_text().splitlines(keepends=True)]
+        headers = [line for line in lines if line.startswith("#include <")]
+        headers.append(f'#include "{ROOT}/examples/example.hpp"\n')
+        return "".join(headers + [f"namespace program{i} {{\n{include}}}\n" for i, include in enumerate(includes)])
+    return "".join(includes)
+
+
+def write_units(sources: Iterable[Path], folder: Path) -> list[Path]:
+    """Writes the units into a folder, and lists them with the largest first, so that none is left to run alone."""
+    groups: dict[str, list[Path]] = {}
+    for source in sources:
+        groups.setdefault(group_of(source), []).append(source)
+    folder.mkdir(exist_ok=True)
+    units = []
+    for name in sorted(groups, key=lambda name: -len(groups[name])):
+        units.append(folder / f"{name}.cpp")
+        units[-1].write_text(unit_text(name, groups[name]))
+    return units
