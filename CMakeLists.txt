@@ -7,7 +7,11 @@ option(PERCH_BUILD_EXAMPLES "Build the examples, and the benchmark of users' ker
 option(PERCH_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PERCH_NATIVE "Compile Perch's own programs for this CPU; turn off for packages" OFF)
 option(PERCH_DISPATCH "Also build the application for AVX2 and AVX-512, and choose when it starts" OFF)
+option(PERCH_MERGE_KERNELS "Compile the application's kernels in a few large units; for checks, not for speed" OFF)
 option(PERCH_WERROR "Treat warnings as errors" OFF)
+set(PERCH_DISPATCH_SETS "avx2;avx512" CACHE STRING "The instruction sets for which PERCH_DISPATCH builds a program")
+set(PERCH_TESTS "" CACHE STRING "The folders of tests/ to build and run; all if empty")
+set(PERCH_SKIP_TESTS "" CACHE STRING "The folders of tests/ to leave out")
 set(PERCH_MPI OFF CACHE STRING "Let the application split work across MPI ranks: ON, OFF, or AUTO where MPI is found")
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -98,7 +98,7 @@ class Backend(Sandbox):
         self.script("test sanitize", Kokkos_ROOT=self.kokkos("OPENMP"))
         self.assertIn("ctest --preset sanitize", self.calls)
         self.script("build openmp perch_app", Kokkos_ROOT=self.kokkos("OPENMP;CUDA"))
-        self.assertRegex(self.calls, "--build build/openmp .* --target perch_app")
+        self.assertRegex(self.calls, "--build --preset openmp .* --target perch_app")
 
     def test_hip_gets_the_compiler_of_its_kokkos(self) -> None:
         self.script("build", Kokkos_ROOT=self.kokkos("HIP;SERIAL", "HIPCC"))
