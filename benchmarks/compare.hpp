@@ -64,10 +64,10 @@ void compare(const std::string& name, std::vector<Form> forms, const Kernel& ker
              const View& out) {
   perch::DryRun dry;
   perch::parallel_for(name, kernel.work(), table, dry, kernel);
-  for (const perch::Candidate& candidate : dry.candidates()) {
+  for (const perch::CheckedCandidate& candidate : dry.candidates()) {
     if (candidate.support.status != perch::Support::Status::ok) continue;
-    forms.push_back({"perch", std::string(candidate.placement), to_string(candidate.shape),
-                     [&, choice = perch::Choice(candidate.placement, candidate.shape)] {
+    forms.push_back({"perch", candidate["placement"].name(), to_string(candidate.shape()),
+                     [&, choice = perch::Choice(candidate.placement().name, candidate.shape())] {
                        perch::parallel_for(name, kernel.work(), table, choice, kernel);
                      }});
   }

@@ -20,10 +20,10 @@ std::string field_text(const Field& field) {
   return entry_text(field.name, field.help + ". Takes " + (is_array ? "an array" : expectation(field)) + ".");
 }
 
-std::string placements_text(const Axis& placement) {
+std::string placements_text(const VariantAxis& placement) {
   std::string text = "Placements\n";
-  for (std::size_t i = 0; i < placement.summaries.size(); ++i) {
-    text += entry_text(placement.values[i], placement.summaries[i]);
+  for (const ParameterValue& value : placement.values) {
+    if (value.holds<PlacementInfo>()) text += entry_text(value.name(), std::string(value.as<PlacementInfo>().summary));
   }
   return text;
 }

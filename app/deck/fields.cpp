@@ -143,8 +143,8 @@ Fields workload_fields(const Workload& workload) {
     fields.push_back(
         {key.name, form_of(key.kind), key.help, key.choices, key.aliases, key.min, key.max, key.random_dtype});
   }
-  for (const Axis& axis : workload.axes())
-    fields.push_back({axis.name, Form::axis, axis.help, axis.values, axis.aliases});
+  for (const VariantAxis& axis : workload.axes())
+    fields.push_back({axis.name, Form::axis, axis.help, axis.value_names(), axis.aliases});
   return fields;
 }
 

@@ -9,8 +9,8 @@
 
 namespace perch::app {
 
-/// Any key of a deck: a workload's Key or Axis, or one of the deck's own. Reading, `perch list` and the JSON Schema
-/// all work from these.
+/// Any key of a deck: a workload's Key or VariantAxis, or one of the deck's own. Reading, `perch list` and the JSON
+/// Schema all work from these.
 struct Field {
   enum class Form {
     integer,

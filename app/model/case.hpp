@@ -31,7 +31,7 @@ struct Setting {
 struct AxisRequest {
   enum class Mode { listed, all, automatic };
   Mode mode = Mode::listed;
-  std::vector<std::string> values;  ///< Spelt as in the Axis; all of them unless `listed`.
+  std::vector<std::string> values;  ///< Spelt as in the VariantAxis; all of them unless `listed`.
   Location where;
 };
 

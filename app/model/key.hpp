@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include <perch/core/candidate.hpp>
+
 #include "model/dtype.hpp"
 
 namespace perch::app {
@@ -36,13 +38,19 @@ struct Key {
   DType random_dtype = DType::float32;  ///< Of an array with `generate: random` and no `dtype`.
 };
 
-/// A key that changes speed, never the result. Values are listed simplest first.
-struct Axis {
+/// A key that changes speed, never the result: one parameter of a Candidate. Values are listed simplest first.
+struct VariantAxis {
   std::string name;
   std::string help;
-  std::vector<std::string> values;
+  std::vector<ParameterValue> values;
   Aliases aliases = {};
-  std::vector<std::string> summaries = {};  ///< For `perch list`: a line on each placement.
+
+  std::vector<std::string> value_names() const {
+    std::vector<std::string> names;
+    names.reserve(values.size());
+    for (const ParameterValue& value : values) names.push_back(value.name());
+    return names;
+  }
 };
 
 }  // namespace perch::app

@@ -11,8 +11,6 @@ using engine::CaseResult;
 using engine::Launch;
 using engine::Machine;
 using engine::Mismatch;
-using engine::option;
-using engine::Options;
 using engine::Parameters;
 using engine::Queue;
 using engine::Results;
@@ -20,6 +18,5 @@ using engine::Scalar;
 using engine::Status;
 using engine::Timing;
 using engine::VariantResult;
-using engine::with_option;
 
 }  // namespace perch::app

@@ -31,7 +31,7 @@ struct Chunk {
 struct VariantSupport {
   Status status = Status::ok;
   std::string reason;
-  Options canonical = {};  ///< For same_as: the variant that it amounts to. Both can be bound.
+  Candidate canonical = {};  ///< For same_as: the variant that it amounts to. Both can be bound.
   bool reads_table = true;
 };
 
@@ -46,18 +46,18 @@ class Adapter {
  public:
   virtual ~Adapter() = default;
 
-  /// The best known value of an axis that the deck leaves out, given the placement.
-  virtual std::string preferred(const std::string& axis, const std::string& placement) const = 0;
+  /// The best known value of an axis that the deck leaves out, given the placement. Empty means the axis's first.
+  virtual ParameterValue preferred(const std::string& /*axis*/, const PlacementInfo& /*placement*/) const { return {}; }
 
-  virtual VariantSupport support(const Options& variant) const = 0;
+  virtual VariantSupport support(const Candidate& variant) const = 0;
 
   /// Readies a variant for a chunk in device memory, whose inputs are already on their way through `queue`. Only a
   /// variant that reads a table has a twin, and even that may be an empty function. The Adapter must outlive the
   /// result.
-  virtual Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) = 0;
+  virtual Launch bind(const Candidate& variant, Purpose purpose, Queue& queue, const Chunk& device) = 0;
 
   /// Runs a variant that reads a table, and tells how it does so.
-  virtual AccessPattern watch(const Options& /*variant*/, Queue& /*queue*/, const Chunk& /*device*/) { return {}; }
+  virtual AccessPattern watch(const Candidate& /*variant*/, Queue& /*queue*/, const Chunk& /*device*/) { return {}; }
 
   /// What the last launch decided, as a sentence for the report; or empty.
   virtual std::string note() const { return {}; }
@@ -124,7 +124,7 @@ class Problem {
   }
 
   /// Of one pass over all units.
-  virtual Arithmetic arithmetic(const Options& /*variant*/) const { return {}; }
+  virtual Arithmetic arithmetic(const Candidate& /*variant*/) const { return {}; }
 
   /// Uploads the tables. Needs an initialised Kokkos.
   virtual std::unique_ptr<Adapter> adapter() const = 0;
@@ -141,7 +141,7 @@ class Workload {
   virtual std::vector<Key> keys() const = 0;
 
   /// `placement` comes first.
-  virtual std::vector<Axis> axes() const = 0;
+  virtual std::vector<VariantAxis> axes() const = 0;
 
   /// Checks that the keys and the arrays' shapes and types agree, and throws InputError if not. Reads only tables.
   virtual std::unique_ptr<Problem> prepare(const Case& deck_case) const = 0;

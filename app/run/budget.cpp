@@ -56,7 +56,7 @@ class PassCutter {
   }
 
   /// 0 keeps the whole pass. A variant that `has_plan` shares work among its units, so it keeps them all.
-  int halvings_for(const Options& variant, bool has_plan) const {
+  int halvings_for(const Candidate& variant, bool has_plan) const {
     const int most = launch_halvings_ + (has_plan ? 0 : unit_halvings_);
     if (most == 0 || units_ == 0) return 0;
     chunk_.reset_output();
@@ -89,7 +89,7 @@ class PassCutter {
   }
 
   /// On the slowest rank. The experiment's check reports a refusal.
-  double time(const Options& variant, int halvings) const {
+  double time(const Candidate& variant, int halvings) const {
     double seconds = 0;
     try {
       const Pass pass = part(halvings);

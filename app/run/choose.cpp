@@ -7,7 +7,6 @@
 #include <set>
 
 #include <perch/engine/environment.hpp>
-#include <perch/tune/tuner.hpp>
 
 #include <perch/engine/report/format.hpp>
 #include "run/budget.hpp"
@@ -16,12 +15,6 @@ namespace perch::app {
 namespace {
 
 constexpr MeasureSettings once_tuning{0.01, 0.25, 3, 25};
-
-std::string stored_name(const VariantResult& variant) {
-  std::vector<std::string> parts;
-  for (const auto& [axis, value] : variant.options) parts.push_back(fmt::format("{}={}", axis, value));
-  return engine::joined(parts, " ");
-}
 
 /// Small numbers are orders and table sizes, where every step matters; large ones are sizes, where only the class does.
 std::string parameter_class(const Scalar& value) {
@@ -38,12 +31,13 @@ engine::CacheKey choice_key(const PlannedCase& planned, std::int64_t measured_un
   std::set<std::string> values;
   for (const PlannedVariant& variant : planned.variants) {
     if (variant.description.status != Status::ok) continue;
-    for (const auto& [axis, value] : variant.description.options) values.insert(fmt::format("{}={}", axis, value));
+    for (const auto& [axis, value] : variant.description.options.parameters) values.insert(axis + "=" + value.name());
   }
-  return detail::cache_key(
-      {planned.deck_case.workload->name(), kernel + " among " + engine::joined({values.begin(), values.end()}, " "),
-       fmt::format("{}, {}, {} threads, Kokkos {}", machine.backend, machine.device, machine.threads, machine.kokkos),
-       machine.build, nullptr, 0, measured_units});
+  return engine::cache_key(
+      planned.deck_case.workload->name(), "", measured_units,
+      kernel + " among " + engine::joined({values.begin(), values.end()}, " "),
+      fmt::format("{}, {}, {} threads, Kokkos {}", machine.backend, machine.device, machine.threads, machine.kokkos),
+      machine.build);
 }
 
 /// The position of the variant to recommend once each has its set-up added; -1 if none was timed.
@@ -102,7 +96,7 @@ const VariantResult& choose_variant(const PlannedCase& planned, RunContext& cont
   std::vector<std::string> names;
   for (const PlannedVariant& variant : planned.variants) {
     if (variant.description.status == Status::ok)
-      names.push_back(stored_name(*candidates.emplace_back(&variant.description)));
+      names.push_back(to_string(candidates.emplace_back(&variant.description)->options));
   }
   if (candidates.size() == 1) return *candidates.front();
 
@@ -116,7 +110,7 @@ const VariantResult& choose_variant(const PlannedCase& planned, RunContext& cont
 
   const int winner = units > 0 ? cheapest_on_slice(planned, units, context) : -1;
   if (winner < 0) return *candidates.front();
-  cache.store(choice_key(planned, units, context.machine), stored_name(planned.variants[winner].description));
+  cache.store(choice_key(planned, units, context.machine), to_string(planned.variants[winner].description.options));
   return planned.variants[winner].description;
 }
 
@@ -126,11 +120,11 @@ void remember_choice(const PlannedCase& planned, const CaseResult& result, const
   if (timed < 2 || result.first_failed() != nullptr || context.ranks.rank() != 0) return;
   engine::TuningCache(engine::cache_path())
       .store(choice_key(planned, planned.problem.layout().units, context.machine),
-             stored_name(result.variants[cheapest(result)]));
+             to_string(result.variants[cheapest(result)].options));
 }
 
 void keep_only_choices(const PlannedCase& planned, CaseResult& result) {
-  std::map<Options, std::vector<const VariantResult*>> candidates;
+  std::map<Candidate, std::vector<const VariantResult*>> candidates;
   for (std::size_t i = 0; i < planned.variants.size(); ++i)
     candidates[planned.variants[i].fixed].push_back(&result.variants[i]);
   std::set<std::string> kept;

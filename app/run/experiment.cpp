@@ -63,7 +63,7 @@ std::int64_t bytes_needed(const Problem& problem, std::int64_t table_bytes) {
   return footprint(problem, {0, problem.layout().units}).total() - problem.layout().unneeded_bytes + table_bytes;
 }
 
-double timed_bind(const PlannedCase& planned, const Options& variant, LoadedChunk& chunk, const Ranks& ranks,
+double timed_bind(const PlannedCase& planned, const Candidate& variant, LoadedChunk& chunk, const Ranks& ranks,
                   Launch& launch) {
   constexpr double least_seconds = 2e-4;
   const auto bind = [&] { launch = planned.adapter->bind(variant, Purpose::compute, chunk.queue(), chunk.device()); };
@@ -78,7 +78,7 @@ engine::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, Run
   experiment.description = describe_case(planned);
   experiment.description.access = watch_table(planned, chunk, context.ranks);
   for (const PlannedVariant& each : planned.variants) {
-    const Options& options = each.description.options;
+    const Candidate& options = each.description.options;
     engine::Variant& variant = experiment.variants.emplace_back(
         engine::Variant{each.description, {}, problem.arithmetic(options), each.reads_table});
     if (each.description.status == Status::ok)

@@ -18,7 +18,7 @@ std::int64_t bytes_needed(const Problem& problem, std::int64_t table_bytes);
 engine::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& context);
 
 /// Binds a variant, and returns what that took beyond the trivial. Collective.
-double timed_bind(const PlannedCase& planned, const Options& variant, LoadedChunk& chunk, const Ranks& ranks,
+double timed_bind(const PlannedCase& planned, const Candidate& variant, LoadedChunk& chunk, const Ranks& ranks,
                   Launch& launch);
 
 }  // namespace perch::app

@@ -8,7 +8,7 @@
 namespace perch::app {
 namespace {
 
-Mismatch stream_case(const Case& deck_case, const Problem& problem, Adapter& adapter, const Options& variant,
+Mismatch stream_case(const Case& deck_case, const Problem& problem, Adapter& adapter, const Candidate& variant,
                      RunContext& context) {
   const Ranks& ranks = context.ranks;
   const ChunkPlan plan = plan_chunks(problem, context);

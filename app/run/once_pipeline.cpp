@@ -26,7 +26,7 @@ auto in_background(Task task) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Problem& problem, const ChunkPlan& plan, Adapter& adapter, Options variant, Device& device,
+Pipeline::Pipeline(const Problem& problem, const ChunkPlan& plan, Adapter& adapter, Candidate variant, Device& device,
                    OutputWriter& output)
     : problem_(problem),
       plan_(plan),

@@ -12,7 +12,7 @@ namespace perch::app {
 /// only the calling thread touches the device.
 class Pipeline {
  public:
-  Pipeline(const Problem& problem, const ChunkPlan& plan, Adapter& adapter, Options variant, Device& device,
+  Pipeline(const Problem& problem, const ChunkPlan& plan, Adapter& adapter, Candidate variant, Device& device,
            OutputWriter& output);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
@@ -51,7 +51,7 @@ class Pipeline {
   const Problem& problem_;
   ChunkPlan plan_;
   Adapter& adapter_;
-  Options variant_;
+  Candidate variant_;
   Device& device_;
   OutputWriter& output_;
   Mismatch checked_;

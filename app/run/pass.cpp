@@ -11,7 +11,7 @@ Pass::Pass(const PlannedCase& planned, LoadedChunk& chunk, int launch_halvings, 
   its_adapter_ = fewer_launches_->adapter();
 }
 
-Launch Pass::bind(const Options& variant, Purpose purpose) const {
+Launch Pass::bind(const Candidate& variant, Purpose purpose) const {
   Adapter& adapter = its_adapter_ ? *its_adapter_ : *planned_->adapter;
   return adapter.bind(variant, purpose, chunk_->queue(), part_of(problem(), chunk_->device(), units_));
 }

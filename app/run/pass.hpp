@@ -18,7 +18,7 @@ class Pass {
   Span units() const { return units_; }
 
   /// The Pass must outlive the result.
-  Launch bind(const Options& variant, Purpose purpose) const;
+  Launch bind(const Candidate& variant, Purpose purpose) const;
 
  private:
   const PlannedCase* planned_;

@@ -15,32 +15,33 @@ namespace {
 /// What the case asks of one axis, with the defaults filled in.
 struct AxisPlan {
   std::string name;
-  std::vector<std::string> values;  ///< Empty if it is left to the workload.
+  std::vector<ParameterValue> values;
   bool automatic = false;
+  bool left_to_workload = false;  ///< It takes one value: the one that the workload prefers.
 };
 
-std::string forced_value(const Axis& axis, const std::string& forced) {
-  for (const auto& value : axis.values) {
-    if (engine::same_name(value, forced)) return value;
+ParameterValue forced_value(const VariantAxis& axis, std::string forced) {
+  for (const auto& [alias, name] : axis.aliases) {
+    if (engine::same_name(alias, forced)) forced = name;
   }
-  for (const auto& [alias, value] : axis.aliases) {
-    if (engine::same_name(alias, forced)) return value;
+  for (const ParameterValue& value : axis.values) {
+    if (engine::same_name(value.name(), forced)) return value;
   }
-  throw InputError("PERCH_PLACEMENT: " + engine::unknown_name("placement", forced, axis.values));
+  throw InputError("PERCH_PLACEMENT: " + engine::unknown_name("placement", forced, axis.value_names()));
 }
 
-AxisPlan plan_axis(const Axis& axis, const Case& deck_case, bool once) {
+AxisPlan plan_axis(const VariantAxis& axis, const Case& deck_case, bool once) {
   const bool is_placement = axis.name == "placement";
   const auto asked = deck_case.axes.find(axis.name);
   const bool left_out = asked == deck_case.axes.end();
-  if (left_out && !is_placement) return {axis.name, {}};
+  if (left_out && !is_placement) return {axis.name, axis.values, false, true};
 
   AxisPlan plan{axis.name, axis.values, left_out ? once : asked->second.mode == AxisRequest::Mode::automatic};
   if (!left_out && asked->second.mode == AxisRequest::Mode::listed) {
     // The axis's order, not the deck's, says which is simplest.
     const auto& listed = asked->second.values;
-    const auto unlisted = [&](const std::string& value) {
-      return std::count(listed.begin(), listed.end(), value) == 0;
+    const auto unlisted = [&](const ParameterValue& value) {
+      return std::count(listed.begin(), listed.end(), value.name()) == 0;
     };
     plan.values.erase(std::remove_if(plan.values.begin(), plan.values.end(), unlisted), plan.values.end());
   }
@@ -55,27 +56,30 @@ std::vector<PlannedVariant> multiplied(const std::vector<PlannedVariant>& varian
                                        const Adapter& adapter) {
   std::vector<PlannedVariant> product;
   for (const PlannedVariant& stem : variants) {
-    const Options& options = stem.description.options;
-    if (axis.values.empty()) {
-      product.emplace_back(stem).description.options.emplace_back(
-          axis.name, adapter.preferred(axis.name, option(options, "placement")));
+    const Candidate& options = stem.description.options;
+    if (axis.left_to_workload) {
+      const ParameterValue preferred = adapter.preferred(axis.name, options.placement());
+      product.emplace_back(stem).description.options =
+          options.with(axis.name, preferred.empty() ? axis.values.front() : preferred);
+      continue;
     }
-    for (const std::string& value : axis.values) {
+    const bool first = options.parameters.empty();
+    for (const ParameterValue& value : axis.values) {
       PlannedVariant& variant = product.emplace_back(stem);
-      if (!axis.automatic) variant.fixed.emplace_back(axis.name, value);
-      if (axis.name == "team" && value == "default") continue;  // It goes without saying.
-      if (options.empty() || axis.values.size() > 1) variant.description.name += (options.empty() ? "" : "/") + value;
-      variant.description.options.emplace_back(axis.name, value);
+      if (!axis.automatic) variant.fixed = stem.fixed.with(axis.name, value);
+      if (value == TeamShape()) continue;  // A candidate leaves the default shape out.
+      if (first || axis.values.size() > 1) variant.description.name += (first ? "" : "/") + value.name();
+      variant.description.options = options.with(axis.name, value);
     }
   }
   return product;
 }
 
 /// "global", or "global with width 4" where more than the placement differs.
-std::string canonical_text(const Options& variant, const Options& canonical) {
-  std::string text = option(canonical, "placement");
-  for (const auto& [axis, value] : canonical) {
-    if (axis != "placement" && value != option(variant, axis)) text.append(" with ").append(axis + " ").append(value);
+std::string canonical_text(const Candidate& variant, const Candidate& canonical) {
+  std::string text = canonical["placement"].name();
+  for (const auto& [axis, value] : canonical.parameters) {
+    if (axis != "placement" && value != variant[axis]) text.append(" with ").append(axis + " ").append(value.name());
   }
   return text;
 }
@@ -83,12 +87,12 @@ std::string canonical_text(const Options& variant, const Options& canonical) {
 /// Blames the first axis whose other values would have helped.
 InputError nothing_to_run(const Case& deck_case, const VariantResult& variant, const Adapter& adapter) {
   const std::string cause = " cannot run: " + variant.reason;
-  for (const Axis& axis : deck_case.workload->axes()) {
+  for (const VariantAxis& axis : deck_case.workload->axes()) {
     const auto asked = deck_case.axes.find(axis.name);
     if (asked == deck_case.axes.end()) continue;
-    for (const std::string& value : axis.values) {
-      if (adapter.support(with_option(variant.options, axis.name, value)).status != Status::skipped) {
-        return {asked->second.where, axis.name, option(variant.options, axis.name) + cause};
+    for (const ParameterValue& value : axis.values) {
+      if (adapter.support(variant.options.with(axis.name, value)).status != Status::skipped) {
+        return {asked->second.where, axis.name, variant.options[axis.name].name() + cause};
       }
     }
   }
@@ -97,8 +101,8 @@ InputError nothing_to_run(const Case& deck_case, const VariantResult& variant, c
 
 /// Sets each variant's status, so that those that amount to one are run once.
 void link_duplicates(std::vector<PlannedVariant>& variants, const Adapter& adapter) {
-  std::map<Options, std::string> runs;  // A canonical form, and the variant that is run for it.
-  std::vector<Options> canonical;
+  std::map<Candidate, std::string> runs;  // A canonical form, and the variant that is run for it.
+  std::vector<Candidate> canonical;
   for (PlannedVariant& planned : variants) {
     VariantResult& variant = planned.description;
     const VariantSupport support = adapter.support(variant.options);
@@ -135,7 +139,7 @@ PlannedCase plan_case(const Case& deck_case, const Problem& problem, bool once) 
   const bool named = placement != deck_case.axes.end() && placement->second.mode == AxisRequest::Mode::listed;
   const bool team_left_out = deck_case.axes.count("team") == 0;
   bool all_shapes = false;
-  for (const Axis& axis : deck_case.workload->axes()) {
+  for (const VariantAxis& axis : deck_case.workload->axes()) {
     AxisPlan plan = plan_axis(axis, deck_case, once);
     if (axis.name == "placement") {
       planned.automatic_placement = plan.automatic;
@@ -152,7 +156,7 @@ PlannedCase plan_case(const Case& deck_case, const Problem& problem, bool once) 
   link_duplicates(variants, *planned.adapter);
   const auto runs = [](const PlannedVariant& variant) { return variant.description.status == Status::ok; };
   const auto idle_shape = [&](const PlannedVariant& variant) {
-    return team_left_out && !runs(variant) && !option(variant.description.options, "team").empty();
+    return team_left_out && !runs(variant) && !variant.description.options["team"].empty();
   };
   variants.erase(std::remove_if(variants.begin(), variants.end(), idle_shape), variants.end());
   if (std::none_of(variants.begin(), variants.end(), runs))

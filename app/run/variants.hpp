@@ -13,7 +13,7 @@ struct PlannedVariant {
   /// run; its reason, if any, says what it amounts to on this backend.
   VariantResult description;
   bool reads_table = false;
-  Options fixed = {};  ///< The axes that are neither `auto` nor left to the workload.
+  Candidate fixed = {};  ///< The axes that are neither `auto` nor left to the workload.
 };
 
 /// A case with its tables on the device and its variants worked out.

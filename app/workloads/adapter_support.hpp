@@ -9,16 +9,11 @@
 
 #include "device/space.hpp"
 #include "model/workload.hpp"
+#include "workloads/placements.hpp"
 
 namespace perch::app {
 
-inline Choice choice_of(const Options& variant) {
-  const std::string team = option(variant, "team");
-  for (const TeamShape& shape : other_team_shapes) {
-    if (to_string(shape) == team) return Choice(option(variant, "placement"), shape);
-  }
-  return Choice(option(variant, "placement"));
-}
+inline Choice choice_of(const Candidate& variant) { return Choice(variant.placement().name, variant.shape()); }
 
 /// A copy on the device. Fences.
 template <class T>
@@ -42,7 +37,7 @@ DryRun dry_run(const Call& call) {
 }
 
 template <class Call>
-Launch placed(const Options& variant, Purpose purpose, const Call& call) {
+Launch placed(const Candidate& variant, Purpose purpose, const Call& call) {
   if (purpose == Purpose::twin) return [call, twin = placement::NoLookup{}] { call(twin); };
   return [call, choice = choice_of(variant)] { call(choice); };
 }
@@ -59,14 +54,17 @@ AccessPattern watched(const Call& call) {
 /// Works out a variant's support from what is said of its axes, one by one.
 class SupportBuilder {
  public:
-  explicit SupportBuilder(const Options& variant) : canonical_(variant) {}
+  explicit SupportBuilder(const Candidate& variant) : canonical_(variant) {}
 
   /// The axis makes no difference from `value`, for this reason.
-  void same(const std::string& axis, const std::string& value, const std::string& reason) {
-    if (option(canonical_, axis) == value) return;
-    canonical_ = with_option(canonical_, axis, value);
+  void same(const std::string& axis, const ParameterValue& value, const std::string& reason) {
+    if (canonical_[axis] == value) return;
+    canonical_ = canonical_.with(axis, value);
     if (reasons_.find(reason) == std::string::npos) reasons_ += (reasons_.empty() ? "" : "; ") + reason;
   }
+
+  /// The placement makes no difference from `global`.
+  void same_placement(const std::string& reason) { same("placement", AllPlacements::info.front(), reason); }
 
   /// An empty reason is none.
   void skip(const std::string& reason) {
@@ -74,28 +72,27 @@ class SupportBuilder {
   }
 
   /// What the library says of the placement and the team shape.
-  void placement(const DryRun& dry) {
-    const std::vector<Candidate>& all = dry.candidates();
-    const auto is_chosen = [this](const Candidate& each) { return each.placement == option(canonical_, "placement"); };
+  void take_placement(const DryRun& dry) {
+    const std::vector<CheckedCandidate>& all = dry.candidates();
+    const auto is_chosen = [this](const Candidate& each) { return each["placement"] == canonical_["placement"]; };
     reads_table_ = true;
     const Support support = all.at(std::find_if(all.begin(), all.end(), is_chosen) - all.begin()).support;
     if (!support) return skip(support.reason);
-    if (!support.same_as.empty()) same("placement", std::string(support.same_as), support.reason);
+    if (!support.same_as.empty()) same("placement", PlacementInfo{support.same_as}, support.reason);
 
     has_shapes_ = std::count_if(all.begin(), all.end(), is_chosen) > 1;
-    const std::string team = to_string(choice_of(canonical_).shape());
-    const auto fits = [&](const Candidate& each) { return is_chosen(each) && to_string(each.shape) == team; };
+    const auto fits = [&](const Candidate& each) { return is_chosen(each) && each["team"] == canonical_["team"]; };
     if (has_shapes_ && std::none_of(all.begin(), all.end(), fits)) skip("teams of that shape do not fit");
   }
 
   VariantSupport result() {
-    if (!has_shapes_) same("team", "", "this launch has no team shape to choose");
+    if (!has_shapes_) same("team", {}, "this launch has no team shape to choose");
     if (!skipped_.empty()) return {Status::skipped, skipped_};
     return {reasons_.empty() ? Status::ok : Status::same_as, reasons_, canonical_, reads_table_};
   }
 
  private:
-  Options canonical_;
+  Candidate canonical_;
   std::string reasons_;
   std::string skipped_;
   bool reads_table_ = false;

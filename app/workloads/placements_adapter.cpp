@@ -5,21 +5,19 @@
 
 namespace perch::app {
 
-Axis placement_axis() {
-  Axis axis{"placement", "where the table lives", {}};
+VariantAxis placement_axis() {
+  VariantAxis axis{"placement", "where the table lives", {}};
   for (const PlacementInfo& placement : AllPlacements::info) {
-    axis.values.emplace_back(placement.name);
-    axis.summaries.emplace_back(placement.summary);
+    axis.values.emplace_back(placement);
     if (!placement.alias.empty()) axis.aliases.emplace_back(placement.alias, placement.name);
   }
   return axis;
 }
 
-Axis team_axis() {
-  Axis axis{"team",
-            "On a GPU, the threads of a team that sets the table up, and the work items of each",
-            {to_string(TeamShape())}};
-  for (const TeamShape& shape : other_team_shapes) axis.values.push_back(to_string(shape));
+VariantAxis team_axis() {
+  VariantAxis axis{
+      "team", "On a GPU, the threads of a team that sets the table up, and the work items of each", {TeamShape()}};
+  for (const TeamShape& shape : other_team_shapes) axis.values.emplace_back(shape);
   return axis;
 }
 

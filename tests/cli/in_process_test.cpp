@@ -49,7 +49,7 @@ class CommandLine : public testing::Test {
 
   /// Runs the deck with `action` inside the kernels of its second case.
   Finished run_with_trouble(const std::function<void()>& action) {
-    workload.toys[1].seconds = [action](const app::Options& /*variant*/) {
+    workload.toys[1].seconds = [action](const Candidate& /*variant*/) {
       action();
       return 1e-3;
     };
@@ -125,7 +125,7 @@ TEST_F(CommandLine, OnceMeasuresNoCeilingsAndQuietPrintsNothing) {
 }
 
 TEST_F(CommandLine, AWrongResultIsReportedAndLeavesTheOldOutput) {
-  workload.toys[0].spoil = [](const app::Options& /*variant*/, std::int64_t /*unit*/, int right) { return right + 1; };
+  workload.toys[0].spoil = [](const Candidate& /*variant*/, std::int64_t /*unit*/, int right) { return right + 1; };
   dir.write("out0.npy", "old");
   for (const Words& words : {Words{deck, "--json", json}, Words{deck, "--json", json, "--once"}}) {
     const Finished finished = perch(words);
@@ -186,7 +186,7 @@ TEST_F(CommandLine, AFullDiskIsExit3AndSparesTheOtherReports) {
 TEST_F(CommandLine, CompareTakesItsThresholdInPercent) {
   const std::string slower = dir / "slower.json";
   ASSERT_EQ(perch({deck, "--json", json}).code, 0);
-  workload.toys[1].seconds = [](const app::Options& /*variant*/) { return 1.2e-3; };
+  workload.toys[1].seconds = [](const Candidate& /*variant*/) { return 1.2e-3; };
   ASSERT_EQ(perch({deck, "--json", slower}).code, 0);
 
   device_started = false;

@@ -18,7 +18,7 @@ class KeysOnly : public app::Workload {
   std::string name() const override { return name_; }
   std::string summary() const override { return "A toy"; }
   std::vector<app::Key> keys() const override { return keys_; }
-  std::vector<app::Axis> axes() const override {
+  std::vector<app::VariantAxis> axes() const override {
     return {{"placement", "Where", {"global", "random_access", "scratch"}, {{"shared", "scratch"}}},
             {"width", "Bytes", {"4", "16"}}};
   }

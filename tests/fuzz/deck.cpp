@@ -20,7 +20,7 @@ class EveryKind : public Workload {
             {"indices", KeyKind::array, ""},  {"input", KeyKind::bytes, ""},
             {"constants", KeyKind::lists, ""}};
   }
-  std::vector<Axis> axes() const override {
+  std::vector<VariantAxis> axes() const override {
     return {{"placement", "", {"global", "scratch", "constant"}, {{"shared", "scratch"}}},
             {"width", "", {"1", "4", "16"}}};
   }

@@ -85,13 +85,14 @@ TEST(Constant, TablesAtFixedOffsetsEvictAndAreEvicted) {
 #ifdef KOKKOS_ENABLE_CUDA
 TEST(Constant, IsRefusedOnAnyGpuButTheDefault) {
   const Table<int> table("ones", std::vector<int>(100, 1));
-  const auto obstacle_on = [&](int device) {
-    detail::Requirements requirements;
-    requirements.device = device;
-    return placement::Constant::demand<detail::TableUse<Space, Table<int>, 1, false>>(table, requirements).obstacle;
+  const auto reason_on = [&](int device) {
+    detail::LaunchPlan plan;
+    plan.device = device;
+    plan.tables[0].table = &detail::Internals::of(table);
+    return placement::Constant::reserve<detail::TableUse<Space, Table<int>, 1, false>>(plan, plan.tables[0]);
   };
-  EXPECT_EQ(obstacle_on(Space().cuda_device()), nullptr);
-  EXPECT_THAT(obstacle_on(Space().cuda_device() + 1), HasSubstr("default instance"));
+  EXPECT_EQ(reason_on(Space().cuda_device()), "");
+  EXPECT_THAT(reason_on(Space().cuda_device() + 1), HasSubstr("default instance"));
 }
 #endif
 

@@ -65,7 +65,7 @@ struct Usage {
 Usage usage_of(const CaseInspection& inspection, const std::string& placement) {
   Usage usage;
   for (const auto& variant : inspection.variants) {
-    if (option(variant.options, "placement") != placement || !option(variant.options, "team").empty()) continue;
+    if (variant.options["placement"] != placement || !variant.options["team"].empty()) continue;
     for (const auto& [kernel, code] : variant.kernels) {
       usage.accesses.insert(usage.accesses.end(), code.accesses.begin(), code.accesses.end());
       usage.local_bytes = std::max(usage.local_bytes, kernel.local_bytes);

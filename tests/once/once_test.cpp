@@ -147,7 +147,7 @@ TEST_F(Once, AWrongResultLeavesTheOldFile) {
   write_old_output();
   for (const std::int64_t unit : {1, 500, 999}) {
     Toy toy;
-    toy.omits = [unit](const Options&, std::int64_t at) { return at == unit; };
+    toy.omits = [unit](const Candidate&, std::int64_t at) { return at == unit; };
     const CaseResult result = run(ToyProblem(toy), 1000);
     EXPECT_EQ(result.variants.at(0).status, Status::failed);
     EXPECT_THAT(result.variants.at(0).reason, HasSubstr("element " + std::to_string(unit)));
@@ -160,7 +160,7 @@ TEST_F(Once, ANaNOutsideTheSampleLeavesTheOldFile) {
   write_old_output();
   test::Toy<float> toy;
   toy.reference_units = 2;
-  toy.spoil = [](const Options&, std::int64_t unit, float right) { return unit == 400 ? std::nanf("") : right; };
+  toy.spoil = [](const Candidate&, std::int64_t unit, float right) { return unit == 400 ? std::nanf("") : right; };
   EXPECT_THAT(run(test::ToyProblem(toy)).variants.at(0).reason, HasSubstr("element 400"));
   expect_only_the_old_output();
 }
@@ -169,7 +169,7 @@ TEST_F(Once, NamesTheVariantThatTuningChose) {
   setenv("PERCH_CACHE", (folder / "cache").c_str(), 1);
   deck_case.axes.clear();
   Toy toy;
-  toy.seconds = [](const Options& variant) { return option(variant, "placement") == "constant" ? 1e-3 : 2e-3; };
+  toy.seconds = [](const Candidate& variant) { return variant["placement"] == "constant" ? 1e-3 : 2e-3; };
   EXPECT_EQ(run(ToyProblem(toy)).best, "constant");
   expect_toy_output(1000);
 }

@@ -32,7 +32,7 @@ struct SumProblem : ToyProblem<std::int32_t> {
     const SumProblem& problem;
     explicit Summing(const SumProblem& owner) : ToyAdapter(owner.toy), problem(owner) {}
 
-    app::Launch bind(const app::Options&, app::Purpose, app::Queue&, const app::Chunk& device) override {
+    app::Launch bind(const Candidate&, app::Purpose, app::Queue&, const app::Chunk& device) override {
       return [this, device] {
         const app::Span touched = problem.slice(device.units).output;
         auto* sums = static_cast<std::int64_t*>(device.output);

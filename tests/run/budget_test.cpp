@@ -15,13 +15,13 @@ struct Budget : ToyRun {
   Budget() {
     deck_case.measure.budget = 0.1;
     ask("placement", {"global", "scratch"});
-    toy.seconds = [](const Options& /*variant*/) { return 0.0; };
+    toy.seconds = [](const Candidate& /*variant*/) { return 0.0; };
   }
 
   /// Whole passes take these seconds.
   void set_passes(double global, double scratch) {
     const auto work = static_cast<double>(toy.units * toy.launches);
-    toy.unit_seconds = [=](const Options& variant) {
+    toy.unit_seconds = [=](const Candidate& variant) {
       return (placement_of(variant) == "global" ? global : scratch) / work;
     };
   }
@@ -80,11 +80,11 @@ TEST_F(Budget, APassIsKeptWholeWhereAPartWouldNotStandForIt) {
   EXPECT_EQ(share(), 1);
   context.machine.copy_gbs = 1;
 
-  toy.setup_seconds = [](const Options& /*variant*/) { return 0.1; };  // It has a plan.
+  toy.setup_seconds = [](const Candidate& /*variant*/) { return 0.1; };  // It has a plan.
   EXPECT_EQ(share(), 1);
   toy.setup_seconds = nullptr;
 
-  toy.seconds = [](const Options& /*variant*/) { return 5.0; };  // Much of its time is fixed.
+  toy.seconds = [](const Candidate& /*variant*/) { return 5.0; };  // Much of its time is fixed.
   EXPECT_EQ(share(), 1);
 }
 
@@ -99,7 +99,7 @@ TEST_F(Budget, ACutPassIsCheckedAndTheOutputComesFromAWholeOne) {
               std::string(reinterpret_cast<char*>(expected.data()), toy.units * 4));
 
   for (const std::int64_t wrong : {std::int64_t{0}, toy.units - 1}) {
-    toy.spoil = [wrong](const Options& variant, std::int64_t unit, std::int32_t right) {
+    toy.spoil = [wrong](const Candidate& variant, std::int64_t unit, std::int32_t right) {
       return placement_of(variant) == "scratch" && unit == wrong ? right + 7 : right;
     };
     const CaseResult result = run();

@@ -91,16 +91,16 @@ struct Toy {
   double entries_per_warp = 0;
 
   /// Seconds for one pass. A twin's placement is "twin".
-  std::function<double(const app::Options&)> seconds = [](const app::Options&) { return 1e-3; };
+  std::function<double(const Candidate&)> seconds = [](const Candidate&) { return 1e-3; };
 
   /// Further seconds for each unit of each launch. With it, a pass can be cut to fewer launches.
-  std::function<double(const app::Options&)> unit_seconds;
+  std::function<double(const Candidate&)> unit_seconds;
 
-  std::function<double(const app::Options&)> setup_seconds;
+  std::function<double(const Candidate&)> setup_seconds;
 
   /// Whether a variant leaves a unit unwritten, and what it makes of a right value.
-  std::function<bool(const app::Options&, std::int64_t unit)> omits;
-  std::function<T(const app::Options&, std::int64_t unit, T right)> spoil;
+  std::function<bool(const Candidate&, std::int64_t unit)> omits;
+  std::function<T(const Candidate&, std::int64_t unit, T right)> spoil;
 
   static constexpr app::DType dtype = std::is_integral_v<T> ? app::DType::int32 : app::DType::float32;
   static T input(std::int64_t unit) { return static_cast<T>(unit % 1000 - 1); }
@@ -121,31 +121,31 @@ struct ToyAdapter : app::Adapter {
   Toy<T> toy;
   explicit ToyAdapter(Toy<T> definition) : toy(std::move(definition)) {}
 
-  std::string preferred(const std::string&, const std::string&) const override { return "16"; }
+  ParameterValue preferred(const std::string&, const PlacementInfo&) const override { return 16; }
 
-  app::VariantSupport support(const app::Options& variant) const override {
-    const std::string placement = app::option(variant, "placement");
-    const app::Options unshaped = app::with_option(variant, "team", "");
+  app::VariantSupport support(const Candidate& variant) const override {
+    const std::string placement = variant["placement"].name();
+    const Candidate unshaped = variant.with("team", {});
     if (placement == "registers") return {app::Status::skipped, "the table has 64 entries; the limit is 16"};
-    if (placement == "texture" || (placement == "constant" && app::option(variant, "width") == "4")) {
-      return {app::Status::same_as, "a toy has no such memory", app::with_option(unshaped, "placement", "global")};
+    if (placement == "texture" || (placement == "constant" && variant["width"] == "4")) {
+      return {app::Status::same_as, "a toy has no such memory", unshaped.with("placement", "global")};
     }
     if (unshaped != variant && placement != "scratch") return {app::Status::same_as, "no shape", unshaped};
     return {app::Status::ok, "", {}, toy.table_bytes > 0};
   }
 
-  AccessPattern watch(const app::Options&, app::Queue&, const app::Chunk& device) override {
+  AccessPattern watch(const Candidate&, app::Queue&, const app::Chunk& device) override {
     AccessPattern pattern{"toy", toy.table_bytes, 1, std::min(toy.table_bytes, device.units.count), device.units.count};
     pattern.entries_per_warp = pattern.lines_per_warp = toy.entries_per_warp;
     return pattern;
   }
 
-  app::Launch bind(const app::Options& variant, app::Purpose purpose, app::Queue& queue,
+  app::Launch bind(const Candidate& variant, app::Purpose purpose, app::Queue& queue,
                    const app::Chunk& device) override {
     const bool twin = purpose == app::Purpose::twin;
     if (toy.setup_seconds) static_cast<FakeQueue&>(queue).clock += toy.setup_seconds(variant);
     return [this, twin, variant, device, &queue] {
-      const app::Options timed = twin ? with_twin(variant) : variant;
+      const Candidate timed = twin ? with_twin(variant) : variant;
       const auto work = static_cast<double>(device.units.count * toy.launches);
       static_cast<FakeQueue&>(queue).clock +=
           toy.seconds(timed) + (toy.unit_seconds ? work * toy.unit_seconds(timed) : 0);
@@ -161,7 +161,7 @@ struct ToyAdapter : app::Adapter {
     };
   }
 
-  static app::Options with_twin(const app::Options& variant) { return app::with_option(variant, "placement", "twin"); }
+  static Candidate with_twin(const Candidate& variant) { return variant.with("placement", "twin"); }
 };
 
 /// T is std::int32_t or float.
@@ -185,7 +185,7 @@ struct ToyProblem : app::Problem {
   const app::WorkLayout& layout() const override { return shape; }
   app::Parameters parameters() const override { return {{"count", toy.units}, {"table_bytes", toy.table_bytes}}; }
   app::Slice slice(app::Span units) const override { return {{units}, units}; }
-  app::Arithmetic arithmetic(const app::Options&) const override { return {toy.flops, false}; }
+  app::Arithmetic arithmetic(const Candidate&) const override { return {toy.flops, false}; }
   std::unique_ptr<app::Adapter> adapter() const override { return std::make_unique<ToyAdapter<T>>(toy); }
 
   std::unique_ptr<app::Problem> with_launches(std::int64_t launches) const override {
@@ -209,9 +209,13 @@ struct ToyWorkload : app::Workload {
   std::string name() const override { return "toy"; }
   std::string summary() const override { return "Doubles numbers and adds one."; }
   std::vector<app::Key> keys() const override { return {{"count", app::KeyKind::integer, "Elements."}}; }
-  std::vector<app::Axis> axes() const override {
-    return {{"placement", "Where the table lives.", {"global", "scratch", "constant", "texture", "registers"}},
-            {"width", "Bytes per access.", {"4", "16"}}};
+  std::vector<app::VariantAxis> axes() const override {
+    return {{"placement",
+             "Where the table lives.",
+             {PlacementInfo{"global"}, PlacementInfo{"scratch", {}, {}, ReadPath::scratch},
+              PlacementInfo{"constant", {}, {}, ReadPath::constant_cache}, PlacementInfo{"texture"},
+              PlacementInfo{"registers", {}, {}, ReadPath::registers}}},
+            {"width", "Bytes per access.", {4, 16}}};
   }
   std::unique_ptr<app::Problem> prepare(const app::Case& deck_case) const override {
     Toy<std::int32_t> toy;

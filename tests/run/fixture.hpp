@@ -29,12 +29,12 @@ struct ToyRun : testing::Test {
 
   /// Passes take these milliseconds, by placement.
   void set_times(const std::map<std::string, double>& milliseconds) {
-    toy.seconds = [milliseconds](const Options& variant) { return 1e-3 * milliseconds.at(placement_of(variant)); };
+    toy.seconds = [milliseconds](const Candidate& variant) { return 1e-3 * milliseconds.at(placement_of(variant)); };
   }
 
   CaseResult run() { return run_case(plan_case(deck_case, test::ToyProblem(toy), false), context); }
 
-  static std::string placement_of(const Options& variant) { return option(variant, "placement"); }
+  static std::string placement_of(const Candidate& variant) { return variant["placement"].name(); }
 
   static VariantResult variant_of(const CaseResult& result, const std::string& name) {
     for (const VariantResult& variant : result.variants) {

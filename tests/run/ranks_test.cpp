@@ -26,7 +26,7 @@ TEST_F(ToyRun, RanksAgreeOnTimesFailuresAndOutput) {
     }
   }
 
-  toy.spoil = [](const Options& variant, std::int64_t unit, std::int32_t right) {
+  toy.spoil = [](const Candidate& variant, std::int64_t unit, std::int32_t right) {
     return placement_of(variant) == "constant" && unit == 1000 ? 0 : right;
   };
   const CaseResult result = run_shared();

@@ -30,7 +30,7 @@ struct Variants : ToyRun {
 
 TEST_F(Variants, LeftOutAxesAreAllPlacementsAndPreferredValues) {
   EXPECT_THAT(planned(), ElementsAre("global", "scratch", "constant", "texture=global", "registers!"));
-  EXPECT_EQ(variant_of(run(), "scratch").options, (Options{{"placement", "scratch"}, {"width", "16"}}));
+  EXPECT_EQ(variant_of(run(), "scratch").options, (Candidate{{"placement", "scratch"}, {"width", "16"}}));
 }
 
 TEST_F(Variants, AxesMultiplyInTheirOwnOrder) {
@@ -84,7 +84,7 @@ TEST_F(Variants, OnceTunesOnASliceWithinTheMemoryLimitAndRemembers) {
 }
 
 TEST_F(Variants, OnceCountsTheSetUpThatItWouldPay) {
-  toy.setup_seconds = [](const Options& variant) { return placement_of(variant) == "scratch" ? 5e-3 : 0; };
+  toy.setup_seconds = [](const Candidate& variant) { return placement_of(variant) == "scratch" ? 5e-3 : 0; };
   set_times({{"global", 2}, {"scratch", 1}, {"constant", 9}, {"twin", 1}});
   EXPECT_EQ(chosen_once(), "global");
 
@@ -98,7 +98,7 @@ TEST_F(Variants, OnceCountsTheSetUpThatItWouldPay) {
 TEST_F(Variants, OnceSpreadsASetUpThatIsPaidOnceOverAllChunks) {
   toy.units = 1 << 20;
   context.memory_limit = 4096;
-  toy.setup_seconds = [paid = std::make_shared<bool>()](const Options& variant) {
+  toy.setup_seconds = [paid = std::make_shared<bool>()](const Candidate& variant) {
     return placement_of(variant) == "scratch" && !std::exchange(*paid, true) ? 0.5 : 0;
   };
   set_times({{"global", 2}, {"scratch", 1}, {"constant", 9}});
@@ -107,17 +107,17 @@ TEST_F(Variants, OnceSpreadsASetUpThatIsPaidOnceOverAllChunks) {
 
 TEST_F(Variants, ASearchOverPlacementsCoversTheirTeamShapes) {
   struct Shaped : test::ToyWorkload {
-    std::vector<Axis> axes() const override {
-      return {ToyWorkload::axes().front(), {"team", "", {"default", "256x16"}}};
+    std::vector<VariantAxis> axes() const override {
+      return {ToyWorkload::axes().front(), {"team", "", {TeamShape(), TeamShape{256, 16}}}};
     }
   } workload;
   deck_case.workload = &workload;
   EXPECT_THAT(planned(),
               ElementsAre("global", "scratch", "scratch/256x16", "constant", "texture=global", "registers!"));
-  toy.seconds = [](const Options& variant) { return option(variant, "team").empty() ? 2e-3 : 1e-3; };
+  toy.seconds = [](const Candidate& variant) { return variant["team"].empty() ? 2e-3 : 1e-3; };
   EXPECT_EQ(run().best, "scratch/256x16");
   ask("placement", Mode::automatic);
-  EXPECT_EQ(run().variants.at(0).options, (Options{{"placement", "scratch"}, {"team", "256x16"}}));
+  EXPECT_EQ(run().variants.at(0).options, (Candidate{{"placement", "scratch"}, {"team", "256x16"}}));
   ask("placement", {"scratch"});
   EXPECT_THAT(planned(), ElementsAre("scratch"));
 }
@@ -132,7 +132,7 @@ TEST_F(Variants, OnlyAutoLeavesOutWhatTheAccessPatternRulesOut) {
 
 TEST_F(Variants, AWrongChoiceIsNotRemembered) {
   ask("placement", Mode::automatic);
-  toy.omits = [](const Options&, std::int64_t) { return true; };
+  toy.omits = [](const Candidate&, std::int64_t) { return true; };
   EXPECT_EQ(run().variants.at(0).status, Status::failed);
   EXPECT_FALSE(std::filesystem::exists(folder / "tuning.txt"));
 }

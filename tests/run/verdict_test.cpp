@@ -107,7 +107,7 @@ TEST_F(Verdicts, TheFourKnownCasesHoldUnderNoise) {
                              Known{Bottleneck::compute, 1e-3, 0.95e-3, 5e6, 1, 1000, "% of the FMA ceiling"}}) {
     for (int seed = 0; seed < 10; ++seed) {
       test::Noise noise(seed, 0.15, 0.1);
-      toy.seconds = [&](const Options& variant) {
+      toy.seconds = [&](const Candidate& variant) {
         return noise(placement_of(variant) == "twin" ? known.twin_seconds : known.seconds);
       };
       toy.flops = known.flops;
@@ -121,7 +121,7 @@ TEST_F(Verdicts, TheFourKnownCasesHoldUnderNoise) {
 }
 
 TEST_F(Verdicts, NothingIsRecommendedIfAllFail) {
-  toy.omits = [](const Options&, std::int64_t) { return true; };
+  toy.omits = [](const Candidate&, std::int64_t) { return true; };
   const CaseResult result = run();
   EXPECT_EQ(result.best, "");
   EXPECT_EQ(result.bottleneck, Bottleneck::none);

@@ -39,7 +39,7 @@ struct Verification : ToyRun, testing::WithParamInterface<bool> {
   }
 
   void spoil(const std::string& placement, std::int64_t wrong_unit) {
-    toy.spoil = [=](const Options& variant, std::int64_t unit, std::int32_t right) {
+    toy.spoil = [=](const Candidate& variant, std::int64_t unit, std::int32_t right) {
       return placement_of(variant) == placement && unit == wrong_unit ? right + 1 : right;
     };
   }
@@ -96,12 +96,14 @@ TEST_P(Verification, CatchesAWrongIntegerOutsideTheSample) {
 
 TEST_P(Verification, CatchesAnUnwrittenElementThatThePoisonWouldMatch) {
   ASSERT_EQ(decltype(toy)::output(0), -1);
-  toy.omits = [](const Options& variant, std::int64_t unit) { return placement_of(variant) == "global" && unit == 0; };
+  toy.omits = [](const Candidate& variant, std::int64_t unit) {
+    return placement_of(variant) == "global" && unit == 0;
+  };
   expect_only_failure(run(), "global", "never written");
 }
 
 TEST_P(Verification, CatchesAKernelThatWritesNothing) {
-  toy.omits = [](const Options& variant, std::int64_t) { return placement_of(variant) == "scratch"; };
+  toy.omits = [](const Candidate& variant, std::int64_t) { return placement_of(variant) == "scratch"; };
   expect_only_failure(run(), "scratch", "never written");
   toy.in_place = true;
   expect_only_failure(run(), "scratch", "element 999");
@@ -109,7 +111,7 @@ TEST_P(Verification, CatchesAKernelThatWritesNothing) {
 
 TEST_P(Verification, CatchesNaNAndUnwrittenFloats) {
   test::Toy<float> floats;
-  floats.spoil = [](const Options& variant, std::int64_t unit, float right) {
+  floats.spoil = [](const Candidate& variant, std::int64_t unit, float right) {
     return placement_of(variant) == "scratch" && unit == 500 ? std::numeric_limits<float>::quiet_NaN() : right;
   };
   const CaseResult result = run_case(plan_case(deck_case, test::ToyProblem(floats), false), context);
@@ -121,7 +123,7 @@ TEST_P(Verification, CatchesNaNAndUnwrittenFloats) {
   expect_only_failure(sampled, "scratch", "element 500");
   EXPECT_THAT(sampled.notes, testing::Contains(HasSubstr("a sample of 0.200%")));
   floats.spoil = {};
-  floats.omits = [](const Options& variant, std::int64_t i) { return placement_of(variant) == "global" && i == 500; };
+  floats.omits = [](const Candidate& variant, std::int64_t i) { return placement_of(variant) == "global" && i == 500; };
   expect_only_failure(run_case(plan_case(deck_case, test::ToyProblem(floats), false), context), "global",
                       "never written");
 }
@@ -129,7 +131,7 @@ TEST_P(Verification, CatchesNaNAndUnwrittenFloats) {
 TEST_P(Verification, CatchesAKernelThatGoesWrongLater) {
   ask("placement", {"global"});
   int passes = 0;
-  toy.spoil = [&](const Options&, std::int64_t unit, std::int32_t right) {
+  toy.spoil = [&](const Candidate&, std::int64_t unit, std::int32_t right) {
     return unit == 999 && ++passes > 5 ? 0 : right;
   };
   expect_only_failure(run(), "global", "element 999");
@@ -152,7 +154,7 @@ TEST_P(Verification, TooLittleMemoryIsReportedBeforeAnyIsTaken) {
 }
 
 TEST_F(ToyRun, ALaunchThatTheDeviceRefusesIsSkippedUnlessItIsTheLast) {
-  toy.seconds = [](const Options& variant) {
+  toy.seconds = [](const Candidate& variant) {
     return placement_of(variant) != "scratch" ? 1e-3 : throw UnsupportedLaunch("too large a team");
   };
   EXPECT_EQ(variant_of(run(), "scratch").status, Status::skipped);

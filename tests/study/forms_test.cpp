@@ -195,8 +195,8 @@ TEST(DryRun, ListsTheCandidatesAndRunsNothing) {
   parallel_for("cycle", 10, Table<float>("ones", std::vector<float>(1000, 1)), dry, kernel);
   EXPECT_THAT(to_host(kernel.out), testing::Each(0));
   std::vector<std::string> runnable;
-  for (const Candidate& each : dry.candidates()) {
-    if (each.support) runnable.push_back(std::string(each.placement) + " " + to_string(each.shape));
+  for (const CheckedCandidate& each : dry.candidates()) {
+    if (each.support) runnable.push_back(each["placement"].name() + " " + to_string(each.shape()));
   }
   ASSERT_EQ(runnable.size(), on_cpu ? 2U : 5U);
   EXPECT_EQ(runnable.back(), on_cpu ? "scratch default" : "scratch 512x64");

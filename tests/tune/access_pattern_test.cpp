@@ -28,16 +28,18 @@ TEST(AccessPattern, CountsEntriesLinesAndBankTurns) {
   EXPECT_THAT(figures(strided(8, 1)), ElementsAre(32, 2, 2));
 }
 
+PlacementInfo read_by(ReadPath path) { return {"placement", {}, {}, path}; }
+
 TEST(AccessPattern, RulesOutOnlyWhatCannotWin) {
-  EXPECT_THAT(why_hopeless("constant", {strided(4, 1)}), testing::HasSubstr("32 turns"));
-  EXPECT_THAT(why_hopeless("private", {strided(4, 0)}), testing::HasSubstr("4096 bytes"));
-  EXPECT_EQ(why_hopeless("by_value", {strided(4, 0)}), "");
-  EXPECT_EQ(why_hopeless("scratch", {strided(4, 32)}), "");
+  EXPECT_THAT(why_pruned(read_by(ReadPath::constant_cache), {strided(4, 1)}), testing::HasSubstr("32 turns"));
+  EXPECT_THAT(why_pruned(read_by(ReadPath::local_memory), {strided(4, 0)}), testing::HasSubstr("4096 bytes"));
+  EXPECT_EQ(why_pruned(read_by(ReadPath::constant_cache), {strided(4, 0)}), "");
+  EXPECT_EQ(why_pruned(read_by(ReadPath::scratch), {strided(4, 32)}), "");
 
   AccessPattern pinned = strided(4, 1);
   pinned.pinned = true;
-  EXPECT_EQ(why_hopeless("constant", {pinned, strided(4, 0)}), "");
-  EXPECT_EQ(why_hopeless("private", {AccessPattern{"on a CPU", 1024, 4}}), "");
+  EXPECT_EQ(why_pruned(read_by(ReadPath::constant_cache), {pinned, strided(4, 0)}), "");
+  EXPECT_EQ(why_pruned(read_by(ReadPath::local_memory), {AccessPattern{"on a CPU", 1024, 4}}), "");
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "environment.hpp"
 #include "support.hpp"
+#include "tune/candidates.hpp"
 
 namespace perch::detail {
 namespace {
@@ -40,7 +41,8 @@ class Meeting {
 /// Each finds another candidate fastest, and the second cannot launch `texture`. Returns the choice.
 std::string tune_as(int rank, int launches, Meeting& meeting, const test::TempDir& folder) {
   const auto four = [](std::string_view /*forced*/) {
-    return std::vector<Candidate>{{0, "global", {}}, {1, "scratch", {}}, {2, "constant", {}}, {3, "texture", {}}};
+    return std::vector<CheckedCandidate>{test::listed(0, "global"), test::listed(1, "scratch"),
+                                         test::listed(2, "constant"), test::listed(3, "texture")};
   };
   const double seconds[2][4] = {{1, 2, 9, 1}, {9, 2, 1, 1}};
   TunerOptions options;
@@ -49,12 +51,11 @@ std::string tune_as(int rank, int launches, Meeting& meeting, const test::TempDi
   options.agree = [&](double* values, int count) { meeting.largest(values, count); };
   const Tuner tuner(options);
   for (int i = 0; i < launches; ++i) {
-    const Trial trial =
-        begin_trial(tuner, {"step", "Kernel", "device", "build", nullptr, 0, rank == 0 ? 1000 : 10 * i}, four);
-    if (rank == 1 && trial.position == 3) {
+    const Trial trial = begin_trial(tuner, {"step", "Kernel", "device", "build", rank == 0 ? 1000 : 10 * i}, four);
+    if (rank == 1 && trial.kernel == 3) {
       EXPECT_EQ(reject_trial(tuner, trial).value_or(trial).kind, Trial::Kind::plain);
     } else if (trial.kind == Trial::Kind::timed) {
-      finish_trial(tuner, trial, seconds[rank][trial.position]);
+      finish_trial(tuner, trial, seconds[rank][trial.kernel]);
     }
   }
   return tuner.chosen("step").value_or(TunedChoice{}).placement;
@@ -86,14 +87,14 @@ TEST(Agreement, EachSizeClassOfTheLargestShareIsTunedApart) {
     options.agree = [&](double* values, int count) { meeting.largest(values, count); };
     const Tuner tuner(options);
     const auto two = [](std::string_view /*forced*/) {
-      return std::vector<Candidate>{{0, "global", {}}, {1, "scratch", {}}};
+      return std::vector<CheckedCandidate>{test::listed(0, "global"), test::listed(1, "scratch")};
     };
     for (int i = 0; i < 200; ++i) {
       const int large = i % 2;
-      const Trial trial = begin_trial(
-          tuner, {"step", "Kernel", "device", "build", nullptr, 0, rank == 0 && large == 1 ? 1 << 20 : 100}, two);
-      if (trial.kind == Trial::Kind::timed) finish_trial(tuner, trial, trial.position == large ? 1 : 2);
-      last_positions[large] = trial.position;
+      const Trial trial =
+          begin_trial(tuner, {"step", "Kernel", "device", "build", rank == 0 && large == 1 ? 1 << 20 : 100}, two);
+      if (trial.kind == Trial::Kind::timed) finish_trial(tuner, trial, trial.kernel == large ? 1 : 2);
+      last_positions[large] = trial.kernel;
     }
   };
   const test::ScopedVariable cache("PERCH_CACHE", "");

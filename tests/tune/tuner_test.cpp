@@ -11,27 +11,25 @@
 #include "environment.hpp"
 #include "noise.hpp"
 #include "support.hpp"
+#include "tune/candidates.hpp"
 
 namespace perch::detail {
 namespace {
 
 using testing::HasSubstr;
 
-std::vector<Candidate> four_candidates(std::string_view forced) {
-  if (forced == "scratch") return {{1, "scratch", {}}, {1, "scratch", {256, 4}}};
+std::vector<CheckedCandidate> four_candidates(std::string_view forced) {
+  if (forced == "scratch") return {test::listed(1, "scratch"), test::listed(1, "scratch", {256, 4})};
   if (!forced.empty()) throw Error("unknown placement");
-  return {{0, "global", {}},
-          {1, "scratch", {}},
-          {1, "scratch", {256, 4}},
-          {2, "constant", {}},
-          {3, "shuffle", {}, {Support::Status::skipped, {}, "too large"}}};
+  return {test::listed(0, "global"), test::listed(1, "scratch"), test::listed(1, "scratch", {256, 4}),
+          test::listed(2, "constant"), test::listed(3, "shuffle", {}, {Support::Status::skipped, {}, "too large"})};
 }
 
 constexpr TableShape words{1, 256, 4};
 constexpr TableShape fewer_words{1, 16, 4};
 
 TuningKey key_of(std::string_view label, std::int64_t items = 1024) {
-  return {label, "Kernel", "device", "build", &words, 1, items};
+  return {label, "Kernel", "device", "build", items, {words}};
 }
 
 bool timed(const Trial& trial) { return trial.kind == Trial::Kind::timed; }
@@ -39,7 +37,7 @@ bool timed(const Trial& trial) { return trial.kind == Trial::Kind::timed; }
 /// One launch, as parallel_for makes it. Scratch in teams of 256 is fastest.
 Trial launch(const Tuner& tuner, const TuningKey& key) {
   const Trial trial = begin_trial(tuner, key, four_candidates);
-  const double per_item = trial.shape.team_size == 256 ? 1e-9 : trial.position == 2 ? 9e-9 : 1.1e-9;
+  const double per_item = trial.shape.team_size == 256 ? 1e-9 : trial.kernel == 2 ? 9e-9 : 1.1e-9;
   if (trial.kind == Trial::Kind::watched) {
     AccessPattern scattered{"table", 256, 4};
     scattered.lookups_per_item = 1;
@@ -87,7 +85,7 @@ TEST_F(Tuning, LabelsTablesAndSizeClassesAreTunedApart) {
   Tuner tuner;
   launch_until_settled(tuner, key_of("gamma"));
   TuningKey reshaped = key_of("gamma");
-  reshaped.tables = &fewer_words;
+  reshaped.tables = {fewer_words};
   TuningKey other_settings = key_of("gamma");
   other_settings.settings = {8, 0, 0};
   for (const TuningKey& key : {key_of("other"), key_of("gamma", 2048), key_of("gamma", 0), reshaped, other_settings}) {
@@ -157,7 +155,7 @@ TEST_F(Tuning, AForcedPlacementIsNeitherTimedNorStored) {
   const test::ScopedVariable forced("PERCH_PLACEMENT", "scratch");
   Tuner tuner(options);
   const Trial trial = launch(tuner, key_of("gamma"));
-  EXPECT_EQ(trial.position, 1);
+  EXPECT_EQ(trial.kernel, 1);
   EXPECT_FALSE(timed(trial));
   EXPECT_TRUE(reject_trial(tuner, trial));
   EXPECT_FALSE(reject_trial(tuner, launch(tuner, key_of("gamma"))));
@@ -167,7 +165,7 @@ TEST_F(Tuning, AForcedPlacementIsNeitherTimedNorStored) {
 TEST_F(Tuning, TheEnvironmentCanNameLabels) {
   const test::ScopedVariable forced("PERCH_PLACEMENT", "free=auto, scratch ,a=b=scrach");
   const Tuner tuner;
-  EXPECT_EQ(launch(tuner, key_of("gamma")).position, 1);
+  EXPECT_EQ(launch(tuner, key_of("gamma")).kernel, 1);
   EXPECT_TRUE(timed(launch(tuner, key_of("free"))));
   EXPECT_THROW(launch(tuner, key_of("a=b")), Error);
 
@@ -235,7 +233,7 @@ TEST_F(Tuning, AnUnfinishedSearchLeavesAChoiceThatWasMadeMeanwhile) {
 
 TEST_F(Tuning, ACapturedLaunchIsNotTimedAndAvoidsWhatAReplayWouldGetWrong) {
   const auto two = [](std::string_view /*forced*/) {
-    return std::vector<Candidate>{{0, "global", {}}, {1, "by_value", {}, {}, false}};
+    return std::vector<CheckedCandidate>{test::listed(0, "global"), test::listed(1, "by_value")};
   };
   const Tuner tuner;
   TuningKey captured = key_of("gamma");
@@ -243,10 +241,10 @@ TEST_F(Tuning, ACapturedLaunchIsNotTimedAndAvoidsWhatAReplayWouldGetWrong) {
   EXPECT_EQ(begin_trial(tuner, captured, two).kind, Trial::Kind::plain);
   for (int i = 0; i < 100; ++i) {
     const Trial trial = begin_trial(tuner, key_of("gamma"), two);
-    if (timed(trial)) finish_trial(tuner, trial, trial.position == 1 ? 1 : 2);
+    if (timed(trial)) finish_trial(tuner, trial, trial.kernel == 1 ? 1 : 2);
   }
-  EXPECT_EQ(begin_trial(tuner, captured, two).position, 0);
-  EXPECT_EQ(begin_trial(tuner, key_of("gamma"), two).position, 1);
+  EXPECT_EQ(begin_trial(tuner, captured, two).kernel, 0);
+  EXPECT_EQ(begin_trial(tuner, key_of("gamma"), two).kernel, 1);
 }
 
 TEST_F(Tuning, ADamagedSearchStartsAfresh) {
@@ -260,7 +258,7 @@ TEST_F(Tuning, AHopelessPlacementNeverRuns) {
   TuningKey key = key_of("gamma");
   key.can_watch = true;
   const Tuner tuner;
-  for (int i = 0; i < 100; ++i) ASSERT_NE(launch(tuner, key).position, 2);
+  for (int i = 0; i < 100; ++i) ASSERT_NE(launch(tuner, key).kernel, 2);
   EXPECT_THAT(report_of(tuner), testing::ContainsRegex("constant +skipped: .* 30 turns"));
 }
 
@@ -270,15 +268,15 @@ TEST_F(Tuning, ReductionsCanBeLeftAlone) {
   const Tuner tuner(options);
   TuningKey reduction = key_of("sum");
   reduction.combines = true;
-  for (int i = 0; i < 10; ++i) EXPECT_EQ(launch(tuner, reduction).position, 0);
+  for (int i = 0; i < 10; ++i) EXPECT_EQ(launch(tuner, reduction).kernel, 0);
   EXPECT_TRUE(timed(launch(tuner, key_of("gamma"))));
 }
 
 TEST_F(Tuning, CostsUnderFiftyLaunchesAmongManyCloseCandidates) {
   const auto many = [](std::string_view /*forced*/) {
-    std::vector<Candidate> candidates;
+    std::vector<CheckedCandidate> candidates;
     candidates.reserve(14);
-    for (int i = 0; i < 14; ++i) candidates.push_back({i / 2, "scratch", {32 * (i + 1), 1}});
+    for (int i = 0; i < 14; ++i) candidates.push_back(test::listed(i / 2, "scratch", {32 * (i + 1), 1}));
     return candidates;
   };
   const Tuner tuner;
@@ -298,7 +296,7 @@ TEST_F(Tuning, AReportSaysWhenADroppedCandidateLooksFaster) {
   const Tuner tuner;
   for (int launches = 0; !tuner.settled("gamma"); ++launches) {
     const Trial trial = begin_trial(tuner, key_of("gamma"), four_candidates);
-    finish_trial(tuner, trial, (trial.position == 2 ? 1.5 : 1) * (launches < 11 ? 1 : 3 + 0.01 * launches));
+    finish_trial(tuner, trial, (trial.kernel == 2 ? 1.5 : 1) * (launches < 11 ? 1 : 3 + 0.01 * launches));
   }
   EXPECT_THAT(report_of(tuner), HasSubstr("launches got slower after others were dropped"));
 }

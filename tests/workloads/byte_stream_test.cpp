@@ -84,7 +84,7 @@ TEST(ByteStreamAdapter, AnyLength) {
 // Adapter count in narrow lanes, which must be emptied before they overflow.
 TEST(ByteStreamAdapter, ALongRunOfTheHeaviestByte) {
   const ArrayPtr input = text_bytes(std::string(300'001, 'G'));
-  const Options one_placement{{"placement", "global"}};
+  const Candidate one_placement{{"placement", "global"}};
   EXPECT_TRUE(all_variants_verify("byte_stream", {{"input", input}, {"count", "G"}}, one_placement));
   for (const std::int64_t weight : {127, -128, 255, 32'767, std::numeric_limits<std::int32_t>::max()}) {
     EXPECT_TRUE(

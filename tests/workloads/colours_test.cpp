@@ -58,7 +58,7 @@ TEST(Colours, RefusalsNameTheLayout) {
       HasSubstr("4 at [1]"));
 }
 
-const Options one_width{{"width", "16"}};
+const Candidate one_width{{"width", "16"}};
 
 TEST(ColourKernels, EveryVariantTakesEightBitImagesWithAnyTail) {
   for (const std::int64_t channels : {3, 4}) {

@@ -7,14 +7,14 @@
 namespace perch::test {
 namespace {
 
-const Options in_global{{"placement", "global"}};
+const Candidate in_global{{"placement", "global"}};
 
 /// The operator, the symmetry and the precision.
 class Translations : public testing::TestWithParam<std::tuple<std::string, std::string, std::string>> {
  protected:
   static bool is_m2l() { return std::get<0>(GetParam()) == "m2l"; }
 
-  static testing::AssertionResult verify(Settings settings, const Options& fixed = in_global,
+  static testing::AssertionResult verify(Settings settings, const Candidate& fixed = in_global,
                                          std::optional<Span> units = {}) {
     const auto& [op, symmetry, precision] = GetParam();
     settings.insert(settings.end(), {{"operator", op}, {"symmetry", symmetry}, {"precision", precision}});
@@ -89,7 +89,7 @@ TEST_P(Translations, AChargeAtTheCentre) {
         std::get<2>(GetParam()) == "double"
             ? array_of(DType::complex128, {count, slots}, in)
             : array_of(DType::complex64, {count, slots}, std::vector<std::complex<float>>(in.begin(), in.end()));
-    const Options fast{{"placement", "global"}, {"algorithm", is_m2l() ? "rotation" : "factored"}};
+    const Candidate fast{{"placement", "global"}, {"algorithm", is_m2l() ? "rotation" : "factored"}};
     EXPECT_TRUE(verify({{"coefficients", coefficients}, {"shifts", doubles({count, 3}, shifts)}},
                        order == 20 ? in_global : fast))
         << "order " << order;

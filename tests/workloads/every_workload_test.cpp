@@ -52,7 +52,7 @@ class EveryWorkload : public testing::TestWithParam<std::size_t> {
 TEST_P(EveryWorkload, DescribesEachKeyAndAxisOnce) {
   std::set<std::string> names;
   for (const Key& key : workload().keys()) EXPECT_TRUE(names.insert(key.name).second && !key.help.empty()) << key.name;
-  for (const Axis& axis : workload().axes())
+  for (const VariantAxis& axis : workload().axes())
     EXPECT_TRUE(names.insert(axis.name).second && !axis.help.empty()) << axis.name;
   EXPECT_EQ(workload().axes().at(0).name, "placement");
   const std::string manual = read_file(source_path("docs/decks.md"));
@@ -75,10 +75,12 @@ TEST_P(EveryWorkload, RunsEveryVariantOrSaysWhyNot) {
 TEST_P(EveryWorkload, PrefersValuesThatItsAxesHave) {
   const Case deck_case = make_case(workload().name(), small_cases(workload().name()).front());
   const auto kernels = workload().prepare(deck_case)->adapter();
-  const std::vector<Axis> axes = workload().axes();
-  for (const std::string& placement : axes[0].values) {
+  const std::vector<VariantAxis> axes = workload().axes();
+  for (const ParameterValue& placement : axes[0].values) {
     for (std::size_t i = 1; i < axes.size() && axes[i].name != "team"; ++i) {
-      EXPECT_THAT(axes[i].values, testing::Contains(kernels->preferred(axes[i].name, placement))) << placement;
+      const ParameterValue preferred = kernels->preferred(axes[i].name, placement.as<PlacementInfo>());
+      if (preferred.empty()) continue;
+      EXPECT_THAT(axes[i].value_names(), testing::Contains(preferred.name())) << placement.name();
     }
   }
 }

@@ -83,10 +83,10 @@ RunContext& run_context() {
   return context;
 }
 
-Case with_all_variants(Case deck_case, const Options& fixed) {
-  for (const Axis& axis : deck_case.workload->axes()) {
-    const std::string value = option(fixed, axis.name);
-    deck_case.axes[axis.name] = value.empty() ? AxisRequest{AxisRequest::Mode::all, axis.values, deck_case.where}
+Case with_all_variants(Case deck_case, const Candidate& fixed) {
+  for (const VariantAxis& axis : deck_case.workload->axes()) {
+    const std::string value = fixed[axis.name].name();
+    deck_case.axes[axis.name] = value.empty() ? AxisRequest{AxisRequest::Mode::all, axis.value_names(), deck_case.where}
                                               : AxisRequest{AxisRequest::Mode::listed, {value}, deck_case.where};
   }
   return deck_case;
@@ -106,7 +106,7 @@ testing::AssertionResult variants_verify(const Case& deck_case, std::optional<Sp
     try {
       launch();
     } catch (const UnsupportedLaunch&) {
-      if (option(variant.options, "team").empty()) throw;
+      if (variant.options["team"].empty()) throw;
       continue;  // Too many registers for so large a team.
     }
     chunk.fetch_output({span});

@@ -75,13 +75,13 @@ std::string refusal(const std::string& workload, const Settings& settings, std::
 RunContext& run_context();
 
 /// Asks for every value of every axis, but for the axes that `fixed` gives a value.
-Case with_all_variants(Case deck_case, const Options& fixed = {});
+Case with_all_variants(Case deck_case, const Candidate& fixed = {});
 
 /// Runs the case's distinct variants on the device, over a span or all units, and verifies every unit of each.
 testing::AssertionResult variants_verify(const Case& deck_case, std::optional<Span> units = {});
 
 inline testing::AssertionResult all_variants_verify(const std::string& workload, const Settings& settings,
-                                                    const Options& fixed = {}, std::optional<Span> units = {}) {
+                                                    const Candidate& fixed = {}, std::optional<Span> units = {}) {
   return variants_verify(with_all_variants(make_case(workload, settings), fixed), units);
 }
 

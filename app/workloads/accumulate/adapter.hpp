@@ -13,6 +13,7 @@ struct AccumulateConfig {
   ArrayPtr row_addend;  ///< [C], or null for a full addend.
 };
 
+std::vector<VariantAxis> accumulate_axes();
 std::unique_ptr<Adapter> accumulate_adapter(const AccumulateConfig& config);
 
 }  // namespace perch::app

@@ -9,7 +9,6 @@
 #include "workloads/accumulate/adapter.hpp"
 #include "workloads/accumulate/reference.hpp"
 #include "workloads/operand.hpp"
-#include "workloads/placements.hpp"
 
 namespace perch::app {
 namespace {
@@ -89,7 +88,7 @@ class AccumulateProblem : public Problem {
                         elements(sample));
   }
 
-  Arithmetic arithmetic(const Options& /*variant*/) const override {
+  Arithmetic arithmetic(const Candidate& /*variant*/) const override {
     return {static_cast<double>(layout_.items), config_.in_double};
   }
 
@@ -114,12 +113,7 @@ class AccumulateWorkload : public Workload {
             {"addend", KeyKind::array, "A number, a row [C], or an array of the same shape (default: a random row)"}};
   }
 
-  std::vector<Axis> axes() const override {
-    return {placement_axis(),
-            {"style", "Through a temporary, with +=, or by KokkosBlas::axpy", {"temporary", "in_place", "axpy"}},
-            {"width", "The bytes that a thread moves per access", {"16", "8", "4"}},
-            team_axis()};
-  }
+  std::vector<VariantAxis> axes() const override { return accumulate_axes(); }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
     return std::make_unique<AccumulateProblem>(deck_case);

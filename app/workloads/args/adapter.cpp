@@ -9,6 +9,9 @@
 namespace perch::app {
 namespace {
 
+enum class Unroll { at_run_time, by_template };
+enum class Submission { stream, graph };
+
 std::vector<float> padded_lists(const std::vector<std::vector<float>>& lists) {
   std::vector<float> values;
   for (std::vector<float> list : lists) {
@@ -28,18 +31,16 @@ class ArgsAdapter : public Adapter {
   explicit ArgsAdapter(const ArgsConfig& config)
       : constants_("constants", padded_lists(config.constants)), launches_(config.launches), steps_(config.steps) {}
 
-  std::string preferred(const std::string& axis, const std::string& /*placement*/) const override {
-    return axis == "passing" ? "struct" : axis == "unroll" ? "runtime" : "stream";
-  }
-
-  VariantSupport support(const Options& variant) const override {
+  VariantSupport support(const Candidate& variant) const override {
     SupportBuilder builder(variant);
     try {
       if (const std::optional<Passing> plain = passing_of(variant)) {
         call(options_of(variant, 0), Space(), dry_chunk)(*plain);  // With no launches, it only checks.
-        builder.same("placement", plain == Passing::pointers ? "global" : "by_value", "only a struct can be placed");
+        builder.same("placement",
+                     PlacementInfo{plain == Passing::pointers ? placement::Global::name : placement::ByValue::name},
+                     "only a struct can be placed");
       } else {
-        builder.placement(dry_run(call(options_of(variant, 1), Space(), dry_chunk)));
+        builder.take_placement(dry_run(call(options_of(variant, 1), Space(), dry_chunk)));
       }
     } catch (const Error& error) {
       const std::string message = error.what();
@@ -48,7 +49,7 @@ class ArgsAdapter : public Adapter {
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
+  Launch bind(const Candidate& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
     // A twin would drop the arguments as well as the reads, and the empty launch already stands for that.
     if (purpose == Purpose::twin) return {};
     IterateOptions options = options_of(variant, purpose == Purpose::inspect ? 1 : launches_);
@@ -58,22 +59,22 @@ class ArgsAdapter : public Adapter {
     return [run, choice = choice_of(variant)] { run(choice); };
   }
 
-  AccessPattern watch(const Options& variant, Queue& queue, const Chunk& device) override {
+  AccessPattern watch(const Candidate& variant, Queue& queue, const Chunk& device) override {
     AccessPattern pattern = watched(call(options_of(variant, 1), space_of(queue), device));
     pattern.lookups *= launches_;
     return pattern;
   }
 
  private:
-  IterateOptions options_of(const Options& variant, std::int64_t launches) const {
-    return {launches, steps_, option(variant, "unroll") == "template", option(variant, "launch") == "graph"};
+  IterateOptions options_of(const Candidate& variant, std::int64_t launches) const {
+    return {launches, steps_, variant["unroll"].as<Unroll>() == Unroll::by_template,
+            variant["launch"].as<Submission>() == Submission::graph};
   }
 
   /// None for a struct.
-  static std::optional<Passing> passing_of(const Options& variant) {
-    const std::string passing = option(variant, "passing");
-    if (passing == "struct") return {};
-    return passing == "pointers" ? Passing::pointers : Passing::scalars;
+  static std::optional<Passing> passing_of(const Candidate& variant) {
+    const ParameterValue& passing = variant["passing"];
+    return passing.holds<int>() ? std::optional(passing.as<Passing>()) : std::nullopt;
   }
 
   Table<float> constants_;
@@ -82,6 +83,19 @@ class ArgsAdapter : public Adapter {
 };
 
 }  // namespace
+
+std::vector<VariantAxis> args_axes() {
+  return {
+      placement_axis(),
+      {"passing",
+       "How the constants reach the kernel",
+       {"struct", {"pointers", Passing::pointers}, {"scalars", Passing::scalars}}},
+      {"unroll",
+       "Whether `steps` is an argument or a template parameter",
+       {{"runtime", Unroll::at_run_time}, {"template", Unroll::by_template}}},
+      {"launch", "Plain launches, or a replayed graph", {{"stream", Submission::stream}, {"graph", Submission::graph}}},
+      team_axis()};
+}
 
 std::unique_ptr<Adapter> args_adapter(const ArgsConfig& config) { return std::make_unique<ArgsAdapter>(config); }
 

@@ -15,6 +15,7 @@ struct ArgsConfig {
   int steps = 1;
 };
 
+std::vector<VariantAxis> args_axes();
 std::unique_ptr<Adapter> args_adapter(const ArgsConfig& config);
 
 }  // namespace perch::app

@@ -10,7 +10,6 @@
 #include "workloads/args/adapter.hpp"
 #include "workloads/args/reference.hpp"
 #include "workloads/operand.hpp"
-#include "workloads/placements.hpp"
 #include "workloads/search.hpp"
 
 namespace perch::app {
@@ -147,7 +146,7 @@ class ArgsProblem : public Problem {
     return {};
   }
 
-  Arithmetic arithmetic(const Options& /*variant*/) const override {
+  Arithmetic arithmetic(const Candidate& /*variant*/) const override {
     return {2.0 * static_cast<double>(updates()) * static_cast<double>(layout_.units), false};
   }
 
@@ -189,13 +188,7 @@ class ArgsWorkload : public Workload {
             integer_key("steps", "Steps in one launch (default: 1)", 1, max_steps)};
   }
 
-  std::vector<Axis> axes() const override {
-    return {placement_axis(),
-            {"passing", "How the constants reach the kernel", {"struct", "pointers", "scalars"}},
-            {"unroll", "Whether `steps` is an argument or a template parameter", {"runtime", "template"}},
-            {"launch", "Plain launches, or a replayed graph", {"stream", "graph"}},
-            team_axis()};
-  }
+  std::vector<VariantAxis> axes() const override { return args_axes(); }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
     return std::make_unique<ArgsProblem>(deck_case);

@@ -9,9 +9,11 @@
 namespace perch::app {
 namespace {
 
+const ParameterValue global_read{"global", StreamRead::global};
+
 template <class Weight>
 class ByteStreamAdapter : public Adapter {
-  auto call(const Options& variant, const Space& space, const Chunk& device) const {
+  auto call(const Candidate& variant, const Space& space, const Chunk& device) const {
     const std::int64_t skip = device.units.first % fragment_;
     const DeviceSpan<std::int64_t*> sums(static_cast<std::int64_t*>(device.output),
                                          fragment_count(device.units.count, fragment_, skip));
@@ -25,37 +27,29 @@ class ByteStreamAdapter : public Adapter {
       : weights_("weights", std::vector<Weight>(config.weights.begin(), config.weights.end())),
         fragment_(config.fragment) {}
 
-  std::string preferred(const std::string& axis, const std::string& /*placement*/) const override {
-    return axis == "read" ? "global" : "16";
-  }
-
-  VariantSupport support(const Options& variant) const override {
+  VariantSupport support(const Candidate& variant) const override {
     SupportBuilder builder(variant);
     // A texture cannot be bound to that chunk, and the path does not change what the placements can do.
-    builder.placement(dry_run(call(with_option(variant, "read", "global"), Space(), dry_chunk)));
-    if (option(variant, "read") != "global" && stream_of(variant, nullptr, 0).read() == StreamRead::global) {
-      builder.same("read", "global", "this backend has one path to memory");
+    builder.take_placement(dry_run(call(variant.with("read", global_read), Space(), dry_chunk)));
+    if (stream_of(variant, nullptr, 0).read() == StreamRead::global) {
+      builder.same("read", global_read, "this backend has one path to memory");
     }
-    if (on_cpu) builder.same("width", "16", cpu_width_reason);
+    if (on_cpu) builder.same("width", 16, cpu_width_reason);
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
+  Launch bind(const Candidate& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
     return placed(variant, purpose, call(variant, space_of(queue), device));
   }
 
-  AccessPattern watch(const Options& variant, Queue& queue, const Chunk& device) override {
+  AccessPattern watch(const Candidate& variant, Queue& queue, const Chunk& device) override {
     return watched(call(variant, space_of(queue), device));
   }
 
  private:
-  static ByteStream<> stream_of(const Options& variant, const void* bytes, std::int64_t count) {
-    const std::string read = option(variant, "read");
-    const StreamRead path = read == "texture"         ? StreamRead::texture
-                            : read == "random_access" ? StreamRead::random_access
-                                                      : StreamRead::global;
-    return ByteStream<>(DeviceSpan<const std::uint8_t*>(static_cast<const std::uint8_t*>(bytes), count), path,
-                        std::stoi(option(variant, "width")));
+  static ByteStream<> stream_of(const Candidate& variant, const void* bytes, std::int64_t count) {
+    return ByteStream<>(DeviceSpan<const std::uint8_t*>(static_cast<const std::uint8_t*>(bytes), count),
+                        variant["read"].as<StreamRead>(), variant["width"].as<int>());
   }
 
   Table<Weight> weights_;
@@ -63,6 +57,14 @@ class ByteStreamAdapter : public Adapter {
 };
 
 }  // namespace
+
+std::vector<VariantAxis> byte_stream_axes() {
+  return {placement_axis(),
+          {"read",
+           "The path by which the bytes are read",
+           {global_read, {"random_access", StreamRead::random_access}, {"texture", StreamRead::texture}}},
+          width_axis({16, 4, 1})};
+}
 
 std::unique_ptr<Adapter> byte_stream_adapter(const ByteStreamConfig& config) {
   // A CPU permutes bytes, 64 at a time. A GPU gains nothing from them: a bank holds a word either way.

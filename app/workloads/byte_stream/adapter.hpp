@@ -14,6 +14,7 @@ struct ByteStreamConfig {
   std::int64_t fragment = 1;
 };
 
+std::vector<VariantAxis> byte_stream_axes();
 std::unique_ptr<Adapter> byte_stream_adapter(const ByteStreamConfig& config);
 
 }  // namespace perch::app

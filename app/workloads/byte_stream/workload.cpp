@@ -11,7 +11,6 @@
 #include "workloads/byte_stream/adapter.hpp"
 #include "workloads/byte_stream/reference.hpp"
 #include "workloads/operand.hpp"
-#include "workloads/placements.hpp"
 
 namespace perch::app {
 namespace {
@@ -165,11 +164,7 @@ class ByteStreamWorkload : public Workload {
         integer_key("fragment", "The bytes in one sum (default: all)", 1, std::numeric_limits<std::int64_t>::max())};
   }
 
-  std::vector<Axis> axes() const override {
-    return {placement_axis(),
-            {"read", "The path by which the bytes are read", {"global", "random_access", "texture"}},
-            {"width", "The bytes that a thread moves per access", {"16", "4", "1"}}};
-  }
+  std::vector<VariantAxis> axes() const override { return byte_stream_axes(); }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
     return std::make_unique<ByteStreamProblem>(deck_case);

@@ -37,35 +37,36 @@ class ContractionAdapter : public Adapter {
       shared_shift_ = uploaded<T>("perch::app::shift", read_all<T>(*config.shared_shift).data(), 3);
   }
 
-  std::string preferred(const std::string& /*axis*/, const std::string& /*placement*/) const override {
+  ParameterValue preferred(const std::string& /*axis*/, const PlacementInfo& /*placement*/) const override {
     return fast_algorithm();
   }
 
-  VariantSupport support(const Options& variant) const override {
+  VariantSupport support(const Candidate& variant) const override {
     SupportBuilder builder(variant);
-    const std::string algorithm = option(variant, "algorithm");
-    if (algorithm == "direct") {
-      builder.placement(dry_run(quad_loop(Space(), dry_chunk)));
+    const auto algorithm = variant["algorithm"].as<Algorithm>();
+    if (algorithm == Algorithm::direct) {
+      builder.take_placement(dry_run(quad_loop(Space(), dry_chunk)));
       return builder.result();
     }
-    builder.same("placement", "global", "only algorithm direct reads A in its loops");
-    if (algorithm == "gemm") {
+    builder.same_placement("only algorithm direct reads A in its loops");
+    if (algorithm == Algorithm::gemm) {
       builder.skip(gemm_obstacle());
-    } else if (algorithm == "tensor") {
+    } else if (algorithm == Algorithm::tensor) {
       builder.skip(tensor_obstacle());
-    } else if (algorithm != fast_algorithm()) {
-      builder.skip(algorithm == "rotation" ? "rotation is for m2l; use factored" : "m2l does not factor; use rotation");
+    } else if (variant["algorithm"] != fast_algorithm()) {
+      builder.skip(algorithm == Algorithm::rotation ? "rotation is for m2l; use factored"
+                                                    : "m2l does not factor; use rotation");
     }
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
+  Launch bind(const Candidate& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
     const Space& space = space_of(queue);
-    const std::string algorithm = option(variant, "algorithm");
-    if (algorithm == "direct") return placed(variant, purpose, quad_loop(space, device));
+    const auto algorithm = variant["algorithm"].as<Algorithm>();
+    if (algorithm == Algorithm::direct) return placed(variant, purpose, quad_loop(space, device));
     const fmm::Batch<T> batch = batch_of(device);
 #ifdef PERCH_HAS_KOKKOS_KERNELS
-    if (algorithm == "gemm") {
+    if (algorithm == Algorithm::gemm) {
       const std::int64_t slots = fmm::coefficient_count(config_.order);
       const int parts = config_.symmetry == fmm::Symmetry::real ? 1 : 2;
       if (on_cpu) require_gemm_memory(gemm_ ? 0 : config_.different_shifts, slots * slots * parts * sizeof(T));
@@ -74,7 +75,7 @@ class ContractionAdapter : public Adapter {
     }
 #endif
     if constexpr (std::is_same_v<T, double> && !on_cpu) {
-      if (algorithm == "tensor") {
+      if (algorithm == Algorithm::tensor) {
         tensor_ = std::make_shared<fmm::TensorPlan<Space>>(space, translator_, batch, tensor_.get());
         return [space, batch, plan = tensor_] { plan->translate(space, batch); };
       }
@@ -82,12 +83,14 @@ class ContractionAdapter : public Adapter {
     return [this, space, batch] { fmm::translate(space, translator_, batch); };
   }
 
-  AccessPattern watch(const Options& /*variant*/, Queue& queue, const Chunk& device) override {
+  AccessPattern watch(const Candidate& /*variant*/, Queue& queue, const Chunk& device) override {
     return watched(quad_loop(space_of(queue), device));
   }
 
  private:
-  std::string fast_algorithm() const { return config_.op == fmm::Operator::m2l ? "rotation" : "factored"; }
+  ParameterValue fast_algorithm() const {
+    return config_.op == fmm::Operator::m2l ? rotation_algorithm : factored_algorithm;
+  }
 
   std::string gemm_obstacle() const {
 #ifdef PERCH_HAS_KOKKOS_KERNELS
@@ -136,6 +139,18 @@ class ContractionAdapter : public Adapter {
 };
 
 }  // namespace
+
+std::vector<VariantAxis> contraction_axes() {
+  return {placement_axis(),
+          {"algorithm",
+           "The quad loop; its O(P^3) form for m2m and l2l; that for m2l; or a matrix for each of few shifts, "
+           "through BLAS or on tensor cores",
+           {{"direct", Algorithm::direct},
+            factored_algorithm,
+            rotation_algorithm,
+            {"gemm", Algorithm::gemm},
+            {"tensor", Algorithm::tensor}}}};
+}
 
 std::unique_ptr<Adapter> contraction_adapter(const ContractionConfig& config) {
   if (config.in_double) return std::make_unique<ContractionAdapter<double>>(config);

@@ -21,9 +21,14 @@ struct ContractionConfig {
   int different_shifts = 1;  ///< In the whole batch, counted up to max_gemm_shifts + 1.
 };
 
+enum class Algorithm { direct, factored, rotation, gemm, tensor };
+inline const ParameterValue factored_algorithm{"factored", Algorithm::factored};
+inline const ParameterValue rotation_algorithm{"rotation", Algorithm::rotation};
+
 /// An octree has 316 for M2L.
 inline constexpr int max_gemm_shifts = 512;
 
+std::vector<VariantAxis> contraction_axes();
 std::unique_ptr<Adapter> contraction_adapter(const ContractionConfig& config);
 
 }  // namespace perch::app

@@ -28,18 +28,18 @@ class LevelAdapter : public Adapter {
     multipoles_ = uploaded<T>("perch::app::multipoles", folded.data(), folded.size());
   }
 
-  std::string preferred(const std::string& /*axis*/, const std::string& /*placement*/) const override {
-    return "rotation";
+  ParameterValue preferred(const std::string& /*axis*/, const PlacementInfo& /*placement*/) const override {
+    return rotation_algorithm;
   }
 
-  VariantSupport support(const Options& variant) const override {
+  VariantSupport support(const Candidate& variant) const override {
     SupportBuilder builder(variant);
-    builder.same("placement", "global", "only algorithm direct reads A in its loops");
-    if (option(variant, "algorithm") != "rotation") builder.skip("with `boxes` the algorithm is rotation");
+    builder.same_placement("only algorithm direct reads A in its loops");
+    if (variant["algorithm"] != rotation_algorithm) builder.skip("with `boxes` the algorithm is rotation");
     return builder.result();
   }
 
-  Launch bind(const Options& /*variant*/, Purpose /*purpose*/, Queue& queue, const Chunk& device) override {
+  Launch bind(const Candidate& /*variant*/, Purpose /*purpose*/, Queue& queue, const Chunk& device) override {
     std::vector<std::int32_t> starts{0}, sources;
     std::vector<std::int8_t> offsets;
     for (std::int64_t box = device.units.first; box < device.units.end(); ++box) {

@@ -67,7 +67,7 @@ class LevelProblem : public Problem {
     return worst;
   }
 
-  Arithmetic arithmetic(const Options& /*variant*/) const override {
+  Arithmetic arithmetic(const Candidate& /*variant*/) const override {
     return {4 * std::pow(config_.order + 1, 3) * static_cast<double>(layout_.items), config_.in_double};
   }
 

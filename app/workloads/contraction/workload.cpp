@@ -10,7 +10,6 @@
 #include "workloads/contraction/accuracy.hpp"
 #include "workloads/contraction/inputs.hpp"
 #include "workloads/contraction/level.hpp"
-#include "workloads/placements.hpp"
 #include "workloads/search.hpp"
 
 namespace perch::app {
@@ -26,14 +25,14 @@ double quad_loop_terms(const ContractionConfig& config) {
 }
 
 /// The leading term of each algorithm's operations for one expansion. A complex multiply-add is 8.
-double translation_flops(const ContractionConfig& config, const std::string& algorithm) {
+double translation_flops(const ContractionConfig& config, Algorithm algorithm) {
   const double side = config.order + 1;
   const double share = config.symmetry == fmm::Symmetry::real ? 0.5 : 1;
-  if (algorithm == "gemm" || algorithm == "tensor") return 8 * std::pow(side, 4) * share * share;
-  if (algorithm == "direct") return 8 * quad_loop_terms(config) * share;
+  if (algorithm == Algorithm::gemm || algorithm == Algorithm::tensor) return 8 * std::pow(side, 4) * share * share;
+  if (algorithm == Algorithm::direct) return 8 * quad_loop_terms(config) * share;
   // factored: one real and two complex sweeps of side^3 / 3 steps. rotation: two turns of 4 side^3 / 3 real entries,
   // half of them zero, around a translation of 2 side^3 / 3.
-  return (algorithm == "factored" ? 20.0 : 24.0) / 3 * std::pow(side, 3) * share;
+  return (algorithm == Algorithm::factored ? 20.0 : 24.0) / 3 * std::pow(side, 3) * share;
 }
 
 template <class Real>
@@ -121,8 +120,8 @@ class ContractionProblem : public Problem {
     return worst;
   }
 
-  Arithmetic arithmetic(const Options& variant) const override {
-    return {translation_flops(config(), option(variant, "algorithm")) * static_cast<double>(inputs_.count),
+  Arithmetic arithmetic(const Candidate& variant) const override {
+    return {translation_flops(config(), variant["algorithm"].as<Algorithm>()) * static_cast<double>(inputs_.count),
             config().in_double};
   }
 
@@ -229,13 +228,7 @@ class ContractionWorkload : public Workload {
   std::string summary() const override { return "Translates multipole and local expansions: M2M, M2L or L2L"; }
   std::vector<Key> keys() const override { return contraction_keys(); }
 
-  std::vector<Axis> axes() const override {
-    return {placement_axis(),
-            {"algorithm",
-             "The quad loop; its O(P^3) form for m2m and l2l; that for m2l; or a matrix for each of few shifts, "
-             "through BLAS or on tensor cores",
-             {"direct", "factored", "rotation", "gemm", "tensor"}}};
-  }
+  std::vector<VariantAxis> axes() const override { return contraction_axes(); }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
     if (deck_case.settings.count("boxes") != 0) return level_problem(deck_case);

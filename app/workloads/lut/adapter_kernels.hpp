@@ -42,34 +42,33 @@ class LutAdapter : public Adapter {
         options_{config.bounds == Bounds::error ? Bounds::unchecked : config.bounds, config.rounds, 16,
                  info(config.table->dtype()).kind == 'i'} {}
 
-  std::string preferred(const std::string& /*axis*/, const std::string& placement) const override {
-    if (!std::is_same_v<TableType, Table<T, PerItem>> || on_cpu) return "16";
+  ParameterValue preferred(const std::string& /*axis*/, const PlacementInfo& placement) const override {
+    if (!std::is_same_v<TableType, Table<T, PerItem>> || on_cpu) return 16;
     // A thread holds a row for each element that it moves, so narrow accesses leave room for more threads.
-    return placement.rfind("scratch", 0) == 0 ? "4" : "8";
+    return placement.path == ReadPath::scratch ? 4 : 8;
   }
 
-  VariantSupport support(const Options& variant) const override {
+  VariantSupport support(const Candidate& variant) const override {
     SupportBuilder builder(variant);
     if (layout_.rows * layout_.entries == 0) return {Status::ok, {}, {}, false};
     const auto dry = [this](int width) { return dry_run(call(width, Space(), dry_chunk)); };
     int width = width_of(variant);
-    builder.placement(dry(width));
+    builder.take_placement(dry(width));
     while (width < 16 && dry(2 * width).same_kernel(dry(width))) width *= 2;
-    builder.same("width", std::to_string(width),
-                 on_cpu ? cpu_width_reason : "both widths move as many elements at a time");
+    builder.same("width", width, on_cpu ? cpu_width_reason : "both widths move as many elements at a time");
     return builder.result();
   }
 
-  Launch bind(const Options& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
+  Launch bind(const Candidate& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
     return placed(variant, purpose, call(width_of(variant), space_of(queue), device));
   }
 
-  AccessPattern watch(const Options& variant, Queue& queue, const Chunk& device) override {
+  AccessPattern watch(const Candidate& variant, Queue& queue, const Chunk& device) override {
     return watched(call(width_of(variant), space_of(queue), device));
   }
 
  private:
-  static int width_of(const Options& variant) { return std::stoi(option(variant, "width")); }
+  static int width_of(const Candidate& variant) { return variant["width"].as<int>(); }
 
   static TableType upload(const LutConfig& config) {
     const std::vector<T> values = read_all<T>(*config.table);

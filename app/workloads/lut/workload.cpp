@@ -153,10 +153,8 @@ class LutWorkload : public Workload {
                     max_rounds)};
   }
 
-  std::vector<Axis> axes() const override {
-    return {placement_axis(),
-            {"width", "The bytes that a thread moves per access", {"16", "8", "4", "2", "1"}},
-            team_axis()};
+  std::vector<VariantAxis> axes() const override {
+    return {placement_axis(), width_axis({16, 8, 4, 2, 1}), team_axis()};
   }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {

@@ -21,15 +21,13 @@ class PotentialAdapter : public Adapter {
         positions_(uploaded<T>("perch::app::positions", sources.positions.get(), 3 * sources.count)),
         charges_(uploaded<T>("perch::app::charges", sources.charges.get(), sources.count)) {}
 
-  std::string preferred(const std::string& /*axis*/, const std::string& /*placement*/) const override { return {}; }
-
-  VariantSupport support(const Options& variant) const override {
+  VariantSupport support(const Candidate& variant) const override {
     SupportBuilder builder(variant);
-    builder.same("placement", "global", "the solver reads its tables from global memory");
+    builder.same_placement("the solver reads its tables from global memory");
     return builder.result();
   }
 
-  Launch bind(const Options& /*variant*/, Purpose purpose, Queue& queue, const Chunk& device) override {
+  Launch bind(const Candidate& /*variant*/, Purpose purpose, Queue& queue, const Chunk& device) override {
     const Space& space = space_of(queue);
     const std::int64_t count = device.units.count;
     const DeviceSpan<const T* [3]> sources(positions_.data(), charges_.size());

@@ -134,7 +134,7 @@ class PotentialWorkload : public Workload {
   std::string name() const override { return "potential"; }
   std::string summary() const override { return "The potential of point charges, by the fast multipole method"; }
   std::vector<Key> keys() const override { return potential_keys(); }
-  std::vector<Axis> axes() const override { return {placement_axis()}; }
+  std::vector<VariantAxis> axes() const override { return {placement_axis()}; }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
     PotentialInputs inputs = potential_inputs(deck_case);

@@ -25,7 +25,7 @@ class Study {
   /// The placement to use, with its team shape. Throws Error if none was right.
   Choice best() const {
     if (!result_.best) throw Error("\"" + only_case().name + "\" has no best placement. " + verdict());
-    return Choice(result_.best->placement, result_.best->shape);
+    return Choice(result_.best->placement().name, result_.best->shape());
   }
 
   const std::string& verdict() const { return only_case().verdict; }

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include <perch/engine/host.hpp>
 #include <perch/engine/names.hpp>
+#include <perch/engine/statistics.hpp>
 
 namespace perch::engine {
 namespace {
@@ -52,6 +54,14 @@ std::string cache_path(bool use_cache, const std::string& file) {
     folder = variable("HOME") + "/.cache";
   }
   return folder + "/perch/tuning.txt";
+}
+
+CacheKey cache_key(std::string_view label, const std::string& tables, std::int64_t items, std::string_view kernel,
+                   std::string_view device, std::string_view build) {
+  return {std::string(label) + "; tables " + tables + "; items " + std::to_string(size_class(items)) + "; kernel " +
+              std::string(kernel),
+          std::string(device),
+          "Perch " PERCH_VERSION "; " + std::string(build) + "; binary " + binary_id(build.data())};
 }
 
 }  // namespace perch::engine

@@ -60,7 +60,7 @@ class ExperimentRun {
   void skip_hopeless() {
     const std::vector<std::size_t> runnable = with_status_ok();
     const auto why = [&](std::size_t i) {
-      return detail::why_hopeless(option(result_.variants[i].options, "placement"), result_.access);
+      return detail::why_pruned(result_.variants[i].options.placement(), result_.access);
     };
     if (std::none_of(runnable.begin(), runnable.end(),
                      [&](std::size_t i) { return !is_baseline(i) && why(i).empty(); }))

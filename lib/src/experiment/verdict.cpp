@@ -70,7 +70,7 @@ class Judge {
   /// What the best is set against: `global` with the same other options, or else the simplest variant. Null if that is
   /// the best itself.
   const VariantResult* reference() const {
-    const Options in_global = with_option(with_option(best_.options, "team", ""), "placement", "global");
+    const Candidate in_global = best_.options.with("team", {}).with("placement", "global");
     const VariantResult* found =
         result_.find([&](const VariantResult& variant) { return variant.options == in_global; });
     if (found != nullptr && found->status == Status::same_as) found = result_.named(found->same_as);
@@ -118,9 +118,10 @@ class Judge {
         busiest = &pattern;
     }
     if (busiest == nullptr || busiest->lookups_per_item == 0 || !variant_.reads_table || time_.samples < 2) return {};
-    const std::string placement = option(best_.options, "placement");
+    const std::string& placement = best_.options["placement"].name();
+    const ReadPath path = best_.options.placement().path;
     const VariantResult* other = reference();
-    const bool gains = beats(other) && option(other->options, "placement") == "global" && placement != "global";
+    const bool gains = beats(other) && other->options["placement"] == "global" && placement != "global";
     const std::string read = size_text(busiest->entries_read * busiest->entry_bytes);
     const std::string of_table = result_.access.size() > 1 ? " of \"" + busiest->table + '"' : "";
 
@@ -130,19 +131,19 @@ class Judge {
                                       : fmt::format("Each {} makes {} in {} of entries{}", item_label(result_),
                                                     lookups_text(*busiest), read, of_table);
       if (!gains || machine_.threads == 0) return lookups + ".";
-      return lookups + (placement == "shuffle"
-                            ? ", which shuffle serves a vector at a time."
+      return lookups + (path == ReadPath::lanes
+                            ? ", which " + placement + " serves a vector at a time."
                             : ". On a CPU every placement reads through the same caches, so the gain "
                               "is in the code that the compiler makes for " +
                                   placement + ".");
     }
     const std::string warp = warp_text(*busiest, of_table);
     if (!gains) return fmt::format("A {}, from {} in all.", warp, read);
-    if (placement == "by_value" || placement == "constant") {
+    if (path == ReadPath::constant_cache) {
       return fmt::format("A {}, which {} serves from the constant cache, with no load from global memory.", warp,
                          placement);
     }
-    const bool leaves_l1 = placement != "random_access" && placement != "texture" && placement != "private";
+    const bool leaves_l1 = path != ReadPath::global_memory && path != ReadPath::local_memory;
     if (leaves_l1 && busiest->lines_per_warp >= 1.5)
       return fmt::format("A {}, which global memory serves in turns.", warp);
     return fmt::format("A {}, which {} serves {}.", warp, placement,

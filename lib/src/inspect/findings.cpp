@@ -99,7 +99,7 @@ std::vector<std::string> findings_of(const CaseInspection& inspection) {
     for (const auto& kernel : variant.kernels) {
       // Either the placement asks for it, or this kernel alone has room for the table there.
       const bool table_is_local =
-          option(variant.options, "placement") == "private" ||
+          variant.options.placement().path == ReadPath::local_memory ||
           (inspection.table_bytes > 0 && kernel.info.local_bytes - common_local_bytes >= inspection.table_bytes);
       for (const auto& text : observations(kernel, table_is_local)) by_observation.add(text, variant.name);
     }

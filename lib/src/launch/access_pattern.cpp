@@ -42,11 +42,7 @@ void summarise_warp_reads(AccessPattern& pattern, const std::vector<std::int64_t
   pattern.bank_turns = static_cast<double>(turns) / static_cast<double>(reads);
 }
 
-bool may_be_hopeless(std::string_view placement) {
-  return placement == "constant" || placement == "by_value" || placement == "private";
-}
-
-std::string why_hopeless(std::string_view placement, const std::vector<AccessPattern>& patterns) {
+std::string why_pruned(const PlacementInfo& placement, const std::vector<AccessPattern>& patterns) {
   constexpr double most_constant_turns = 8;
   constexpr std::int64_t most_private_bytes = 256;  // Times a multiprocessor's 2,048 threads, twice its L1 cache.
   double lookups = 0;
@@ -58,10 +54,10 @@ std::string why_hopeless(std::string_view placement, const std::vector<AccessPat
     turns += pattern.lookups_per_item * pattern.entries_per_warp;
     if (!pattern.per_item) shared_bytes += pattern.entries * pattern.entry_bytes;
   }
-  if ((placement == "constant" || placement == "by_value") && lookups > 0 && turns >= most_constant_turns * lookups) {
+  if (placement.path == ReadPath::constant_cache && lookups > 0 && turns >= most_constant_turns * lookups) {
     return "constant memory would take " + std::to_string(std::lround(turns / lookups)) + " turns for a warp's lookup";
   }
-  if (placement == "private" && shared_bytes > most_private_bytes) {
+  if (placement.path == ReadPath::local_memory && shared_bytes > most_private_bytes) {
     return "a copy of " + std::to_string(shared_bytes) + " bytes for each thread would overflow the L1 cache";
   }
   return {};

@@ -33,11 +33,13 @@ std::vector<std::pair<std::string, std::string>> csv_cells(const Machine& machin
   const auto if_known = [&variant](double value) { return variant.registers > 0 ? csv_number(value) : ""; };
   const bool ran = variant.status == Status::ok || variant.status == Status::failed;
   const Standing place = standing(result, variant);
+  Parameters options;
+  for (const auto& [name, value] : variant.options.parameters) options.emplace_back(name, value.name());
   return {{"case", csv_text(result.name)},
           {"workload", csv_text(result.workload)},
           {"parameters", csv_text(parameters_text(result.parameters))},
           {"variant", csv_text(variant.name)},
-          {"options", csv_text(parameters_text({variant.options.begin(), variant.options.end()}))},
+          {"options", csv_text(parameters_text(options))},
           {"status", name_of(variant.status)},
           {"reason", csv_text(variant.reason)},
           {"same_as", csv_text(variant.same_as)},

@@ -32,6 +32,8 @@ struct Encoder {
   }
 
   static Json encode(const std::optional<Timing>& seconds) { return seconds ? encode(*seconds) : Json(); }
+  static Json encode(const Candidate& candidate) { return encode(candidate.parameters); }
+  static Json encode(const ParameterValue& value) { return value.name(); }
   static Json encode(const Scalar& value) {
     return std::visit([](const auto& held) { return Json(held); }, value);
   }
@@ -97,6 +99,14 @@ class Decoder {
   void decode(std::string& value) const {
     expect(json_.is_string(), "a string");
     value = json_.get<std::string>();
+  }
+
+  void decode(Candidate& candidate) const { decode(candidate.parameters); }
+
+  void decode(ParameterValue& value) const {
+    std::string name;
+    decode(name);
+    value = name;
   }
 
   void decode(Scalar& value) const {

@@ -16,12 +16,9 @@ constexpr const char* scatter_advice =
     "a ScatterView that has copies reaches its View only through contribute, so study it with ScatterNonDuplicated and "
     "ScatterAtomic";
 
-engine::VariantResult describe_candidate(const Candidate& candidate) {
-  engine::VariantResult variant{std::string(candidate.placement), {{"placement", std::string(candidate.placement)}}};
-  if (candidate.shape.team_size > 0) {
-    variant.name += "/" + to_string(candidate.shape);
-    variant.options.emplace_back("team", to_string(candidate.shape));
-  }
+engine::VariantResult describe_candidate(const CheckedCandidate& candidate) {
+  engine::VariantResult variant{candidate["placement"].name(), candidate};
+  if (!candidate["team"].empty()) variant.name += "/" + candidate["team"].name();
   const Support& support = candidate.support;
   variant.status = !support                  ? engine::Status::skipped
                    : support.same_as.empty() ? engine::Status::ok
@@ -56,7 +53,7 @@ class StudyRun {
     description.items = study.items;
     description.item_name = study.item_name;
     description.parameters = {{study.item_name + "s", study.items}};
-    for (const Candidate& candidate : study.candidates) {
+    for (const CheckedCandidate& candidate : study.candidates) {
       experiment_.variants.push_back(
           {describe_candidate(candidate), [&study, &candidate] { study.launch(candidate); }, arithmetic()});
     }
@@ -82,7 +79,7 @@ class StudyRun {
   }
 
   StudyResult run(engine::Queue& queue, const engine::Machine& machine) {
-    const Candidate simplest = runnable(study_.candidates, {}, study_.label).front();
+    const CheckedCandidate simplest = runnable(study_.candidates, {}, study_.label).front();
     const std::optional<Watched> watched = watch();
     if (watched && !watched->overrun.empty())
       return failure(machine, "an index is outside its table", "Mend the kernel: " + watched->overrun + ".");
@@ -108,7 +105,7 @@ class StudyRun {
     if (found.compared && found.best && result.first_failed() == nullptr &&
         result.named(result.best)->seconds.value_or(engine::Timing{}).samples > 1) {
       engine::TuningCache(engine::cache_path(options_.use_cache, options_.cache_file))
-          .store(study_.cache_key, cache_entry(*found.best));
+          .store(study_.cache_key, to_string(*found.best));
     }
     return found;
   }

@@ -128,8 +128,8 @@ std::optional<TunedChoice> Tuner::chosen(std::string_view label) const {
   if (entry == state_->labels.end()) return {};
   const TuningProblem& problem = *entry->second.latest;
   if (!problem.settled()) return {};
-  const Candidate& choice = problem.candidates()[problem.best()];
-  return TunedChoice{std::string(choice.placement), choice.shape};
+  const CheckedCandidate& choice = problem.candidates()[problem.best()];
+  return TunedChoice{choice["placement"].name(), choice.shape()};
 }
 
 void Tuner::report(std::ostream& out) const {
@@ -172,15 +172,15 @@ void finish_watch(const Tuner& tuner, const Trial& trial, const std::vector<Acce
   auto& state = Internals::of(tuner);
   std::unique_lock lock(state.mutex);
   auto& problem = *static_cast<TuningProblem*>(trial.problem);
-  std::vector<double> hopeless;
-  for (const Candidate& candidate : problem.candidates())
-    hopeless.push_back(why_hopeless(candidate.placement, patterns).empty() ? 0 : 1);
-  hopeless = state.agreed(hopeless);
+  std::vector<double> pruned;
+  for (const CheckedCandidate& candidate : problem.candidates())
+    pruned.push_back(why_pruned(candidate.placement(), patterns).empty() ? 0 : 1);
+  pruned = state.agreed(pruned);
   problem.end_watch();
-  for (std::size_t i = 0; i < hopeless.size(); ++i) {
-    const std::string reason = why_hopeless(problem.candidates()[i].placement, patterns);
-    if (hopeless[i] > 0)
-      problem.reject(static_cast<int>(i), reason.empty() ? "it is hopeless in another process" : reason);
+  for (std::size_t i = 0; i < pruned.size(); ++i) {
+    const std::string reason = why_pruned(problem.candidates()[i].placement(), patterns);
+    if (pruned[i] > 0)
+      problem.reject(static_cast<int>(i), reason.empty() ? "it was pruned in another process" : reason);
   }
   state.remember(problem, lock);
 }

@@ -1,5 +1,6 @@
 #include "tune/tuning_problem.hpp"
 
+#include <algorithm>
 #include <iomanip>
 #include <iterator>
 #include <locale>
@@ -15,10 +16,10 @@ constexpr std::string_view unfinished = "unfinished";
 /// With the watched launch and the fences, tuning then stays within the time of 60 launches.
 constexpr double most_tuning_cost = 46;
 
-engine::Search search_among(const std::vector<Candidate>& candidates) {
+engine::Search search_among(const std::vector<CheckedCandidate>& candidates) {
   std::vector<int> kernels(candidates.size());
   std::transform(candidates.begin(), candidates.end(), kernels.begin(),
-                 [](const Candidate& one) { return one.position; });
+                 [](const CheckedCandidate& one) { return one.kernel; });
   engine::SearchLimits limits;
   limits.most_cost = most_tuning_cost;
   return engine::Search(kernels, limits);
@@ -26,11 +27,11 @@ engine::Search search_among(const std::vector<Candidate>& candidates) {
 
 }  // namespace
 
-TuningProblem::TuningProblem(const TuningKey& key, const std::vector<Candidate>& listed, bool is_forced)
+TuningProblem::TuningProblem(const TuningKey& key, const std::vector<CheckedCandidate>& listed, bool is_forced)
     : kernel_(key.kernel),
       device_(key.device),
       build_(key.build),
-      tables_(key.tables, key.tables + key.table_count),
+      tables_(key.tables),
       settings_(key.settings),
       items_class_(engine::size_class(key.items)),
       stored_as_(cache_key(key)),
@@ -39,12 +40,12 @@ TuningProblem::TuningProblem(const TuningKey& key, const std::vector<Candidate>&
       candidates_(is_forced ? listed : runnable(listed, {}, std::string(key.label))),
       search_(search_among(candidates_)),
       watch_due_(key.can_watch && std::any_of(candidates_.begin(), candidates_.end(),
-                                              [](const Candidate& one) { return may_be_hopeless(one.placement); })) {
+                                              [](const CheckedCandidate& one) { return one.placement().prunable(); })) {
   if (is_forced) {
     settle(0, Source::forced);
   } else {
     std::copy_if(listed.begin(), listed.end(), std::back_inserter(skipped_),
-                 [](const Candidate& one) { return one.support.status != Support::Status::ok; });
+                 [](const CheckedCandidate& one) { return one.support.status != Support::Status::ok; });
   }
 }
 
@@ -54,14 +55,14 @@ void TuningProblem::settle(int candidate, Source source) {
 }
 
 Trial TuningProblem::plain_trial(int candidate, std::int64_t items) {
-  return {candidates_[candidate].position, candidates_[candidate].shape, Trial::Kind::plain, this, candidate, items};
+  return {candidates_[candidate].kernel, candidates_[candidate].shape(), Trial::Kind::plain, this, candidate, items};
 }
 
 Trial TuningProblem::untimed_trial(std::int64_t items, bool captured) {
   int candidate = best();
   if (captured && !candidates_[candidate].replayable) {
     const auto other = std::find_if(candidates_.begin(), candidates_.end(),
-                                    [](const Candidate& one) { return one.replayable && one.support; });
+                                    [](const CheckedCandidate& one) { return one.replayable && one.support; });
     if (other != candidates_.end()) candidate = static_cast<int>(other - candidates_.begin());
   }
   Trial trial = plain_trial(candidate, items);
@@ -105,7 +106,7 @@ bool TuningProblem::reject(int candidate, const std::string& reason, bool may_re
 std::string TuningProblem::cache_entry() const {
   // A candidate that is merely the last one left may fail like the others, for a reason that the key does not hold.
   if (source_ != Source::measured || !progressed_) return {};
-  if (settled()) return detail::cache_entry(candidates_[best()]);
+  if (settled()) return to_string(candidates_[best()]);
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text << unfinished;
@@ -122,7 +123,7 @@ bool TuningProblem::may_replace(const std::string& entry) const {
 /// The first number is 1 for an unfinished search, whose events follow, or else 2 more than the choice.
 std::vector<double> TuningProblem::parse(const std::string& entry) const {
   for (std::size_t i = 0; i < candidates_.size(); ++i) {
-    if (entry == detail::cache_entry(candidates_[i])) return {static_cast<double>(i + 2)};
+    if (entry == to_string(candidates_[i])) return {static_cast<double>(i + 2)};
   }
   std::istringstream text(entry);
   text.imbue(std::locale::classic());
@@ -171,15 +172,15 @@ std::string TuningProblem::reason_for_choice() const {
 std::string TuningProblem::explain() const {
   std::ostringstream text;
   text.imbue(std::locale::classic());
-  text << title_ << ": " << detail::cache_entry(candidates_[best()]) << ", " << reason_for_choice() << '\n';
+  text << title_ << ": " << to_string(candidates_[best()]) << ", " << reason_for_choice() << '\n';
 
   std::size_t width = 0;
   for (const auto* list : {&candidates_, &skipped_}) {
-    for (const Candidate& candidate : *list) width = std::max(width, detail::cache_entry(candidate).size());
+    for (const CheckedCandidate& candidate : *list) width = std::max(width, to_string(candidate).size());
   }
-  const auto row = [&](const Candidate& candidate, bool is_best) -> std::ostream& {
+  const auto row = [&](const CheckedCandidate& candidate, bool is_best) -> std::ostream& {
     return text << (is_best ? "  * " : "    ") << std::left << std::setw(static_cast<int>(width))
-                << detail::cache_entry(candidate);
+                << to_string(candidate);
   };
   const double chosen = search_.time(best()).median;
   for (int i = 0; i < static_cast<int>(candidates_.size()); ++i) {
@@ -192,7 +193,7 @@ std::string TuningProblem::explain() const {
          << (search_.stopped(i) == engine::Stop::dropped ? ", dropped\n" : "\n");
   }
   for (const auto* list : {&candidates_, &skipped_}) {
-    for (const Candidate& candidate : *list) {
+    for (const CheckedCandidate& candidate : *list) {
       if (!candidate.support) row(candidate, false) << "  skipped: " << candidate.support.reason << '\n';
       if (list == &skipped_ && candidate.support)
         row(candidate, false) << "  the same as " << candidate.support.same_as << '\n';

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
 
@@ -15,16 +15,15 @@ class TuningProblem {
   enum class Source { measured, cached, forced, reproducible };
 
   /// `listed` may hold candidates that cannot run. Throws Error if none can.
-  TuningProblem(const TuningKey& key, const std::vector<Candidate>& listed, bool is_forced);
+  TuningProblem(const TuningKey& key, const std::vector<CheckedCandidate>& listed, bool is_forced);
 
   /// For a key with this problem's label.
   bool matches(const TuningKey& key) const {
-    return engine::size_class(key.items) == items_class_ && key.settings == settings_ &&
-           std::equal(tables_.begin(), tables_.end(), key.tables, key.tables + key.table_count) &&
+    return engine::size_class(key.items) == items_class_ && key.settings == settings_ && key.tables == tables_ &&
            key.kernel == kernel_ && key.device == device_ && key.build == build_;
   }
 
-  const std::vector<Candidate>& candidates() const { return candidates_; }
+  const std::vector<CheckedCandidate>& candidates() const { return candidates_; }
   const engine::CacheKey& stored_as() const { return stored_as_; }
   bool settled() const { return search_.settled(); }
   int best() const { return search_.best(); }
@@ -71,13 +70,13 @@ class TuningProblem {
   std::string reason_for_choice() const;
 
   std::string kernel_, device_, build_;
-  std::vector<TableShape> tables_;
+  std::array<TableShape, most_tables> tables_;
   std::optional<std::array<int, 3>> settings_;
   std::int64_t items_class_;
   engine::CacheKey stored_as_;
   std::string title_;
-  std::vector<Candidate> candidates_;  ///< Those that can run. One that is struck off gets the reason.
-  std::vector<Candidate> skipped_;
+  std::vector<CheckedCandidate> candidates_;  ///< Those that can run. One that is struck off gets the reason.
+  std::vector<CheckedCandidate> skipped_;
   engine::Search search_;
   Source source_ = Source::measured;
   bool watch_due_;

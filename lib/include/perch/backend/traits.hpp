@@ -7,7 +7,7 @@
 #include <string>
 
 #include <perch/backend/cuda/runtime.hpp>
-#include <perch/core/compat.hpp>
+#include <perch/backend/kokkos_internals.hpp>
 #include <perch/engine/host.hpp>
 
 namespace perch::detail {
@@ -65,7 +65,7 @@ struct DeviceTraits : std::conditional_t<is_host<Space>, CpuTraits<Space>, GpuTr
 #ifdef KOKKOS_ENABLE_CUDA
 template <>
 struct DeviceTraits<Kokkos::Cuda> : GpuTraits<Kokkos::Cuda> {
-  static constexpr int argument_bytes = Kokkos::Impl::CudaTraits::KernelArgumentLimit;  ///< 32 KiB from Kokkos 5 on.
+  static constexpr int argument_bytes = cuda_argument_bytes;
   using PinnedSpace = Kokkos::CudaHostPinnedSpace;
 
   static std::string name(const Kokkos::Cuda& space) { return space.cuda_device_prop().name; }
@@ -105,7 +105,7 @@ struct DeviceTraits<Kokkos::Cuda> : GpuTraits<Kokkos::Cuda> {
 #ifdef KOKKOS_ENABLE_HIP
 template <>
 struct DeviceTraits<Kokkos::HIP> : GpuTraits<Kokkos::HIP> {
-  static constexpr int warp_size = Kokkos::Impl::HIPTraits::WarpSize;
+  static constexpr int warp_size = hip_warp_size;
   using PinnedSpace = Kokkos::HIPHostPinnedSpace;
 
   /// With the architecture, since some drivers leave the name empty.

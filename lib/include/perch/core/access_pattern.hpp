@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include <perch/core/placement_info.hpp>
 
 namespace perch {
 
@@ -32,11 +33,8 @@ inline constexpr int warp_read_lanes = 32;
 /// Fills in the figures for warps. `entries` has warp_read_lanes numbers for each read, and -1 for an idle lane.
 void summarise_warp_reads(AccessPattern& pattern, const std::vector<std::int64_t>& entries);
 
-/// Whether any pattern could rule a placement out.
-bool may_be_hopeless(std::string_view placement);
-
-/// Why a placement cannot win with these patterns; empty if it might.
-std::string why_hopeless(std::string_view placement, const std::vector<AccessPattern>& patterns);
+/// Why a placement is pruned: with these patterns it cannot win. Empty if it might.
+std::string why_pruned(const PlacementInfo& placement, const std::vector<AccessPattern>& patterns);
 
 }  // namespace detail
 }  // namespace perch

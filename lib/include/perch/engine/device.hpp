@@ -18,7 +18,7 @@ using detail::new_instance;
 template <class Space>
 Parameters device_limits([[maybe_unused]] const Space& space) {
   using Words = detail::TableUse<Space, Table<std::uint32_t>, 1, true>;
-  Parameters limits{{"scratch, bytes", DeviceTraits<Space>::most_scratch_bytes(256, true) -
+  Parameters limits{{"scratch, bytes", DeviceTraits<Space>::most_scratch_bytes(256, detail::has_own_launch<Space>) -
                                            (detail::is_host<Space> ? detail::scratch_alignment<Space> : 0)},
                     {"by_value, bytes", std::int64_t{placement::ByValue::large_bytes}},
                     {"private, bytes", std::int64_t{placement::Private::capacity<Words>}},

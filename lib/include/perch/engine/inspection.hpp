@@ -68,7 +68,7 @@ struct KernelInspection {
 
 struct VariantInspection {
   std::string name;
-  Options options;
+  Candidate options;
   Status status = Status::ok;  ///< `ok` if it has code of its own; nothing is verified here.
   std::string reason;
   std::string same_as;

@@ -11,32 +11,13 @@
 #include <vector>
 
 #include <perch/core/access_pattern.hpp>
+#include <perch/core/candidate.hpp>
 #include <perch/engine/search.hpp>
 
 namespace perch::engine {
 
 using Scalar = std::variant<std::int64_t, double, std::string>;
 using Parameters = std::vector<std::pair<std::string, Scalar>>;
-
-/// One value of each axis, in the workload's order of axes: {{"placement", "scratch"}, {"width", "16"}}.
-using Options = std::vector<std::pair<std::string, std::string>>;
-
-/// The value of an axis; empty if there is no such axis.
-inline std::string option(const Options& options, const std::string& axis) {
-  for (const auto& [name, value] : options) {
-    if (name == axis) return value;
-  }
-  return {};
-}
-
-/// An empty value removes the axis.
-inline Options with_option(Options options, const std::string& axis, const std::string& value) {
-  auto entry = std::find_if(options.begin(), options.end(), [&](const auto& each) { return each.first == axis; });
-  if (entry == options.end()) entry = options.insert(entry, {axis, {}});
-  entry->second = value;
-  if (value.empty()) options.erase(entry);
-  return options;
-}
 
 struct Machine {
   std::string backend;  ///< Kokkos's name: "Cuda", "OpenMP".
@@ -64,7 +45,7 @@ inline constexpr const char* baseline_name = "baseline";
 
 struct VariantResult {
   std::string name;  ///< The placement, then the values of the other axes that vary in the case.
-  Options options;
+  Candidate options;
   Status status = Status::ok;
   std::string reason = {};
   std::string same_as = {};  ///< The name of the variant that was measured in its stead.

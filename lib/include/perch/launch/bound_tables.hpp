@@ -55,8 +55,9 @@ struct BoundTable {
   std::conditional_t<Use::per_item, PerItemExtents, Extents> extents;
   Binding binding;  // Last: it may be large, and each line of a GPU kernel's arguments is a cache miss.
 
-  BoundTable(LaunchResources<typename Use::Space>& resources, const typename Use::Table& table)
-      : binding(resources, table) {
+  template <class LaunchState>
+  explicit BoundTable(const SiteWith<Use, LaunchState>& site) : binding(site) {
+    const typename Use::Table& table = site.table;
     if constexpr (Use::per_item) {
       extents = {table.rows(), static_cast<int>(table.columns())};
     } else {
@@ -109,8 +110,8 @@ struct BoundTables : Bound... {
   static constexpr bool uses_warp = ((Bound::setup == Setup::warp) || ...);
   static constexpr bool uses_scratch = ((Bound::setup == Setup::team) || ...);
 
-  template <class Space, class... Tables>
-  explicit BoundTables(LaunchResources<Space>& resources, const Tables&... tables) : Bound(resources, tables)... {}
+  template <class... Use, class... LaunchState>
+  explicit BoundTables(const SiteWith<Use, LaunchState>&... sites) : Bound(sites)... {}
 };
 
 }  // namespace perch::detail

@@ -4,10 +4,10 @@
 #include <string_view>
 #include <vector>
 
+#include <perch/core/candidate.hpp>
 #include <perch/core/error.hpp>
 #include <perch/core/internals.hpp>
 #include <perch/engine/names.hpp>
-#include <perch/launch/candidate.hpp>
 #include <perch/placement/list.hpp>
 
 namespace perch {

@@ -1,7 +1,7 @@
 #pragma once
 
-// A dispatch is a kernel with its policy, over a range, a box or teams, and its pattern. It turns bound tables into the
-// policy and the functor that Kokkos gets.
+// A dispatch is a kernel with its policy, over a range, an MDRange or teams, and its pattern. It turns bound tables
+// into the policy and the functor that Kokkos gets.
 
 #include <array>
 #include <cstdint>
@@ -13,6 +13,7 @@
 #include <perch/core/shape.hpp>
 #include <perch/launch/functors.hpp>
 #include <perch/launch/patterns.hpp>
+#include <perch/launch/plan.hpp>
 #include <perch/launch/policies.hpp>
 #include <perch/launch/team_items.hpp>
 
@@ -35,7 +36,7 @@ struct DispatchParts {
   using Pattern = PatternType;
   static constexpr bool has_shape = !is_host<Space>;
   /// Only Kokkos can send a functor that is too large for a kernel's arguments.
-  static constexpr bool own_launch = is_cuda<Space> && std::is_same_v<Pattern, ForPattern> &&
+  static constexpr bool own_launch = has_own_launch<Space> && std::is_same_v<Pattern, ForPattern> &&
                                      !needs_kokkos_launch<Work> &&
                                      sizeof(Kernel) + 1024 <= DeviceTraits<Space>::argument_bytes;
   static constexpr bool allows_per_item = false;
@@ -85,34 +86,32 @@ struct DispatchParts {
 
   /// Runs `count` work items in teams that each set the tables up, and then follow `loop_for(items, threads)` of a
   /// team.
-  template <class Call, class Tables, class LoopFor, class... Table>
-  void run_in_teams(LaunchResources<Space>& resources, const TeamShape& shape, std::int64_t count, std::int64_t chunk,
-                    const LoopFor& loop_for, const Table&... tables) const {
+  template <class Call, class Tables, class LoopFor, class... Sites>
+  void run_in_teams(const LaunchPlan& plan, std::int64_t count, std::int64_t chunk, const LoopFor& loop_for,
+                    const Sites&... sites) const {
     using Loop = decltype(loop_for(count, 1));
-    const Requirements& needs = resources.requirements;
-    const Space& space = resources.space;
-    const auto scratch = static_cast<int>(needs.scratch_bytes);
-    TeamLoad load{count, needs.team_size, needs.setup_bytes, item_bytes<Kernel>, shape.items_per_thread};
+    const Space& space = policy.space();
+    const auto scratch = static_cast<int>(plan.scratch_bytes);
+    TeamLoad load{count, plan.team.team_size, plan.setup_bytes, item_bytes<Kernel>, plan.shape.items_per_thread};
     if constexpr (own_launch) {
       using Functor = TeamFunctor<Call, Tables, Loop, CudaBlock>;
       auto& code = own_kernel<Functor, typename Work::launch_bounds>();
-      if (shape.team_size <= 0 && needs.team_may_grow) load.team_size = code.best_team_size(space, scratch);
+      if (plan.shape.team_size <= 0 && plan.team_may_grow) load.team_size = code.best_team_size(space, scratch);
       const TeamResources team{load.team_size, scratch};
       const Loop loop =
           loop_for(gpu_team_items<TuningParameters<Space>>(load, code.resident_threads(space, team)), team.threads);
-      const Functor functor{{kernel}, loop, scratch, Tables(resources, tables...)};
+      const Functor functor{{kernel}, loop, scratch, Tables(sites...)};
       code.launch(label, space, loop.teams(), team, &functor);
     } else {
       constexpr bool dynamic = std::is_same_v<typename Work::schedule_type::type, Kokkos::Dynamic>;
       const Loop loop = loop_for(is_host<Space> ? cpu_team_items(count, chunk, dynamic, space.concurrency())
                                                 : gpu_team_items<TuningParameters<Space>>(load, space.concurrency()),
-                                 needs.team_size);
-      TeamPolicy league(space, static_cast<int>(loop.teams()), needs.team_size);
-      if constexpr (Work::experimental_contains_desired_occupancy)
-        league.impl_set_desired_occupancy(policy.impl_get_desired_occupancy());
+                                 plan.team.team_size);
+      TeamPolicy league(space, static_cast<int>(loop.teams()), plan.team.team_size);
+      copy_desired_occupancy(policy, league);
       if (is_host<Space>) league.set_chunk_size(1);
       if (Tables::uses_scratch) league.set_scratch_size(0, Kokkos::PerTeam(scratch + scratch_alignment<Space>));
-      pattern(label, league, InTeams<Call, Tables, Loop>{{kernel}, loop, scratch, Tables(resources, tables...)});
+      pattern(label, league, InTeams<Call, Tables, Loop>{{kernel}, loop, scratch, Tables(sites...)});
     }
   }
 };
@@ -146,41 +145,39 @@ struct RangeDispatch : DispatchParts<Work, Kernel, Pattern> {
   std::int64_t group_items() const { return warp_size<Space>; }
   std::string name_item(std::int64_t item) const { return "work item " + std::to_string(item); }
 
-  template <class Call, class Tables, class... Table>
-  void run(LaunchResources<Space>& resources, [[maybe_unused]] const TeamShape& shape, const Table&... tables) const {
+  template <class Call, class Tables, class... Sites>
+  void run(const LaunchPlan& plan, const Sites&... sites) const {
     if constexpr (Tables::any_setup) {
-      this->template run_in_teams<Call, Tables>(resources, shape, items(), this->policy.chunk_size(),
-                                                RangeTiles::Of{first_item(), first_item() + items()}, tables...);
+      this->template run_in_teams<Call, Tables>(plan, items(), this->policy.chunk_size(),
+                                                RangeTiles::Of{first_item(), first_item() + items()}, sites...);
     } else if constexpr (RangeDispatch::own_launch) {
       using Functor = EachItem<ItemFunctor<Call, Tables>, !Tables::any_constant>;
       auto& code = own_kernel<Functor, typename Work::launch_bounds>();
-      const std::int64_t cached =
-          ((Table::per_item ? 0 : tables.size() * std::int64_t{sizeof(typename Table::value_type)}) + ...);
-      const bool large = cached >= TuningParameters<Space>::large_table_bytes;
-      int threads = code.best_team_size(resources.space, 0, large);
+      const bool large = plan.shared_bytes >= TuningParameters<Space>::large_table_bytes;
+      int threads = code.best_team_size(this->policy.space(), 0, large);
       // A short range spreads over more multiprocessors in small teams.
-      if (items() < std::int64_t{threads} * DeviceTraits<Space>::multiprocessors(resources.space))
+      if (items() < std::int64_t{threads} * DeviceTraits<Space>::multiprocessors(this->policy.space()))
         threads = min(threads, 128);
-      const Functor functor{first_item(), first_item() + items(), {{this->kernel}, Tables(resources, tables...)}};
+      const Functor functor{first_item(), first_item() + items(), {{this->kernel}, Tables(sites...)}};
       const std::int64_t most_teams = large && Functor::loops
-                                          ? code.resident_threads(resources.space, {threads}) / threads
+                                          ? code.resident_threads(this->policy.space(), {threads}) / threads
                                           : std::numeric_limits<int>::max();
       const std::int64_t teams = min(divide_up(items(), threads), most_teams);
       if (!Functor::loops && teams * threads < items())
         throw UnsupportedLaunch("\"" + this->label + "\" has too many items for that placement");
-      code.launch(this->label, resources.space, teams, {threads}, &functor);
+      code.launch(this->label, this->policy.space(), teams, {threads}, &functor);
     } else {
       using Functor = ByItem<Call, Tables>;
-      this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, Tables(resources, tables...)});
+      this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, Tables(sites...)});
     }
   }
 };
 
 template <class Work, class Kernel, class Pattern, class Axes = std::make_index_sequence<Work::rank>>
-struct BoxDispatch;
+struct MDRangeDispatch;
 
 template <class Work, class Kernel, class Pattern, std::size_t... Axis>
-struct BoxDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : DispatchParts<Work, Kernel, Pattern> {
+struct MDRangeDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : DispatchParts<Work, Kernel, Pattern> {
   using Space = typename Work::execution_space;
   using Index = typename Work::index_type;
   using Policy = PolicyLike<Kokkos::MDRangePolicy, Work, typename Work::iteration_pattern, Kokkos::IndexType<Index>>;
@@ -188,14 +185,14 @@ struct BoxDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : Dispat
 
   template <class Call, class Tables>
   using ByPoint =
-      typename Pattern::template Apply<PointFunctor, Call, Tables, Box<Policy>, std::index_sequence<Axis...>>;
+      typename Pattern::template Apply<PointFunctor, Call, Tables, MDRangeMap<Policy>, std::index_sequence<Axis...>>;
 
   template <class Call, class Tables>
   static constexpr std::size_t argument_bytes() {
     if constexpr (Tables::any_setup) {
-      return BoxDispatch::template bytes_in_teams<Call, Tables, BoxTiles<Policy>>();
+      return MDRangeDispatch::template bytes_in_teams<Call, Tables, MDRangeTiles<Policy>>();
     } else {
-      return BoxDispatch::template closure_bytes<ByPoint<Call, Tables>, Policy>();
+      return MDRangeDispatch::template closure_bytes<ByPoint<Call, Tables>, Policy>();
     }
   }
 
@@ -203,31 +200,31 @@ struct BoxDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : Dispat
   using Takes = typename Pattern::template Apply<Accepts, Kernel, typename Work::work_tag,
                                                  const Repeated<Axis, Index>&..., const Tables&...>;
 
-  Box<Policy> box() const { return Box<Policy>(Policy(this->policy)); }
-  std::int64_t items() const { return box().points(); }
-  std::int64_t group_items() const { return box().tile_size(); }
+  MDRangeMap<Policy> point_map() const { return MDRangeMap<Policy>(Policy(this->policy)); }
+  std::int64_t items() const { return point_map().points(); }
+  std::int64_t group_items() const { return point_map().tile_size(); }
 
   std::optional<std::array<int, 3>> settings() const {
-    const Box<Policy> map = box();
+    const MDRangeMap<Policy> map = point_map();
     return {{static_cast<int>(map.tile_size()), map.tile[0], map.tile[Work::rank - 1]}};
   }
 
   std::string name_item(std::int64_t item) const {
-    const auto point = box().point_of(item);
+    const auto point = point_map().point_of(item);
     return "work item " + (((Axis == 0 ? "(" : ", ") + std::to_string(point[Axis])) + ...) + ")";
   }
 
-  template <class Call, class Tables, class... Table>
-  void run(LaunchResources<Space>& resources, [[maybe_unused]] const TeamShape& shape, const Table&... tables) const {
-    const Box<Policy> map = box();
+  template <class Call, class Tables, class... Sites>
+  void run(const LaunchPlan& plan, const Sites&... sites) const {
+    const MDRangeMap<Policy> map = point_map();
     if constexpr (Tables::any_setup) {
       if (!is_host<Space> && map.tiles() > std::numeric_limits<int>::max())
         throw UnsupportedLaunch("\"" + this->label + "\" has too many tiles to set its tables up in teams");
-      this->template run_in_teams<Call, Tables>(resources, shape, map.tiles() * map.tile_size(), map.tile_size(),
-                                                typename BoxTiles<Policy>::Of{map}, tables...);
+      this->template run_in_teams<Call, Tables>(plan, map.tiles() * map.tile_size(), map.tile_size(),
+                                                typename MDRangeTiles<Policy>::Of{map}, sites...);
     } else {
       using Functor = ByPoint<Call, Tables>;
-      this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, map, Tables(resources, tables...)});
+      this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, map, Tables(sites...)});
       // Kokkos does not check a tile against the kernel's registers, and such a launch fails in silence.
       if (map.tile_size() > safe_team_size && DeviceTraits<Space>::launch_lacked_resources()) {
         throw UnsupportedLaunch("\"" + this->label + "\" takes too many registers for tiles of that size");
@@ -266,13 +263,13 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
   }
 
   std::optional<std::array<int, 3>> settings() const {
-    return {{this->policy.team_size(), this->policy.impl_vector_length(), static_cast<int>(own_scratch())}};
+    return {{this->policy.team_size(), vector_length(this->policy), static_cast<int>(own_scratch())}};
   }
 
   /// With its vector lanes. Kokkos::AUTO gives whole warps, and shrinks the team until the scratch fits.
   int team_size(const TeamShape& /*shape*/) const {
     const Work& teams = this->policy;
-    return teams.team_size() > 0 ? teams.team_size() * max(1, teams.impl_vector_length()) : warp_size<Space>;
+    return teams.team_size() > 0 ? teams.team_size() * max(1, vector_length(teams)) : warp_size<Space>;
   }
 
   /// Whether a kernel is compiled for tables past the scratch that Kokkos gives a team.
@@ -290,29 +287,29 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
            (own ? team_reduce_bytes(threads) : scratch_alignment<Space>);
   }
 
-  template <class Call, class Tables, class... Table>
-  void run(LaunchResources<Space>& resources, const TeamShape& /*shape*/, const Table&... tables) const {
-    const Requirements& needs = resources.requirements;
-    const auto scratch = static_cast<int>(needs.scratch_bytes - own_scratch());
-    if constexpr (Tables::uses_scratch && may_outgrow_kokkos<Table...>) {
-      const std::int64_t kokkos_gives = DeviceTraits<Space>::scratch_bytes(needs.team_size) - scratch_alignment<Space>;
-      if (needs.scratch_bytes > kokkos_gives && this->policy.scratch_size(1, 1) == 0)
-        return run_resident<Call, Tables>(resources, scratch, tables...);
+  template <class Call, class Tables, class... Sites>
+  void run(const LaunchPlan& plan, const Sites&... sites) const {
+    const auto scratch = static_cast<int>(plan.scratch_bytes);
+    if constexpr (Tables::uses_scratch && may_outgrow_kokkos<typename Sites::Table...>) {
+      const std::int64_t kokkos_gives =
+          DeviceTraits<Space>::scratch_bytes(plan.team.team_size) - scratch_alignment<Space>;
+      if (scratch + plan.team.kernel_scratch > kokkos_gives && this->policy.scratch_size(1, 1) == 0)
+        return run_resident<Call, Tables>(scratch, sites...);
     }
     using Functor = ByTeam<Call, Tables>;
     Policy teams(this->policy);
     if (Tables::uses_scratch)
       teams.set_scratch_size(0, Kokkos::PerTeam(teams.scratch_size(0, 0) + scratch + scratch_alignment<Space>));
-    this->pattern(this->label, teams, Functor{{this->kernel}, {}, scratch, Tables(resources, tables...)});
+    this->pattern(this->label, teams, Functor{{this->kernel}, {}, scratch, Tables(sites...)});
   }
 
  private:
   /// Launches only the teams that the GPU holds at once, and lets them go through the league.
-  template <class Call, class Tables, class... Table>
-  void run_resident(LaunchResources<Space>& resources, int table_bytes, const Table&... tables) const {
+  template <class Call, class Tables, class... Sites>
+  void run_resident(int table_bytes, const Sites&... sites) const {
     using Functor = TeamFunctor<Call, Tables, LeagueTiles, CudaBlock>;
     auto& code = own_kernel<Functor, typename Work::launch_bounds>();
-    const int lanes = max(1, this->policy.impl_vector_length());
+    const int lanes = max(1, vector_length(this->policy));
     const auto team_of = [&](int size) {
       return TeamResources{size * lanes, table_bytes + team_reduce_bytes(size) + static_cast<int>(own_scratch(size)),
                            lanes};
@@ -320,13 +317,14 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
     int size = this->policy.team_size();
     if (size <= 0) {
       size = TeamDispatch::most_threads / lanes;
-      while (size * lanes > warp_size<Space> && code.resident_threads(resources.space, team_of(size)) == 0) size /= 2;
+      while (size * lanes > warp_size<Space> && code.resident_threads(this->policy.space(), team_of(size)) == 0)
+        size /= 2;
     }
     const TeamResources team = team_of(size);
     const LeagueTiles loop{this->policy.league_size(), size, table_bytes, static_cast<int>(own_scratch(size))};
-    const Functor functor{{this->kernel}, loop, table_bytes, Tables(resources, tables...)};
-    code.launch(this->label, resources.space, min(items(), code.resident_threads(resources.space, team) / team.threads),
-                team, &functor);
+    const Functor functor{{this->kernel}, loop, table_bytes, Tables(sites...)};
+    code.launch(this->label, this->policy.space(),
+                min(items(), code.resident_threads(this->policy.space(), team) / team.threads), team, &functor);
   }
 };
 
@@ -338,9 +336,9 @@ template <class... Traits>
 inline constexpr bool is_range_policy<Kokkos::RangePolicy<Traits...>> = true;
 
 template <class Work>
-inline constexpr bool is_box_policy = false;
+inline constexpr bool is_md_range_policy = false;
 template <class... Traits>
-inline constexpr bool is_box_policy<Kokkos::MDRangePolicy<Traits...>> = true;
+inline constexpr bool is_md_range_policy<Kokkos::MDRangePolicy<Traits...>> = true;
 
 inline namespace PERCH_ISA {
 
@@ -349,7 +347,7 @@ template <class Work, class Kernel, class Pattern, class Action>
 decltype(auto) with_dispatch(const std::string& label, const Work& work, const Kernel& kernel, const Pattern& pattern,
                              const Action& action) {
   static_assert(
-      std::is_integral_v<Work> || is_range_policy<Work> || is_box_policy<Work> || is_team_policy<Work>,
+      std::is_integral_v<Work> || is_range_policy<Work> || is_md_range_policy<Work> || is_team_policy<Work>,
       "the second argument of a Perch launch must be a count, or a Kokkos RangePolicy, MDRangePolicy or TeamPolicy");
   if constexpr (std::is_integral_v<Work>) {
     const auto count = static_cast<std::int64_t>(work);
@@ -357,8 +355,8 @@ decltype(auto) with_dispatch(const std::string& label, const Work& work, const K
     return with_dispatch(label, CountPolicy<Kernel>(0, count), kernel, pattern, action);
   } else if constexpr (is_range_policy<Work>) {
     return action(RangeDispatch<Work, Kernel, Pattern>{{label, work, kernel, pattern}});
-  } else if constexpr (is_box_policy<Work>) {
-    return action(BoxDispatch<Work, Kernel, Pattern>{{label, work, kernel, pattern}});
+  } else if constexpr (is_md_range_policy<Work>) {
+    return action(MDRangeDispatch<Work, Kernel, Pattern>{{label, work, kernel, pattern}});
   } else if constexpr (is_team_policy<Work>) {
     return action(TeamDispatch<Work, Kernel, Pattern>{{label, work, kernel, pattern}});
   }

@@ -12,8 +12,8 @@ namespace perch {
 /// run. This also works for the shipped kernels, which perch::support cannot reach.
 class DryRun {
  public:
-  /// What a tuner or a study would choose from, with the placements that are skipped or amount to another.
-  const std::vector<Candidate>& candidates() const { return candidates_; }
+  /// What a tuner or a study would choose from, with the placements that are skipped or the same as another.
+  const std::vector<CheckedCandidate>& candidates() const { return candidates_; }
 
   /// Whether two launches came to the same kernel, as two calls of a shipped kernel with different options may.
   bool same_kernel(const DryRun& other) const { return *kernel_ == *other.kernel_; }
@@ -21,7 +21,7 @@ class DryRun {
  private:
   friend detail::Launcher<DryRun>;
 
-  std::vector<Candidate> candidates_;
+  std::vector<CheckedCandidate> candidates_;
   const std::type_info* kernel_ = &typeid(void);
 };
 
@@ -29,10 +29,10 @@ namespace detail {
 
 template <>
 struct Launcher<DryRun> : std::true_type {
-  template <class Dispatch, class... Arguments>
-  static void run(const Dispatch& dispatch, DryRun& dry, const Arguments&... arguments) {
-    dry.candidates_ = list_candidates(dispatch, arguments...);
-    dry.kernel_ = &typeid(typename Dispatch::Kernel);
+  template <class Launch>
+  static void run(const Launch& launch, DryRun& dry) {
+    dry.candidates_ = list_candidates(launch, Launch::template kernels<false>());
+    dry.kernel_ = &typeid(typename Launch::Dispatch::Kernel);
   }
 };
 

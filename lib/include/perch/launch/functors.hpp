@@ -10,7 +10,7 @@
 #include <perch/backend/cuda/launch.hpp>
 #include <perch/backend/memory.hpp>
 #include <perch/launch/bound_tables.hpp>
-#include <perch/launch/box.hpp>
+#include <perch/launch/md_range.hpp>
 #include <perch/launch/traits.hpp>
 
 namespace perch::detail {
@@ -92,18 +92,18 @@ struct EachItem {
   }
 };
 
-/// As ItemFunctor, over a box.
+/// As ItemFunctor, over an MDRange.
 template <class Call, class Tables, class Map, class Axes, class... Extra>
 struct PointFunctor;
 
 template <class Call, class... Bound, class Map, std::size_t... Axis, class... Extra>
 struct PointFunctor<Call, BoundTables<Bound...>, Map, std::index_sequence<Axis...>, Extra...> {
   Call body;
-  Map box;
+  Map range;
   BoundTables<Bound...> tables;
 
   PERCH_INLINE void operator()(const Repeated<Axis, typename Map::Index>... index, Extra... extra) const {
-    const ThreadContext thread{nullptr, 0, 1, nullptr, box.item_at({{index...}})};
+    const ThreadContext thread{nullptr, 0, 1, nullptr, range.item_at({{index...}})};
     body(index..., static_cast<const typename Bound::Access&>(static_cast<const Bound&>(tables).open(thread))...,
          extra...);
   }

@@ -4,14 +4,15 @@
 #include <tuple>
 #include <type_traits>
 
-#include <perch/launch/plan.hpp>
+#include <perch/launch/choice.hpp>
+#include <perch/launch/typed_launch.hpp>
 
 namespace perch {
 
 namespace detail {
 
 /// What a launch does with a `where` that is neither a tag nor a Choice. A specialisation derives from std::true_type,
-/// and has `static void run(dispatch, where, arguments...)`.
+/// and has `static void run(typed_launch, where)`.
 template <class Where>
 struct Launcher : std::false_type {};
 
@@ -48,12 +49,13 @@ void launch_dispatch(const Dispatch& dispatch, Where& where, const Arguments&...
   static_assert(rows_allowed, "only a range has per-item tables; otherwise read a rank-2 table as table(row, column)");
   if constexpr (callable && placed && rows_allowed) {
     (check_table(dispatch, arguments.table), ...);
+    const TypedLaunch<Dispatch, Arguments...> launch(dispatch, arguments...);
     if constexpr (std::is_same_v<Tag, Choice>) {
-      run_placement(dispatch, Internals::of(where), where.shape(), arguments...);
+      plan_and_run(launch, launch.kernels()[Internals::of(where)], where.shape());
     } else if constexpr (Launcher<Where>::value) {
-      Launcher<Where>::run(dispatch, where, arguments...);
+      Launcher<Where>::run(launch, where);
     } else {
-      Plan<Dispatch, Tag, Arguments...>::run(dispatch, {}, arguments...);
+      plan_and_run(launch, launch.template kernel<Tag>(), {});
     }
   }
 }
@@ -118,7 +120,7 @@ struct TakesScan {
 
 inline namespace PERCH_ISA {
 
-/// Runs `kernel(i, table)` for each work item, `kernel(x, y, .., table)` for each point of a box, or
+/// Runs `kernel(i, table)` for each work item, `kernel(x, y, .., table)` for each point of an MDRange, or
 /// `kernel(team, table)` for each team. A policy's work tag comes first.
 ///
 /// `work` is a count, or a Kokkos RangePolicy, MDRangePolicy or TeamPolicy. `tables` is a Table, or perch::tables(...).
@@ -184,7 +186,9 @@ Support support(const Work& work, const Tables& tables, const Choice& choice, co
       } catch (const Error& error) {
         return Support{Support::Status::skipped, {}, error.what()};
       }
-      return detail::support_of(dispatch, detail::Internals::of(choice), choice.shape(), arguments...);
+      const detail::TypedLaunch launch(dispatch, arguments...);
+      return detail::support_of(launch, launch.template kernels<false>(), detail::Internals::of(choice),
+                                choice.shape());
     });
   });
 }

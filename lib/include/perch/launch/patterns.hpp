@@ -7,14 +7,11 @@
 #include <tuple>
 #include <type_traits>
 
-#include <perch/backend/scratch_slot.hpp>
+#include <perch/backend/kokkos_internals.hpp>
 #include <perch/core/error.hpp>
 #include <perch/launch/reducer_members.hpp>
 
 namespace perch::detail {
-
-/// No kernel takes too many registers for a GPU team of this size.
-inline constexpr int safe_team_size = 256;
 
 template <class Work>
 inline constexpr bool is_team_policy = false;

@@ -13,8 +13,9 @@ namespace detail {
 template <class TableType, class PinnedTo = void>
 struct TableArgument {
   using Table = TableType;
+  static constexpr bool pinned = !std::is_void_v<PinnedTo>;
   template <class Chosen>
-  using Placement = std::conditional_t<std::is_void_v<PinnedTo>, Chosen, PinnedTo>;
+  using Placement = std::conditional_t<pinned && !Chosen::overrides_pins, PinnedTo, Chosen>;
   const Table& table;
 };
 

@@ -15,7 +15,7 @@ inline std::int64_t cpu_team_items(std::int64_t count, std::int64_t chunk, bool 
   return round_up(max(fewest, dynamic ? 1 : divide_up(count, threads)), max<std::int64_t>(1, chunk));
 }
 
-/// A GPU team counts the points of a box in 32 bits.
+/// A GPU team counts the points of an MDRange in 32 bits.
 inline constexpr std::int64_t most_team_items = 1 << 30;
 
 struct TeamLoad {

@@ -108,65 +108,71 @@ class TableWatch {
   Array<std::int64_t> warp_entries_;
 };
 
-template <class Argument>
-AccessPattern unread_pattern(const Argument& argument) {
-  AccessPattern pattern{argument.table.label(), argument.table.size(), sizeof(typename Argument::Table::value_type)};
-  pattern.per_item = Argument::Table::per_item;
-  pattern.pinned = !std::is_void_v<typename Argument::template Placement<void>>;
-  return pattern;
-}
-
-template <class Use>
-std::vector<std::int64_t> visible_extents(const typename Use::Table& table) {
-  std::vector<std::int64_t> extents;
-  if (Use::rows_per_item > 1) extents.push_back(Use::rows_per_item);
-  for (int axis = Use::per_item ? 1 : 0; axis < table.rank(); ++axis) extents.push_back(table.extent(axis));
-  return extents;
-}
-
 struct WatchMode {
-  bool sampled_only = false;         ///< Of the findings, only those about warps then hold.
-  const Watched* twin_of = nullptr;  ///< Given the findings of a real run, the launch rehearses the no-lookup twin.
+  bool sampled_only = false;           ///< Of the findings, only those about warps then hold.
+  const Watched* no_lookup = nullptr;  ///< Given the findings of a real run, this one checks the no-lookup run.
 };
 
-/// Runs a dispatch once under watch.
-template <class Dispatch, class... Arguments>
-PERCH_COLD Watched watch_launch(const Dispatch& dispatch, const WatchMode& mode, const Arguments&... arguments) {
-  using Space = typename Dispatch::Space;
-  const Space space = dispatch.policy.space();
-  const Region region("perch::Watch");
+/// What a watch must know of a launch, beyond what its plan does.
+struct WatchedWork {
+  WatchLog log;  ///< With `first_item` and `group_items`.
+  std::int64_t items;
+  int rows_per_item;
+  std::array<bool, most_tables> pinned;
+  std::function<std::string(std::int64_t)> name_item;
+};
 
+template <class Space>
+PERCH_COLD Watched run_watched(const Space& space, const AnyLaunch& launch, const PlacedKernel& kernel,
+                               const WatchedWork& work, const WatchMode& mode) {
+  const Region region("perch::Watch");
+  WatchLog log = work.log;
   // About 64 groups are sampled. The stride is odd, so that it does not keep to one column of a grid.
-  const std::int64_t stride = dispatch.items() / dispatch.group_items() / 64 | 1;
-  std::array<TableWatch<Space>, sizeof...(Arguments)> watches{TableWatch<Space>(space, unread_pattern(arguments))...};
+  log.sample_stride = work.items / log.group_items / 64 | 1;
+  log.sampled_only = mode.sampled_only;
+  std::vector<TableWatch<Space>> watches;
   std::vector<WatchLog> logs;
-  logs.reserve(watches.size());
-  for (const TableWatch<Space>& watch : watches) {
-    const std::int64_t twin_lookups =
-        mode.twin_of != nullptr ? max<std::int64_t>(1, mode.twin_of->totals[logs.size()].most) : 0;
-    logs.push_back(watch.log(
-        {{}, {}, {}, dispatch.first_item(), dispatch.group_items(), stride, mode.sampled_only, twin_lookups}));
+  for (int i = 0; i < launch.table_count; ++i) {
+    const TableRecord& table = *launch.tables[i];
+    AccessPattern pattern{table.label, table.size(), table.value_bytes};
+    pattern.per_item = table.per_item;
+    pattern.pinned = work.pinned[i];
+    log.lookup_limit = mode.no_lookup != nullptr ? max<std::int64_t>(1, mode.no_lookup->totals[i].most) : 0;
+    logs.push_back(watches.emplace_back(space, pattern).log(log));
   }
   const auto device_logs = upload(space, "perch::Watch::logs", logs);
-  Requirements requirements;
-  requirements.watch_logs = device_logs.data();
-  Plan<Dispatch, Watching, TableArgument<typename Arguments::Table>...>::run_with(requirements, dispatch, {},
-                                                                                  {arguments.table}...);
+  LaunchPlan plan = plan_launch(launch, kernel, {});
+  for (int i = 0; i < launch.table_count; ++i) plan.tables[i].context = device_logs.data() + i;
+  run_plan(launch, kernel, plan);
 
   Watched watched;
-  std::size_t next = 0;
-  const auto name_item = [&](std::int64_t item) { return dispatch.name_item(item); };
-  (watches[next++].report(watched, dispatch.items(), name_item,
-                          visible_extents<TableUseOf<Dispatch, Arguments>>(arguments.table)),
-   ...);
+  for (int i = 0; i < launch.table_count; ++i) {
+    const TableRecord& table = *launch.tables[i];
+    std::vector<std::int64_t> visible(table.extents.begin(), table.extents.begin() + table.rank);
+    if (table.per_item) visible.front() = work.rows_per_item;
+    if (table.per_item && work.rows_per_item == 1) visible.erase(visible.begin());
+    watches[i].report(watched, work.items, work.name_item, visible);
+  }
   return watched;
+}
+
+/// Runs a launch once under watch.
+template <class Dispatch, class... Arguments>
+PERCH_COLD Watched watch_launch(const TypedLaunch<Dispatch, Arguments...>& launch, const WatchMode& mode) {
+  const Dispatch& dispatch = launch.dispatch;
+  const WatchedWork work{{dispatch.first_item(), dispatch.group_items()},
+                         dispatch.items(),
+                         rows_per_item<typename Dispatch::Kernel>,
+                         {Arguments::pinned...},
+                         [&](std::int64_t item) { return dispatch.name_item(item); }};
+  return run_watched(dispatch.policy.space(), launch, launch.template kernel<Watching>(), work, mode);
 }
 
 template <>
 struct Launcher<Watch> : std::true_type {
-  template <class Dispatch, class... Arguments>
-  static void run(const Dispatch& dispatch, Watch& watch, const Arguments&... arguments) {
-    watch.watched_ = watch_launch(dispatch, {}, arguments...);
+  template <class Launch>
+  static void run(const Launch& launch, Watch& watch) {
+    watch.watched_ = watch_launch(launch, {});
   }
 };
 

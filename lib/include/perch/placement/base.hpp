@@ -2,13 +2,12 @@
 
 // What a placement is made of. CONTRIBUTING.md walks through adding one.
 
-#include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
-#include <perch/backend/constant.hpp>
 #include <perch/backend/memory.hpp>
-#include <perch/placement/obstacle.hpp>
+#include <perch/placement/resources.hpp>
 #include <perch/table/accessor.hpp>
 #include <perch/table/table.hpp>
 
@@ -29,60 +28,35 @@ struct TableUse {
   static constexpr std::int64_t static_bytes = Table::Extents::static_size * value_bytes;  ///< 0 if they are unknown.
 
   /// The entries that one work item can read.
-  static std::int64_t visible(const Table& table) { return per_item ? rows_per_item * table.columns() : table.size(); }
-
-  static const Value* data(const Table& table) { return Internals::of(table).template data<Space>(); }
+  static std::int64_t visible(const TableRecord& table) {
+    return per_item ? rows_per_item * table.columns : table.size();
+  }
 };
 
 }  // namespace PERCH_ISA
 
-inline constexpr int most_tables = 8;
-
-struct WatchLog;
-
-/// What the tables of one launch take together. Placements add to it before any is bound.
-struct Requirements {
-  int device = 0;
-  int team_size = 1;
-  bool team_may_grow = true;  ///< No table's needs follow the team's size.
-  std::int64_t scratch_bytes = 0;
-  std::int64_t scratch_limit = 0;
-  std::int64_t copies_bytes = 0;  ///< What each replicated table may take of it.
-  std::int64_t setup_bytes = 0;   ///< What a team copies before its first work item.
-  std::int64_t constant_bytes = 0;
-  std::array<ConstantRequest, most_tables> constants;
-  int constant_count = 0;
-  const WatchLog* watch_logs = nullptr;  ///< One for each table of a watched launch, in device memory.
-  int size_class = 0;                    ///< The smallest that holds every table.
-};
-
-/// A placement that must know a table's size to compile is compiled for several, and a launch picks one for all.
-inline constexpr int size_classes = 4;
-
 /// What is known at compile time of the tables that share one table's placement in a launch.
-struct Layout {
-  int size_class = 0;
+struct StaticSizes {
+  int capacity_class = 0;
   std::int64_t bytes_before = 0;  ///< Of those before it, each padded to 16.
   std::int64_t bytes = 0;         ///< Of all, or 0 if any has an extent that is no constant.
 };
 
-/// Hands scratch and constant memory out to the bindings, and holds them until the launch is enqueued.
-template <class Space>
-struct LaunchResources {
-  const Space& space;
-  Requirements& requirements;
-  int scratch_taken = 0;
-  int constants_taken = 0;
-  int watches_taken = 0;
-#ifdef KOKKOS_ENABLE_CUDA
-  ConstantArena::Lease lease = {};
-#endif
+/// What a binding is built from.
+template <class Use>
+struct Site {
+  using Table = typename Use::Table;
+  const typename Use::Space& space;
+  const Table& table;
+  LaunchPlan& plan;
+  const TableSlot& slot;
 
-  int take_scratch(std::int64_t bytes) {
-    const int offset = scratch_taken;
-    scratch_taken += static_cast<int>(bytes);
-    return offset;
-  }
+  const typename Use::Value* data() const { return Internals::of(table).template data<typename Use::Space>(); }
+};
+
+template <class Use, class LaunchState>
+struct SiteWith : Site<Use> {
+  mutable LaunchState state = {};
 };
 
 /// A thread's place in its team.
@@ -104,19 +78,27 @@ enum class Setup {
 
 /// The defaults of every placement.
 ///
-/// A placement adds `name`, `summary` and `Binding<Use, Fixed>`. The binding is built on the host from
-/// LaunchResources and the table, and travels in the functor. It has a `setup`, and `open(thread, first, count)`, which
-/// returns a reader of `count` entries from `first` on.
+/// A placement adds `name`, `summary` and `Binding<Use, Fixed>`. The binding is built on the host from a Site, and
+/// travels in the functor. It has a `setup`, and `open(thread, first, count)`, which returns a reader of `count`
+/// entries from `first` on.
 template <class Self>
 struct Placement {
   static constexpr std::string_view alias = {};
+  static constexpr std::string_view summary = {};
+  static constexpr ReadPath path = ReadPath::global_memory;
 
-  /// Whether a launch that is captured into a graph reads the table as it is at each replay.
-  static constexpr bool replayable = true;
+  /// Whether it also applies to the tables that perch::pin has placed.
+  static constexpr bool overrides_pins = false;
+
+  /// If the table must travel in a GPU kernel's arguments: what to say when they have no room for it.
+  static constexpr const char* beyond_arguments = nullptr;
+
+  /// What a table holds on the host until its launch is enqueued. The binding finds it in its Site, as `state`.
+  struct LaunchState {};
 
   /// The binding's `Fixed`: a size or an offset that it needs at compile time. Each value costs a kernel.
   template <class Use>
-  static constexpr int fixed(const Layout& /*layout*/) {
+  static constexpr int fixed(const StaticSizes& /*sizes*/) {
     return 0;
   }
 
@@ -124,21 +106,24 @@ struct Placement {
   template <class Use>
   static constexpr bool gives_view = false;
 
-  /// The placement that this one amounts to.
+  /// The placement that a table really gets: another, where this one does not exist or would give the same code.
   template <class Use>
   using Effective = Self;
 
   /// Why no table of this type can be held, or null.
   template <class Use>
-  static constexpr const char* refusal() {
+  static constexpr const char* unsupported() {
     return nullptr;
   }
 
-  /// Adds the table to the launch's requirements.
+  /// Adds the slot's table to the plan. Returns why it does not fit, or an empty string.
   template <class Use>
-  static Demand demand(const typename Use::Table& /*table*/, Requirements& /*requirements*/) {
+  static std::string reserve(LaunchPlan& /*plan*/, TableSlot& /*slot*/) {
     return {};
   }
 };
+
+template <class Tag>
+inline constexpr PlacementInfo placement_info{Tag::name, Tag::alias, Tag::summary, Tag::path};
 
 }  // namespace perch::detail

@@ -6,6 +6,11 @@
 #ifdef KOKKOS_ENABLE_CUDA
 namespace perch::detail {
 
+/// A table is uploaded in whole 16-byte words, and at least one.
+inline std::int64_t constant_bytes(const TableSlot& slot) {
+  return round_up(max<std::int64_t>(slot.table->bytes(), 1), 16);
+}
+
 /// With an `Offset` that is not negative, an entry at a known index is an operand of the instruction that uses it.
 template <class Use, class Bank, int Offset>
 struct ConstantBinding {
@@ -14,13 +19,22 @@ struct ConstantBinding {
   static constexpr auto setup = Setup::none;
   int offset;
 
-  ConstantBinding(LaunchResources<Kokkos::Cuda>& resources, const typename Use::Table& /*table*/) {
-    Requirements& requirements = resources.requirements;
-    if (!resources.lease.held()) {
-      Bank::arena().acquire(resources.lease, resources.space.cuda_stream(), requirements.constants.data(),
-                            requirements.constant_count, Offset);
+  /// The launch's first table in constant memory makes all of them resident, and holds the lease.
+  explicit ConstantBinding(const SiteWith<Use, ConstantArena::Lease>& site) {
+    std::array<ConstantRequest, most_tables> requests;
+    std::array<TableSlot*, most_tables> slots{};
+    int count = 0;
+    for (TableSlot& slot : site.plan.tables) {
+      if (slot.placement != site.slot.placement) continue;
+      slots[count] = &slot;
+      requests[count++] = {slot.table->identity, slot.table->version, slot.table->device_data,
+                           static_cast<int>(constant_bytes(slot))};
     }
-    offset = requirements.constants[resources.constants_taken++].offset;
+    if (slots[0] == &site.slot) {
+      Bank::arena().acquire(site.state, site.space.cuda_stream(), requests.data(), count, Offset);
+      for (int i = 0; i < count; ++i) slots[i]->offset = requests[i].offset;
+    }
+    offset = site.slot.offset;
   }
 
   PERCH_INLINE PointerReader<T> open(const ThreadContext& /*thread*/, std::int64_t first, int /*count*/) const {
@@ -36,7 +50,7 @@ namespace perch::placement {
 struct Constant : detail::Placement<Constant> {
   static constexpr std::string_view name = "constant";
   static constexpr std::string_view summary = "__constant__ memory, uploaded only when the table changed";
-  static constexpr bool replayable = false;
+  static constexpr ReadPath path = ReadPath::constant_cache;
 
   template <class Use>
   static constexpr bool gives_view = true;
@@ -48,23 +62,23 @@ struct Constant : detail::Placement<Constant> {
   /// Small tables of a known size get a known offset. It is spread by that size, so that few kernels evict each
   /// other's.
   template <class Use>
-  static constexpr int fixed(const detail::Layout& layout) {
-    if (layout.bytes == 0 || layout.bytes > 4096 || layout.bytes > PERCH_CONSTANT_BYTES) return -1;
-    const std::int64_t lines = (PERCH_CONSTANT_BYTES - layout.bytes) / 64 + 1;
-    return static_cast<int>((lines - 1 - layout.bytes / 16 * 37 % lines) * 64 + layout.bytes_before);
+  static constexpr int fixed(const detail::StaticSizes& sizes) {
+    if (sizes.bytes == 0 || sizes.bytes > 4096 || sizes.bytes > PERCH_CONSTANT_BYTES) return -1;
+    const std::int64_t lines = (PERCH_CONSTANT_BYTES - sizes.bytes) / 64 + 1;
+    return static_cast<int>((lines - 1 - sizes.bytes / 16 * 37 % lines) * 64 + sizes.bytes_before);
   }
 
   template <class Use>
-  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
-    const auto& state = detail::Internals::of(table);
-    const auto bytes = static_cast<std::int64_t>(state.device.size());
-    requirements.constants[requirements.constant_count++] = {state.identity, state.version, state.device.data(),
-                                                             static_cast<int>(bytes)};
-    requirements.constant_bytes += bytes;
-    const bool served = requirements.device == detail::constant_device();
-    return {requirements.constant_bytes, PERCH_CONSTANT_BYTES, "bytes",
-            served ? nullptr : "it serves only the GPU of Kokkos's default instance, and this launch is on another"};
+  static std::string reserve(detail::LaunchPlan& plan, detail::TableSlot& slot) {
+    if (plan.device != detail::constant_device())
+      return "it serves only the GPU of Kokkos's default instance, and this launch is on another";
+    std::int64_t bytes = 0;
+    for (const detail::TableSlot* each = plan.tables.data(); each <= &slot; ++each)
+      bytes += each->placement == slot.placement ? constant_bytes(*each) : 0;
+    return check_limit(slot, bytes, PERCH_CONSTANT_BYTES);
   }
+
+  using LaunchState = detail::ConstantArena::Lease;
 
   template <class Use, int Fixed>
   using Binding = detail::ConstantBinding<Use, detail::ConstantBank<typename Use::Space, PERCH_CONSTANT_BYTES>, Fixed>;

@@ -16,8 +16,7 @@ struct Global : detail::Placement<Global> {
     static constexpr auto setup = detail::Setup::none;
     const typename Use::Value* data;
 
-    Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& table)
-        : data(Use::data(table)) {}
+    explicit Binding(const detail::Site<Use>& site) : data(site.data()) {}
 
     PERCH_INLINE detail::PointerReader<typename Use::Value> open(const detail::ThreadContext& /*thread*/,
                                                                  std::int64_t first, int /*count*/) const {

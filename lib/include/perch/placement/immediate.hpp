@@ -45,12 +45,13 @@ namespace perch::placement {
 struct Immediate : detail::Placement<Immediate> {
   static constexpr std::string_view name = "immediate";
   static constexpr std::string_view summary = "constants in the code (tables with a constexpr generator)";
+  static constexpr ReadPath path = ReadPath::registers;
 
   template <class Use>
   using Generator = decltype(detail::Internals::of(std::declval<typename Use::Table>()).kind);
 
   template <class Use>
-  static constexpr const char* refusal() {
+  static constexpr const char* unsupported() {
     if (!Use::Table::computed) return "the table has no generator";
     return detail::folds_entry<Generator<Use>> || detail::folds_row_and_column<Generator<Use>>
                ? nullptr
@@ -62,8 +63,7 @@ struct Immediate : detail::Placement<Immediate> {
     static constexpr auto setup = detail::Setup::none;
     detail::GeneratingReader<typename Use::Value, Generator<Use>> reader;
 
-    Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& table)
-        : reader{static_cast<int>(table.columns())} {}
+    explicit Binding(const detail::Site<Use>& site) : reader{static_cast<int>(site.table.columns())} {}
 
     PERCH_INLINE auto open(const detail::ThreadContext& /*thread*/, std::int64_t /*first*/, int /*count*/) const {
       return reader;

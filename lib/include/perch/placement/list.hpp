@@ -19,15 +19,9 @@
 
 namespace perch {
 
-struct PlacementInfo {
-  std::string_view name;
-  std::string_view alias;  ///< Another name for it, or empty.
-  std::string_view summary;
-};
-
 template <class... Tags>
 struct Placements {
-  static constexpr std::array<PlacementInfo, sizeof...(Tags)> info{{{Tags::name, Tags::alias, Tags::summary}...}};
+  static constexpr std::array<PlacementInfo, sizeof...(Tags)> info{{detail::placement_info<Tags>...}};
 
   template <class Tag>
   static constexpr bool contains = (std::is_same_v<Tag, Tags> || ...);

@@ -47,7 +47,7 @@ struct NoLookup : detail::Placement<NoLookup> {
   static constexpr bool gives_view = true;
 
   template <class Use>
-  static constexpr const char* refusal() {
+  static constexpr const char* unsupported() {
     return Use::value_bytes <= 256 ? nullptr : "its entries must have at most 256 bytes";
   }
 
@@ -57,8 +57,8 @@ struct NoLookup : detail::Placement<NoLookup> {
     using Reader = detail::StandInReader<typename Use::Value>;
     Reader reader{};
 
-    Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& table) {
-      if (table.size() > 0) reader.entry = detail::bit_cast<decltype(reader.entry)>(*table.host_data());
+    explicit Binding(const detail::Site<Use>& site) {
+      if (site.table.size() > 0) reader.entry = detail::bit_cast<decltype(reader.entry)>(*site.table.host_data());
     }
 
     PERCH_INLINE Reader open(const detail::ThreadContext& /*thread*/, std::int64_t /*first*/, int /*count*/) const {

@@ -8,6 +8,7 @@ struct Private : detail::Placement<Private> {
   static constexpr std::string_view name = "private";
   static constexpr std::string_view alias = "local";
   static constexpr std::string_view summary = "each thread copies it to an array of its own";
+  static constexpr ReadPath path = ReadPath::local_memory;
 
   template <class Use>
   static constexpr bool gives_view = true;
@@ -17,17 +18,17 @@ struct Private : detail::Placement<Private> {
   static constexpr int capacity = detail::is_host<typename Use::Space> ? 64 * 1024 : 4 * 1024;
 
   template <class Use>
-  static constexpr const char* refusal() {
+  static constexpr const char* unsupported() {
     return Use::static_bytes <= capacity<Use> ? nullptr
                                               : "the table is larger than a thread's 4 KiB, or 64 KiB on a CPU";
   }
 
   template <class Use>
-  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
-    const std::int64_t bytes = Use::visible(table) * Use::value_bytes;
-    if (!Use::per_item) requirements.setup_bytes += bytes * requirements.team_size;
-    requirements.team_may_grow = false;
-    return {bytes, capacity<Use>};
+  static std::string reserve(detail::LaunchPlan& plan, detail::TableSlot& slot) {
+    const std::int64_t bytes = Use::visible(*slot.table) * Use::value_bytes;
+    if (!Use::per_item) plan.setup_bytes += bytes * plan.team.team_size;
+    plan.team_may_grow = false;
+    return check_limit(slot, bytes, capacity<Use>);
   }
 
   template <class Use, int Fixed>

@@ -86,34 +86,35 @@ namespace perch::placement {
 struct Registers : detail::Placement<Registers> {
   static constexpr std::string_view name = "registers";
   static constexpr std::string_view summary = "a tree of selects over registers, with no indexing";
+  static constexpr ReadPath path = ReadPath::registers;
 
   static constexpr int small_size = 8;
   static constexpr int large_size = 16;
 
   template <class Use>
-  static constexpr int fixed(const detail::Layout& layout) {
+  static constexpr int fixed(const detail::StaticSizes& sizes) {
     const bool large =
-        Use::static_bytes > 0 ? Use::static_bytes > small_size * Use::value_bytes : layout.size_class >= 2;
+        Use::static_bytes > 0 ? Use::static_bytes > small_size * Use::value_bytes : sizes.capacity_class >= 2;
     return large ? large_size : small_size;
   }
 
   template <class Use>
-  static constexpr const char* refusal() {
+  static constexpr const char* unsupported() {
     if (Use::static_bytes > large_size * Use::value_bytes) return "the table has more than 16 entries";
     return Use::value_bytes <= 16 ? nullptr : "its entries must have at most 16 bytes";
   }
 
   template <class Use>
-  static std::int64_t row_size(const typename Use::Table& table) {
-    return Use::per_item ? table.columns() : table.size();
+  static std::int64_t row_size(const detail::TableSlot& slot) {
+    return Use::per_item ? slot.table->columns : slot.table->size();
   }
 
   template <class Use>
-  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
-    if (row_size<Use>(table) > fixed<Use>({requirements.size_class})) requirements.size_class = 2;
-    if (!Use::per_item)
-      requirements.setup_bytes += table.size() * Use::value_bytes * detail::warp_size<typename Use::Space>;
-    return {row_size<Use>(table), large_size, "entries"};
+  static std::string reserve(detail::LaunchPlan& plan, detail::TableSlot& slot) {
+    if (row_size<Use>(slot) > fixed<Use>({plan.capacity_class}))
+      plan.capacity_class = detail::max(plan.capacity_class, 2);
+    if (!Use::per_item) plan.setup_bytes += slot.table->bytes() * detail::warp_size<typename Use::Space>;
+    return check_limit(slot, row_size<Use>(slot), large_size, "entries");
   }
 
   template <class Use, int Fixed>
@@ -123,8 +124,8 @@ struct Registers : detail::Placement<Registers> {
     const T* data;
     int columns;
 
-    Binding(detail::LaunchResources<typename Use::Space>& /*resources*/, const typename Use::Table& table)
-        : data(Use::data(table)), columns(static_cast<int>(row_size<Use>(table))) {}
+    explicit Binding(const detail::Site<Use>& site)
+        : data(site.data()), columns(static_cast<int>(row_size<Use>(site.slot))) {}
 
     PERCH_INLINE detail::SelectTree<T, Fixed, Use::rows_per_item> open(const detail::ThreadContext& /*thread*/,
                                                                        std::int64_t first, int count) const {

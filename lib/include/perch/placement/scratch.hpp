@@ -5,12 +5,6 @@
 
 namespace perch::detail {
 
-/// Reserves team scratch, in whole 16-byte words.
-inline Demand demand_scratch(std::int64_t bytes, Requirements& requirements) {
-  requirements.scratch_bytes += round_up(bytes, 16);
-  return {requirements.scratch_bytes, requirements.scratch_limit, "bytes of team scratch"};
-}
-
 /// One thread's entries, interleaved with those of the other threads so that each keeps to its own bank.
 template <class T>
 struct InterleavedReader {
@@ -31,20 +25,17 @@ struct Scratch : detail::Placement<Scratch> {
   static constexpr std::string_view name = "scratch";
   static constexpr std::string_view alias = "shared";
   static constexpr std::string_view summary = "each team copies it to level-0 scratch (shared memory)";
+  static constexpr ReadPath path = ReadPath::scratch;
 
   template <class Use>
   static constexpr bool gives_view = !Use::per_item;
 
   template <class Use>
-  static std::int64_t bytes(const typename Use::Table& table, int team_size) {
-    return Use::visible(table) * Use::value_bytes * (Use::per_item ? team_size : 1);
-  }
-
-  template <class Use>
-  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
-    if (!Use::per_item) requirements.setup_bytes += bytes<Use>(table, 1);
-    requirements.team_may_grow &= !Use::per_item;
-    return detail::demand_scratch(bytes<Use>(table, requirements.team_size), requirements);
+  static std::string reserve(detail::LaunchPlan& plan, detail::TableSlot& slot) {
+    const std::int64_t bytes = Use::visible(*slot.table) * Use::value_bytes;
+    if (!Use::per_item) plan.setup_bytes += bytes;
+    plan.team_may_grow &= !Use::per_item;
+    return plan.reserve_scratch(slot, Use::per_item ? bytes * plan.team.team_size : bytes);
   }
 
   template <class Use, int Fixed>
@@ -54,9 +45,7 @@ struct Scratch : detail::Placement<Scratch> {
     const T* data;
     int offset;
 
-    Binding(detail::LaunchResources<typename Use::Space>& resources, const typename Use::Table& table)
-        : data(Use::data(table)),
-          offset(resources.take_scratch(detail::round_up(bytes<Use>(table, resources.requirements.team_size), 16))) {}
+    explicit Binding(const detail::Site<Use>& site) : data(site.data()), offset(site.slot.offset) {}
 
     PERCH_INLINE auto open(const detail::ThreadContext& thread, std::int64_t first, int count) const {
       T* copy = reinterpret_cast<T*>(thread.scratch + offset);

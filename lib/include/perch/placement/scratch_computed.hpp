@@ -7,18 +7,19 @@ namespace perch::placement {
 struct ScratchComputed : detail::Placement<ScratchComputed> {
   static constexpr std::string_view name = "scratch_computed";
   static constexpr std::string_view summary = "each team computes it into scratch (tables with a generator)";
+  static constexpr ReadPath path = ReadPath::scratch;
 
   template <class Use>
   static constexpr bool gives_view = true;
 
   template <class Use>
-  static constexpr const char* refusal() {
+  static constexpr const char* unsupported() {
     return Use::Table::computed ? nullptr : "the table has no generator";
   }
 
   template <class Use>
-  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
-    return Scratch::demand<Use>(table, requirements);
+  static std::string reserve(detail::LaunchPlan& plan, detail::TableSlot& slot) {
+    return Scratch::reserve<Use>(plan, slot);
   }
 
   template <class Use, int Fixed>
@@ -29,10 +30,10 @@ struct ScratchComputed : detail::Placement<ScratchComputed> {
     int columns;
     int offset;
 
-    Binding(detail::LaunchResources<typename Use::Space>& resources, const typename Use::Table& table)
-        : generator(detail::Internals::of(table).kind),
-          columns(static_cast<int>(table.columns())),
-          offset(resources.take_scratch(detail::round_up(table.size() * Use::value_bytes, 16))) {}
+    explicit Binding(const detail::Site<Use>& site)
+        : generator(detail::Internals::of(site.table).kind),
+          columns(static_cast<int>(site.table.columns())),
+          offset(site.slot.offset) {}
 
     PERCH_INLINE detail::PointerReader<T> open(const detail::ThreadContext& thread, std::int64_t /*first*/,
                                                int count) const {

@@ -23,6 +23,7 @@ namespace perch::placement {
 struct ScratchReplicated : detail::Placement<ScratchReplicated> {
   static constexpr std::string_view name = "scratch_replicated";
   static constexpr std::string_view summary = "one copy in scratch per bank, or as many as fit, against bank conflicts";
+  static constexpr ReadPath path = ReadPath::scratch;
 
   // A per-item table in scratch is already free of conflicts.
   template <class Use>
@@ -30,7 +31,7 @@ struct ScratchReplicated : detail::Placement<ScratchReplicated> {
       std::conditional_t<detail::is_host<typename Use::Space> || Use::per_item, Scratch, ScratchReplicated>;
 
   template <class Use>
-  static constexpr const char* refusal() {
+  static constexpr const char* unsupported() {
     return 16 % Use::value_bytes == 0 ? nullptr : "its entries must have 1, 2, 4, 8 or 16 bytes";
   }
 
@@ -39,21 +40,24 @@ struct ScratchReplicated : detail::Placement<ScratchReplicated> {
   static constexpr int cell_bytes = detail::max<int>(Use::value_bytes,
                                                      detail::DeviceTraits<typename Use::Space>::bank_bytes);
 
-  /// A row has 16 << this many bytes: a cell in each bank, or else the most that fit, down to two cells or 16 bytes.
+  /// `bits`: a row has 16 * 2^bits bytes. That is one cell for each bank if the copy then fits in the table's share of
+  /// the free scratch. Otherwise it is halved until it fits, but not below two cells or 16 bytes.
   template <class Use>
-  static int row_bits(const typename Use::Table& table, const detail::Requirements& requirements) {
+  static int row_bits(const detail::LaunchPlan& plan, const detail::TableSlot& slot) {
     using Traits = detail::DeviceTraits<typename Use::Space>;
+    const detail::TeamLimits& team = plan.team;
+    const std::int64_t share =
+        (team.scratch_bytes - team.kernel_scratch - team.reduction_scratch) / plan.count_like(slot);
     int bits = cell_bytes<Use> == 16 ? 1 : 0;
-    while (32 << bits <= Traits::banks * Traits::bank_bytes && table.size() * (32 << bits) <= requirements.copies_bytes)
-      ++bits;
+    while (32 << bits <= Traits::banks * Traits::bank_bytes && slot.table->size() * (32 << bits) <= share) ++bits;
     return bits;
   }
 
   template <class Use>
-  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
-    const std::int64_t bytes = table.size() * (16 << row_bits<Use>(table, requirements));
-    requirements.setup_bytes += bytes;
-    return detail::demand_scratch(bytes, requirements);
+  static std::string reserve(detail::LaunchPlan& plan, detail::TableSlot& slot) {
+    const std::int64_t bytes = slot.table->size() * (16 << row_bits<Use>(plan, slot));
+    plan.setup_bytes += bytes;
+    return plan.reserve_scratch(slot, bytes);
   }
 
   template <class Use, int Fixed>
@@ -65,11 +69,11 @@ struct ScratchReplicated : detail::Placement<ScratchReplicated> {
     int row_bytes;
     int offset;
 
-    Binding(detail::LaunchResources<typename Use::Space>& resources, const typename Use::Table& table)
-        : data(Use::data(table)),
-          bits(row_bits<Use>(table, resources.requirements)),
+    explicit Binding(const detail::Site<Use>& site)
+        : data(site.data()),
+          bits(row_bits<Use>(site.plan, site.slot)),
           row_bytes(16 << bits),
-          offset(resources.take_scratch(table.size() * row_bytes)) {}
+          offset(site.slot.offset) {}
 
     PERCH_INLINE detail::ReplicatedReader<T> open(const detail::ThreadContext& thread, std::int64_t /*first*/,
                                                   int count) const {

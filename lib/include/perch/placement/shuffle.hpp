@@ -8,13 +8,14 @@ namespace perch::placement {
 struct Shuffle : detail::Placement<Shuffle> {
   static constexpr std::string_view name = "shuffle";
   static constexpr std::string_view summary = "warp shuffles, or vector permutes on a CPU (convergent lookups only)";
+  static constexpr ReadPath path = ReadPath::lanes;
 
   template <class Use>
   using Reader = std::conditional_t<detail::is_host<typename Use::Space>, detail::VectorTable<typename Use::Value>,
                                     detail::WarpTable<typename Use::Value>>;
 
   template <class Use>
-  static constexpr const char* refusal() {
+  static constexpr const char* unsupported() {
     constexpr bool on_host = detail::is_host<typename Use::Space>;
     if (Use::per_item) return "lanes cannot share a per-item table";
     if (!Use::convergent) return "the kernel does not declare convergent_lookups";
@@ -26,9 +27,9 @@ struct Shuffle : detail::Placement<Shuffle> {
   }
 
   template <class Use>
-  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& requirements) {
-    requirements.setup_bytes += detail::permute_bytes;
-    return {table.size() * Use::value_bytes, Reader<Use>::capacity_bytes};
+  static std::string reserve(detail::LaunchPlan& plan, detail::TableSlot& slot) {
+    plan.setup_bytes += detail::permute_bytes;
+    return check_limit(slot, slot.table->bytes(), Reader<Use>::capacity_bytes);
   }
 
   template <class Use, int Fixed>

@@ -14,8 +14,9 @@ struct Texture : detail::Placement<Texture> {
 
 #ifdef KOKKOS_ENABLE_CUDA
   template <class Use>
-  static detail::Demand demand(const typename Use::Table& table, detail::Requirements& /*requirements*/) {
-    return {table.size() * detail::Words<typename Use::Value>::count, detail::texture_limit(), "texels"};
+  static std::string reserve(detail::LaunchPlan& /*plan*/, detail::TableSlot& slot) {
+    return check_limit(slot, slot.table->size() * detail::Words<typename Use::Value>::count, detail::texture_limit(),
+                       "texels");
   }
 
   template <class Use, int Fixed>
@@ -24,12 +25,9 @@ struct Texture : detail::Placement<Texture> {
     static constexpr auto setup = detail::Setup::none;
     detail::TextureHandle<T> handle;
 
-    Binding(detail::LaunchResources<Kokkos::Cuda>& /*resources*/, const typename Use::Table& table) {
-      auto& state = detail::Internals::of(table);
-      std::call_once(state.texture_once, [&] {
-        state.texture = std::make_shared<detail::BoundTexture<T>>(Use::data(table), table.size());
-      });
-      handle = static_cast<detail::BoundTexture<T>*>(state.texture.get())->handle();
+    explicit Binding(const detail::Site<Use>& site) {
+      detail::Attachments& kept = detail::Internals::of(site.table).attachments;
+      handle = kept.get<detail::BoundTexture<T>>(site.data(), site.table.size()).handle();
     }
 
     PERCH_INLINE detail::TextureHandle<T> open(const detail::ThreadContext& /*thread*/, std::int64_t first,

@@ -37,18 +37,19 @@ struct WatchCounts {
 
 /// Which work items are watched, and where the findings about one table go.
 struct WatchLog {
-  WatchCounts* counts;
-  std::uint8_t* touched;       ///< A flag for each entry.
-  std::int64_t* warp_entries;  ///< See summarise_warp_reads.
-
   // Work items are sampled in groups that hold whole warps.
-  std::int64_t first_item;
-  std::int64_t group_items;
-  std::int64_t sample_stride;
-  bool sampled_only;  ///< The others run unwatched, at nearly their usual speed.
+  std::int64_t first_item = 0;
+  std::int64_t group_items = 1;
+  std::int64_t sample_stride = 1;
+  bool sampled_only = false;  ///< The others run unwatched, at nearly their usual speed.
 
-  /// If positive, the first entry stands in for all, as in the no-lookup twin, and more lookups than this are overruns.
-  std::int64_t twin_lookups;
+  /// If positive, every lookup gives the first entry, as in the no-lookup run, and a work item's lookups past this many
+  /// count as overruns.
+  std::int64_t lookup_limit = 0;
+
+  WatchCounts* counts = nullptr;
+  std::uint8_t* touched = nullptr;       ///< A flag for each entry.
+  std::int64_t* warp_entries = nullptr;  ///< See summarise_warp_reads.
 };
 
 /// One thread's lookups in one table for one work item. It lives while the kernel runs, and then adds itself to the
@@ -107,8 +108,8 @@ struct WatchingReader {
   KOKKOS_FUNCTION __attribute__((noinline)) static T watch(WatchingReader reader, Lookup lookup) {
     ItemRecord& record = *reader.record;
     const WatchLog& log = *record.log;
-    const bool as_twin = log.twin_lookups > 0;
-    if ((++record.lookups > log.twin_lookups && as_twin) || !lookup.inside) return reader.overrun(lookup);
+    const bool no_lookup = log.lookup_limit > 0;
+    if ((++record.lookups > log.lookup_limit && no_lookup) || !lookup.inside) return reader.overrun(lookup);
     const std::int64_t entry = reader.first + lookup.entry;
     if (record.sampled) {
       const WarpTicket ticket = draw_for_warp(&log.counts->warp_reads);
@@ -117,7 +118,7 @@ struct WatchingReader {
     }
     if (log.touched[entry] == 0) log.touched[entry] = 1;
     record.read_first_entry |= entry == 0;
-    return reader.table[as_twin ? 0 : entry];
+    return reader.table[no_lookup ? 0 : entry];
   }
 
   /// Gives a real entry, which is the least likely to lead the kernel astray. A search that has run off the table might
@@ -134,6 +135,7 @@ struct WatchingReader {
 
 struct Watching : Placement<Watching> {
   static constexpr std::string_view name = "watching";
+  static constexpr bool overrides_pins = true;
 
   template <class Use>
   static constexpr bool gives_view = true;
@@ -145,8 +147,7 @@ struct Watching : Placement<Watching> {
     const typename Use::Value* data;
     const WatchLog* log;
 
-    Binding(LaunchResources<typename Use::Space>& resources, const typename Use::Table& table)
-        : data(Use::data(table)), log(resources.requirements.watch_logs + resources.watches_taken++) {}
+    explicit Binding(const Site<Use>& site) : data(site.data()), log(static_cast<const WatchLog*>(site.slot.context)) {}
 
     PERCH_INLINE WatchingReader<typename Use::Value> open(const ThreadContext& thread, std::int64_t first,
                                                           int count) const {

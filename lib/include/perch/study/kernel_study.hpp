@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include <perch/core/candidate.hpp>
 #include <perch/engine/cache.hpp>
 #include <perch/engine/experiment.hpp>
-#include <perch/launch/candidate.hpp>
 #include <perch/launch/watched.hpp>
 
 namespace perch {
@@ -69,14 +69,15 @@ struct KernelStudy {
   std::int64_t items = 0;
   std::string item_name;
   engine::CacheKey cache_key;
-  std::vector<Candidate> candidates;
+  std::vector<CheckedCandidate> candidates;
   std::vector<std::unique_ptr<Output>> outputs;
   std::vector<bool> may_hold_offsets;  ///< For each table: its entries may have integers.
 
-  std::function<void(const Candidate&)> launch;
-  std::function<void(const Candidate&)> launch_without_fence;  ///< The same kernel; empty if there is no such launch.
-  engine::Launch twin;                                         ///< Empty if the entries are too large.
-  std::function<Watched(const Watched* real)> watch;           ///< See watch_launch.
+  std::function<void(const CheckedCandidate&)> launch;
+  std::function<void(const CheckedCandidate&)>
+      launch_without_fence;                           ///< The same kernel; empty if there is no such launch.
+  engine::Launch twin;                                ///< Empty if the entries are too large.
+  std::function<Watched(const Watched* real)> watch;  ///< See watch_launch.
 };
 
 struct StudyResult {

@@ -124,19 +124,20 @@ engine::Machine measured_machine(KokkosQueue<Space>& queue, const StudyOptions& 
 template <class... Views>
 struct Launcher<StudyRequest<Views...>> : std::true_type {
   template <class Dispatch, class... Arguments>
-  static void run(const Dispatch& dispatch, StudyRequest<Views...>& request, const Arguments&... arguments) {
+  static void run(const TypedLaunch<Dispatch, Arguments...>& launch, StudyRequest<Views...>& request) {
+    const Dispatch& dispatch = launch.dispatch;
     using Space = typename Dispatch::Space;
     KernelStudy study;
     study.label = dispatch.label;
     study.items = dispatch.items();
     study.item_name = Dispatch::item_name;
-    with_tuning_key([&](const TuningKey& key) { study.cache_key = cache_key(key); }, dispatch, arguments...);
-    study.candidates = list_candidates(dispatch, arguments...);
+    study.cache_key = cache_key(tuning_key(launch));
+    study.candidates = list_candidates(launch, launch.kernels());
     study.may_hold_offsets = {may_hold_offsets<typename Arguments::Table::value_type>()...};
-    study.launch = launcher(dispatch, arguments...);
-    study.watch = [&](const Watched* real) { return watch_launch(dispatch, {false, real}, arguments...); };
-    using Twin = Plan<Dispatch, placement::NoLookup, Arguments...>;
-    if constexpr (Twin::possible) study.twin = [&] { Twin::run(dispatch, {}, arguments...); };
+    study.launch = [&](const CheckedCandidate& candidate) { run_candidate(launch, candidate); };
+    study.watch = [&](const Watched* real) { return watch_launch(launch, {false, real}); };
+    if (const PlacedKernel& kernel = launch.template kernel<placement::NoLookup>(); kernel.unsupported == nullptr)
+      study.twin = [&] { plan_and_run(launch, kernel, {}); };
 
     using Pattern = typename Dispatch::Pattern;
     const auto add_output = [&](const auto& view) {
@@ -156,8 +157,7 @@ struct Launcher<StudyRequest<Views...>> : std::true_type {
       std::apply([&](auto&... results) { (add_result(results), ...); }, dispatch.pattern.results);
     }
     if (study.outputs.size() == named) study.launch_without_fence = study.launch;
-    if constexpr (is_cuda<Space> && is_plain_reduction<Pattern>)
-      study.launch_without_fence = reducer_on_device(dispatch, arguments...);
+    if constexpr (is_cuda<Space> && is_plain_reduction<Pattern>) study.launch_without_fence = reducer_on_device(launch);
     // Kokkos fences to send a functor that is too large for a kernel's arguments.
     if (sizeof(typename Dispatch::Kernel) > 3072) study.launch_without_fence = nullptr;
 
@@ -167,25 +167,30 @@ struct Launcher<StudyRequest<Views...>> : std::true_type {
   }
 
  private:
-  using Run = std::function<void(const Candidate&)>;
+  using Run = std::function<void(const CheckedCandidate&)>;
 
-  template <class Dispatch, class... Arguments>
-  static Run launcher(const Dispatch& dispatch, const Arguments&... arguments) {
-    return
-        [&](const Candidate& candidate) { run_placement(dispatch, candidate.position, candidate.shape, arguments...); };
+  template <class Launch>
+  static void run_candidate(const Launch& launch, const CheckedCandidate& candidate) {
+    plan_and_run(launch, Launch::kernels()[candidate.kernel], candidate.shape());
   }
 
+  /// The same reduction into device memory, which needs no fence.
   template <class Dispatch, class... Arguments>
-  static Run reducer_on_device(const Dispatch& dispatch, const Arguments&... arguments) {
+  static Run reducer_on_device(const TypedLaunch<Dispatch, Arguments...>& launch) {
+    const Dispatch& dispatch = launch.dispatch;
     using Memory = typename Dispatch::Space::memory_space;
     using Result = typename ResultIn<std::decay_t<decltype(std::get<0>(dispatch.pattern.results))>, Memory>::Type;
     Run run;
     if constexpr (!std::is_void_v<Result>) {
       const Kokkos::View<typename Dispatch::Pattern::Sum, Memory> sum("perch::study::result");
-      run = [&, sum](const Candidate& candidate) {
+      run = [&dispatch, &launch, sum](const CheckedCandidate& candidate) {
         const Result result(sum);
+        const auto run_on_device = [&](const auto& on_device) {
+          std::apply([&](const auto&... tables) { run_candidate(TypedLaunch(on_device, tables...), candidate); },
+                     launch.arguments);
+        };
         with_dispatch(dispatch.label, dispatch.policy, dispatch.kernel, ReducePattern<const Result>{{}, {result}},
-                      [&](const auto& on_device) { launcher(on_device, arguments...)(candidate); });
+                      run_on_device);
       };
     }
     return run;

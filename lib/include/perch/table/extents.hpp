@@ -6,10 +6,9 @@
 #include <type_traits>
 
 #include <perch/core/compat.hpp>
+#include <perch/table/record.hpp>
 
 namespace perch::detail {
-
-inline constexpr int max_table_rank = 4;
 
 /// All of a table's extents, as plain numbers.
 struct AnyExtents {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -13,7 +12,6 @@
 #include <perch/core/error.hpp>
 #include <perch/core/internals.hpp>
 #include <perch/core/views.hpp>
-#include <perch/engine/host.hpp>
 #include <perch/table/extents.hpp>
 
 namespace perch {
@@ -26,26 +24,16 @@ namespace detail {
 
 /// What copies of a Table share. The values are kept on the host too: `by_value` and host launches read them there.
 template <class T, class Kind>
-struct TableState {
+struct TableState : TableRecord {
   using Memory = Kokkos::DefaultExecutionSpace::memory_space;
 
-  std::string label;
   Kind kind;
-  int rank = 1;
-  std::array<std::int64_t, max_table_rank> extents = {};
-  std::int64_t rows = 1;
-  std::int64_t columns = 0;
   std::vector<std::vector<char>> in_flight;  ///< See upload. Before `device`, whose release waits for the transfers.
-  Kokkos::View<char*, Memory> device;        ///< Padded to 16 bytes, so that it can be copied in whole words.
+  Kokkos::View<char*, Memory> device;
   Kokkos::View<char*, Kokkos::HostSpace> host;
-  std::uint64_t identity = engine::unique_number();
-  std::uint64_t version = 0;
-  std::once_flag texture_once;
-  std::shared_ptr<void> texture;  ///< Bound on first use, and released before the memory.
+  Attachments attachments;  ///< Last, so that they are released before the memory.
 
   explicit TableState(const Kind& table_kind) : kind(table_kind) {}
-
-  std::int64_t size() const { return rows * columns; }
 
   template <class Space>
   T* data() const {
@@ -267,6 +255,8 @@ class Table {
     detail::require_kokkos(label);
     const auto state = std::make_shared<State>(kind);
     state->label = label;
+    state->value_bytes = sizeof(T);
+    state->per_item = per_item;
     state->rank = static_cast<int>(extents.size());
     state->columns = 1;
     for (int axis = 0; axis < state->rank; ++axis) {
@@ -281,6 +271,7 @@ class Table {
     state_ = detail::Handle<State>(state);
     const std::int64_t bytes = detail::round_up(detail::max<std::int64_t>(size(), 1) * sizeof(T), 16);
     state_->device = detail::allocate<decltype(state_->device)>(space, "perch::Table::" + label, bytes);
+    state_->device_data = state_->device.data();
     if constexpr (detail::is_host<execution_space>) {
       state_->host = Kokkos::create_mirror_view(Kokkos::HostSpace(), state_->device);
     } else {

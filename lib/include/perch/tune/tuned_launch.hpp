@@ -2,7 +2,6 @@
 
 // A launch under a Tuner: describes the problem, offers the candidates and times the trials.
 
-#include <array>
 #include <optional>
 #include <string>
 #include <typeinfo>
@@ -13,12 +12,6 @@
 
 namespace perch::detail {
 
-/// A per-item table's rows follow the number of items, so they are left out.
-template <class Table>
-TableShape shape_of(const Table& table) {
-  return {Table::per_item ? 1 : table.rows(), table.columns(), sizeof(typename Table::value_type)};
-}
-
 template <class Space>
 const std::string& tuning_device(const Space& space) {
   static const std::string description = std::string(Space::name()) + ", " + DeviceTraits<Space>::name(space) + ", " +
@@ -26,73 +19,78 @@ const std::string& tuning_device(const Space& space) {
   return description;
 }
 
-/// Only a CUDA GPU has placements that an access pattern rules out.
-template <class Dispatch, class Allowed = typename PlacementsOf<typename Dispatch::Kernel>::Type>
-inline constexpr bool can_watch = is_cuda<typename Dispatch::Space>&&
-    std::disjunction_v<std::bool_constant<Allowed::template contains<placement::Constant>>,
-                       std::bool_constant<Allowed::template contains<placement::ByValue>>,
-                       std::bool_constant<Allowed::template contains<placement::Private>>>;
+/// Whether a watch could prune one of the launch's placements, as it can only on a CUDA GPU.
+template <class Launch>
+constexpr bool can_watch() {
+  bool prunable = false;
+  for (const PlacementInfo& placement : Launch::Listed::info) prunable = prunable || placement.prunable();
+  return prunable && is_cuda<typename Launch::Space>;
+}
 
-/// Calls `action` with the launch's TuningKey.
-template <class Action, class Dispatch, class... Arguments>
-void with_tuning_key(const Action& action, const Dispatch& dispatch, const Arguments&... arguments) {
-  const std::array<TableShape, sizeof...(Arguments)> shapes{shape_of(arguments.table)...};
-  TuningKey key{dispatch.label,
-                typeid(void (*)(Dispatch, Arguments...)).name(),
-                tuning_device(dispatch.policy.space()),
-                build_description,
-                shapes.data(),
-                shapes.size(),
+template <class Launch>
+TuningKey tuning_key(const Launch& launch) {
+  const auto& dispatch = launch.dispatch;
+  TuningKey key{launch.label, typeid(Launch).name(), tuning_device(dispatch.policy.space()), build_description,
                 dispatch.items()};
+  for (int i = 0; i < launch.table_count; ++i) {
+    const TableRecord& table = *launch.tables[i];
+    // A per-item table's rows follow the number of items, so they are left out.
+    key.tables[i] = {table.per_item ? 1 : table.rows, table.columns, table.value_bytes};
+  }
   key.settings = dispatch.settings();
-  key.combines = Dispatch::Pattern::combines;
-  key.can_watch = can_watch<Dispatch>;
-  key.captured = DeviceTraits<typename Dispatch::Space>::is_captured(dispatch.policy.space());
-  if constexpr (has_tuning_facts<typename Dispatch::Kernel>) {
+  key.combines = launch.traits.combines;
+  key.can_watch = can_watch<Launch>();
+  key.captured = DeviceTraits<typename Launch::Space>::is_captured(dispatch.policy.space());
+  if constexpr (has_tuning_facts<typename Launch::Dispatch::Kernel>) {
     const TuningFacts facts = dispatch.kernel.tuning_facts(key.items);
     key.items = facts.items;
     key.settings = facts.settings;
   }
-  action(key);
+  return key;
+}
+
+/// Runs a launch as the tuner says. If the device refuses that candidate, another runs in its place.
+template <class Space>
+PERCH_ONCE void run_tuned(const Space& space, const Tuner& tuner, const TuningKey& key, const AnyLaunch& launch,
+                          const PlacedKernels& kernels, Watched (*sampled_watch)(const AnyLaunch&)) {
+  const auto list = [&](std::string_view forced) {
+    const std::vector<CheckedCandidate> all = list_candidates(launch, kernels);
+    return forced.empty() ? all : runnable(all, Choice(forced).name(), launch.label);
+  };
+  for (Trial trial = begin_trial(tuner, key, std::cref(list));;) {
+    try {
+      const PlacedKernel& kernel = kernels[trial.kernel];
+      if (trial.kind == Trial::Kind::plain) return plan_and_run(launch, kernel, trial.shape);
+      if (trial.kind == Trial::Kind::watched) return finish_watch(tuner, trial, sampled_watch(launch).patterns);
+      const Region any_trial("perch::Tuner::trial");
+      const Region this_trial("perch::Tuner::trial::" + std::string(kernel.placement->name) +
+                              (trial.shape.team_size > 0 ? "/" + to_string(trial.shape) : ""));
+      Stopwatch<Space> stopwatch(space);
+      stopwatch.start();
+      plan_and_run(launch, kernel, trial.shape);
+      return finish_trial(tuner, trial, stopwatch.stop());
+    } catch (const UnsupportedLaunch&) {
+      const std::optional<Trial> other = reject_trial(tuner, trial);
+      if (!other) throw;
+      trial = *other;
+    }
+  }
 }
 
 template <>
 struct Launcher<const Tuner> : std::true_type {
-  template <class Dispatch, class... Arguments>
-  static void run(const Dispatch& dispatch, const Tuner& tuner, const Arguments&... arguments) {
-    const auto list = [&](std::string_view forced) {
-      const std::vector<Candidate> all = list_candidates(dispatch, arguments...);
-      return forced.empty() ? all : runnable(all, Choice(forced).name(), dispatch.label);
-    };
-    Trial trial;
-    with_tuning_key([&](const TuningKey& key) { trial = begin_trial(tuner, key, std::cref(list)); }, dispatch,
-                    arguments...);
-    for (;;) {
-      try {
-        return attempt(dispatch, tuner, trial, arguments...);
-      } catch (const UnsupportedLaunch&) {
-        const std::optional<Trial> other = reject_trial(tuner, trial);
-        if (!other) throw;
-        trial = *other;
-      }
-    }
+  template <class Launch>
+  static void run(const Launch& launch, const Tuner& tuner) {
+    run_tuned(launch.dispatch.policy.space(), tuner, tuning_key(launch), launch, Launch::kernels(),
+              sampled_watch<Launch>);
   }
 
  private:
-  template <class Dispatch, class... Arguments>
-  static void attempt(const Dispatch& dispatch, const Tuner& tuner, const Trial& trial, const Arguments&... arguments) {
-    if (trial.kind == Trial::Kind::plain) return run_placement(dispatch, trial.position, trial.shape, arguments...);
-    if constexpr (can_watch<Dispatch>) {
-      if (trial.kind == Trial::Kind::watched)
-        return finish_watch(tuner, trial, watch_launch(dispatch, {true}, arguments...).patterns);
-    }
-    const Region any_trial("perch::Tuner::trial");
-    const Region this_trial("perch::Tuner::trial::" + std::string(AllPlacements::info[trial.position].name) +
-                            (trial.shape.team_size > 0 ? "/" + to_string(trial.shape) : ""));
-    Stopwatch<typename Dispatch::Space> stopwatch(dispatch.policy.space());
-    stopwatch.start();
-    run_placement(dispatch, trial.position, trial.shape, arguments...);
-    finish_trial(tuner, trial, stopwatch.stop());
+  template <class Launch>
+  static Watched sampled_watch([[maybe_unused]] const AnyLaunch& launch) {
+    Watched watched;
+    if constexpr (can_watch<Launch>()) watched = watch_launch(static_cast<const Launch&>(launch), {true});
+    return watched;
   }
 };
 

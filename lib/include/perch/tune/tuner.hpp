@@ -10,10 +10,11 @@
 #include <vector>
 
 #include <perch/core/access_pattern.hpp>
+#include <perch/core/candidate.hpp>
 #include <perch/core/handle.hpp>
 #include <perch/core/internals.hpp>
 #include <perch/engine/cache.hpp>
-#include <perch/launch/candidate.hpp>
+#include <perch/placement/resources.hpp>
 
 namespace perch {
 
@@ -37,9 +38,8 @@ struct TuningKey {
   std::string_view kernel;  ///< The kernel's and the tables' types.
   std::string_view device;  ///< Backend, device name, thread count and Kokkos version.
   std::string_view build;   ///< The compiler and flags. Where this text lies tells which binary holds the kernel.
-  const TableShape* tables = nullptr;
-  std::size_t table_count = 0;
-  std::int64_t items = 0;                           ///< The tuner reduces this to a size class.
+  std::int64_t items = 0;   ///< The tuner reduces this to a size class.
+  std::array<TableShape, most_tables> tables = {};  ///< Those past the last are all zeros.
   std::optional<std::array<int, 3>> settings = {};  ///< A shipped kernel's or a policy's, where they change the speed.
   bool combines = false;                            ///< It is a reduction or a scan.
   bool can_watch = false;                           ///< A sampled watch would tell how its warps read.
@@ -48,16 +48,13 @@ struct TuningKey {
 
 /// The distinct candidates that can run, or those of the placement `forced`. Throws Error, with the reasons, if none
 /// can.
-std::vector<Candidate> runnable(const std::vector<Candidate>& all, std::string_view forced, const std::string& label);
+std::vector<CheckedCandidate> runnable(const std::vector<CheckedCandidate>& all, std::string_view forced,
+                                       const std::string& label);
 
-/// The one key of the cache file, for tuners, studies and decks.
 engine::CacheKey cache_key(const TuningKey& key);
 
-/// A candidate as the cache file and a tuner's report spell it.
-std::string cache_entry(const Candidate& candidate);
-
 /// Lists all candidates. Given a forced placement's name, it lists that placement alone, or throws perch::Error.
-using CandidateSource = std::function<std::vector<Candidate>(std::string_view forced)>;
+using CandidateSource = std::function<std::vector<CheckedCandidate>(std::string_view forced)>;
 
 /// The tuner's instruction for one launch.
 struct Trial {
@@ -66,7 +63,7 @@ struct Trial {
     timed,   ///< The time must go to finish_trial.
     watched  ///< Not in this placement, but under a sampled watch, whose findings must go to finish_watch.
   };
-  int position = 0;
+  int kernel = 0;  ///< See CheckedCandidate.
   TeamShape shape;
   Kind kind = Kind::plain;
   void* problem = nullptr;

@@ -11,6 +11,7 @@
 #include <tuple>
 
 #include <perch/backend/cuda/runtime.hpp>
+#include <perch/backend/kokkos_internals.hpp>
 #include <perch/backend/tuning_parameters.hpp>
 #include <perch/core/error.hpp>
 
@@ -25,7 +26,7 @@ struct TeamResources {
 /// The scratch that Kokkos keeps for a GPU team's reductions and scans.
 PERCH_INLINE int team_reduce_bytes(int team_size) { return (team_size + 2) * static_cast<int>(sizeof(double)); }
 
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef PERCH_OWN_LAUNCH
 
 /// What Perch's functors need of a Kokkos team member.
 struct CudaBlock {
@@ -152,17 +153,6 @@ __global__ __launch_bounds__(Threads, Teams) static void run_bounded_teams(const
   functor(this_block());
 }
 
-[[maybe_unused]] static void share_atomic_locks() {
-#if KOKKOS_VERSION >= 40100
-  desul::ensure_cuda_lock_arrays_on_device();
-#elif defined(KOKKOS_ENSURE_CUDA_LOCK_ARRAYS_ON_DEVICE)
-  using namespace Kokkos::Impl;  // The macro is written for use there.
-  KOKKOS_ENSURE_CUDA_LOCK_ARRAYS_ON_DEVICE();
-#else
-  Kokkos::Impl::ensure_cuda_lock_arrays_on_device();
-#endif
-}
-
 /// The kernel that calls `functor(CudaBlock)`, within a policy's Kokkos::LaunchBounds.
 template <class Functor, class Bounds>
 static CudaKernel& own_kernel() {
@@ -180,8 +170,7 @@ static CudaKernel& own_kernel() {
 /// A Kokkos team member over `scratch`, which begins with team_reduce_bytes and goes on with the kernel's own.
 PERCH_INLINE auto kokkos_member(const CudaBlock& /*block*/, char* scratch, int team_size, int own_bytes, int rank,
                                 int league_size) {
-  return Kokkos::TeamPolicy<Kokkos::Cuda>::member_type(scratch, team_reduce_bytes(team_size), own_bytes, nullptr, 0,
-                                                       rank, league_size);
+  return cuda_team_member(scratch, team_reduce_bytes(team_size), own_bytes, rank, league_size);
 }
 
 #else

@@ -16,7 +16,7 @@ template <std::size_t, class T>
 using Repeated = T;
 
 template <class Policy>
-struct Box {
+struct MDRangeMap {
   static constexpr int rank = Policy::rank;
   using Index = typename Policy::index_type;
   using Point = Pack<Index, rank>;
@@ -25,7 +25,7 @@ struct Box {
   Index upper[rank];
   int tile[rank];
 
-  explicit Box(const Policy& policy) {
+  explicit MDRangeMap(const Policy& policy) {
     for (int axis = 0; axis < rank; ++axis) {
       lower[axis] = static_cast<Index>(policy.m_lower[axis]);
       upper[axis] = static_cast<Index>(max(policy.m_lower[axis], policy.m_upper[axis]));
@@ -98,15 +98,15 @@ struct Box {
   }
 };
 
-/// Each team takes a run of a box's tiles.
+/// Each team takes a run of an MDRange's tiles.
 template <class Policy>
-struct BoxTiles {
+struct MDRangeTiles {
   static constexpr bool is_whole_team = false;
   static constexpr bool is_range = false;
-  using Map = Box<Policy>;
+  using Map = MDRangeMap<Policy>;
   using Point = typename Map::Point;
 
-  Map box;
+  Map range;
   std::int64_t tiles;
   std::int64_t run;
 
@@ -116,8 +116,8 @@ struct BoxTiles {
   Divisor tiles_along[Map::rank];
 
   /// A team takes at least `items`.
-  BoxTiles(const Map& map, std::int64_t items)
-      : box(map), tiles(map.tiles()), run(divide_up(items, map.tile_size())), tile_size(map.tile_size()) {
+  MDRangeTiles(const Map& map, std::int64_t items)
+      : range(map), tiles(map.tiles()), run(divide_up(items, map.tile_size())), tile_size(map.tile_size()) {
     for (int axis = 0; axis < Map::rank; ++axis) {
       tile_along[axis] = Divisor(map.tile[axis]);
       tiles_along[axis] = Divisor(map.tiles_along(axis));
@@ -127,8 +127,8 @@ struct BoxTiles {
   std::int64_t teams() const { return divide_up(tiles, run); }
 
   struct Of {
-    Map box;
-    BoxTiles operator()(std::int64_t items, int /*team_size*/) const { return {box, items}; }
+    Map range;
+    MDRangeTiles operator()(std::int64_t items, int /*team_size*/) const { return {range, items}; }
   };
 
   /// Calls `visit(indices...)` for each point of one thread of a team.
@@ -138,7 +138,7 @@ struct BoxTiles {
     const std::int64_t first = team.league_rank() * run;
     const std::int64_t last = min(tiles, first + run);
     if constexpr (is_host<typename Member::execution_space>) {
-      for (std::int64_t tile = first; tile < last; ++tile) walk<Map::rank - 1>(box.corner_of(tile), visit);
+      for (std::int64_t tile = first; tile < last; ++tile) walk<Map::rank - 1>(range.corner_of(tile), visit);
     } else {
       const auto items = static_cast<std::uint32_t>(last - first) * tile_size.value;
       PERCH_NO_UNROLL
@@ -148,16 +148,16 @@ struct BoxTiles {
         tile += static_cast<std::uint32_t>(first);
         Point point;
         PERCH_EACH
-        for (int axis = 0; axis < Map::rank; ++axis) point[axis] = box.lower[axis];
+        for (int axis = 0; axis < Map::rank; ++axis) point[axis] = range.lower[axis];
         PERCH_EACH
         for (int step = 0; step < Map::rank; ++step) {
           const int a = Map::outer_axis(step);
           const int b = Map::inner_axis(step);
           const bool slowest = step == Map::rank - 1;
-          point[a] += static_cast<typename Map::Index>(slowest ? tile : tiles_along[a].split(tile)) * box.tile[a];
+          point[a] += static_cast<typename Map::Index>(slowest ? tile : tiles_along[a].split(tile)) * range.tile[a];
           point[b] += static_cast<typename Map::Index>(slowest ? offset : tile_along[b].split(offset));
         }
-        if (box.product([&](int axis) { return point[axis] < box.upper[axis]; }) != 0)
+        if (range.product([&](int axis) { return point[axis] < range.upper[axis]; }) != 0)
           spread(point, visit, std::make_index_sequence<Map::rank>());
       }
     }
@@ -171,7 +171,7 @@ struct BoxTiles {
       spread(point, visit, std::make_index_sequence<Map::rank>());
     } else {
       constexpr int axis = Map::inner_axis(Step);
-      const auto end = min<typename Map::Index>(box.upper[axis], point[axis] + box.tile[axis]);
+      const auto end = min<typename Map::Index>(range.upper[axis], point[axis] + range.tile[axis]);
       for (; point[axis] < end; ++point[axis]) walk<Step - 1>(point, visit);
     }
   }

@@ -1,0 +1,103 @@
+#pragma once
+
+// What tuners, studies and decks choose among.
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <perch/core/placement_info.hpp>
+#include <perch/core/shape.hpp>
+
+namespace perch {
+
+/// The value of one parameter of a candidate, with the name that files and reports give it.
+class ParameterValue {
+ public:
+  ParameterValue() = default;
+  ParameterValue(int number) : name_(std::to_string(number)), value_(number) {}
+  ParameterValue(const TeamShape& shape) : name_(to_string(shape)), value_(shape) {}
+  ParameterValue(const PlacementInfo& placement) : name_(placement.name), value_(placement) {}
+
+  template <class Enum, std::enable_if_t<std::is_enum_v<Enum>, int> = 0>
+  ParameterValue(std::string name, Enum value) : name_(std::move(name)), value_(static_cast<int>(value)) {}
+
+  /// A name alone, as a file of results holds it.
+  ParameterValue(std::string name) : name_(std::move(name)) {}
+  ParameterValue(const char* name) : name_(name) {}
+
+  const std::string& name() const { return name_; }
+  bool empty() const { return name_.empty(); }
+
+  template <class T>
+  bool holds() const {
+    return std::holds_alternative<T>(value_);
+  }
+
+  /// Throws std::bad_variant_access if the value has another type.
+  template <class T>
+  T as() const {
+    return static_cast<T>(std::get<std::conditional_t<std::is_enum_v<T>, int, T>>(value_));
+  }
+
+  friend bool operator==(const ParameterValue& a, const ParameterValue& b) { return a.name_ == b.name_; }
+  friend bool operator!=(const ParameterValue& a, const ParameterValue& b) { return a.name_ != b.name_; }
+  friend bool operator<(const ParameterValue& a, const ParameterValue& b) { return a.name_ < b.name_; }
+
+ private:
+  std::string name_;
+  std::variant<std::monostate, int, TeamShape, PlacementInfo> value_;
+};
+
+/// One way to run a kernel: a value for each parameter that changes its speed but not its result. `placement` comes
+/// first, and `team` is left out for the default shape.
+struct Candidate {
+  using Parameter = std::pair<std::string, ParameterValue>;
+  std::vector<Parameter> parameters;
+
+  Candidate() = default;
+  Candidate(std::initializer_list<Parameter> list) : parameters(list) {}
+
+  /// Empty if there is no such parameter.
+  const ParameterValue& operator[](std::string_view parameter) const;
+
+  /// A copy with one parameter set. An empty value removes the parameter.
+  Candidate with(const std::string& parameter, const ParameterValue& value) const;
+
+  PlacementInfo placement() const;
+  TeamShape shape() const;
+
+  bool operator==(const Candidate& other) const { return parameters == other.parameters; }
+  bool operator!=(const Candidate& other) const { return parameters != other.parameters; }
+  bool operator<(const Candidate& other) const { return parameters < other.parameters; }
+};
+
+/// As the tuning cache spells it: "scratch team_size=256 items_per_thread=16", "global width=8".
+std::string to_string(const Candidate& candidate);
+
+/// Whether a launch can use a placement.
+struct Support {
+  enum class Status {
+    ok,
+    same_as,  ///< It runs, as the placement named in `same_as`.
+    skipped   ///< A launch would throw UnsupportedLaunch, with `reason`.
+  };
+  Status status = Status::ok;
+  std::string_view same_as = {};
+  std::string reason = {};
+
+  explicit operator bool() const { return status != Status::skipped; }
+};
+
+/// A candidate that has been checked against one launch.
+struct CheckedCandidate : Candidate {
+  Support support = {};
+  int kernel = 0;          ///< The position of its placement in AllPlacements.
+  bool replayable = true;  ///< Of the placements that its tables really get; see PlacementInfo.
+};
+
+}  // namespace perch
