@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "arrays/ending.hpp"
-#include "arrays/npy.hpp"
-#include "arrays/text_source.hpp"
+#include "arrays/file_spec.hpp"
+#include "arrays/strings.hpp"
 
 namespace perch::app {
 namespace {

@@ -6,6 +6,8 @@
 
 namespace perch::app {
 
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+
 /// What the first bytes of a file show it to be.
 struct Content {
   enum class Kind { unknown, text, npy, png, pnm, jpeg, bmp, fasta, fastq, compressed, foreign };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <optional>
@@ -9,6 +10,8 @@
 #include <variant>
 #include <vector>
 
+#include <perch/engine/names.hpp>
+
 #include "model/array.hpp"
 #include "model/file_traits.hpp"
 
@@ -16,6 +19,14 @@ namespace perch::app {
 
 enum class FileFormat { npy, text, c, raw, image, fasta, pqr };
 inline constexpr std::array<std::string_view, 7> file_format_names{"npy", "text", "c", "raw", "image", "fasta", "pqr"};
+
+inline constexpr std::int64_t max_text_bytes = 64 << 20;
+
+/// Whether a file's ending is one of these, in any letter case.
+inline bool has_ending(const std::filesystem::path& path, std::initializer_list<std::string_view> endings) {
+  const std::string ending = path.extension().string();
+  return std::any_of(endings.begin(), endings.end(), [&](auto known) { return engine::same_name(ending, known); });
+}
 
 /// A column of a text table: its number from 0, or its name in the header.
 using Column = std::variant<std::int64_t, std::string>;

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "arrays/elements.hpp"
 #include "arrays/shape.hpp"
-#include "arrays/zipf.hpp"
 #include "model/error.hpp"
 
 namespace perch::app {
@@ -35,6 +36,56 @@ std::array<Draw, Count> group_draws(std::uint64_t seed, std::uint64_t group) {
   }
   return draws;
 }
+
+/// Scales random bits to [0, last].
+std::uint64_t scale_bits(std::uint64_t bits, std::uint64_t last) {
+  return static_cast<std::uint64_t>((static_cast<__uint128_t>(bits) * last + bits) >> 64);
+}
+
+/// Draws k from [0, last] with a probability in proportion to (k + 1)^-exponent. Beyond the first few thousand values,
+/// neighbours within a thousandth of each other share a bucket and a probability, so any range takes little memory.
+class Zipf {
+ public:
+  Zipf(std::uint64_t last, double exponent) {
+    std::vector<double> sums;
+    for (std::uint64_t first = 0;; first += buckets_.back().more + 1) {
+      const std::uint64_t more = std::min(first / 2048, last - first);
+      const double middle = static_cast<double>(first) + static_cast<double>(more) / 2;
+      // Rounding to float hides the last bits of pow, in which libraries differ.
+      const auto weight = static_cast<float>(static_cast<double>(more + 1) * std::pow(middle + 1, -exponent));
+      sums.push_back((sums.empty() ? 0 : sums.back()) + weight);
+      buckets_.push_back({first, more, ~std::uint64_t{0}});
+      if (more == last - first) break;
+    }
+    for (std::size_t at = 0; sums[at] / sums.back() < 1; ++at) {
+      buckets_[at].last_bits = static_cast<std::uint64_t>(sums[at] / sums.back() * 0x1p64);
+    }
+    std::uint32_t at = 0;
+    for (std::uint64_t leading = 0; leading < 1U << guide_bits; ++leading) {
+      while (leading << (64 - guide_bits) > buckets_[at].last_bits) ++at;
+      guide_.push_back(at);
+    }
+  }
+
+  std::uint64_t draw(std::uint64_t bits) const {
+    std::size_t at = guide_[bits >> (64 - guide_bits)];
+    while (bits > buckets_[at].last_bits) ++at;
+    // An odd multiplier spreads the bits that chose the bucket over its values.
+    return buckets_[at].first + scale_bits(bits * 0x9e3779b97f4a7c15, buckets_[at].more);
+  }
+
+ private:
+  static constexpr int guide_bits = 14;
+
+  struct Bucket {
+    std::uint64_t first;
+    std::uint64_t more;       ///< Its values beyond the first.
+    std::uint64_t last_bits;  ///< The cumulative probability, over 2^64.
+  };
+
+  std::vector<Bucket> buckets_;
+  std::vector<std::uint32_t> guide_;  ///< Where the search starts, by the leading bits.
+};
 
 class GeneratedArray : public Array {
  public:

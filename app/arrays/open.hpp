@@ -13,4 +13,8 @@ inline ArrayPtr open_array(const FileSpec& spec) { return open_file(spec).array;
 /// "gamma.csv as text, int64 [256], skipped line 1"
 std::string reading_text(const Reading& reading);
 
+/// The array of an inline list: int64 (uint64 if needed) or float64, unless there is a dtype.
+ArrayPtr array_from_tokens(const std::vector<std::string>& numbers, Shape shape, std::optional<DType> dtype,
+                           const std::string& origin);
+
 }  // namespace perch::app

@@ -5,7 +5,6 @@
 #include "arrays/convert.hpp"
 #include "arrays/generate.hpp"
 #include "arrays/open.hpp"
-#include "arrays/text.hpp"
 #include "deck/paths.hpp"
 
 namespace perch::app {

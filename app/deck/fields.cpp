@@ -6,7 +6,6 @@
 
 #include "arrays/file_spec.hpp"
 #include "arrays/generate.hpp"
-#include "arrays/text_source.hpp"
 
 namespace perch::app {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "arrays/npy.hpp"
+#include "arrays/binary/npy.hpp"
 #include "arrays/open.hpp"
 #include "arrays/output.hpp"
 

@@ -3,8 +3,9 @@
 #include <complex>
 #include <numeric>
 
+#include "arrays/binary/npy.hpp"
+#include "arrays/content.hpp"
 #include "arrays/memory.hpp"
-#include "arrays/npy.hpp"
 #include "arrays/open.hpp"
 #include "arrays/output.hpp"
 #include "arrays/values.hpp"

@@ -1,5 +1,5 @@
+#include "arrays/binary/npy.hpp"
 #include "arrays/memory.hpp"
-#include "arrays/npy.hpp"
 #include "arrays/output.hpp"
 #include "arrays/values.hpp"
 

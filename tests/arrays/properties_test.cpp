@@ -1,8 +1,8 @@
 #include <rapidcheck.h>
 
+#include "arrays/binary/npy.hpp"
 #include "arrays/generate.hpp"
 #include "arrays/memory.hpp"
-#include "arrays/npy.hpp"
 #include "arrays/open.hpp"
 #include "arrays/output.hpp"
 #include "arrays/values.hpp"

@@ -1,5 +1,3 @@
-#include "arrays/text.hpp"
-
 #include <complex>
 
 #include "arrays/values.hpp"

@@ -6,9 +6,9 @@
 
 #include "arrays/blocks.hpp"
 #include "arrays/elements.hpp"
-#include "arrays/ending.hpp"
+#include "arrays/file_spec.hpp"
 #include "arrays/memory.hpp"
-#include "arrays/png.hpp"
+#include "arrays/output.hpp"
 
 namespace perch::app {
 namespace {

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "arrays/file_spec.hpp"
+#include "arrays/scan/comments.hpp"
+#include "arrays/scan/text_file.hpp"
+#include "arrays/strings.hpp"
+
+namespace perch::app {
+
+/// One pass over the words, brackets and strings of code. Of the preprocessor's lines, only those that would change a
+/// list are tokens.
+class TokenCursor {
+ public:
+  enum class Kind { word, mark, string, directive, end };
+
+  /// Starts on the first token. `is_source` if the file is known to be C.
+  TokenCursor(const TextFile& file, const FileSpec& spec, bool is_source);
+  TokenCursor(const TokenCursor&) = delete;
+  TokenCursor& operator=(const TokenCursor&) = delete;
+
+  void advance();
+
+  Kind kind() const { return kind_; }
+  std::string_view text() const { return text_; }
+  std::string_view rest_of_line() const { return rest_; }
+  int line() const { return line_.number(); }
+  std::int64_t index() const { return index_; }
+
+  /// One of `{ } [ ] ( ) , ; =`, or 0.
+  char mark() const { return kind_ == Kind::mark ? text_.front() : '\0'; }
+
+  /// Whether the word is a macro that only gives a number its type, as UINT64_C does.
+  bool is_constant_macro(std::string_view word) const;
+
+  /// The number that a macro above stands for.
+  std::optional<std::int64_t> macro_value(std::string_view word) const;
+
+ private:
+  bool next_line();
+  void define(std::string_view definition);
+
+  CodeCursor line_;
+  const std::string& wanted_;
+  std::string rewritten_;
+  std::string_view rest_;
+  Kind kind_ = Kind::end;
+  std::string_view text_;
+  std::int64_t index_ = -1;
+  std::map<std::string, std::optional<std::int64_t>, std::less<>> values_;  ///< Nothing if definitions disagree.
+  std::map<std::string, bool, std::less<>> functions_;                      ///< Whether each is a constant macro.
+};
+
+/// The type that one of C's own constant macros names: uint64 for UINT64_C.
+std::optional<DType> constant_macro_type(std::string_view word);
+
+inline bool is_identifier_part(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+
+}  // namespace perch::app

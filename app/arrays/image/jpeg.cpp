@@ -1,0 +1,198 @@
+#include "arrays/image/codecs.hpp"
+
+#include <fmt/format.h>
+#include <libexif/exif-data.h>
+
+#include <algorithm>
+#include <array>
+#include <csetjmp>
+#include <cstdio>
+#include <exception>
+
+// jpeglib.h needs <cstdio>, and jerror.h needs jpeglib.h.
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#include "arrays/image/pixels.hpp"
+#include "arrays/memory.hpp"
+#include "model/error.hpp"
+
+namespace perch::app {
+namespace {
+
+/// libjpeg's state for one file. It reports an error by a long jump, which must cross no destructor and no catch.
+class JpegSession {
+ public:
+  explicit JpegSession(const InputFile& file) : file_(file), block_(1 << 16) {
+    jpeg.err = jpeg_std_error(&errors_);
+    jpeg.client_data = this;
+    errors_.error_exit = on_error;
+    errors_.emit_message = on_message;
+    source_.init_source = source_.term_source = [](j_decompress_ptr) {};
+    source_.fill_input_buffer = on_empty;
+    source_.skip_input_data = on_skip;
+    source_.resync_to_restart = jpeg_resync_to_restart;
+    progress_.progress_monitor = on_progress;
+    run([this] { jpeg_create_decompress(&jpeg); });
+    jpeg.src = &source_;
+    jpeg.progress = &progress_;
+  }
+  JpegSession(const JpegSession&) = delete;
+  JpegSession& operator=(const JpegSession&) = delete;
+  ~JpegSession() { jpeg_destroy_decompress(&jpeg); }
+
+  /// Runs calls to libjpeg, which must make no object with a destructor, and throws what went wrong in them.
+  template <class Calls>
+  void run(const Calls& calls) {
+    if (setjmp(jump_) == 0) return calls();
+    if (failure_) std::rethrow_exception(failure_);
+    if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+    std::array<char, JMSG_LENGTH_MAX> message{};
+    errors_.format_message(reinterpret_cast<j_common_ptr>(&jpeg), message.data());
+    const bool unsupported = errors_.msg_code == JERR_BAD_PRECISION || errors_.msg_code == JERR_SOF_UNSUPPORTED;
+    throw InputError(fmt::format(
+        "{}: is {}: {}", file_.name(),
+        unsupported ? "a kind of JPEG image that must be converted to PNG" : "a damaged JPEG image", message.data()));
+  }
+
+  jpeg_decompress_struct jpeg{};
+
+ private:
+  template <class State>
+  static JpegSession& of(State* state) {
+    return *static_cast<JpegSession*>(state->client_data);
+  }
+
+  /// Keeps what `action` throws from passing through libjpeg.
+  template <class Action>
+  void guarded(const Action& action) {
+    try {
+      return action();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    std::longjmp(jump_, 1);
+  }
+
+  [[noreturn]] static void on_error(j_common_ptr state) { std::longjmp(of(state).jump_, 1); }
+
+  /// After most warnings libjpeg makes pixels up. Cameras cause these three, which leave the pixels right.
+  static void on_message(j_common_ptr state, int level) {
+    const int code = state->err->msg_code;
+    if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL)
+      on_error(state);
+  }
+
+  /// A scan of a few bytes can cost a pass over all pixels.
+  static void on_progress(j_common_ptr state) {
+    constexpr int most_scans = 256;
+    JpegSession& session = of(state);
+    if (session.jpeg.input_scan_number <= most_scans) return;
+    session.guarded([&] {
+      throw InputError(
+          fmt::format("{}: is past the limit of {} scans in a JPEG image", session.file_.name(), +most_scans));
+    });
+  }
+
+  static boolean on_empty(j_decompress_ptr state) {
+    of(state).guarded([&] { of(state).refill(); });
+    return TRUE;
+  }
+
+  static void on_skip(j_decompress_ptr state, long bytes) {
+    JpegSession& session = of(state);
+    if (bytes <= 0) return;
+    const std::size_t held = std::min<std::size_t>(bytes, session.source_.bytes_in_buffer);
+    session.source_.next_input_byte += held;
+    session.source_.bytes_in_buffer -= held;
+    session.offset_ += bytes - static_cast<std::int64_t>(held);
+  }
+
+  void refill() {
+    const auto bytes = std::min(static_cast<std::int64_t>(block_.size()), file_.size() - offset_);
+    if (bytes <= 0) throw InputError(file_.name() + ": is truncated: the JPEG image does not end");
+    file_.read(offset_, block_.data(), bytes);
+    offset_ += bytes;
+    source_.next_input_byte = block_.data();
+    source_.bytes_in_buffer = bytes;
+  }
+
+  const InputFile& file_;
+  std::vector<JOCTET> block_;
+  std::int64_t offset_ = 0;
+  jpeg_error_mgr errors_{};
+  jpeg_source_mgr source_{};
+  jpeg_progress_mgr progress_{};
+  std::jmp_buf jump_{};
+  std::exception_ptr failure_;
+};
+
+/// Exif's tag 274: 1 if the image is stored upright, and up to 8.
+int exif_orientation(const jpeg_decompress_struct& jpeg) {
+  for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
+    const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
+        exif_data_new_from_data(marker->data, marker->data_length), exif_data_unref);
+    if (!exif) throw std::bad_alloc();
+    const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+    if (entry == nullptr || entry->size < 2) continue;
+    const ExifByteOrder order = exif_data_get_byte_order(exif.get());
+    const ExifLong value = entry->format == EXIF_FORMAT_LONG && entry->size >= 4 ? exif_get_long(entry->data, order)
+                                                                                 : exif_get_short(entry->data, order);
+    return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
+  }
+  return 1;
+}
+
+/// Where the stored pixels go in the upright image: pixel x of row y at `corner + y * down + x * across`.
+struct Upright {
+  std::int64_t height, width, corner, down, across;
+};
+
+Upright upright(int orientation, std::int64_t height, std::int64_t width) {
+  const bool transposed = orientation > 4;
+  const bool reversed_x = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+  const bool reversed_y = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  const std::int64_t down = transposed ? 1 : width;
+  const std::int64_t across = transposed ? height : 1;
+  return {transposed ? width : height, transposed ? height : width,
+          (reversed_y ? (height - 1) * down : 0) + (reversed_x ? (width - 1) * across : 0), reversed_y ? -down : down,
+          reversed_x ? -across : across};
+}
+
+}  // namespace
+
+Reading read_jpeg(const InputFile& file) {
+  JpegSession session(file);
+  jpeg_decompress_struct& jpeg = session.jpeg;
+  session.run([&] {
+    jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xffff);
+    jpeg_read_header(&jpeg, TRUE);
+  });
+  image_shape(jpeg.image_height, jpeg.image_width, 1, file.name());
+  if (jpeg.out_color_space == JCS_UNKNOWN) throw InputError(file.name() + ": is a JPEG image with unknown channels");
+  const int orientation = exif_orientation(jpeg);
+  const Upright place = upright(orientation, jpeg.image_height, jpeg.image_width);
+  const int stored = jpeg.num_components;
+  const int channels = std::min(stored, 3);
+  const Shape shape = image_shape(place.height, place.width, channels, file.name());
+
+  session.run([&] { jpeg_start_decompress(&jpeg); });
+  Buffer pixels = allocate_host(element_count(shape), file.name());
+  std::vector<JSAMPLE> row(std::size_t{jpeg.image_width} * stored);
+  for (std::int64_t y = 0; y < jpeg.image_height; ++y) {
+    JSAMPROW from = row.data();
+    session.run([&] { jpeg_read_scanlines(&jpeg, &from, 1); });
+    for (std::int64_t x = 0; x < jpeg.image_width; ++x, from += stored) {
+      std::byte* to = pixels.get() + (place.corner + y * place.down + x * place.across) * channels;
+      // CMYK is stored inverted, so a colour is its ink's sample times the black's.
+      for (int c = 0; c < channels; ++c) to[c] = std::byte(stored == 4 ? (from[c] * from[3] + 127) / 255 : from[c]);
+    }
+  }
+  session.run([&] { jpeg_finish_decompress(&jpeg); });
+  Reading reading = image_reading(array_from_pixels(DType::uint8, shape, std::move(pixels), file.name()), "JPEG");
+  if (orientation != 1) reading.remark = fmt::format("turned upright from Exif orientation {}", orientation);
+  return reading;
+}
+
+}  // namespace perch::app

@@ -1,0 +1,84 @@
+#include "arrays/image/pixels.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "arrays/memory.hpp"
+#include "model/error.hpp"
+
+namespace perch::app {
+namespace {
+
+class PixelArray : public Array {
+ public:
+  PixelArray(DType dtype, Shape shape, Buffer pixels, std::string origin)
+      : Array(dtype, std::move(shape), std::move(origin)), pixels_(std::move(pixels)) {}
+
+  void read(Span elements, void* out) const override {
+    const int size = size_of(dtype());
+    std::copy_n(pixels_.get() + elements.first * size, elements.count * size, static_cast<std::byte*>(out));
+  }
+
+ private:
+  Buffer pixels_;
+};
+
+}  // namespace
+
+Shape image_shape(std::int64_t height, std::int64_t width, int channels, const std::string& origin) {
+  if (height < 1 || width < 1) throw InputError(origin + ": an image needs at least one pixel");
+  if (std::max(height, width) > max_image_side || height * width > max_image_pixels) {
+    throw InputError(
+        fmt::format("{}: {} by {} pixels are past the limit for an image, which is {} in all and {} on a "
+                    "side; use .npy, which has none",
+                    origin, width, height, max_image_pixels, max_image_side));
+  }
+  return channels == 1 ? Shape{height, width} : Shape{height, width, channels};
+}
+
+ArrayPtr array_from_pixels(DType dtype, Shape shape, Buffer pixels, const std::string& origin) {
+  return std::make_shared<PixelArray>(dtype, std::move(shape), std::move(pixels), origin);
+}
+
+Reading image_reading(ArrayPtr pixels, std::string format, int white) {
+  const int channels = pixels->shape().size() == 3 ? static_cast<int>(pixels->shape()[2]) : 1;
+  return {std::move(pixels), std::move(format), "", {channels, white}};
+}
+
+Reading indexed_reading(Buffer indices, const Shape& shape, const ColourMap& map, const FileSpec& spec,
+                        std::string format) {
+  const std::string origin = spec.path.string();
+  const std::optional<Palette> choice = spec.palette ? spec.palette : spec.default_palette;
+  if (!choice) {
+    throw InputError(
+        fmt::format("{}: is an indexed image; say what is meant, as in {{file: {}, palette: indices}} for "
+                    "the labels of a mask, or palette: colours for a picture",
+                    origin, spec.path.filename().string()));
+  }
+  if (*choice == Palette::indices) {
+    return {array_from_pixels(DType::uint8, shape, std::move(indices), origin),
+            std::move(format),
+            "the indices of its palette",
+            {1, 0, true}};
+  }
+  const std::int64_t count = element_count(shape);
+  const int colours = static_cast<int>(map.samples.size()) / map.channels;
+  Buffer pixels = allocate_host(count * map.channels, origin);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const int index = std::to_integer<int>(indices.get()[i]);
+    if (index >= colours) {
+      throw InputError(
+          fmt::format("{}: is a damaged {} image: a pixel has the index {}, but its palette has {} colours", origin,
+                      format, index, colours));
+    }
+    std::copy_n(&map.samples[index * map.channels], map.channels,
+                reinterpret_cast<std::uint8_t*>(pixels.get()) + i * map.channels);
+  }
+  return {array_from_pixels(DType::uint8, image_shape(shape[0], shape[1], map.channels, origin), pixels, origin),
+          std::move(format),
+          "the colours of its palette",
+          {map.channels, 255, true}};
+}
+
+}  // namespace perch::app

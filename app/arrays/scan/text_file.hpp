@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "arrays/input_file.hpp"
+
+namespace perch::app {
+
+/// A text file in UTF-8 or UTF-16. Readers pass over its lines as often as they need, so it is never held in memory.
+class TextFile {
+ public:
+  /// The first `skip` lines have no say in how the others are read. Throws InputError if the file is no text.
+  TextFile(InputFile file, int skip);
+
+  const std::string& name() const { return file_.name(); }
+  bool has_brackets() const { return has_brackets_; }
+
+ private:
+  friend class LineCursor;
+
+  /// Appends the next block in UTF-8, and moves `offset` past it.
+  void decode(std::int64_t& offset, std::string& text) const;
+  bool no_break_spaces_mark_thousands(int skip) const;
+
+  InputFile file_;
+  const char* utf16_ = nullptr;  ///< iconv's name for the encoding, unless it is UTF-8.
+  bool has_brackets_ = false;
+  std::string_view between_digits_ = "\xc2\xa0";  ///< What a no-break space between digits becomes.
+};
+
+struct KeptLine {
+  std::string text;
+  int number = 0;  ///< 0 if there is no such line.
+};
+
+/// One pass over the lines of a file, with typographic signs and spaces made plain.
+class LineCursor {
+ public:
+  explicit LineCursor(const TextFile& file) : file_(file) {}
+
+  bool next();
+
+  /// Without its end. Valid until next().
+  std::string_view text() const { return text_; }
+  int number() const { return number_; }
+
+ private:
+  bool refill();
+
+  const TextFile& file_;
+  std::int64_t offset_ = 0;
+  std::string buffer_;
+  std::size_t start_ = 0;  ///< Of the next line in the buffer.
+  bool after_return_ = false;
+  std::string plain_;
+  std::string_view text_;
+  int number_ = 0;
+};
+
+}  // namespace perch::app
