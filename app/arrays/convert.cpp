@@ -1,13 +1,11 @@
 #include "arrays/convert.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "arrays/elements.hpp"
+#include "arrays/errors.hpp"
 #include "arrays/memory.hpp"
 #include "arrays/shape.hpp"
-#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
@@ -62,13 +60,12 @@ class ConvertedArray : public Array {
       if (step > 1) std::fill_n(values, piece.count * step, zero);
       for (std::int64_t i = 0; i < piece.count * parts; ++i) {
         if (!narrow_to(wide[i], values[i * step]) || (to_bool && wide[i] > 1)) {
-          throw InputError(fmt::format("{}: element {} is {}, which {} cannot hold", origin(), piece.first + i / parts,
-                                       wide[i], info(dtype()).name));
+          throw error_in(origin(), "element {} is {}, which {} cannot hold", piece.first + i / parts, wide[i],
+                         info(dtype()).name);
         }
         if (integers_ == Integers::exact && was_rounded(wide[i], values[i * step])) {
-          throw InputError(
-              fmt::format("{0}: element {1} is {2}, which {3} would round; to allow that, add `dtype: {3}`", origin(),
-                          piece.first + i, wide[i], info(dtype()).name));
+          throw error_in(origin(), "element {0} is {1}, which {2} would round; to allow that, add `dtype: {2}`",
+                         piece.first + i, wide[i], info(dtype()).name);
         }
       }
     });
@@ -99,7 +96,7 @@ class ReshapedArray : public Array {
 ArrayPtr convert(ArrayPtr array, DType dtype, Integers integers) {
   if (array->dtype() == dtype) return array;
   if (parts_of(array->dtype()) > parts_of(dtype)) {
-    throw InputError(fmt::format("{}: holds complex numbers, which {} cannot hold", array->origin(), info(dtype).name));
+    throw error_in(array->origin(), "holds complex numbers, which {} cannot hold", info(dtype).name);
   }
   return std::make_shared<ConvertedArray>(std::move(array), dtype, integers);
 }
@@ -107,16 +104,15 @@ ArrayPtr convert(ArrayPtr array, DType dtype, Integers integers) {
 ArrayPtr reshape(ArrayPtr array, Shape shape) {
   if (array->shape() == shape) return array;
   if (checked_bytes(array->dtype(), shape, array->origin()) != array->bytes()) {
-    throw InputError(fmt::format("{}: has {} elements, but the shape {} needs {}", array->origin(), array->size(),
-                                 shape_text(shape), element_count(shape)));
+    throw error_in(array->origin(), "has {} elements, but the shape {} needs {}", array->size(), shape_text(shape),
+                   element_count(shape));
   }
   return std::make_shared<ReshapedArray>(std::move(array), std::move(shape));
 }
 
 ArrayPtr transpose(const Array& array) {
   const Shape& shape = array.shape();
-  if (shape.size() != 2)
-    throw InputError(fmt::format("{}: is {}, but transpose takes two axes", array.origin(), shape_text(shape)));
+  if (shape.size() != 2) throw error_in(array.origin(), "is {}, but transpose takes two axes", shape_text(shape));
   const Buffer stored = allocate_host(array.bytes(), array.origin());
   read_parallel(array, {0, array.size()}, stored.get());
   std::vector<std::byte> bytes(array.bytes());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 #include <string_view>
 
@@ -17,8 +19,16 @@ inline std::string excerpt(std::string_view text) {
   return '"' + shown + (text.size() > most ? "...\"" : "\"");
 }
 
-inline InputError error_at(const std::string& origin, int line, const std::string& cause) {
-  return {Location{origin, line}, "", cause};
+/// "origin:line: cause", where `cause` is a format string for fmt. Lines count from 1; 0 is left out.
+template <class... Args>
+InputError error_at(const std::string& origin, int line, const char* cause, const Args&... args) {
+  return {Location{origin, line}, "", fmt::vformat(cause, fmt::make_format_args(args...))};
+}
+
+/// "origin: cause", for an error that has no line.
+template <class... Args>
+InputError error_in(const std::string& origin, const char* cause, const Args&... args) {
+  return error_at(origin, 0, cause, args...);
 }
 
 }  // namespace perch::app

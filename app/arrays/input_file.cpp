@@ -9,7 +9,7 @@
 #include <mutex>
 #include <system_error>
 
-#include "model/error.hpp"
+#include "arrays/errors.hpp"
 
 namespace perch::app {
 namespace {
@@ -32,10 +32,10 @@ InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
   struct stat status {};
   if (!opened || fstat(opened.get(), &status) != 0) {
     const std::string cause = std::generic_category().message(errno);
-    throw InputError(name_ + ": cannot open: " + cause);
+    throw error_in(name_, "cannot open: {}", cause);
   }
-  if (S_ISDIR(status.st_mode)) throw InputError(name_ + ": is a folder, not a file");
-  if (!S_ISREG(status.st_mode)) throw InputError(name_ + ": is a pipe or a device; save its content to a file first");
+  if (S_ISDIR(status.st_mode)) throw error_in(name_, "is a folder, not a file");
+  if (!S_ISREG(status.st_mode)) throw error_in(name_, "is a pipe or a device; save its content to a file first");
   size_ = status.st_size;
   modified_ = status.st_mtim;
   descriptor_ = share_descriptor(std::move(opened), status);
@@ -73,6 +73,6 @@ bool ByteCursor::refill() {
   return true;
 }
 
-void ByteCursor::refuse() const { throw InputError(file_.name() + ": is truncated: " + truncated_); }
+void ByteCursor::refuse() const { throw error_in(file_.name(), "is truncated: {}", truncated_); }
 
 }  // namespace perch::app

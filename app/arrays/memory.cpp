@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <thread>
 
+#include "arrays/errors.hpp"
 #include "arrays/in_parallel.hpp"
 #include "arrays/shape.hpp"
-#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
@@ -31,8 +31,8 @@ class MemoryArray : public Array {
 
 ArrayPtr array_from_bytes(DType dtype, Shape shape, std::vector<std::byte> bytes, std::string origin) {
   if (checked_bytes(dtype, shape, origin) != static_cast<std::int64_t>(bytes.size())) {
-    throw InputError(fmt::format("{}: {} bytes are not an array of {} with shape {}", origin, bytes.size(),
-                                 info(dtype).name, shape_text(shape)));
+    throw error_in(origin, "{} bytes are not an array of {} with shape {}", bytes.size(), info(dtype).name,
+                   shape_text(shape));
   }
   return std::make_shared<MemoryArray>(dtype, std::move(shape), std::move(bytes), std::move(origin));
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/error.hpp"
+#include "arrays/errors.hpp"
 
 namespace perch::app {
 
@@ -14,15 +14,15 @@ std::string shape_text(const Shape& shape) {
 
 std::int64_t checked_bytes(DType dtype, const Shape& shape, const std::string& origin) {
   if (shape.size() > max_rank) {
-    throw InputError(origin + ": the shape has more than " + std::to_string(max_rank) + " axes");
+    throw error_in(origin, "the shape has more than {} axes", max_rank);
   }
   // Leaves room to convert to the widest type, and to add up a few such sizes.
   constexpr std::int64_t max_elements = std::int64_t{1} << 56;
   std::int64_t product = 1;  // Without the zeros, so that every partial product is safe too.
   for (const std::int64_t extent : shape) {
-    if (extent < 0) throw InputError(origin + ": the shape " + shape_text(shape) + " has a negative extent");
+    if (extent < 0) throw error_in(origin, "the shape {} has a negative extent", shape_text(shape));
     if (extent > max_elements / product) {
-      throw InputError(origin + ": the shape " + shape_text(shape) + " is too large; the limit is 2^56 elements");
+      throw error_in(origin, "the shape {} is too large; the limit is 2^56 elements", shape_text(shape));
     }
     product *= std::max<std::int64_t>(extent, 1);
   }

@@ -55,15 +55,19 @@ class HeaderParser {
   }
 
   void read_type() {
-    if (next_is("[")) refuse("holds a structured array; save one field of it, as in numpy.save(path, a['name'])");
+    if (next_is("["))
+      throw error_in(origin_, "holds a structured array; save one field of it, as in numpy.save(path, a['name'])");
     std::string_view code = quoted();
     const char order = code.find_first_of("<>|=") == 0 ? code.front() : '\0';
     if (order != '\0') code.remove_prefix(1);
-    if (code.find('O') == 0) refuse("holds Python objects; save numbers, as in numpy.save(path, a.astype('float64'))");
+    if (code.find('O') == 0)
+      throw error_in(origin_, "holds Python objects; save numbers, as in numpy.save(path, a.astype('float64'))");
     const auto* type = std::find_if(dtypes.begin(), dtypes.end(), [&](const auto& t) { return type_code(t) == code; });
     if (type == dtypes.end()) {
-      refuse("holds the type " + excerpt(code) +
-             ", which is not supported; convert it to bool, an integer, float or complex type with astype()");
+      throw error_in(origin_,
+                     "holds the type {}, which is not supported; convert it to bool, an integer, float or complex type "
+                     "with astype()",
+                     excerpt(code));
     }
     storage_.dtype = type->dtype;
     storage_.swapped = (order == '<' || order == '>') && order != native_order;
@@ -106,9 +110,8 @@ class HeaderParser {
     if (!take(word)) damaged(excerpt(word));
   }
 
-  [[noreturn]] void refuse(const std::string& cause) const { throw InputError(origin_ + ": " + cause); }
   [[noreturn]] void damaged(const std::string& expected) const {
-    refuse("the .npy header is damaged: expected " + expected + " at " + excerpt(rest_));
+    throw error_in(origin_, "the .npy header is damaged: expected {} at {}", expected, excerpt(rest_));
   }
 
   std::string_view rest_;
@@ -132,26 +135,26 @@ std::string npy_header(DType dtype, const Shape& shape) {
 ArrayPtr open_npy(const InputFile& file) {
   const std::string& origin = file.name();
   const std::string start = file.start(max_npy_header_bytes);
-  const auto refusal = [&](const std::string& cause) { return InputError(origin + ": " + cause); };
   const auto byte = [&](std::size_t at) -> std::size_t {
-    if (at >= start.size()) throw refusal("is truncated: it ends within the .npy header");
+    if (at >= start.size()) throw error_in(origin, "is truncated: it ends within the .npy header");
     return static_cast<unsigned char>(start[at]);
   };
-  if (start.empty()) throw refusal("is empty");
+  if (start.empty()) throw error_in(origin, "is empty");
   if (starts_with(start, "PK")) {
-    throw refusal("is a .npz or zip archive; save one array of it, as in numpy.save('a.npy', numpy.load(path)['a'])");
+    throw error_in(origin,
+                   "is a .npz or zip archive; save one array of it, as in numpy.save('a.npy', numpy.load(path)['a'])");
   }
-  if (!starts_with(start, npy_magic)) throw refusal("is not a .npy file; write it with numpy.save");
+  if (!starts_with(start, npy_magic)) throw error_in(origin, "is not a .npy file; write it with numpy.save");
 
   const std::size_t version = byte(6);
   if (version < 1 || version > 3 || byte(7) != 0) {
-    throw refusal(fmt::format("has .npy version {}.{}; versions 1.0, 2.0 and 3.0 are supported", version, byte(7)));
+    throw error_in(origin, "has .npy version {}.{}; versions 1.0, 2.0 and 3.0 are supported", version, byte(7));
   }
   const std::size_t prefix = version == 1 ? 10 : 12;
   std::size_t length = 0;
   for (std::size_t at = prefix; at-- > 8;) length = length << 8 | byte(at);
   if (prefix + length > max_npy_header_bytes) {
-    throw refusal(fmt::format("claims a .npy header of {} bytes; the limit is {}", length, max_npy_header_bytes));
+    throw error_in(origin, "claims a .npy header of {} bytes; the limit is {}", length, max_npy_header_bytes);
   }
   byte(prefix + length - 1);
 

@@ -1,13 +1,11 @@
 #include "arrays/binary/stored.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
 #include "arrays/elements.hpp"
+#include "arrays/errors.hpp"
 #include "arrays/shape.hpp"
-#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
@@ -171,9 +169,9 @@ ArrayPtr open_stored(const InputFile& file, const Storage& storage, std::int64_t
   const std::int64_t needed = checked_bytes(storage.dtype, storage.shape, file.name());
   const std::int64_t found = file.size() - storage.offset - trailer;
   if (found != needed) {
-    throw InputError(fmt::format("{}: {}: {} with shape {} takes {} bytes, but it has {}", file.name(),
-                                 found < needed ? "is truncated" : "is too long", info(storage.dtype).name,
-                                 shape_text(storage.shape), needed, found));
+    throw error_in(file.name(), "{}: {} with shape {} takes {} bytes, but it has {}",
+                   found < needed ? "is truncated" : "is too long", info(storage.dtype).name, shape_text(storage.shape),
+                   needed, found);
   }
   return std::make_shared<FileArray>(file, storage);
 }

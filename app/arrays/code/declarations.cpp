@@ -264,13 +264,12 @@ Declaration named_list(const ListSurvey& found, const std::string& name, const s
   if (found.wanted.count == 1) return found.wanted.first.front();
   if (found.wanted.count > 1) {
     throw error_at(origin, found.wanted.first[1].line,
-                   fmt::format("{} is defined here and on line {}, and Perch does not follow #if or namespaces; keep "
-                               "one, or run the preprocessor first",
-                               name, found.wanted.first[0].line));
+                   "{} is defined here and on line {}, and Perch does not follow #if or namespaces; keep one, or run "
+                   "the preprocessor first",
+                   name, found.wanted.first[0].line);
   }
-  throw error_at(origin, 0,
-                 "has no array with the name " + excerpt(name) +
-                     (found.numeric.count == 0 ? "" : "; its arrays of numbers are " + found.numeric.names()));
+  throw error_in(origin, "has no array with the name {}{}", excerpt(name),
+                 found.numeric.count == 0 ? "" : "; its arrays of numbers are " + found.numeric.names());
 }
 
 }  // namespace
@@ -283,25 +282,23 @@ std::optional<Declaration> choose_list(const TextFile& file, const FileSpec& spe
   if (found.numeric.count == 0) {
     if (found.others.count == 1) return found.others.first.front();  // Reading it will tell what is wrong.
     if (!is_source) return std::nullopt;
-    throw error_at(origin, 0, "holds no initialiser of numbers, such as {1, 2, 3}");
+    throw error_in(origin, "holds no initialiser of numbers, such as {{1, 2, 3}}");
   }
   if (found.numeric.count > 1) {
     throw error_at(origin, found.numeric.first[1].line,
-                   "more follows the first list of numbers; choose one with name, or keep one in the file. They are " +
-                       found.numeric.names());
+                   "more follows the first list of numbers; choose one with name, or keep one in the file. They are {}",
+                   found.numeric.names());
   }
   const Declaration& list = found.numeric.first.front();
   if (found.others.count > 0) {
     throw error_at(origin, list.line,
-                   fmt::format("has several arrays; choose one with name. They are {}, and {}, whose values are no "
-                               "plain numbers",
-                               found.numeric.names(), found.others.names()));
+                   "has several arrays; choose one with name. They are {}, and {}, whose values are no plain numbers",
+                   found.numeric.names(), found.others.names());
   }
   if (!is_source && found.row_above > 0) {
     throw error_at(origin, found.row_above,
-                   fmt::format("this line starts with a number, and a list follows; give skip: {} if only the list is "
-                               "meant",
-                               list.line - 1));
+                   "this line starts with a number, and a list follows; give skip: {} if only the list is meant",
+                   list.line - 1);
   }
   return list;
 }

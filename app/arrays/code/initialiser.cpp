@@ -101,8 +101,8 @@ class ListParser {
 
   void end_row(std::size_t depth, std::int64_t count, int line = 0) {
     if (shape_[depth] >= 0 && shape_[depth] != count) {
-      throw error_at(origin_, line > 0 ? line : token_.line(),
-                     fmt::format("this row has {} values, but those before have {}", count, shape_[depth]));
+      throw error_at(origin_, line > 0 ? line : token_.line(), "this row has {} values, but those before have {}",
+                     count, shape_[depth]);
     }
     shape_[depth] = count;
   }
@@ -142,7 +142,7 @@ class ListParser {
   }
 
   std::string here() const { return excerpt(std::string(token_.text()).append(token_.rest_of_line().substr(0, 48))); }
-  [[noreturn]] void fail(const std::string& cause) const { throw error_at(origin_, token_.line(), cause); }
+  [[noreturn]] void fail(const std::string& cause) const { throw error_at(origin_, token_.line(), "{}", cause); }
 
   TokenCursor token_;
   const std::string& origin_;
@@ -169,13 +169,11 @@ bool fills(const Shape& written, const Shape& extents, const std::string& origin
   return !is_known(extents) || (written.size() == 1 && checked_bytes(DType::uint8, extents, origin) == written[0]);
 }
 
-std::string unfilled(const Shape& written, const Shape& extents) {
-  std::string declared;
-  for (const std::int64_t extent : extents) {
-    declared += (declared.empty() ? "" : ", ") + (extent < 0 ? ".." : std::to_string(extent));
-  }
-  return fmt::format("the array is declared as [{}], but its values have the shape {}; write them all out", declared,
-                     shape_text(written));
+std::string extents_text(const Shape& extents) {
+  std::string text;
+  for (const std::int64_t extent : extents)
+    text += (text.empty() ? "" : ", ") + (extent < 0 ? ".." : std::to_string(extent));
+  return text;
 }
 
 /// Where the value depends on a compiler, or on a type that is defined elsewhere.
@@ -183,14 +181,14 @@ void refuse_open_value(const CType& type, const Cell& cell, const std::string& o
   if (!type.is_plain_char() && (!type.is_unsigned() || type.standard())) return;
   const double value = parse_literal(cell.text, {true}).value_or(Literal()).real;
   if (type.is_plain_char() && (value > 127 || value < -128)) {
-    throw error_at(origin, cell.line,
-                   excerpt(cell.text) + " depends on whether char is signed; give dtype: int8 or dtype: uint8");
+    throw error_at(origin, cell.line, "{} depends on whether char is signed; give dtype: int8 or dtype: uint8",
+                   excerpt(cell.text));
   }
   if (!type.is_plain_char() && value < 0) {
     throw error_at(origin, cell.line,
-                   excerpt(cell.text) +
-                       " would wrap in an unsigned type whose width is not known; write what it wraps to, or give a "
-                       "signed dtype to keep it negative");
+                   "{} would wrap in an unsigned type whose width is not known; write what it wraps to, or give a "
+                   "signed dtype to keep it negative",
+                   excerpt(cell.text));
   }
 }
 
@@ -208,7 +206,7 @@ std::optional<Reading> read_initialiser(const TextFile& file, const FileSpec& sp
     ++cells.count;
     if (!spec.dtype) refuse_open_value(list.type, cell, origin);
     if (is_letter(cell.text.front()) && !parse_literal(cell.text)) {
-      throw error_at(origin, cell.line, excerpt(cell.text) + " is not a number; names and casts cannot be read");
+      throw error_at(origin, cell.line, "{} is not a number; names and casts cannot be read", excerpt(cell.text));
     }
   };
   const ListParser first(file, spec, is_source, list, observe);
@@ -219,7 +217,9 @@ std::optional<Reading> read_initialiser(const TextFile& file, const FileSpec& sp
     if (cells.shape.empty()) cells.shape = {1};
   } else if (cells.from_c) {
     if (!fills(cells.shape, list.macro_extents, origin))
-      throw error_at(origin, list.line, unfilled(cells.shape, list.macro_extents));
+      throw error_at(origin, list.line,
+                     "the array is declared as [{}], but its values have the shape {}; write them all out",
+                     extents_text(list.macro_extents), shape_text(cells.shape));
     if (is_known(list.extents) && cells.shape.size() == 1) cells.shape = list.extents;
   }
   if (cells.from_c) cells.declared = list.type.standard();

@@ -1,13 +1,11 @@
 #include "arrays/image/codecs.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstdlib>
 
+#include "arrays/errors.hpp"
 #include "arrays/image/pixels.hpp"
 #include "arrays/memory.hpp"
-#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
@@ -15,7 +13,7 @@ namespace {
 constexpr const char* bmp_truncated = "the BMP image ends before its last pixel";
 
 InputError damaged_bmp(const InputFile& file, const std::string& cause) {
-  return InputError(file.name() + ": is a damaged BMP image: " + cause);
+  return error_in(file.name(), "is a damaged BMP image: {}", cause);
 }
 
 std::uint32_t take_little_endian(ByteCursor& bytes, int count) {
@@ -101,11 +99,10 @@ BmpHeader read_bmp_header(const InputFile& file) {
   header.run_length = (compression == rle8 && bits == 8) || (compression == rle4 && bits == 4);
   const bool has_masks = (compression == masked || compression == masked_with_alpha) && !is_os2 && bits > 8;
   if (compression != none && !header.run_length && !has_masks) {
-    throw InputError(fmt::format("{}: is a BMP image of {} bits with compression {}; convert it to PNG", file.name(),
-                                 bits, compression));
+    throw error_in(file.name(), "is a BMP image of {} bits with compression {}; convert it to PNG", bits, compression);
   }
   if (bits != 1 && bits != 2 && bits != 4 && bits != 8 && bits != 16 && bits != 24 && bits != 32) {
-    throw InputError(fmt::format("{}: is a BMP image of {} bits a pixel; convert it to PNG", file.name(), bits));
+    throw error_in(file.name(), "is a BMP image of {} bits a pixel; convert it to PNG", bits);
   }
 
   if (has_masks) {
@@ -113,7 +110,7 @@ BmpHeader read_bmp_header(const InputFile& file) {
       const std::uint32_t mask = take_little_endian(bytes, 4);
       if (i == 3 && mask == 0) break;
       if (!header.masks.emplace_back(mask).is_one_run_of_up_to_8_bits())
-        throw InputError(file.name() + ": is a BMP image whose channels are not of up to 8 bits; convert it to PNG");
+        throw error_in(file.name(), "is a BMP image whose channels are not of up to 8 bits; convert it to PNG");
     }
   } else if (bits > 8) {
     const int each = bits == 16 ? 5 : 8;
@@ -205,7 +202,7 @@ Reading read_bmp(const InputFile& file, const FileSpec& spec) {
       image_shape(header.height, header.width, std::max(static_cast<int>(header.masks.size()), 1), file.name());
   const std::int64_t stored = header.height * (header.row_bytes() + header.padding()) - header.padding();
   if (!header.run_length && header.raster + stored > file.size())
-    throw InputError(file.name() + ": is truncated: " + bmp_truncated);
+    throw error_in(file.name(), "is truncated: {}", bmp_truncated);
   Buffer pixels = allocate_host(element_count(shape), file.name());
   (header.run_length ? unpack_runs : unpack_rows)(file, header, reinterpret_cast<std::uint8_t*>(pixels.get()));
   if (header.bits > 8) return image_reading(array_from_pixels(DType::uint8, shape, pixels, file.name()), "BMP");

@@ -14,9 +14,9 @@
 
 #include <jerror.h>
 
+#include "arrays/errors.hpp"
 #include "arrays/image/pixels.hpp"
 #include "arrays/memory.hpp"
-#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
@@ -51,9 +51,9 @@ class JpegSession {
     std::array<char, JMSG_LENGTH_MAX> message{};
     errors_.format_message(reinterpret_cast<j_common_ptr>(&jpeg), message.data());
     const bool unsupported = errors_.msg_code == JERR_BAD_PRECISION || errors_.msg_code == JERR_SOF_UNSUPPORTED;
-    throw InputError(fmt::format(
-        "{}: is {}: {}", file_.name(),
-        unsupported ? "a kind of JPEG image that must be converted to PNG" : "a damaged JPEG image", message.data()));
+    throw error_in(file_.name(), "is {}: {}",
+                   unsupported ? "a kind of JPEG image that must be converted to PNG" : "a damaged JPEG image",
+                   message.data());
   }
 
   jpeg_decompress_struct jpeg{};
@@ -89,10 +89,8 @@ class JpegSession {
     constexpr int most_scans = 256;
     JpegSession& session = of(state);
     if (session.jpeg.input_scan_number <= most_scans) return;
-    session.guarded([&] {
-      throw InputError(
-          fmt::format("{}: is past the limit of {} scans in a JPEG image", session.file_.name(), +most_scans));
-    });
+    session.guarded(
+        [&] { throw error_in(session.file_.name(), "is past the limit of {} scans in a JPEG image", +most_scans); });
   }
 
   static boolean on_empty(j_decompress_ptr state) {
@@ -111,7 +109,7 @@ class JpegSession {
 
   void refill() {
     const auto bytes = std::min(static_cast<std::int64_t>(block_.size()), file_.size() - offset_);
-    if (bytes <= 0) throw InputError(file_.name() + ": is truncated: the JPEG image does not end");
+    if (bytes <= 0) throw error_in(file_.name(), "is truncated: the JPEG image does not end");
     file_.read(offset_, block_.data(), bytes);
     offset_ += bytes;
     source_.next_input_byte = block_.data();
@@ -170,7 +168,7 @@ Reading read_jpeg(const InputFile& file) {
     jpeg_read_header(&jpeg, TRUE);
   });
   image_shape(jpeg.image_height, jpeg.image_width, 1, file.name());
-  if (jpeg.out_color_space == JCS_UNKNOWN) throw InputError(file.name() + ": is a JPEG image with unknown channels");
+  if (jpeg.out_color_space == JCS_UNKNOWN) throw error_in(file.name(), "is a JPEG image with unknown channels");
   const int orientation = exif_orientation(jpeg);
   const Upright place = upright(orientation, jpeg.image_height, jpeg.image_width);
   const int stored = jpeg.num_components;

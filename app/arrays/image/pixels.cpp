@@ -1,11 +1,9 @@
 #include "arrays/image/pixels.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "arrays/errors.hpp"
 #include "arrays/memory.hpp"
-#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
@@ -27,12 +25,12 @@ class PixelArray : public Array {
 }  // namespace
 
 Shape image_shape(std::int64_t height, std::int64_t width, int channels, const std::string& origin) {
-  if (height < 1 || width < 1) throw InputError(origin + ": an image needs at least one pixel");
+  if (height < 1 || width < 1) throw error_in(origin, "an image needs at least one pixel");
   if (std::max(height, width) > max_image_side || height * width > max_image_pixels) {
-    throw InputError(
-        fmt::format("{}: {} by {} pixels are past the limit for an image, which is {} in all and {} on a "
-                    "side; use .npy, which has none",
-                    origin, width, height, max_image_pixels, max_image_side));
+    throw error_in(origin,
+                   "{} by {} pixels are past the limit for an image, which is {} in all and {} on a side; use .npy, "
+                   "which has none",
+                   width, height, max_image_pixels, max_image_side);
   }
   return channels == 1 ? Shape{height, width} : Shape{height, width, channels};
 }
@@ -51,10 +49,10 @@ Reading indexed_reading(Buffer indices, const Shape& shape, const ColourMap& map
   const std::string origin = spec.path.string();
   const std::optional<Palette> choice = spec.palette ? spec.palette : spec.default_palette;
   if (!choice) {
-    throw InputError(
-        fmt::format("{}: is an indexed image; say what is meant, as in {{file: {}, palette: indices}} for "
-                    "the labels of a mask, or palette: colours for a picture",
-                    origin, spec.path.filename().string()));
+    throw error_in(origin,
+                   "is an indexed image; say what is meant, as in {{file: {}, palette: indices}} for the labels of a "
+                   "mask, or palette: colours for a picture",
+                   spec.path.filename().string());
   }
   if (*choice == Palette::indices) {
     return {array_from_pixels(DType::uint8, shape, std::move(indices), origin),
@@ -68,9 +66,8 @@ Reading indexed_reading(Buffer indices, const Shape& shape, const ColourMap& map
   for (std::int64_t i = 0; i < count; ++i) {
     const int index = std::to_integer<int>(indices.get()[i]);
     if (index >= colours) {
-      throw InputError(
-          fmt::format("{}: is a damaged {} image: a pixel has the index {}, but its palette has {} colours", origin,
-                      format, index, colours));
+      throw error_in(origin, "is a damaged {} image: a pixel has the index {}, but its palette has {} colours", format,
+                     index, colours);
     }
     std::copy_n(&map.samples[index * map.channels], map.channels,
                 reinterpret_cast<std::uint8_t*>(pixels.get()) + i * map.channels);

@@ -7,10 +7,10 @@
 #include <exception>
 
 #include "arrays/elements.hpp"
+#include "arrays/errors.hpp"
 #include "arrays/image/pixels.hpp"
 #include "arrays/memory.hpp"
 #include "arrays/shape.hpp"
-#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
@@ -44,7 +44,7 @@ class PngSession {
     if (setjmp(png_jmpbuf(png)) == 0) return calls();
     if (failure_) std::rethrow_exception(failure_);
     if (direction_ == Direction::write) throw SystemError(name_ + ": cannot write: " + message_.data());
-    throw InputError(name_ + ": is a damaged PNG image: " + message_.data());
+    throw error_in(name_, "is a damaged PNG image: {}", message_.data());
   }
 
   png_structp png = nullptr;
@@ -94,10 +94,10 @@ void read_samples(const Array& array, Span elements, const std::string& path, st
     for (std::int64_t i = 0; i < elements.count; ++i) {
       const auto value = static_cast<Widened<T>>(values[i]);
       if (narrow_to(value, samples[i])) continue;
-      throw InputError(
-          fmt::format("{}: element {} is {}, but a PNG holds whole numbers from 0 to 65535; scale and "
-                      "round the table, or write a .npy file",
-                      path, elements.first + i, value));
+      throw error_in(path,
+                     "element {} is {}, but a PNG holds whole numbers from 0 to 65535; scale and round the table, or "
+                     "write a .npy file",
+                     elements.first + i, value);
     }
   });
 }
@@ -124,7 +124,7 @@ Reading read_png(const InputFile& file, const FileSpec& spec) {
   std::int64_t offset = 0;
   PngSession session(PngSession::Direction::read, file.name(), [&](png_bytep data, std::size_t size) {
     const auto bytes = static_cast<std::int64_t>(size);
-    if (bytes > file.size() - offset) throw InputError(file.name() + ": is truncated: the PNG image does not end");
+    if (bytes > file.size() - offset) throw error_in(file.name(), "is truncated: the PNG image does not end");
     file.read(offset, data, bytes);
     offset += bytes;
   });
@@ -169,10 +169,10 @@ Reading read_png(const InputFile& file, const FileSpec& spec) {
 
 void check_png_form(DType dtype, const Shape& shape, const std::string& path) {
   if (parts_of(dtype) == 2 || (shape.size() != 2 && (shape.size() != 3 || shape[2] < 1 || shape[2] > 4))) {
-    throw InputError(
-        fmt::format("{}: the result is {} {}, but a PNG holds whole numbers as [H, W], or as [H, W, C] "
-                    "with up to 4 channels; write a .npy file",
-                    path, info(dtype).name, shape_text(shape)));
+    throw error_in(path,
+                   "the result is {} {}, but a PNG holds whole numbers as [H, W], or as [H, W, C] with up to 4 "
+                   "channels; write a .npy file",
+                   info(dtype).name, shape_text(shape));
   }
   image_shape(shape[0], shape[1], 1, path);
 }

@@ -7,10 +7,10 @@
 
 #include "arrays/binary/stored.hpp"
 #include "arrays/blocks.hpp"
+#include "arrays/errors.hpp"
 #include "arrays/image/pixels.hpp"
 #include "arrays/memory.hpp"
 #include "arrays/strings.hpp"
-#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
@@ -37,8 +37,7 @@ class PnmScanner : public ByteCursor {
     while (valid && !one_digit && value <= most && is_digit(static_cast<char>(peek())))
       value = 10 * value + take() - '0';
     if (valid && value <= most) return value;
-    throw InputError(
-        fmt::format("{}: is a damaged PNM image: expected {} up to {} before byte {}", origin_, what, most, offset()));
+    throw error_in(origin_, "is a damaged PNM image: expected {} up to {} before byte {}", what, most, offset());
   }
 
   /// Only white space may follow the last pixel.
@@ -46,8 +45,8 @@ class PnmScanner : public ByteCursor {
     skip_space();
     if (left() <= 0) return;
     const bool another = take() == 'P' && peek() >= '1' && peek() <= '7';
-    throw InputError(origin_ + (another ? ": holds several PNM images; put each in a file of its own, as pamsplit does"
-                                        : ": is too long: more follows the last pixel of the PNM image"));
+    if (another) throw error_in(origin_, "holds several PNM images; put each in a file of its own, as pamsplit does");
+    throw error_in(origin_, "is too long: more follows the last pixel of the PNM image");
   }
 
  private:
@@ -58,7 +57,7 @@ class PnmScanner : public ByteCursor {
 void end_header(PnmScanner& scanner, std::int64_t raster_bytes, const std::string& origin) {
   scanner.skip_comment();
   const int end = scanner.take();
-  if (!is_space(static_cast<char>(end))) throw InputError(origin + ": is a damaged PNM image: its header does not end");
+  if (!is_space(static_cast<char>(end))) throw error_in(origin, "is a damaged PNM image: its header does not end");
   if (end == '\r' && scanner.peek() == '\n' && scanner.left() > raster_bytes) scanner.take();
 }
 
@@ -75,8 +74,8 @@ void check_samples(const Array& image, std::int64_t white) {
   if (white == std::numeric_limits<T>::max()) return;
   for_each_element<T>(image, [&](T sample, std::int64_t) {
     if (sample <= white) return;
-    throw InputError(fmt::format("{}: is a damaged PNM image: a sample is {}, but its header allows up to {}",
-                                 image.origin(), sample, white));
+    throw error_in(image.origin(), "is a damaged PNM image: a sample is {}, but its header allows up to {}", sample,
+                   white);
   });
 }
 
@@ -93,7 +92,7 @@ Reading read_pnm(const InputFile& file) {
   const std::int64_t width = scanner.number(longest_side, "a width");
   const Shape shape = image_shape(scanner.number(longest_side, "a height"), width, kind % 3 == 0 ? 3 : 1, origin);
   const auto white = static_cast<int>(bitmap ? 255 : scanner.number(65535, "a largest value"));
-  if (white == 0) throw InputError(origin + ": is a damaged PNM image: its largest value must be 1 or more");
+  if (white == 0) throw error_in(origin, "is a damaged PNM image: its largest value must be 1 or more");
   const DType dtype = white > 255 ? DType::uint16 : DType::uint8;
   const auto reading_of = [&](ArrayPtr pixels) {
     Reading reading = image_reading(std::move(pixels), "PNM", white);

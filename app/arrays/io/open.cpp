@@ -21,8 +21,8 @@
 namespace perch::app {
 namespace {
 
-std::string what_it_is(const InputFile& file, const Content& content) {
-  return fmt::format("{}: is {}; {}", file.name(), content.name, content.advice);
+InputError wrong_format(const InputFile& file, const Content& content, const char* more_advice = "") {
+  return error_in(file.name(), "is {}; {}{}", content.name, content.advice, more_advice);
 }
 
 /// 256 colours of 3 bytes. Adobe's table may end in 4 bytes more, and ImageJ's has all its reds first.
@@ -36,9 +36,9 @@ bool is_imagej_table(const InputFile& file) {
 }
 
 InputError imagej_advice(const InputFile& file) {
-  return InputError(file.name() +
-                    ": may be a table of ImageJ's, with all its reds first; give dtype: uint8, shape: [3, 256] and "
-                    "transpose: true, or format: raw if its bytes are in the order that shape says");
+  return error_in(file.name(),
+                  "may be a table of ImageJ's, with all its reds first; give dtype: uint8, shape: [3, 256] and "
+                  "transpose: true, or format: raw if its bytes are in the order that shape says");
 }
 
 /// The format of a file whose deck gives none.
@@ -49,7 +49,7 @@ FileFormat implied_format(const InputFile& file, const FileSpec& spec, const Con
   if (spec.dtype && !has_text_keys && has_ending(spec.path, {".bin", ".raw"})) return FileFormat::raw;
   if (has_ending(spec.path, {".npy", ".npz"})) return FileFormat::npy;
   if (has_ending(spec.path, {".xls", ".xlsx", ".ods"})) {
-    throw InputError(file.name() + ": is a spreadsheet; export the sheet as .csv");
+    throw error_in(file.name(), "is a spreadsheet; export the sheet as .csv");
   }
   if (content.is_image() && content.is_binary()) return FileFormat::image;
   if (has_ending(spec.path, {".csv", ".tsv", ".txt", ".cube", ".spi1d"})) return FileFormat::text;
@@ -64,22 +64,22 @@ FileFormat implied_format(const InputFile& file, const FileSpec& spec, const Con
   if (spec.dtype) return FileFormat::raw;
   const std::string name = spec.path.filename().string();
   if (content.kind == Content::Kind::text) {
-    throw InputError(
-        fmt::format("{}: is text, but its ending does not tell which kind; give its format, as in "
-                    "{{file: {}, format: text}}, or format: c for an array in C",
-                    file.name(), name));
+    throw error_in(file.name(),
+                   "is text, but its ending does not tell which kind; give its format, as in {{file: {}, format: "
+                   "text}}, or format: c for an array in C",
+                   name);
   }
-  if (content.kind != Content::Kind::unknown) throw InputError(what_it_is(file, content));
+  if (content.kind != Content::Kind::unknown) throw wrong_format(file, content);
   if (is_adobe_table(file))
-    throw InputError(file.name() + ": is an Adobe colour table; give dtype: uint8 and shape: [256, 3]");
+    throw error_in(file.name(), "is an Adobe colour table; give dtype: uint8 and shape: [256, 3]");
   if (is_imagej_table(file)) throw imagej_advice(file);
   if (has_ending(spec.path, {".mat"})) {
-    throw InputError(file.name() + ": Perch reads no MATLAB .mat files; save one variable as .csv or .npy");
+    throw error_in(file.name(), "Perch reads no MATLAB .mat files; save one variable as .csv or .npy");
   }
-  throw InputError(
-      fmt::format("{}: neither its ending nor its first bytes tell its format; give format, or for raw "
-                  "values their type, as in {{file: {}, dtype: uint8}}",
-                  file.name(), name));
+  throw error_in(file.name(),
+                 "neither its ending nor its first bytes tell its format; give format, or for raw values their type, "
+                 "as in {{file: {}, dtype: uint8}}",
+                 name);
 }
 
 void refuse_keys_of_other_formats(const InputFile& file, const FileSpec& spec, FileFormat format) {
@@ -92,11 +92,11 @@ void refuse_keys_of_other_formats(const InputFile& file, const FileSpec& spec, F
                                        {"name", !spec.name.empty() && !is_code},
                                        {"palette", spec.palette && format != FileFormat::image}}) {
     if (!misplaced) continue;
-    throw InputError(fmt::format("{}: is read in the format {}, which does not take {}", file.name(),
-                                 file_format_names.at(static_cast<std::size_t>(format)), key));
+    throw error_in(file.name(), "is read in the format {}, which does not take {}",
+                   file_format_names.at(static_cast<std::size_t>(format)), key);
   }
   if ((!spec.columns.empty() || spec.rows) && !spec.name.empty()) {
-    throw InputError(file.name() + ": name is for an array in code, and columns and rows are for a table");
+    throw error_in(file.name(), "name is for an array in code, and columns and rows are for a table");
   }
 }
 
@@ -106,17 +106,16 @@ void doubt_raw(const InputFile& file, const FileSpec& spec, const Content& conte
   const bool misleads_a_count =
       content.kind == Kind::fasta || content.kind == Kind::fastq || content.kind == Kind::compressed;
   if (spec.as_bytes ? misleads_a_count : content.kind != Kind::unknown)
-    throw InputError(what_it_is(file, content) + ", or give format: raw if its bytes are meant");
+    throw wrong_format(file, content, ", or give format: raw if its bytes are meant");
   if (is_imagej_table(file) && spec.shape && !spec.shape->empty() && spec.shape->back() == 3) throw imagej_advice(file);
 }
 
 Reading open_raw(const InputFile& file, const FileSpec& spec, const Content& content) {
   if (!spec.format) doubt_raw(file, spec, content);
-  if (!spec.dtype && !spec.as_bytes) throw InputError(file.name() + ": raw values need their type, as in dtype: uint8");
+  if (!spec.dtype && !spec.as_bytes) throw error_in(file.name(), "raw values need their type, as in dtype: uint8");
   const DType dtype = spec.dtype.value_or(DType::uint8);
   if (!spec.shape && file.size() % size_of(dtype) != 0) {
-    throw InputError(fmt::format("{}: its {} bytes are not a whole number of {} values", file.name(), file.size(),
-                                 info(dtype).name));
+    throw error_in(file.name(), "its {} bytes are not a whole number of {} values", file.size(), info(dtype).name);
   }
   const Storage storage{dtype, spec.shape.value_or(Shape{file.size() / size_of(dtype)})};
   const bool colours_alone =
@@ -127,15 +126,16 @@ Reading open_raw(const InputFile& file, const FileSpec& spec, const Content& con
 Reading read_image(const InputFile& file, const FileSpec& spec, const Content& content) {
   using Kind = Content::Kind;
   if (!content.is_image()) {
-    throw InputError(file.name() + ": does not start as a PNG, PNM, JPEG or BMP image does; if it holds raw values, " +
-                     "give format: raw and a dtype");
+    throw error_in(
+        file.name(),
+        "does not start as a PNG, PNM, JPEG or BMP image does; if it holds raw values, give format: raw and a dtype");
   }
   Reading reading = content.kind == Kind::png    ? read_png(file, spec)
                     : content.kind == Kind::bmp  ? read_bmp(file, spec)
                     : content.kind == Kind::jpeg ? read_jpeg(file)
                                                  : read_pnm(file);
   if (spec.palette == Palette::indices && reading.traits.channels > 1)
-    throw InputError(file.name() + ": stores its colours and has no palette, so it has no indices");
+    throw error_in(file.name(), "stores its colours and has no palette, so it has no indices");
   return reading;
 }
 
@@ -148,8 +148,8 @@ Reading read_text(const InputFile& file, const FileSpec& spec, FileFormat format
   if (format == FileFormat::text && !spec.skip && spec.name.empty()) {
     reading = read_curve(text, spec);
     if (!reading && !spec.format && has_ending(spec.path, {".cube"})) {
-      throw error_at(
-          file.name(), 0,
+      throw error_in(
+          file.name(),
           "has no LUT_1D_SIZE, so it is no table of colours; to read other rows, give format: text and skip");
     }
   }
@@ -171,7 +171,7 @@ Reading open_as(FileFormat format, const InputFile& file, const FileSpec& spec, 
                         : content.kind == Content::Kind::npy ? format != FileFormat::npy
                                                              : content.is_binary();
   if (is_other && content.kind != Content::Kind::unknown && !(format == FileFormat::npy && is_zip)) {
-    throw InputError(what_it_is(file, content));
+    throw wrong_format(file, content);
   }
   if (format == FileFormat::npy) return {open_npy(file), ".npy"};
   if (format == FileFormat::image) return read_image(file, spec, content);
@@ -198,10 +198,10 @@ Reading open_file(const FileSpec& spec) {
   Reading reading = open_as(format, file, spec, content);
   if (spec.dtype) reading.array = convert(reading.array, *spec.dtype);
   if (spec.shape && spec.transpose != false && is_permuted(reading.array->shape(), *spec.shape)) {
-    throw InputError(fmt::format(
-        "{}: is {}, and shape: {} would not swap its axes; for that, give transpose: true in place of shape. To cut "
-        "the same run of values anew, add transpose: false",
-        file.name(), shape_text(reading.array->shape()), shape_text(*spec.shape)));
+    throw error_in(file.name(),
+                   "is {}, and shape: {} would not swap its axes; for that, give transpose: true in place of shape. To "
+                   "cut the same run of values anew, add transpose: false",
+                   shape_text(reading.array->shape()), shape_text(*spec.shape));
   }
   if (spec.shape) reading.array = reshape(reading.array, *spec.shape);
   if (spec.transpose == true) reading.array = transpose(*reading.array);

@@ -9,9 +9,9 @@
 #include "arrays/binary/npy.hpp"
 #include "arrays/blocks.hpp"
 #include "arrays/elements.hpp"
+#include "arrays/errors.hpp"
 #include "arrays/file_spec.hpp"
 #include "arrays/image/codecs.hpp"
-#include "model/error.hpp"
 
 namespace perch::app {
 namespace {
@@ -54,9 +54,8 @@ OutputFormat output_format(const std::filesystem::path& path) {
   if (has_ending(path, {".png"})) return OutputFormat::png;
   if (has_ending(path, {".csv", ".tsv", ".txt"})) return OutputFormat::text;
   if (has_ending(path, {".npy", ""})) return OutputFormat::npy;
-  throw InputError(
-      fmt::format("{}: Perch writes no {} files; name a .npy file, or .png, .csv, .tsv, .txt, .bin or .raw",
-                  path.string(), path.extension().string()));
+  throw error_in(path.string(), "Perch writes no {} files; name a .npy file, or .png, .csv, .tsv, .txt, .bin or .raw",
+                 path.extension().string());
 }
 
 void check_output_form(const std::filesystem::path& path, DType dtype, const Shape& shape) {

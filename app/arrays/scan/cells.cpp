@@ -1,7 +1,5 @@
 #include "arrays/scan/cells.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -48,7 +46,7 @@ Literal c_value(Literal number, DType type) {
 Literal literal_of(const Cells& cells, const Cell& cell, bool single, const std::string& origin) {
   if (const auto number = parse_literal(cell.text, {cells.from_c, single}))
     return cells.declared ? c_value(*number, *cells.declared) : *number;
-  throw error_at(origin, cell.line, excerpt(cell.text) + " is not a number" + (cells.advice ? cells.advice(cell) : ""));
+  throw error_at(origin, cell.line, "{} is not a number{}", excerpt(cell.text), cells.advice ? cells.advice(cell) : "");
 }
 
 DType infer_dtype(const Cells& cells, const std::string& origin) {
@@ -99,7 +97,7 @@ ArrayPtr array_from_cells(const Cells& cells, std::optional<DType> dtype, const 
       return store_literal(number, type, reinterpret_cast<decltype(zero)*>(bytes.data() + filled));
     };
     if (!visit_part_type(type, store)) {
-      throw error_at(origin, cell.line, fmt::format("{} cannot hold {}", info(type).name, excerpt(cell.text)));
+      throw error_at(origin, cell.line, "{} cannot hold {}", info(type).name, excerpt(cell.text));
     }
     filled += size_of(type);
   });

@@ -1,6 +1,5 @@
 #include "arrays/scan/text_file.hpp"
 
-#include <fmt/format.h>
 #include <iconv.h>
 
 #include <algorithm>
@@ -19,7 +18,7 @@ constexpr std::int64_t text_block = 1 << 16;
 constexpr std::string_view no_break_space = "\xc2\xa0";
 
 InputError not_text(const std::string& origin) {
-  return error_at(origin, 0, "is not text in UTF-8 or UTF-16; save it as such, or give format: raw and a dtype");
+  return error_in(origin, "is not text in UTF-8 or UTF-16; save it as such, or give format: raw and a dtype");
 }
 
 /// The ASCII character behind the full-width one that starts the text, as East Asian keyboards type it; else 0.
@@ -65,8 +64,7 @@ void make_plain(std::string_view text, std::string_view between_digits, std::str
 
 TextFile::TextFile(InputFile file, int skip) : file_(std::move(file)) {
   if (file_.size() > max_text_bytes) {
-    throw InputError(fmt::format("{}: has {} bytes, and the limit for text is {}; save it as .npy", name(),
-                                 file_.size(), max_text_bytes));
+    throw error_in(name(), "has {} bytes, and the limit for text is {}; save it as .npy", file_.size(), max_text_bytes);
   }
   const std::string start = file_.start(2);
   if (start == "\xff\xfe" || start.find('\0') == 1) utf16_ = "UTF-16LE";

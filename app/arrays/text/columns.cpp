@@ -1,7 +1,5 @@
 #include "arrays/text/columns.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -40,7 +38,7 @@ std::int64_t find_name(const KeptLine& header, char separator, const std::string
     for (FieldCursor field(header.text, separator); field.next();) {
       if (exact ? field.text() != name : !equals_ignoring_case(field.text(), name)) continue;
       if (found >= 0) {
-        throw error_at(origin, header.number, "two columns are named " + excerpt(name) + "; give columns by number");
+        throw error_at(origin, header.number, "two columns are named {}; give columns by number", excerpt(name));
       }
       found = field.index();
     }
@@ -135,8 +133,8 @@ Trial best_trial(const std::vector<std::string>& rows, const FileSpec& spec, con
   if (blank.split == 0 && comma.split == rows.size() && spec.dtype && is_integer(*spec.dtype)) return comma;
   throw error_at(
       origin, heading.first_row,
-      "a comma in " + excerpt(heading.row_start) +
-          " or below may mark decimals or separate columns; give an integer dtype, or add a header of names");
+      "a comma in {} or below may mark decimals or separate columns; give an integer dtype, or add a header of names",
+      excerpt(heading.row_start));
 }
 
 }  // namespace
@@ -147,11 +145,10 @@ ChosenColumns::ChosenColumns(const TextFile& file, const FileSpec& spec, const H
   const Trial trial = best_trial(rows, spec, heading, origin_);
   if (trial.indices.empty()) {
     const KeptLine& last = heading.header.number > 0 || heading.above.empty() ? heading.header : heading.above.back();
-    throw error_at(origin_, last.number,
-                   fmt::format("{} the names that columns gives, with one name for each field of line {}; give "
-                               "columns by number, from 0",
-                               last.number > 0 ? excerpt(trim(last.text)) + " does not have" : "no header has",
-                               heading.first_row));
+    throw error_at(
+        origin_, last.number,
+        "{} the names that columns gives, with one name for each field of line {}; give columns by number, from 0",
+        last.number > 0 ? excerpt(trim(last.text)) + " does not have" : "no header has", heading.first_row);
   }
   separator_ = trial.separator;
   for (const std::int64_t index : trial.indices) places_.emplace_back(index, places_.size());
@@ -194,11 +191,10 @@ const std::vector<std::string_view>& ChosenColumns::fields_of(std::string_view r
     }
   }
   if (place != places_.end()) {
-    throw error_at(origin_, line,
-                   fmt::format("{} has no value in column {}, counted from 0; if this line is no row, {}",
-                               excerpt(trim(row)), place->first,
-                               line == first_line_ ? "skip leaves out the lines above the table"
-                                                   : "rows leaves out the lines below the table"));
+    throw error_at(origin_, line, "{} has no value in column {}, counted from 0; if this line is no row, {}",
+                   excerpt(trim(row)), place->first,
+                   line == first_line_ ? "skip leaves out the lines above the table"
+                                       : "rows leaves out the lines below the table");
   }
   if (field.index() + 1 == first_.all) return fields_;
   // Rows may differ in the text that follows their numbers. Elsewhere, a field more or less moves the columns.
@@ -208,9 +204,9 @@ const std::vector<std::string_view>& ChosenColumns::fields_of(std::string_view r
     return fields_;
   }
   throw error_at(origin_, line,
-                 fmt::format("{} has {} fields, but line {} has {}; put text with a separator in quotes, or give "
-                             "skip if the numbers start further down",
-                             excerpt(trim(row)), width.filled, first_line_, first_.filled));
+                 "{} has {} fields, but line {} has {}; put text with a separator in quotes, or give skip if the "
+                 "numbers start further down",
+                 excerpt(trim(row)), width.filled, first_line_, first_.filled);
 }
 
 KeyColumn::KeyColumn(const Heading& heading, const ChosenColumns& chosen) : separator_(chosen.separator()) {

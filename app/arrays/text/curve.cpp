@@ -1,7 +1,5 @@
 #include "arrays/text/readers.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -49,8 +47,8 @@ class CurveKeywords {
     if (values.size() == fallback.size() &&
         std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); }))
       return values;
-    throw error_at(origin_, line_of(keyword),
-                   fmt::format("{} takes {} number{}", keyword, fallback.size(), fallback.size() == 1 ? "" : "s"));
+    throw error_at(origin_, line_of(keyword), "{} takes {} number{}", keyword, fallback.size(),
+                   fallback.size() == 1 ? "" : "s");
   }
 
  private:
@@ -99,24 +97,24 @@ std::optional<Reading> read_curve(const TextFile& file, const FileSpec& spec) {
 
   FileSpec table = spec;
   table.skip = keywords.lines();
-  if (is_spi1d && !spec.columns.empty()) throw error_at(origin, 0, "is an .spi1d file, which does not take columns");
+  if (is_spi1d && !spec.columns.empty()) throw error_in(origin, "is an .spi1d file, which does not take columns");
   std::optional<Reading> reading = is_spi1d ? read_initialiser(file, table, false) : read_delimited(file, table);
   const Shape shape = reading ? reading->array->shape() : Shape{0};
   const std::size_t columns = spec.columns.empty() ? form.domains.size() : spec.columns.size();
   if (!reading || shape.size() != 2 || static_cast<double>(shape[0]) != size ||
       shape[1] != static_cast<std::int64_t>(columns)) {
     throw error_at(origin, keywords.line_of(form.size_keyword),
-                   fmt::format("{} promises {} rows of {}, but the values have the shape {}", form.size_keyword, size,
-                               columns, shape_text(shape)));
+                   "{} promises {} rows of {}, but the values have the shape {}", form.size_keyword, size, columns,
+                   shape_text(shape));
   }
   reading->format = form.format;
   for (std::size_t i = 0; i < columns; ++i) {
     const auto* number = spec.columns.empty() ? nullptr : std::get_if<std::int64_t>(&spec.columns[i]);
     const std::size_t column = spec.columns.empty() ? i : number != nullptr ? *number : form.domains.size();
-    if (column >= form.domains.size()) throw error_at(origin, 0, "the columns of a .cube file are 0, 1 and 2");
+    if (column >= form.domains.size()) throw error_in(origin, "the columns of a .cube file are 0, 1 and 2");
     const Domain domain = reading->traits.domains.emplace_back(form.domains[column]);
     if (!(domain.low < domain.high))
-      throw error_at(origin, 0, fmt::format("its domain runs from {} to {}, but must rise", domain.low, domain.high));
+      throw error_in(origin, "its domain runs from {} to {}, but must rise", domain.low, domain.high);
   }
   return reading;
 }

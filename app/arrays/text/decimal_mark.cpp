@@ -1,7 +1,5 @@
 #include "arrays/text/decimal_mark.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "arrays/errors.hpp"
@@ -70,17 +68,15 @@ void DecimalMark::observe(const Cell& cell) {
 
 Cell DecimalMark::with_point(const Cell& cell, const std::string& origin) {
   if (decimal_ == '\0' && cell.line == witness_line_) {
-    throw error_at(
-        origin, cell.line,
-        fmt::format("the {} in {} may mark decimals or thousands; remove it, or add a 0 if it marks decimals",
-                    is_grouped(witness_, ',') ? "comma" : "point", excerpt(witness_)));
+    throw error_at(origin, cell.line,
+                   "the {} in {} may mark decimals or thousands; remove it, or add a 0 if it marks decimals",
+                   is_grouped(witness_, ',') ? "comma" : "point", excerpt(witness_));
   }
   if (decimal_ == '\0' || (decimal_ == '.' && cell.text.find(',') == std::string_view::npos)) return cell;
   plain_ = cell.text;
   if (!use_point(plain_, decimal_)) {
-    throw error_at(origin, cell.line,
-                   fmt::format("{} is not a number if \"{}\" marks decimals, as in {} on line {}", excerpt(cell.text),
-                               decimal_, excerpt(witness_), witness_line_));
+    throw error_at(origin, cell.line, "{} is not a number if \"{}\" marks decimals, as in {} on line {}",
+                   excerpt(cell.text), decimal_, excerpt(witness_), witness_line_);
   }
   return {plain_, cell.line};
 }

@@ -131,7 +131,7 @@ class DelimitedReader {
     const std::int64_t columns = chosen_ ? static_cast<std::int64_t>(spec_.columns.size()) : width;
     const bool has_row_numbers = !chosen_ && filled_.has_row_numbers();
     if (has_row_numbers) cell_count_ -= row_count_;
-    if (chosen_ && cell_count_ > max_text_bytes) throw error_at(file_.name(), 0, "columns repeats too many columns");
+    if (chosen_ && cell_count_ > max_text_bytes) throw error_in(file_.name(), "columns repeats too many columns");
     is_run_ = spec_.shape && !has_row_numbers && cell_count_ != row_count_ * columns &&
               cell_count_ == checked_bytes(DType::uint8, *spec_.shape, file_.name());
 
@@ -186,17 +186,17 @@ class DelimitedReader {
       if (key_column_) key_column_->observe(row.text());
     }
     if (spec_.rows && row_count_ < *spec_.rows)
-      throw error_at(file_.name(), 0, fmt::format("rows asks for {}, but the table has {}", *spec_.rows, row_count_));
+      throw error_in(file_.name(), "rows asks for {}, but the table has {}", *spec_.rows, row_count_);
   }
 
   /// A row's label may start with # or %.
   void settle_comment(const RowCursor& row) {
     if (row.is_filled()) heading_.first_row = std::min(heading_.first_row, row.number());
     if (spec_.comments || !chosen_->fits(row.line().with_comments())) return;
-    throw error_at(file_.name(), row.number(),
-                   excerpt(trim(row.line().with_comments())) +
-                       " may be a comment or a row; give comments: true to skip such lines, or comments: false to "
-                       "read them");
+    throw error_at(
+        file_.name(), row.number(),
+        "{} may be a comment or a row; give comments: true to skip such lines, or comments: false to read them",
+        excerpt(trim(row.line().with_comments())));
   }
 
   /// A frame of a LAMMPS dump starts with an item, and one of an XYZ file with the number of its atoms.
@@ -210,9 +210,9 @@ class DelimitedReader {
                         count_fields(heading_.row_start, ' ') > 3;
     if (row_count_ == 0 || !(is_xyz || text == "ITEM: TIMESTEP" || text == "ITEM: TIME")) return;
     throw error_at(file_.name(), row.number(),
-                   fmt::format("the file has several frames, and the next starts here; give rows: {} to read the one "
-                               "above. With it, skip picks any other, by counting all lines above its first atom",
-                               row_count_));
+                   "the file has several frames, and the next starts here; give rows: {} to read the one above. With "
+                   "it, skip picks any other, by counting all lines above its first atom",
+                   row_count_);
   }
 
   /// pandas names the columns 0, 1, 2, .. if they have no names.
@@ -225,16 +225,15 @@ class DelimitedReader {
                            heading_.header.number == heading_.first_row - 1;
     if (field.index() == 0 || !has_decimals_ || has_names) return;
     throw error_at(file_.name(), heading_.first_row,
-                   fmt::format("{} may number the columns or be a row; give skip: {} if it is a header, or skip: {} if "
-                               "it is a row",
-                               excerpt(heading_.row_start), heading_.first_row, heading_.first_row - 1));
+                   "{} may number the columns or be a row; give skip: {} if it is a header, or skip: {} if it is a row",
+                   excerpt(heading_.row_start), heading_.first_row, heading_.first_row - 1);
   }
 
   /// A line of keywords differs from the rows in width too, and the blame for that would fall on the row below it.
   void refuse_text_in_first_row(const RowCursor& row) {
     for (const std::string_view field : chosen_->fields_of(row.text(), row.number())) {
       if (is_number_with_either_mark(field)) continue;
-      throw error_at(file_.name(), row.number(), excerpt(field) + " is not a number" + advice({field, row.number()}));
+      throw error_at(file_.name(), row.number(), "{} is not a number{}", excerpt(field), advice({field, row.number()}));
     }
   }
 
@@ -265,9 +264,9 @@ class DelimitedReader {
     const std::string run = spec_.shape ? fmt::format(", since shape does not fit its {} values", cell_count_)
                                         : ", unless the values are one run and shape gives their number";
     return error_at(file_.name(), row.number(),
-                    fmt::format("{} has no value in column {} of {}{}; every row must be full{}. Lines above the table "
-                                "need skip, lines below it rows, and columns chooses among its columns",
-                                excerpt(trim(row.text())), column + 1, width, compared, is_run_ ? "" : run));
+                    "{} has no value in column {} of {}{}; every row must be full{}. Lines above the table need skip, "
+                    "lines below it rows, and columns chooses among its columns",
+                    excerpt(trim(row.text())), column + 1, width, compared, is_run_ ? "" : run);
   }
 
   std::string advice(const Cell& cell) const {

@@ -1,7 +1,5 @@
 #include "arrays/text/heading.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -190,9 +188,8 @@ bool is_header_above(const Heading& heading, char separator, std::int64_t width)
 }
 
 InputError skipped_row(const Heading& heading, const KeptLine& line, const char* cause, const std::string& origin) {
-  return error_at(origin, line.number,
-                  fmt::format("{} {}; mend it if it is a row, or give skip: {} if the rows start below it",
-                              excerpt(trim(line.text)), cause, heading.first_row - 1));
+  return error_at(origin, line.number, "{} {}; mend it if it is a row, or give skip: {} if the rows start below it",
+                  excerpt(trim(line.text)), cause, heading.first_row - 1);
 }
 
 }  // namespace
@@ -242,18 +239,16 @@ Heading find_heading(const TextFile& file, const FileSpec& spec) {
     }
   }
   if (spec.skip) {
-    throw error_at(file.name(), 0, fmt::format("has no row below the {} lines that skip leaves out", *spec.skip));
+    throw error_in(file.name(), "has no row below the {} lines that skip leaves out", *spec.skip);
   }
   if (by_name && !below_names) {
     RowCursor first(file, spec);
-    throw error_at(file.name(), 0,
-                   "no line has the names that columns gives" +
-                       (first.next_row(1) ? "; the first is " + excerpt(trim(first.text())) : ""));
+    throw error_in(file.name(), "no line has the names that columns gives{}",
+                   first.next_row(1) ? "; the first is " + excerpt(trim(first.text())) : "");
   }
-  throw error_at(file.name(), 0,
-                 spec.columns.empty()
-                     ? "holds no row of numbers; if its rows hold text too, choose the numbers with columns"
-                     : "holds no row of numbers; if its rows start with # or %, give comments: false");
+  throw error_in(file.name(), "holds no row of numbers; if its rows {}",
+                 spec.columns.empty() ? "hold text too, choose the numbers with columns"
+                                      : "start with # or %, give comments: false");
 }
 
 void doubt_empty_row(const Heading& heading, char separator, const std::string& origin) {

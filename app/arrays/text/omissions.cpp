@@ -75,9 +75,9 @@ void Omissions::check(const FileSpec& spec, std::int64_t width, const std::strin
   const int empty = empty_row_ == 0 && width == 1 && !double_spaced ? blank_ : empty_row_;
   if (empty > 0 && !spec.shape) {
     throw error_at(origin, empty,
-                   fmt::format("this row is empty; fill it in if its values are missing. If it is only a gap, and the "
-                               "table has {} rows, remove it or give the table's shape",
-                               rows_));
+                   "this row is empty; fill it in if its values are missing. If it is only a gap, and the table has {} "
+                   "rows, remove it or give the table's shape",
+                   rows_);
   }
 }
 

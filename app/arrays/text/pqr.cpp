@@ -1,7 +1,5 @@
 #include "arrays/text/readers.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
@@ -50,7 +48,7 @@ struct AtomFields {
     x = (all.rend() - last) - static_cast<std::int64_t>(pqr_names.size());
     while (x > 0 && has_point(x - 1)) --x;
     if (x >= 4 && (has_point(x) || !has_point(x + 1))) return true;
-    throw error_at(origin, number, excerpt(trim(line)) + " does not end in x, y, z, a charge and a radius");
+    throw error_at(origin, number, "{} does not end in x, y, z, a charge and a radius", excerpt(trim(line)));
   }
 };
 
@@ -70,9 +68,9 @@ class PqrReader {
       if (!atom.read(text, line.number(), file_.name())) continue;
       if (ended && !spec_.rows) {
         throw error_at(file_.name(), line.number(),
-                       fmt::format("the file has several frames or models, and the next starts here; give rows: {} to "
-                                   "read the one above. With it, skip picks any other",
-                                   atoms));
+                       "the file has several frames or models, and the next starts here; give rows: {} to read the one "
+                       "above. With it, skip picks any other",
+                       atoms);
       }
       if (atoms++ == 0) first_x_ = atom.x;
       for (const Column& column : spec_.columns) visit({field_of(atom, column, line.number()), line.number()});
@@ -86,7 +84,7 @@ class PqrReader {
       for (std::size_t i = 0; i < pqr_names.size(); ++i) {
         if (equals_ignoring_case(*name, pqr_names[i])) return atom.all[atom.x + i];
       }
-      throw error_at(file_.name(), 0, "has no column " + excerpt(*name) + "; its names are x, y, z, charge and radius");
+      throw error_in(file_.name(), "has no column {}; its names are x, y, z, charge and radius", excerpt(*name));
     }
     if (atom.x > first_x_) {
       throw error_at(file_.name(), line,
@@ -97,7 +95,7 @@ class PqrReader {
     const std::int64_t number = std::get<std::int64_t>(column);
     const std::int64_t index = number >= first_x_ - 1 ? number - (first_x_ - atom.x) : number;
     if (index < static_cast<std::int64_t>(atom.all.size())) return atom.all[index];
-    throw error_at(file_.name(), line, fmt::format("this atom has no value in column {}, counted from 0", number));
+    throw error_at(file_.name(), line, "this atom has no value in column {}, counted from 0", number);
   }
 
   const TextFile& file_;
@@ -109,14 +107,14 @@ class PqrReader {
 
 Reading read_pqr(const TextFile& file, const FileSpec& spec) {
   const std::string& origin = file.name();
-  if (spec.columns.empty()) throw error_at(origin, 0, "is a PQR file; give columns, such as [x, y, z] or charge");
+  if (spec.columns.empty()) throw error_in(origin, "is a PQR file; give columns, such as [x, y, z] or charge");
   PqrReader reader(file, spec);
   const std::int64_t atoms = reader.visit_cells([](const Cell&) {});
-  if (atoms == 0) throw error_at(origin, 0, "has no ATOM or HETATM line, so it is no PQR file");
+  if (atoms == 0) throw error_in(origin, "has no ATOM or HETATM line, so it is no PQR file");
   if (spec.rows && atoms < *spec.rows)
-    throw error_at(origin, 0, fmt::format("rows asks for {}, but the file has {} atoms", *spec.rows, atoms));
+    throw error_in(origin, "rows asks for {}, but the file has {} atoms", *spec.rows, atoms);
   const auto columns = static_cast<std::int64_t>(spec.columns.size());
-  if (atoms * columns > max_text_bytes) throw error_at(origin, 0, "columns repeats too many columns");
+  if (atoms * columns > max_text_bytes) throw error_in(origin, "columns repeats too many columns");
   const Cells cells{[&](const CellVisitor& visit) { reader.visit_cells(visit); }, {atoms, columns}, atoms * columns};
   return {array_from_cells(cells, spec.dtype, origin), "PQR"};
 }

@@ -1,7 +1,5 @@
 #include "arrays/text/separator.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "arrays/errors.hpp"
@@ -47,17 +45,17 @@ class SeparatorEvidence {
     if (comma_is_decimal_) return true;
     if (spec.dtype && is_integer(*spec.dtype)) return false;
     throw error_at(origin, heading.first_row,
-                   fmt::format("{} may be one number with a decimal comma, or two; say which with shape: [{}] or "
-                               "shape: [{}, 2], or write a decimal point, or a space after the comma",
-                               excerpt(heading.row_start), rows_, rows_));
+                   "{} may be one number with a decimal comma, or two; say which with shape: [{}] or shape: [{}, 2], "
+                   "or write a decimal point, or a space after the comma",
+                   excerpt(heading.row_start), rows_, rows_);
   }
 
   /// Lines such as `1 234,5` or `2 000` may each be one number.
   void refuse_spaced_thousands(const std::string& origin) const {
     if (!may_be_spaced_ || spaced_.number == 0) return;
     throw error_at(origin, spaced_.number,
-                   "the space in " + excerpt(spaced_.text) +
-                       " may mark thousands or separate two numbers; remove it, or give a shape");
+                   "the space in {} may mark thousands or separate two numbers; remove it, or give a shape",
+                   excerpt(spaced_.text));
   }
 
  private:
@@ -128,10 +126,9 @@ SeparatorEvidence gather_evidence(const TextFile& file, const FileSpec& spec, co
   if (terminated) row.drop_terminators();
   while (row.next_row(heading.first_row)) {
     if (const std::string_view pair = row.number() == heading.first_row ? find_pair(row.text()) : none; !pair.empty()) {
-      throw error_at(
-          file.name(), row.number(),
-          excerpt(pair) +
-              " may be one complex number or two numbers; give dtype: complex128, or remove the parentheses");
+      throw error_at(file.name(), row.number(),
+                     "{} may be one complex number or two numbers; give dtype: complex128, or remove the parentheses",
+                     excerpt(pair));
     }
     evidence.observe(trim(row.text()), row.number());
   }

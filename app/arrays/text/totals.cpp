@@ -1,7 +1,5 @@
 #include "arrays/text/totals.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -100,8 +98,8 @@ void Totals::check(const Array& table, const std::string& origin) const {
   const std::int64_t rows = table.shape()[0];
   if (named_.number > 0 && named_.number != last_.number) {
     throw error_at(origin, named_.number,
-                   fmt::format("{} may be a total; remove it, or give rows: {} if it is data like the other rows",
-                               excerpt(trim(named_.text)), rows));
+                   "{} may be a total; remove it, or give rows: {} if it is data like the other rows",
+                   excerpt(trim(named_.text)), rows);
   }
   const auto label_of = [this](std::string_view row) { return field_at(row, separator_, 0); };
   const bool lost_label = !label_of(heading_.row_start).empty() && label_of(last_.text).empty();
@@ -110,9 +108,8 @@ void Totals::check(const Array& table, const std::string& origin) const {
   const bool adds_up = additions && (*additions >= beyond_chance || lost_label);
   if (rows > 1 && (adds_up || named_.number > 0 || has_summary_word(last_.text))) {
     throw error_at(origin, last_.number,
-                   fmt::format("{} may be a total of the rows above; give rows: {} to leave it out, or rows: {} if it "
-                               "is data",
-                               excerpt(trim(last_.text)), rows - 1, rows));
+                   "{} may be a total of the rows above; give rows: {} to leave it out, or rows: {} if it is data",
+                   excerpt(trim(last_.text)), rows - 1, rows);
   }
 }
 
