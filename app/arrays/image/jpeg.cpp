@@ -7,7 +7,6 @@
 #include <array>
 #include <csetjmp>
 #include <cstdio>
-#include <exception>
 
 // jpeglib.h needs <cstdio>, and jerror.h needs jpeglib.h.
 #include <jpeglib.h>
@@ -24,18 +23,17 @@ namespace {
 /// libjpeg's state for one file. It reports an error by a long jump, which must cross no destructor and no catch.
 class JpegSession {
  public:
-  explicit JpegSession(const InputFile& file) : file_(file), block_(1 << 16) {
+  explicit JpegSession(const InputFile& file) : origin_(file.name()), bytes_(allocate_host(file.size(), origin_)) {
+    file.read(0, bytes_.get(), file.size());
     jpeg.err = jpeg_std_error(&errors_);
-    jpeg.client_data = this;
+    jpeg.client_data = &jump_;
     errors_.error_exit = on_error;
     errors_.emit_message = on_message;
-    source_.init_source = source_.term_source = [](j_decompress_ptr) {};
-    source_.fill_input_buffer = on_empty;
-    source_.skip_input_data = on_skip;
-    source_.resync_to_restart = jpeg_resync_to_restart;
     progress_.progress_monitor = on_progress;
-    run([this] { jpeg_create_decompress(&jpeg); });
-    jpeg.src = &source_;
+    run([&] {
+      jpeg_create_decompress(&jpeg);
+      jpeg_mem_src(&jpeg, reinterpret_cast<unsigned char*>(bytes_.get()), file.size());
+    });
     jpeg.progress = &progress_;
   }
   JpegSession(const JpegSession&) = delete;
@@ -46,84 +44,43 @@ class JpegSession {
   template <class Calls>
   void run(const Calls& calls) {
     if (setjmp(jump_) == 0) return calls();
-    if (failure_) std::rethrow_exception(failure_);
-    if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+    const int code = errors_.msg_code;
+    if (jpeg.input_scan_number > max_scans)
+      throw error_in(origin_, "is past the limit of {} scans in a JPEG image", max_scans);
+    if (code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+    if (code == JWRN_JPEG_EOF) throw error_in(origin_, "is truncated: the JPEG image does not end");
     std::array<char, JMSG_LENGTH_MAX> message{};
     errors_.format_message(reinterpret_cast<j_common_ptr>(&jpeg), message.data());
-    const bool unsupported = errors_.msg_code == JERR_BAD_PRECISION || errors_.msg_code == JERR_SOF_UNSUPPORTED;
-    throw error_in(file_.name(), "is {}: {}",
-                   unsupported ? "a kind of JPEG image that must be converted to PNG" : "a damaged JPEG image",
-                   message.data());
+    if (code == JERR_BAD_PRECISION || code == JERR_SOF_UNSUPPORTED)
+      throw error_in(origin_, "is a kind of JPEG image that must be converted to PNG: {}", message.data());
+    throw error_in(origin_, "is a damaged JPEG image: {}", message.data());
   }
 
   jpeg_decompress_struct jpeg{};
 
  private:
-  template <class State>
-  static JpegSession& of(State* state) {
-    return *static_cast<JpegSession*>(state->client_data);
+  static constexpr int max_scans = 256;  ///< Bounds the time: a scan of a few bytes can cost a pass over all pixels.
+
+  [[noreturn]] static void on_error(j_common_ptr state) {
+    std::longjmp(*static_cast<std::jmp_buf*>(state->client_data), 1);
   }
 
-  /// Keeps what `action` throws from passing through libjpeg.
-  template <class Action>
-  void guarded(const Action& action) {
-    try {
-      return action();
-    } catch (...) {
-      failure_ = std::current_exception();
-    }
-    std::longjmp(jump_, 1);
-  }
-
-  [[noreturn]] static void on_error(j_common_ptr state) { std::longjmp(of(state).jump_, 1); }
-
-  /// After most warnings libjpeg makes pixels up. Cameras cause these three, which leave the pixels right.
+  /// Warnings are errors, since libjpeg then invents pixels. The three exceptions come from cameras and are harmless.
   static void on_message(j_common_ptr state, int level) {
     const int code = state->err->msg_code;
     if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL)
       on_error(state);
   }
 
-  /// A scan of a few bytes can cost a pass over all pixels.
   static void on_progress(j_common_ptr state) {
-    constexpr int most_scans = 256;
-    JpegSession& session = of(state);
-    if (session.jpeg.input_scan_number <= most_scans) return;
-    session.guarded(
-        [&] { throw error_in(session.file_.name(), "is past the limit of {} scans in a JPEG image", +most_scans); });
+    if (reinterpret_cast<j_decompress_ptr>(state)->input_scan_number > max_scans) on_error(state);
   }
 
-  static boolean on_empty(j_decompress_ptr state) {
-    of(state).guarded([&] { of(state).refill(); });
-    return TRUE;
-  }
-
-  static void on_skip(j_decompress_ptr state, long bytes) {
-    JpegSession& session = of(state);
-    if (bytes <= 0) return;
-    const std::size_t held = std::min<std::size_t>(bytes, session.source_.bytes_in_buffer);
-    session.source_.next_input_byte += held;
-    session.source_.bytes_in_buffer -= held;
-    session.offset_ += bytes - static_cast<std::int64_t>(held);
-  }
-
-  void refill() {
-    const auto bytes = std::min(static_cast<std::int64_t>(block_.size()), file_.size() - offset_);
-    if (bytes <= 0) throw error_in(file_.name(), "is truncated: the JPEG image does not end");
-    file_.read(offset_, block_.data(), bytes);
-    offset_ += bytes;
-    source_.next_input_byte = block_.data();
-    source_.bytes_in_buffer = bytes;
-  }
-
-  const InputFile& file_;
-  std::vector<JOCTET> block_;
-  std::int64_t offset_ = 0;
+  const std::string& origin_;
+  Buffer bytes_;
   jpeg_error_mgr errors_{};
-  jpeg_source_mgr source_{};
   jpeg_progress_mgr progress_{};
   std::jmp_buf jump_{};
-  std::exception_ptr failure_;
 };
 
 /// Exif's tag 274: 1 if the image is stored upright, and up to 8.
