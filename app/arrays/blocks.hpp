@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "arrays/elements.hpp"
 #include "model/array.hpp"
 
 namespace perch::app {
@@ -20,6 +21,13 @@ void for_each_element(const Array& array, Span elements, const Visitor& visit) {
 template <class T, class Visitor>
 void for_each_element(const Array& array, const Visitor& visit) {
   for_each_element<T>(array, {0, array.size()}, visit);
+}
+
+/// As for_each_element, for an array of any type but a complex one. The values arrive as doubles.
+template <class Visitor>
+void for_each_real(const Array& array, Span elements, const Visitor& visit) {
+  const auto as_double = [&](auto value, std::int64_t at) { visit(static_cast<double>(value), at); };
+  visit_part_type(array.dtype(), [&](auto zero) { for_each_element<decltype(zero)>(array, elements, as_double); });
 }
 
 }  // namespace perch::app

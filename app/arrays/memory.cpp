@@ -15,26 +15,31 @@ namespace {
 
 class MemoryArray : public Array {
  public:
-  MemoryArray(DType dtype, Shape shape, std::vector<std::byte> bytes, std::string origin)
+  MemoryArray(DType dtype, Shape shape, Buffer bytes, std::string origin)
       : Array(dtype, std::move(shape), std::move(origin)), bytes_(std::move(bytes)) {}
 
   void read(Span elements, void* out) const override {
     const int size = size_of(dtype());
-    std::copy_n(bytes_.data() + elements.first * size, elements.count * size, static_cast<std::byte*>(out));
+    std::copy_n(bytes_.get() + elements.first * size, elements.count * size, static_cast<std::byte*>(out));
   }
 
  private:
-  std::vector<std::byte> bytes_;
+  Buffer bytes_;
 };
 
 }  // namespace
+
+ArrayPtr array_from_buffer(DType dtype, Shape shape, Buffer bytes, std::string origin) {
+  return std::make_shared<MemoryArray>(dtype, std::move(shape), std::move(bytes), std::move(origin));
+}
 
 ArrayPtr array_from_bytes(DType dtype, Shape shape, std::vector<std::byte> bytes, std::string origin) {
   if (checked_bytes(dtype, shape, origin) != static_cast<std::int64_t>(bytes.size())) {
     throw error_in(origin, "{} bytes are not an array of {} with shape {}", bytes.size(), info(dtype).name,
                    shape_text(shape));
   }
-  return std::make_shared<MemoryArray>(dtype, std::move(shape), std::move(bytes), std::move(origin));
+  const auto owner = std::make_shared<std::vector<std::byte>>(std::move(bytes));
+  return array_from_buffer(dtype, std::move(shape), Buffer(owner, owner->data()), std::move(origin));
 }
 
 Buffer allocate_host(std::int64_t bytes, const std::string& what) {

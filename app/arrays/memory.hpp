@@ -15,6 +15,9 @@ namespace perch::app {
 
 using engine::free_host_bytes;
 
+/// Shares the buffer, which must hold all the elements.
+ArrayPtr array_from_buffer(DType dtype, Shape shape, Buffer bytes, std::string origin);
+
 ArrayPtr array_from_bytes(DType dtype, Shape shape, std::vector<std::byte> bytes, std::string origin);
 
 template <class T>

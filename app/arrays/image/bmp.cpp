@@ -205,7 +205,7 @@ Reading read_bmp(const InputFile& file, const FileSpec& spec) {
     throw error_in(file.name(), "is truncated: {}", bmp_truncated);
   Buffer pixels = allocate_host(element_count(shape), file.name());
   (header.run_length ? unpack_runs : unpack_rows)(file, header, reinterpret_cast<std::uint8_t*>(pixels.get()));
-  if (header.bits > 8) return image_reading(array_from_pixels(DType::uint8, shape, pixels, file.name()), "BMP");
+  if (header.bits > 8) return image_reading(array_from_buffer(DType::uint8, shape, pixels, file.name()), "BMP");
   if (spec.palette || !is_grey_ramp(header.colours)) return indexed_reading(pixels, shape, header.colours, spec, "BMP");
   FileSpec grey = spec;
   grey.palette = Palette::colours;

@@ -145,7 +145,7 @@ Reading read_jpeg(const InputFile& file) {
     }
   }
   session.run([&] { jpeg_finish_decompress(&jpeg); });
-  Reading reading = image_reading(array_from_pixels(DType::uint8, shape, std::move(pixels), file.name()), "JPEG");
+  Reading reading = image_reading(array_from_buffer(DType::uint8, shape, std::move(pixels), file.name()), "JPEG");
   if (orientation != 1) reading.remark = fmt::format("turned upright from Exif orientation {}", orientation);
   return reading;
 }

@@ -6,23 +6,6 @@
 #include "arrays/memory.hpp"
 
 namespace perch::app {
-namespace {
-
-class PixelArray : public Array {
- public:
-  PixelArray(DType dtype, Shape shape, Buffer pixels, std::string origin)
-      : Array(dtype, std::move(shape), std::move(origin)), pixels_(std::move(pixels)) {}
-
-  void read(Span elements, void* out) const override {
-    const int size = size_of(dtype());
-    std::copy_n(pixels_.get() + elements.first * size, elements.count * size, static_cast<std::byte*>(out));
-  }
-
- private:
-  Buffer pixels_;
-};
-
-}  // namespace
 
 Shape image_shape(std::int64_t height, std::int64_t width, int channels, const std::string& origin) {
   if (height < 1 || width < 1) throw error_in(origin, "an image needs at least one pixel");
@@ -33,10 +16,6 @@ Shape image_shape(std::int64_t height, std::int64_t width, int channels, const s
                    width, height, max_image_pixels, max_image_side);
   }
   return channels == 1 ? Shape{height, width} : Shape{height, width, channels};
-}
-
-ArrayPtr array_from_pixels(DType dtype, Shape shape, Buffer pixels, const std::string& origin) {
-  return std::make_shared<PixelArray>(dtype, std::move(shape), std::move(pixels), origin);
 }
 
 Reading image_reading(ArrayPtr pixels, std::string format, int white) {
@@ -55,10 +34,8 @@ Reading indexed_reading(Buffer indices, const Shape& shape, const ColourMap& map
                    spec.path.filename().string());
   }
   if (*choice == Palette::indices) {
-    return {array_from_pixels(DType::uint8, shape, std::move(indices), origin),
-            std::move(format),
-            "the indices of its palette",
-            {1, 0, true}};
+    const ArrayPtr array = array_from_buffer(DType::uint8, shape, std::move(indices), origin);
+    return {array, std::move(format), "the indices of its palette", {1, 0, true}};
   }
   const std::int64_t count = element_count(shape);
   const int colours = static_cast<int>(map.samples.size()) / map.channels;
@@ -72,10 +49,9 @@ Reading indexed_reading(Buffer indices, const Shape& shape, const ColourMap& map
     std::copy_n(&map.samples[index * map.channels], map.channels,
                 reinterpret_cast<std::uint8_t*>(pixels.get()) + i * map.channels);
   }
-  return {array_from_pixels(DType::uint8, image_shape(shape[0], shape[1], map.channels, origin), pixels, origin),
-          std::move(format),
-          "the colours of its palette",
-          {map.channels, 255, true}};
+  const Shape coloured = image_shape(shape[0], shape[1], map.channels, origin);
+  const ArrayPtr array = array_from_buffer(DType::uint8, coloured, std::move(pixels), origin);
+  return {array, std::move(format), "the colours of its palette", {map.channels, 255, true}};
 }
 
 }  // namespace perch::app

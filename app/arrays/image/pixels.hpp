@@ -13,9 +13,6 @@ inline constexpr std::int64_t max_image_side = std::int64_t{1} << 24;
 /// [H, W] for one channel, and otherwise [H, W, C]. Throws InputError past the limits.
 Shape image_shape(std::int64_t height, std::int64_t width, int channels, const std::string& origin);
 
-/// An array on the memory that a decoder has filled.
-ArrayPtr array_from_pixels(DType dtype, Shape shape, Buffer pixels, const std::string& origin);
-
 /// An image whose samples are levels from 0 to `white`.
 Reading image_reading(ArrayPtr pixels, std::string format, int white = 255);
 

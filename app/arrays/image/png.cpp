@@ -6,6 +6,7 @@
 #include <array>
 #include <exception>
 
+#include "arrays/blocks.hpp"
 #include "arrays/elements.hpp"
 #include "arrays/errors.hpp"
 #include "arrays/image/pixels.hpp"
@@ -84,24 +85,6 @@ void use_native_order(png_structp png) {
   if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) png_set_swap(png);
 }
 
-/// Some elements of an array as samples. Throws InputError for a value that no PNG holds.
-void read_samples(const Array& array, Span elements, const std::string& path, std::vector<std::uint16_t>& samples) {
-  samples.resize(elements.count);
-  visit_part_type(array.dtype(), [&](auto zero) {
-    using T = decltype(zero);
-    std::vector<T> values(elements.count);
-    array.read(elements, values.data());
-    for (std::int64_t i = 0; i < elements.count; ++i) {
-      const auto value = static_cast<Widened<T>>(values[i]);
-      if (narrow_to(value, samples[i])) continue;
-      throw error_in(path,
-                     "element {} is {}, but a PNG holds whole numbers from 0 to 65535; scale and round the table, or "
-                     "write a .npy file",
-                     elements.first + i, value);
-    }
-  });
-}
-
 /// With alpha, if any colour has it.
 ColourMap png_colour_map(png_structp png, png_infop info) {
   png_colorp colours = nullptr;
@@ -161,7 +144,7 @@ Reading read_png(const InputFile& file, const FileSpec& spec) {
   const Shape shape = image_shape(height, width, png_get_channels(png, info), file.name());
   if (has_palette) return indexed_reading(std::move(pixels), shape, png_colour_map(png, info), spec, "PNG");
   const DType dtype = stored_bits == 16 ? DType::uint16 : DType::uint8;
-  Reading reading = image_reading(array_from_pixels(dtype, shape, std::move(pixels), file.name()), "PNG",
+  Reading reading = image_reading(array_from_buffer(dtype, shape, std::move(pixels), file.name()), "PNG",
                                   stored_bits == 16 ? 65535 : 255);
   if (stored_bits < 8) reading.remark = fmt::format("scaled from {} to 8 bits", stored_bits);
   return reading;
@@ -196,10 +179,17 @@ void write_png(const Array& array, int depth, const std::string& path,
     use_native_order(png);
   });
   const std::int64_t row_size = shape[1] * channels;
-  std::vector<std::uint16_t> samples;
+  std::vector<std::uint16_t> samples(row_size);
   std::vector<png_byte> bytes;
   for (std::int64_t row = 0; row < shape[0]; ++row) {
-    read_samples(array, {row * row_size, row_size}, path, samples);
+    const Span span{row * row_size, row_size};
+    for_each_real(array, span, [&](double value, std::int64_t at) {
+      if (narrow_to(value, samples[at - span.first])) return;
+      throw error_in(path,
+                     "element {} is {}, but a PNG holds whole numbers from 0 to 65535; scale and round the table, or "
+                     "write a .npy file",
+                     at, value);
+    });
     if (depth == 8) bytes.assign(samples.begin(), samples.end());
     session.run([&] { png_write_row(png, depth == 8 ? bytes.data() : reinterpret_cast<png_bytep>(samples.data())); });
   }

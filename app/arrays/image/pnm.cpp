@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <limits>
-
 #include "arrays/binary/stored.hpp"
 #include "arrays/blocks.hpp"
 #include "arrays/errors.hpp"
@@ -40,6 +37,14 @@ class PnmScanner : public ByteCursor {
     throw error_in(origin_, "is a damaged PNM image: expected {} up to {} before byte {}", what, most, offset());
   }
 
+  /// One white space ends the header; a file written as text on Windows has two.
+  void end_header(std::int64_t raster_bytes) {
+    skip_comment();
+    const int end = take();
+    if (!is_space(static_cast<char>(end))) throw error_in(origin_, "is a damaged PNM image: its header does not end");
+    if (end == '\r' && peek() == '\n' && left() > raster_bytes) take();
+  }
+
   /// Only white space may follow the last pixel.
   void finish() {
     skip_space();
@@ -53,30 +58,24 @@ class PnmScanner : public ByteCursor {
   const std::string& origin_;
 };
 
-/// One white space ends the header; a file written as text on Windows has two.
-void end_header(PnmScanner& scanner, std::int64_t raster_bytes, const std::string& origin) {
-  scanner.skip_comment();
-  const int end = scanner.take();
-  if (!is_space(static_cast<char>(end))) throw error_in(origin, "is a damaged PNM image: its header does not end");
-  if (end == '\r' && scanner.peek() == '\n' && scanner.left() > raster_bytes) scanner.take();
-}
-
-template <class T, class Next>
-ArrayPtr read_each_sample(DType dtype, const Shape& shape, const std::string& origin, const Next& next) {
-  const std::int64_t count = element_count(shape);
-  Buffer pixels = allocate_host(count * size_of(dtype), origin);
-  for (std::int64_t i = 0; i < count; ++i) reinterpret_cast<T*>(pixels.get())[i] = static_cast<T>(next(i));
-  return array_from_pixels(dtype, shape, std::move(pixels), origin);
-}
-
-template <class T>
-void check_samples(const Array& image, std::int64_t white) {
-  if (white == std::numeric_limits<T>::max()) return;
-  for_each_element<T>(image, [&](T sample, std::int64_t) {
-    if (sample <= white) return;
-    throw error_in(image.origin(), "is a damaged PNM image: a sample is {}, but its header allows up to {}", sample,
-                   white);
+void check_samples(const Array& image, int white) {
+  for_each_real(image, {0, image.size()}, [&](double sample, std::int64_t) {
+    if (sample > white)
+      throw error_in(image.origin(), "is a damaged PNM image: a sample is {}, but its header allows up to {}", sample,
+                     white);
   });
+}
+
+/// The pixels of a binary PGM or PPM image, which are read on demand.
+ArrayPtr open_binary_pixels(const InputFile& file, PnmScanner& scanner, DType dtype, const Shape& shape) {
+  const std::int64_t bytes = element_count(shape) * size_of(dtype);
+  scanner.end_header(bytes);
+  const Storage storage{dtype, shape, scanner.offset(), __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__};
+  scanner.skip(bytes);
+  // Only one line feed may follow. More suggests that a text-mode transfer has inserted bytes among the pixels.
+  const int trailer = scanner.left() == 1 && scanner.peek() == '\n' ? 1 : 0;
+  scanner.finish();
+  return open_stored(file, storage, trailer);
 }
 
 }  // namespace
@@ -94,37 +93,34 @@ Reading read_pnm(const InputFile& file) {
   const auto white = static_cast<int>(bitmap ? 255 : scanner.number(65535, "a largest value"));
   if (white == 0) throw error_in(origin, "is a damaged PNM image: its largest value must be 1 or more");
   const DType dtype = white > 255 ? DType::uint16 : DType::uint8;
-  const auto reading_of = [&](ArrayPtr pixels) {
-    Reading reading = image_reading(std::move(pixels), "PNM", white);
-    if (white != 255 && white != 65535) reading.remark = fmt::format("white is {}", white);
-    return reading;
-  };
+  const bool full_range = white == 255 || white == 65535;
 
+  ArrayPtr pixels;
   if (!plain && !bitmap) {
-    const std::int64_t bytes = element_count(shape) * size_of(dtype);
-    end_header(scanner, bytes, origin);
-    const Storage storage{dtype, shape, scanner.offset(), __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__};
-    const std::int64_t trailer = std::max<std::int64_t>(scanner.left() - bytes, 0);
-    scanner.skip(bytes);
-    // More than a line end may be pixels that a text transfer has pushed along.
-    const bool ends_well = trailer == 1 && scanner.peek() == '\n';
+    pixels = open_binary_pixels(file, scanner, dtype, shape);
+    if (!full_range) check_samples(*pixels, white);
+  } else {
+    if (!plain) scanner.end_header(shape[0] * ((width + 7) / 8));
+    int bits = 0;
+    const auto next = [&](std::int64_t i) -> std::int64_t {
+      if (!bitmap) return scanner.number(white, "a sample");
+      if (plain) return scanner.number(1, "a sample", true) == 0 ? 255 : 0;
+      bits = i % width % 8 == 0 ? scanner.take() : bits << 1;
+      return (bits & 0x80) == 0 ? 255 : 0;
+    };
+    const std::int64_t count = element_count(shape);
+    const Buffer samples = allocate_host(count * size_of(dtype), origin);
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (dtype == DType::uint8) samples.get()[i] = static_cast<std::byte>(next(i));
+      if (dtype == DType::uint16)
+        reinterpret_cast<std::uint16_t*>(samples.get())[i] = static_cast<std::uint16_t>(next(i));
+    }
     scanner.finish();
-    const ArrayPtr pixels = open_stored(file, storage, ends_well ? 1 : 0);
-    (dtype == DType::uint16 ? check_samples<std::uint16_t> : check_samples<std::uint8_t>)(*pixels, white);
-    return reading_of(pixels);
+    pixels = array_from_buffer(dtype, shape, samples, origin);
   }
-  if (!plain) end_header(scanner, shape[0] * ((width + 7) / 8), origin);
-  int bits = 0;
-  const auto next = [&](std::int64_t i) -> std::int64_t {
-    if (!bitmap) return scanner.number(white, "a sample");
-    if (plain) return scanner.number(1, "a sample", true) == 0 ? 255 : 0;
-    bits = i % width % 8 == 0 ? scanner.take() : bits << 1;
-    return (bits & 0x80) == 0 ? 255 : 0;
-  };
-  const ArrayPtr pixels = dtype == DType::uint16 ? read_each_sample<std::uint16_t>(dtype, shape, origin, next)
-                                                 : read_each_sample<std::uint8_t>(dtype, shape, origin, next);
-  scanner.finish();
-  return reading_of(pixels);
+  Reading reading = image_reading(pixels, "PNM", white);
+  if (!full_range) reading.remark = fmt::format("white is {}", white);
+  return reading;
 }
 
 }  // namespace perch::app

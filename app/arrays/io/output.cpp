@@ -66,10 +66,7 @@ bool needs_deep_png(const Array& array) {
   if (size_of(array.dtype()) == 1 || parts_of(array.dtype()) == 2) return false;
   if (array.dtype() == DType::uint16) return true;
   bool deep = false;
-  visit_part_type(array.dtype(), [&](auto zero) {
-    for_each_element<decltype(zero)>(
-        array, [&](auto value, std::int64_t) { deep = deep || static_cast<double>(value) > 255; });
-  });
+  for_each_real(array, {0, array.size()}, [&](double value, std::int64_t) { deep = deep || value > 255; });
   return deep;
 }
 

@@ -65,12 +65,10 @@ std::optional<std::int64_t> confirming_additions(const Array& table, double slac
   if (rows < 3 || parts_of(table.dtype()) == 2) return std::nullopt;
   std::vector<ColumnSum> columns(width);
   std::vector<double> last(width);
-  visit_part_type(table.dtype(), [&](auto zero) {
-    for_each_element<decltype(zero)>(table, [&](auto value, std::int64_t at) {
-      const std::int64_t column = at % width;
-      if (at >= width) columns[column].add(last[column]);
-      last[column] = static_cast<double>(value);
-    });
+  for_each_real(table, {0, table.size()}, [&](double value, std::int64_t at) {
+    const std::int64_t column = at % width;
+    if (at >= width) columns[column].add(last[column]);
+    last[column] = value;
   });
   std::int64_t additions = 0;
   for (std::int64_t i = 0; i < width; ++i) {
