@@ -46,6 +46,10 @@ struct FileSpec {
   std::optional<Palette> palette = {};          ///< The deck's choice,
   std::optional<Palette> default_palette = {};  ///< or else the workload's.
   bool as_bytes = false;  ///< Unless a key says otherwise, any file but a .npy is raw, and its values are uint8.
+
+  bool has_column_names() const {
+    return std::any_of(columns.begin(), columns.end(), [](const Column& column) { return column.index() == 1; });
+  }
 };
 
 inline bool operator<(const FileSpec& a, const FileSpec& b) {

@@ -111,9 +111,7 @@ class GeneratedArray : public Array {
 
  protected:
   virtual void fill(std::uint64_t group, void* out) const = 0;
-  const GeneratorSpec& spec() const { return spec_; }
 
- private:
   GeneratorSpec spec_;
 };
 
@@ -127,9 +125,9 @@ class GeneratedIntegers : public GeneratedArray {
   }
 
   ArrayPtr as_indices_below(std::int64_t limit) const override {
-    if (spec().low || spec().high || limit < 1) return nullptr;
+    if (spec_.low || spec_.high || limit < 1) return nullptr;
     const std::uint64_t largest = first_ + last_;
-    return std::make_shared<GeneratedIntegers>(spec(), 0, std::min<std::uint64_t>(limit - 1, largest));
+    return std::make_shared<GeneratedIntegers>(spec_, 0, std::min<std::uint64_t>(limit - 1, largest));
   }
 
  private:
@@ -141,10 +139,10 @@ class GeneratedIntegers : public GeneratedArray {
     const auto store = [&](const auto& draws, const auto& offset_of) {
       for (int p = 0; p < group_size; ++p) values[p] = static_cast<T>(first + offset_of(draws[p]));
     };
-    const std::uint64_t seed = spec().seed;
+    const std::uint64_t seed = spec_.seed;
     if (zipf_) {
       store(group_draws<std::uint64_t>(seed, group), [&](std::uint64_t bits) { return zipf_->draw(bits); });
-    } else if (spec().pattern != Pattern::random) {
+    } else if (spec_.pattern != Pattern::random) {
       const auto picks = lane_picks(group);
       for (int p = 0; p < group_size; ++p) values[p] = static_cast<T>(first + picks[lane_class(p)]);
     } else if ((last & (last + 1)) == 0) {
@@ -160,11 +158,11 @@ class GeneratedIntegers : public GeneratedArray {
   std::array<std::uint64_t, warp_lanes> lane_picks(std::uint64_t group) const {
     std::array<std::uint64_t, warp_lanes> picks{};
     const auto draw = [&](int i, std::uint64_t last) {
-      return scale_bits(random_bits(spec().seed, group * warp_lanes + i), last);
+      return scale_bits(random_bits(spec_.seed, group * warp_lanes + i), last);
     };
-    if (spec().pattern == Pattern::strided) {
+    if (spec_.pattern == Pattern::strided) {
       const __uint128_t range = static_cast<__uint128_t>(last_) + 1;
-      const __uint128_t stride = spec().stride % range;
+      const __uint128_t stride = spec_.stride % range;
       picks[0] = draw(0, last_);
       for (int i = 1; i < warp_lanes; ++i) {
         const __uint128_t next = picks[i - 1] + stride;
@@ -172,7 +170,7 @@ class GeneratedIntegers : public GeneratedArray {
       }
       return picks;
     }
-    const std::uint64_t asked = spec().pattern == Pattern::uniform ? 1 : spec().distinct;
+    const std::uint64_t asked = spec_.pattern == Pattern::uniform ? 1 : spec_.distinct;
     const int count = static_cast<int>(std::min(asked - 1, last_)) + 1;
     for (int i = 0; i < count; ++i) {  // Floyd's sampling without replacement
       const std::uint64_t top = last_ - (count - 1 - i);
@@ -205,7 +203,7 @@ class GeneratedFloats : public GeneratedArray {
   void fill(std::uint64_t group, void* out) const override {
     constexpr bool wide = sizeof(T) == 8;
     const auto draws =
-        group_draws<std::conditional_t<wide, std::uint64_t, std::uint32_t>, group_size * Parts>(spec().seed, group);
+        group_draws<std::conditional_t<wide, std::uint64_t, std::uint32_t>, group_size * Parts>(spec_.seed, group);
     const double low = low_;
     const double high = high_;
     const T middle = middle_;

@@ -1,16 +1,15 @@
 #include "arrays/shape.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "arrays/errors.hpp"
 
 namespace perch::app {
 
-std::string shape_text(const Shape& shape) {
-  std::string text;
-  for (const std::int64_t extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);
-  return "[" + text + "]";
-}
+std::string shape_text(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
 
 std::int64_t checked_bytes(DType dtype, const Shape& shape, const std::string& origin) {
   if (shape.size() > max_rank) {

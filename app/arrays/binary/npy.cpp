@@ -140,10 +140,6 @@ ArrayPtr open_npy(const InputFile& file) {
     return static_cast<unsigned char>(start[at]);
   };
   if (start.empty()) throw error_in(origin, "is empty");
-  if (starts_with(start, "PK")) {
-    throw error_in(origin,
-                   "is a .npz or zip archive; save one array of it, as in numpy.save('a.npy', numpy.load(path)['a'])");
-  }
   if (!starts_with(start, npy_magic)) throw error_in(origin, "is not a .npy file; write it with numpy.save");
 
   const std::size_t version = byte(6);

@@ -3,9 +3,10 @@
 #include "arrays/strings.hpp"
 
 namespace perch::app {
+
 namespace {
 
-/// int8_t, uint_least16_t and their like.
+/// int8_t, uint_least16_t and the like.
 std::optional<DType> fixed_width_type(std::string word) {
   if (const std::size_t least = word.find("_least"); least != std::string::npos) word.erase(least, 6);
   for (const DTypeInfo& type : dtypes) {
@@ -15,6 +16,18 @@ std::optional<DType> fixed_width_type(std::string word) {
 }
 
 }  // namespace
+
+std::optional<DType> constant_macro_type(std::string_view word) {
+  // Libraries have their own, with a prefix: Q_UINT64_C, G_GUINT64_CONSTANT.
+  const std::size_t start = word.rfind("INT");
+  if (start == std::string_view::npos) return std::nullopt;
+  const std::string_view before = word.substr(0, start);
+  const std::string_view rest = word.substr(start + 3);
+  const std::string_view bits = rest.substr(0, rest.find('_'));
+  if (rest.substr(bits.size()) != "_C" && rest.substr(bits.size()) != "_CONSTANT") return std::nullopt;
+  const bool is_unsigned = !before.empty() && before.back() == 'U';
+  return fixed_width_type((is_unsigned ? "uint" : "int") + std::string(bits == "MAX" ? "64" : bits) + "_t");
+}
 
 void CType::observe(std::string_view word, const Aliases& aliases) {
   if (const std::size_t open = word.find('<'); open != std::string_view::npos) {
@@ -30,8 +43,8 @@ void CType::observe(std::string_view word, const Aliases& aliases) {
       sign_ = name;
     } else if (name == "short" || name == "long") {
       size_ = name;
-    } else if (name == "char" || name == "int" || name == "float" || name == "double" || name == "bool" ||
-               name == "_Bool" || name == "size_t" || starts_with(part, "__int") || fixed_width_type(name)) {
+    } else if (is_one_of(name, {"char", "int", "float", "double", "bool", "_Bool", "size_t"}) ||
+               starts_with(part, "__int") || fixed_width_type(name)) {
       other_ = other_ || !base_.empty();
       base_ = name;
     }

@@ -33,4 +33,7 @@ class CType {
   bool named_unsigned_ = false;
 };
 
+/// The type that one of C's own constant macros names: uint64 for UINT64_C.
+std::optional<DType> constant_macro_type(std::string_view word);
+
 }  // namespace perch::app

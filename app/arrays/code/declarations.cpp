@@ -76,8 +76,7 @@ class Statement {
     if (mark == '[' && brackets_++ == 0) {
       inside_ = 0;
       // The name is the word before the extents, even within a macro; but Java puts them after the type.
-      const bool after_type = last_word_ == "int" || last_word_ == "byte" || last_word_ == "short" ||
-                              last_word_ == "long" || last_word_ == "float" || last_word_ == "double";
+      const bool after_type = is_one_of(last_word_, {"int", "byte", "short", "long", "float", "double"});
       counts_ = !assigned_ && !after_type && !last_word_.empty() && !starts_with(trim(token.rest_of_line()), "[");
       if (counts_ && !named_) declared_.name = last_word_;
       named_ = named_ || counts_;

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "arrays/code/c_type.hpp"
 #include "arrays/scan/literal.hpp"
 
 namespace perch::app {
 namespace {
 
-bool is_code_mark(char c) {
-  return c == ',' || c == '{' || c == '}' || c == '[' || c == ']' || c == '(' || c == ')' || c == ';' || c == '=';
-}
+bool is_code_mark(char c) { return std::string_view(",{}[]();=").find(c) != std::string_view::npos; }
 
 /// A backslash only joins lines.
 bool is_code_space(char c) { return is_space(c) || c == '\\'; }
@@ -30,22 +29,6 @@ std::string without_signs(std::string_view text, std::string_view signs) {
 }
 
 }  // namespace
-
-std::optional<DType> constant_macro_type(std::string_view word) {
-  // Libraries have their own, with a prefix: Q_UINT64_C, G_GUINT64_CONSTANT.
-  const std::size_t start = word.rfind("INT");
-  if (start == std::string_view::npos) return std::nullopt;
-  const std::string_view before = word.substr(0, start);
-  const std::string_view rest = word.substr(start + 3);
-  const std::string_view bits = rest.substr(0, rest.find('_'));
-  if (rest.substr(bits.size()) != "_C" && rest.substr(bits.size()) != "_CONSTANT") return std::nullopt;
-  const bool is_unsigned = !before.empty() && before.back() == 'U';
-  const std::string name = (is_unsigned ? "uint" : "int") + std::string(bits == "MAX" ? "64" : bits);
-  for (const DTypeInfo& type : dtypes) {
-    if (type.name == name) return type.dtype;
-  }
-  return std::nullopt;
-}
 
 TokenCursor::TokenCursor(const TextFile& file, const FileSpec& spec, bool is_source)
     : line_(file, spec.skip.value_or(0), is_source ? CommentStyle::source : CommentStyle::list), wanted_(spec.name) {

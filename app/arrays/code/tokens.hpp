@@ -53,9 +53,6 @@ class TokenCursor {
   std::map<std::string, bool, std::less<>> functions_;                      ///< Whether each is a constant macro.
 };
 
-/// The type that one of C's own constant macros names: uint64 for UINT64_C.
-std::optional<DType> constant_macro_type(std::string_view word);
-
 inline bool is_identifier_part(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
 }  // namespace perch::app

@@ -15,7 +15,6 @@
 #include "arrays/scan/cells.hpp"
 #include "arrays/scan/text_file.hpp"
 #include "arrays/shape.hpp"
-#include "arrays/strings.hpp"
 #include "arrays/text/readers.hpp"
 
 namespace perch::app {
@@ -140,7 +139,8 @@ Reading read_image(const InputFile& file, const FileSpec& spec, const Content& c
 }
 
 /// The formats text, c and pqr. A single row or column has rank 1.
-Reading read_text(const InputFile& file, const FileSpec& spec, FileFormat format) {
+Reading read_text(const InputFile& file, FileSpec spec, FileFormat format) {
+  if (spec.as_bytes && !spec.dtype) spec.dtype = DType::uint8;
   const bool is_source = format == FileFormat::c;
   const TextFile text(file, spec.skip.value_or(0));
   std::optional<Reading> reading;
@@ -166,20 +166,14 @@ Reading read_text(const InputFile& file, const FileSpec& spec, FileFormat format
 
 Reading open_as(FileFormat format, const InputFile& file, const FileSpec& spec, const Content& content) {
   if (format == FileFormat::raw) return open_raw(file, spec, content);
-  const bool is_zip = starts_with(file.start(2), "PK");  // The .npy reader knows a .npz.
   const bool is_other = format == FileFormat::image          ? !content.is_image()
                         : content.kind == Content::Kind::npy ? format != FileFormat::npy
                                                              : content.is_binary();
-  if (is_other && content.kind != Content::Kind::unknown && !(format == FileFormat::npy && is_zip)) {
-    throw wrong_format(file, content);
-  }
+  if (is_other && content.kind != Content::Kind::unknown) throw wrong_format(file, content);
   if (format == FileFormat::npy) return {open_npy(file), ".npy"};
   if (format == FileFormat::image) return read_image(file, spec, content);
   if (format == FileFormat::fasta) return open_fasta(file);
-  if (!spec.as_bytes || spec.dtype) return read_text(file, spec, format);
-  FileSpec bytes = spec;
-  bytes.dtype = DType::uint8;
-  return read_text(file, bytes, format);
+  return read_text(file, spec, format);
 }
 
 /// Whether a shape has the same extents in another order.

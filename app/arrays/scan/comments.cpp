@@ -12,9 +12,7 @@ namespace {
 bool is_hash_value(std::string_view text) {
   const std::string_view word = text.substr(0, text.substr(0, 16).find_first_of(" \t,;\""));
   const bool shouted = word.size() > 3 && word[1] >= 'A' && word[1] <= 'Z' && word[2] >= 'A' && word[2] <= 'Z';
-  for (const char* missing : {"#N/A", "#NV", "#N/D", "#N/B", "#I/T"}) {  // In several languages.
-    if (word == missing) return true;
-  }
+  if (is_one_of(word, {"#N/A", "#NV", "#N/D", "#N/B", "#I/T"})) return true;  // "Not available", in several languages.
   return shouted && (word.back() == '!' || word.back() == '?');
 }
 

@@ -102,7 +102,7 @@ std::optional<Literal> parse_plain_literal(std::string_view text, LiteralRules r
   number.negative = starts_with(text, "-");
   if (number.negative) text.remove_prefix(1);
   if (text.empty() || !is_digit(text.front())) return std::nullopt;
-  if (std::all_of(text.begin(), text.end(), is_digit)) {
+  if (all_digits(text)) {
     if ((rules.from_c && text.front() == '0') || parse_whole(text, number.magnitude, 10) != std::errc()) return {};
     number.real = static_cast<double>(number.magnitude);
   } else {

@@ -58,26 +58,19 @@ class CurveKeywords {
   bool has_brace_ = false;
 };
 
-/// What the keywords promise.
-struct CurveForm {
-  const char* format;
-  const char* size_keyword;
-  std::vector<Domain> domains;
-};
-
-CurveForm cube_form(const CurveKeywords& keywords) {
+std::vector<Domain> cube_domains(const CurveKeywords& keywords) {
   const std::vector<double> range = keywords.numbers("LUT_1D_INPUT_RANGE", {0, 1});
   const std::vector<double> low = keywords.numbers("DOMAIN_MIN", {range[0], range[0], range[0]});
   const std::vector<double> high = keywords.numbers("DOMAIN_MAX", {range[1], range[1], range[1]});
-  return {".cube", "LUT_1D_SIZE", {{low[0], high[0]}, {low[1], high[1]}, {low[2], high[2]}}};
+  return {{low[0], high[0]}, {low[1], high[1]}, {low[2], high[2]}};
 }
 
-CurveForm spi1d_form(const CurveKeywords& keywords, const std::string& origin) {
+std::vector<Domain> spi1d_domains(const CurveKeywords& keywords, const std::string& origin) {
   const std::vector<double> range = keywords.numbers("From", {0, 1});
   const double components = keywords.numbers("Components", {1})[0];
   if (components != 1 && components != 2 && components != 3)
     throw error_at(origin, keywords.line_of("Components"), "Components must be 1, 2 or 3");
-  return {".spi1d", "Length", std::vector<Domain>(static_cast<std::size_t>(components), {range[0], range[1]})};
+  return std::vector<Domain>(static_cast<std::size_t>(components), {range[0], range[1]});
 }
 
 }  // namespace
@@ -92,27 +85,28 @@ std::optional<Reading> read_curve(const TextFile& file, const FileSpec& spec) {
   }
   const bool is_spi1d = keywords.has_brace() && keywords.line_of("Length") > 0;
   if (!is_spi1d && keywords.line_of("LUT_1D_SIZE") == 0) return std::nullopt;
-  const CurveForm form = is_spi1d ? spi1d_form(keywords, origin) : cube_form(keywords);
-  const double size = keywords.numbers(form.size_keyword, {0})[0];
+  const std::vector<Domain> domains = is_spi1d ? spi1d_domains(keywords, origin) : cube_domains(keywords);
+  const char* size_keyword = is_spi1d ? "Length" : "LUT_1D_SIZE";
+  const double size = keywords.numbers(size_keyword, {0})[0];
 
   FileSpec table = spec;
   table.skip = keywords.lines();
   if (is_spi1d && !spec.columns.empty()) throw error_in(origin, "is an .spi1d file, which does not take columns");
   std::optional<Reading> reading = is_spi1d ? read_initialiser(file, table, false) : read_delimited(file, table);
   const Shape shape = reading ? reading->array->shape() : Shape{0};
-  const std::size_t columns = spec.columns.empty() ? form.domains.size() : spec.columns.size();
+  const std::size_t columns = spec.columns.empty() ? domains.size() : spec.columns.size();
   if (!reading || shape.size() != 2 || static_cast<double>(shape[0]) != size ||
       shape[1] != static_cast<std::int64_t>(columns)) {
-    throw error_at(origin, keywords.line_of(form.size_keyword),
-                   "{} promises {} rows of {}, but the values have the shape {}", form.size_keyword, size, columns,
+    throw error_at(origin, keywords.line_of(size_keyword),
+                   "{} promises {} rows of {}, but the values have the shape {}", size_keyword, size, columns,
                    shape_text(shape));
   }
-  reading->format = form.format;
+  reading->format = is_spi1d ? ".spi1d" : ".cube";
   for (std::size_t i = 0; i < columns; ++i) {
     const auto* number = spec.columns.empty() ? nullptr : std::get_if<std::int64_t>(&spec.columns[i]);
-    const std::size_t column = spec.columns.empty() ? i : number != nullptr ? *number : form.domains.size();
-    if (column >= form.domains.size()) throw error_in(origin, "the columns of a .cube file are 0, 1 and 2");
-    const Domain domain = reading->traits.domains.emplace_back(form.domains[column]);
+    const std::size_t column = spec.columns.empty() ? i : number != nullptr ? *number : domains.size();
+    if (column >= domains.size()) throw error_in(origin, "the columns of a .cube file are 0, 1 and 2");
+    const Domain domain = reading->traits.domains.emplace_back(domains[column]);
     if (!(domain.low < domain.high))
       throw error_in(origin, "its domain runs from {} to {}, but must rise", domain.low, domain.high);
   }

@@ -11,10 +11,9 @@
 #include "arrays/text/columns.hpp"
 #include "arrays/text/decimal_mark.hpp"
 #include "arrays/text/heading.hpp"
-#include "arrays/text/omissions.hpp"
+#include "arrays/text/row_checks.hpp"
 #include "arrays/text/rows.hpp"
 #include "arrays/text/separator.hpp"
-#include "arrays/text/totals.hpp"
 
 namespace perch::app {
 namespace {
@@ -63,7 +62,7 @@ class FilledColumns {
   /// of the header.
   bool starts_with_row_number(std::string_view row, std::int64_t fields) const {
     const std::string_view first = field_at(row, separator_, 0);
-    if (first.empty() || !std::all_of(first.begin(), first.end(), is_digit)) return false;
+    if (first.empty() || !all_digits(first)) return false;
     if (first_unnamed_) return fields == names_;
     return fields == names_ + 1 && trim(row).front() == '"' && std::count(row.begin(), row.end(), '"') == 2;
   }
@@ -144,9 +143,7 @@ class DelimitedReader {
       reading.traits = {0, 0, false, {}, key_column_->name(), key_column_->index(), heading_.first_row - 1};
 
     if (heading_.empty_row.number > spec_.skip.value_or(0)) doubt_empty_row(heading_, separator_.mark, file_.name());
-    const bool by_name =
-        std::any_of(spec_.columns.begin(), spec_.columns.end(), [](auto& c) { return c.index() == 1; });
-    if (!spec_.skip && !by_name && !has_row_numbers) {
+    if (!spec_.skip && !spec_.has_column_names() && !has_row_numbers) {
       doubt_titles(heading_, separator_.mark, width, file_.name());
       doubt_numbered_header();
     }
@@ -205,7 +202,7 @@ class DelimitedReader {
     const auto counts_the_rows = [&](const KeptLine& line) {
       return line.number == heading_.first_row - 2 && trim(line.text) == std::to_string(row_count_);
     };
-    const bool is_xyz = std::all_of(text.begin(), text.end(), is_digit) &&
+    const bool is_xyz = all_digits(text) &&
                         std::any_of(heading_.above.begin(), heading_.above.end(), counts_the_rows) &&
                         count_fields(heading_.row_start, ' ') > 3;
     if (row_count_ == 0 || !(is_xyz || text == "ITEM: TIMESTEP" || text == "ITEM: TIME")) return;

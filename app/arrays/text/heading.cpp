@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view each_separator = ";|\t, ";
 
-bool is_one_of(std::string_view word, std::initializer_list<const char*> words) {
+bool is_any_name(std::string_view word, std::initializer_list<const char*> words) {
   return word.size() < 16 &&
          std::any_of(words.begin(), words.end(), [&](const char* other) { return engine::same_name(word, other); });
 }
@@ -26,7 +26,7 @@ std::size_t count_digits(std::string_view word) { return std::count_if(word.begi
 /// Whether a word is a number, or stands where one should: a mistyped one, or a mark for a missing one.
 bool is_value(std::string_view word) {
   const bool starts_as_number = word.find_first_of("+-.$(0123456789") == 0;
-  return parse_literal(word) || is_one_of(word, {"na", "n/a", "null", "none", "?"}) || word == "-" ||
+  return parse_literal(word) || is_any_name(word, {"na", "n/a", "null", "none", "?"}) || word == "-" ||
          (word.size() > 1 && word.front() == '#') || (starts_as_number && 2 * count_digits(word) >= word.size());
 }
 
@@ -200,11 +200,12 @@ bool is_name(std::string_view word) {
   const std::size_t digits = count_digits(word);
   if (letters == 0 || (digits > 0 && starts_with(word, "Err:")) || is_value(word)) return false;
   if (digits == 0) {
-    return !is_one_of(word, {"missing",     "nil",    "nd",        "n.a.",    "n.d.",      "n/d",     "<na>", "nat",
-                             "err",         "error",  "undefined", "unknown", "overflow",  "invalid", "void", "tbd",
-                             "xx",          "xxx",    "\\n",       "\u2014",  "\u221e",    "pending", "tba",  "absent",
-                             "unavailable", "nodata", "undef",     "empty",   "blank",     "broken",  "bad",  "lost",
-                             "fail",        "failed", "overload",  "ovld",    "saturated", "skipped"});
+    return !is_any_name(word,
+                        {"missing",     "nil",    "nd",        "n.a.",    "n.d.",      "n/d",     "<na>", "nat",
+                         "err",         "error",  "undefined", "unknown", "overflow",  "invalid", "void", "tbd",
+                         "xx",          "xxx",    "\\n",       "\u2014",  "\u221e",    "pending", "tba",  "absent",
+                         "unavailable", "nodata", "undef",     "empty",   "blank",     "broken",  "bad",  "lost",
+                         "fail",        "failed", "overload",  "ovld",    "saturated", "skipped"});
   }
   // x1 and band10 are names; O.5, l0, <0.5V and 5mm are not.
   const bool lookalikes = word.find_first_not_of("0123456789.OoIl") == std::string_view::npos;
@@ -213,8 +214,7 @@ bool is_name(std::string_view word) {
 }
 
 Heading find_heading(const TextFile& file, const FileSpec& spec) {
-  const bool by_name =
-      std::any_of(spec.columns.begin(), spec.columns.end(), [](const Column& column) { return column.index() == 1; });
+  const bool by_name = spec.has_column_names();
   Heading heading;
   bool below_names = false;
   const auto starts_numbers = [&](const RowCursor& row) {

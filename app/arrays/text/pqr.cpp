@@ -52,70 +52,64 @@ struct AtomFields {
   }
 };
 
-class PqrReader {
- public:
-  PqrReader(const TextFile& file, const FileSpec& spec) : file_(file), spec_(spec) {}
-
-  /// Returns the number of atoms.
-  std::int64_t visit_cells(const CellVisitor& visit) {
-    std::int64_t atoms = 0;
-    bool ended = false;
-    AtomFields atom;
-    for (LineCursor line(file_); atoms != spec_.rows && line.next();) {
-      if (line.number() <= spec_.skip.value_or(0)) continue;
-      const std::string_view text = trim(line.text());
-      ended = ended || (atoms > 0 && (text == "END" || starts_with(text, "ENDMDL") || starts_with(text, "MODEL")));
-      if (!atom.read(text, line.number(), file_.name())) continue;
-      if (ended && !spec_.rows) {
-        throw error_at(file_.name(), line.number(),
-                       "the file has several frames or models, and the next starts here; give rows: {} to read the one "
-                       "above. With it, skip picks any other",
-                       atoms);
-      }
-      if (atoms++ == 0) first_x_ = atom.x;
-      for (const Column& column : spec_.columns) visit({field_of(atom, column, line.number()), line.number()});
+/// `first_x` is the first atom's `x`: a column's number counts the fields of that atom.
+std::string_view atom_field(const AtomFields& atom, const Column& column, std::int64_t first_x, int line,
+                            const std::string& origin) {
+  if (const auto* name = std::get_if<std::string>(&column)) {
+    for (std::size_t i = 0; i < pqr_names.size(); ++i) {
+      if (equals_ignoring_case(*name, pqr_names[i])) return atom.all[atom.x + i];
     }
-    return atoms;
+    throw error_in(origin, "has no column {}; its names are x, y, z, charge and radius", excerpt(*name));
   }
-
- private:
-  std::string_view field_of(const AtomFields& atom, const Column& column, int line) const {
-    if (const auto* name = std::get_if<std::string>(&column)) {
-      for (std::size_t i = 0; i < pqr_names.size(); ++i) {
-        if (equals_ignoring_case(*name, pqr_names[i])) return atom.all[atom.x + i];
-      }
-      throw error_in(file_.name(), "has no column {}; its names are x, y, z, charge and radius", excerpt(*name));
-    }
-    if (atom.x > first_x_) {
-      throw error_at(file_.name(), line,
-                     "this atom has more fields before its coordinates than the first, so their numbers differ; give "
-                     "columns by name: x, y, z, charge, radius");
-    }
-    // From the residue's number on, fields keep their distance from x.
-    const std::int64_t number = std::get<std::int64_t>(column);
-    const std::int64_t index = number >= first_x_ - 1 ? number - (first_x_ - atom.x) : number;
-    if (index < static_cast<std::int64_t>(atom.all.size())) return atom.all[index];
-    throw error_at(file_.name(), line, "this atom has no value in column {}, counted from 0", number);
+  if (atom.x > first_x) {
+    throw error_at(origin, line,
+                   "this atom has more fields before its coordinates than the first, so their numbers differ; give "
+                   "columns by name: x, y, z, charge, radius");
   }
+  // From the residue's number on, fields keep their distance from x.
+  const std::int64_t number = std::get<std::int64_t>(column);
+  const std::int64_t index = number >= first_x - 1 ? number - (first_x - atom.x) : number;
+  if (index < static_cast<std::int64_t>(atom.all.size())) return atom.all[index];
+  throw error_at(origin, line, "this atom has no value in column {}, counted from 0", number);
+}
 
-  const TextFile& file_;
-  const FileSpec& spec_;
-  std::int64_t first_x_ = 0;
-};
+/// Returns the number of atoms.
+std::int64_t visit_atoms(const TextFile& file, const FileSpec& spec, const CellVisitor& visit) {
+  std::int64_t first_x = 0;
+  std::int64_t atoms = 0;
+  bool ended = false;
+  AtomFields atom;
+  for (LineCursor line(file); atoms != spec.rows && line.next();) {
+    if (line.number() <= spec.skip.value_or(0)) continue;
+    const std::string_view text = trim(line.text());
+    ended = ended || (atoms > 0 && (text == "END" || starts_with(text, "ENDMDL") || starts_with(text, "MODEL")));
+    if (!atom.read(text, line.number(), file.name())) continue;
+    if (ended && !spec.rows) {
+      throw error_at(file.name(), line.number(),
+                     "the file has several frames or models, and the next starts here; give rows: {} to read the one "
+                     "above. With it, skip picks any other",
+                     atoms);
+    }
+    if (atoms++ == 0) first_x = atom.x;
+    for (const Column& column : spec.columns)
+      visit({atom_field(atom, column, first_x, line.number(), file.name()), line.number()});
+  }
+  return atoms;
+}
 
 }  // namespace
 
 Reading read_pqr(const TextFile& file, const FileSpec& spec) {
   const std::string& origin = file.name();
   if (spec.columns.empty()) throw error_in(origin, "is a PQR file; give columns, such as [x, y, z] or charge");
-  PqrReader reader(file, spec);
-  const std::int64_t atoms = reader.visit_cells([](const Cell&) {});
+  const std::int64_t atoms = visit_atoms(file, spec, [](const Cell&) {});
   if (atoms == 0) throw error_in(origin, "has no ATOM or HETATM line, so it is no PQR file");
   if (spec.rows && atoms < *spec.rows)
     throw error_in(origin, "rows asks for {}, but the file has {} atoms", *spec.rows, atoms);
   const auto columns = static_cast<std::int64_t>(spec.columns.size());
   if (atoms * columns > max_text_bytes) throw error_in(origin, "columns repeats too many columns");
-  const Cells cells{[&](const CellVisitor& visit) { reader.visit_cells(visit); }, {atoms, columns}, atoms * columns};
+  const Cells cells{
+      [&](const CellVisitor& visit) { visit_atoms(file, spec, visit); }, {atoms, columns}, atoms * columns};
   return {array_from_cells(cells, spec.dtype, origin), "PQR"};
 }
 

@@ -1,7 +1,5 @@
 #include "arrays/text/separator.hpp"
 
-#include <algorithm>
-
 #include "arrays/errors.hpp"
 #include "arrays/shape.hpp"
 #include "arrays/strings.hpp"
@@ -18,7 +16,7 @@ class SeparatorEvidence {
  public:
   void observe(std::string_view row, int line) {
     ++rows_;
-    if (std::all_of(row.begin(), row.end(), is_digit)) {  // Most rows of a long column.
+    if (all_digits(row)) {  // Most rows of a long column.
       comma_is_decimal_ = true;
       may_be_spaced_ = may_be_spaced_ && row.size() <= 4;
       return;
@@ -103,7 +101,7 @@ class SeparatorEvidence {
       if (word.empty()) break;
       const std::string_view group = rest.empty() ? word.substr(0, word.find(',')) : word;
       const std::string_view digits = group.substr(first && starts_with(group, "-") ? 1 : 0);
-      if (digits.empty() || !std::all_of(digits.begin(), digits.end(), is_digit)) return false;
+      if (digits.empty() || !all_digits(digits)) return false;
       if (first ? group.size() > 4 || (!rest.empty() && group.front() == '0') : group.size() != 3) return false;
       if (!first && spaced_.number == 0 && (group != word || group.front() == '0')) spaced_ = {std::string(row), line};
     }
