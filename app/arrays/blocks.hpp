@@ -7,7 +7,7 @@
 
 namespace perch::app {
 
-/// Calls `visit(value, position)` for each of these elements in turn, with little memory. T is their type.
+/// Calls `visit(value, position)` for each of these elements, reading them in small blocks. T is their type.
 template <class T, class Visitor>
 void for_each_element(const Array& array, Span elements, const Visitor& visit) {
   std::vector<T> block;

@@ -67,7 +67,7 @@ constexpr std::array signatures{
     Signature{0, "ICOL\0"sv, {ContentKind::foreign, "a binary table of NIH Image", "export it from ImageJ as .csv"}},
 };
 
-/// "BM" alone is too common, so the size of the header that follows must be one that exists.
+/// "BM" alone is too common a start, so the header size that follows must be that of a known BMP version.
 bool starts_as_bmp(std::string_view start) {
   return start.size() > 18 && starts_with(start, "BM") && start.substr(15, 3) == "\0\0\0"sv &&
          "\x0c\x28\x34\x38\x40\x6c\x7c"sv.find(start[14]) != std::string_view::npos;
@@ -79,7 +79,7 @@ bool starts_as_pnm(std::string_view start) {
   return !rest.empty() && (rest.front() == '#' || is_digit(rest.front()));
 }
 
-/// Whether the line below the titles holds only the letters of a sequence.
+/// Whether the first line below the titles holds only the letters of a sequence.
 bool has_sequence_line(std::string_view start) {
   do {
     start = trim(start.substr(std::min(start.find_first_of("\r\n"), start.size())));
@@ -89,7 +89,7 @@ bool has_sequence_line(std::string_view start) {
          std::all_of(line.begin(), line.end(), [](char c) { return is_letter(c) || c == '*' || c == '-'; });
 }
 
-/// Small bytes of raw data are printable too, so text must also have lines or be all numbers.
+/// Raw bytes may be printable too, so text must also have a line end or consist of numbers.
 bool starts_as_text(std::string start) {
   if (starts_with(start, "\xff\xfe") || starts_with(start, "\xfe\xff")) {
     start.erase(std::remove(start.begin(), start.end(), '\0'), start.end());

@@ -10,7 +10,7 @@
 namespace perch::app {
 namespace {
 
-/// Whether storing an integer has changed it.
+/// Whether an integer was rounded when it was stored in a float type.
 template <class Wide, class T>
 bool was_rounded(Wide value, T stored) {
   if constexpr (std::is_integral_v<Wide> && !std::is_integral_v<T>) {
@@ -53,7 +53,7 @@ class ConvertedArray : public Array {
   template <class Wide>
   void store(const Wide* wide, Span piece, void* out) const {
     const int parts = parts_of(source_->dtype());
-    const int step = parts_of(dtype()) / parts;  // 2 from real to complex
+    const int step = parts_of(dtype()) / parts;  // 2 from real to complex, and otherwise 1.
     const bool to_bool = dtype() == DType::boolean;
     visit_part_type(dtype(), [&](auto zero) {
       auto* values = static_cast<decltype(zero)*>(out);

@@ -4,7 +4,7 @@
 
 namespace perch::app {
 
-/// Whether an integer may become the nearest float, where no float equals it.
+/// Whether an integer that a float type cannot hold exactly is rounded, or is an error.
 enum class Integers { rounded, exact };
 
 /// The array as another type, converted as it is read. A read throws InputError, with the position and the value, for

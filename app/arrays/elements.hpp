@@ -38,10 +38,10 @@ class Half {
   std::uint16_t bits_ = 0;
 };
 
-/// The numbers in one element: two if it is complex.
+/// The number of parts in an element: 2 if it is complex, else 1.
 constexpr int parts_of(DType dtype) { return info(dtype).kind == 'c' ? 2 : 1; }
 
-/// Calls `visit` with a zero of the C++ type of an element, or of its parts. A bool is a byte, as a file may hold any.
+/// Calls `visit` with a zero of the C++ type of an element's parts. A bool is a uint8, since a file may hold any byte.
 template <class Visitor>
 auto visit_part_type(DType dtype, const Visitor& visit) {
   switch (dtype) {

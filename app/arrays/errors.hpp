@@ -11,12 +11,12 @@ namespace perch::app {
 
 /// The start of a text in quotes, safe to print.
 inline std::string excerpt(std::string_view text) {
-  constexpr std::size_t most = 40;
-  std::string shown(text.substr(0, most));
+  constexpr std::size_t max_length = 40;
+  std::string shown(text.substr(0, max_length));
   for (char& c : shown) {
     if (c < ' ' || c > '~') c = c == '\t' || c == '\n' ? ' ' : '?';
   }
-  return '"' + shown + (text.size() > most ? "...\"" : "\"");
+  return '"' + shown + (text.size() > max_length ? "...\"" : "\"");
 }
 
 /// "origin:line: cause", where `cause` is a format string for fmt. Lines count from 1; 0 is left out.

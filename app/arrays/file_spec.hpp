@@ -31,21 +31,21 @@ inline bool has_ending(const std::filesystem::path& path, std::initializer_list<
 /// A column of a text table: its number from 0, or its name in the header.
 using Column = std::variant<std::int64_t, std::string>;
 
-/// What a deck says about a file.
+/// The keys that a deck gives for a file. docs/formats.md defines them.
 struct FileSpec {
   std::filesystem::path path;
-  std::optional<DType> dtype = {};  ///< A raw file's type; the values of any other file are converted to it.
+  std::optional<DType> dtype = {};
   std::optional<Shape> shape = {};
   std::optional<FileFormat> format = {};
-  std::optional<int> skip = {};  ///< The lines above the numbers.
+  std::optional<int> skip = {};
   std::vector<Column> columns = {};
-  std::string name = {};                        ///< Which array of a C file.
-  std::optional<int> rows = {};                 ///< How many to read. Whatever follows them is ignored.
-  std::optional<bool> comments = {};            ///< Whether a line that starts as a comment and fits as a row is one.
-  std::optional<bool> transpose = {};           ///< After `shape`. False allows a shape that swaps the file's extents.
-  std::optional<Palette> palette = {};          ///< The deck's choice,
-  std::optional<Palette> default_palette = {};  ///< or else the workload's.
-  bool as_bytes = false;  ///< Unless a key says otherwise, any file but a .npy is raw, and its values are uint8.
+  std::string name = {};
+  std::optional<int> rows = {};
+  std::optional<bool> comments = {};
+  std::optional<bool> transpose = {};
+  std::optional<Palette> palette = {};
+  std::optional<Palette> default_palette = {};  ///< The workload's choice, used if the deck gives no `palette`.
+  bool as_bytes = false;  ///< The workload wants bytes: by default any file but a .npy is raw uint8.
 
   bool has_column_names() const {
     return std::any_of(columns.begin(), columns.end(), [](const Column& column) { return column.index() == 1; });
@@ -60,11 +60,11 @@ inline bool operator<(const FileSpec& a, const FileSpec& b) {
   return key(a) < key(b);
 }
 
-/// An array from a file, with what a user needs to see that it is the one they meant.
+/// An array from a file, with a description of how it was read.
 struct Reading {
   ArrayPtr array;
-  std::string format;       ///< "text", "PNG".
-  std::string remark = {};  ///< What was taken or left out: "skipped line 1".
+  std::string format;       ///< As shown to the user: "text", "PNG".
+  std::string remark = {};  ///< What was chosen or left out: "skipped line 1".
   FileTraits traits = {};
 };
 

@@ -14,14 +14,14 @@
 namespace perch::app {
 namespace {
 
-/// What a warp reads at once when each lane takes 16 elements. Elements are generated a group at a time.
+/// The elements that are generated together: what a warp reads at once when each lane takes 16.
 constexpr int group_size = 512;
 constexpr int warp_lanes = 32;
 
-/// Whether each lane takes 1, 2, 4, 8 or 16 consecutive elements, the lanes of a warp all differ in this at each step.
+/// An element's class, 0 to 31. A warp reads 32 different classes at once if each lane takes 1, 2, 4, 8 or 16 elements.
 constexpr int lane_class(int position) { return (position ^ (position >> 5)) & (warp_lanes - 1); }
 
-/// Cuts a group's random words into `Count` draws, using every bit.
+/// Splits a group's random 64-bit words into `Count` draws, using every bit.
 template <class Draw, int Count = group_size>
 std::array<Draw, Count> group_draws(std::uint64_t seed, std::uint64_t group) {
   constexpr int per_word = 8 / sizeof(Draw);
@@ -42,8 +42,8 @@ std::uint64_t scale_bits(std::uint64_t bits, std::uint64_t last) {
   return static_cast<std::uint64_t>((static_cast<__uint128_t>(bits) * last + bits) >> 64);
 }
 
-/// Draws k from [0, last] with a probability in proportion to (k + 1)^-exponent. Beyond the first few thousand values,
-/// neighbours within a thousandth of each other share a bucket and a probability, so any range takes little memory.
+/// Draws k from [0, last] with a probability in proportion to (k + 1)^-exponent. From k = 2048 on, the next k / 2048
+/// values share k's bucket and probability, so any range takes little memory.
 class Zipf {
  public:
   Zipf(std::uint64_t last, double exponent) {
@@ -79,12 +79,12 @@ class Zipf {
 
   struct Bucket {
     std::uint64_t first;
-    std::uint64_t more;       ///< Its values beyond the first.
-    std::uint64_t last_bits;  ///< The cumulative probability, over 2^64.
+    std::uint64_t more;       ///< The bucket holds the values from first to first + more.
+    std::uint64_t last_bits;  ///< The cumulative probability, times 2^64.
   };
 
   std::vector<Bucket> buckets_;
-  std::vector<std::uint32_t> guide_;  ///< Where the search starts, by the leading bits.
+  std::vector<std::uint32_t> guide_;  ///< For each value of the leading bits, the first bucket to try.
 };
 
 class GeneratedArray : public Array {
@@ -115,7 +115,7 @@ class GeneratedArray : public Array {
   GeneratorSpec spec_;
 };
 
-/// Values from `first` to `first + last`. T is unsigned: sums wrap to the right bits for a signed type too.
+/// Integers from `first` to `first + last`. T is unsigned, since sums wrap to the right bits for a signed type too.
 template <class T>
 class GeneratedIntegers : public GeneratedArray {
  public:
@@ -133,7 +133,7 @@ class GeneratedIntegers : public GeneratedArray {
  private:
   void fill(std::uint64_t group, void* out) const override {
     T* values = static_cast<T*>(out);
-    // Copies, which the stores cannot alias, so the loops vectorise.
+    // Local copies, which the stores cannot alias, so the loops vectorise.
     const std::uint64_t first = first_;
     const std::uint64_t last = last_;
     const auto store = [&](const auto& draws, const auto& offset_of) {
@@ -143,42 +143,42 @@ class GeneratedIntegers : public GeneratedArray {
     if (zipf_) {
       store(group_draws<std::uint64_t>(seed, group), [&](std::uint64_t bits) { return zipf_->draw(bits); });
     } else if (spec_.pattern != Pattern::random) {
-      const auto picks = lane_picks(group);
-      for (int p = 0; p < group_size; ++p) values[p] = static_cast<T>(first + picks[lane_class(p)]);
+      const auto offsets = lane_offsets(group);
+      for (int p = 0; p < group_size; ++p) values[p] = static_cast<T>(first + offsets[lane_class(p)]);
     } else if ((last & (last + 1)) == 0) {
       store(group_draws<T>(seed, group), [&](T bits) { return static_cast<T>(bits & last); });
-    } else if (last < 1 << 20) {  // 32 bits a value favour none by more than 1 in 4096.
+    } else if (last < 1 << 20) {  // With 32 bits for each value, the bias is below 1 in 4096.
       store(group_draws<std::uint32_t>(seed, group), [&](std::uint64_t bits) { return bits * (last + 1) >> 32; });
     } else {
       store(group_draws<std::uint64_t>(seed, group), [&](std::uint64_t bits) { return scale_bits(bits, last); });
     }
   }
 
-  /// The offset of each lane class in a group.
-  std::array<std::uint64_t, warp_lanes> lane_picks(std::uint64_t group) const {
-    std::array<std::uint64_t, warp_lanes> picks{};
+  /// The value of each lane class in a group, as an offset from `first`.
+  std::array<std::uint64_t, warp_lanes> lane_offsets(std::uint64_t group) const {
+    std::array<std::uint64_t, warp_lanes> offsets{};
     const auto draw = [&](int i, std::uint64_t last) {
       return scale_bits(random_bits(spec_.seed, group * warp_lanes + i), last);
     };
     if (spec_.pattern == Pattern::strided) {
       const __uint128_t range = static_cast<__uint128_t>(last_) + 1;
       const __uint128_t stride = spec_.stride % range;
-      picks[0] = draw(0, last_);
+      offsets[0] = draw(0, last_);
       for (int i = 1; i < warp_lanes; ++i) {
-        const __uint128_t next = picks[i - 1] + stride;
-        picks[i] = static_cast<std::uint64_t>(next < range ? next : next - range);
+        const __uint128_t next = offsets[i - 1] + stride;
+        offsets[i] = static_cast<std::uint64_t>(next < range ? next : next - range);
       }
-      return picks;
+      return offsets;
     }
     const std::uint64_t asked = spec_.pattern == Pattern::uniform ? 1 : spec_.distinct;
     const int count = static_cast<int>(std::min(asked - 1, last_)) + 1;
     for (int i = 0; i < count; ++i) {  // Floyd's sampling without replacement
       const std::uint64_t top = last_ - (count - 1 - i);
       const std::uint64_t pick = draw(i, top);
-      picks[i] = std::count(picks.begin(), picks.begin() + i, pick) == 0 ? pick : top;
+      offsets[i] = std::count(offsets.begin(), offsets.begin() + i, pick) == 0 ? pick : top;
     }
-    for (int i = count; i < warp_lanes; ++i) picks[i] = picks[i - count];
-    return picks;
+    for (int i = count; i < warp_lanes; ++i) offsets[i] = offsets[i - count];
+    return offsets;
   }
 
   std::uint64_t first_, last_;
@@ -207,12 +207,12 @@ class GeneratedFloats : public GeneratedArray {
     const double low = low_;
     const double high = high_;
     const T middle = middle_;
-    // Adding before multiplying leaves nothing for a fused multiply-add to round differently on another machine.
+    // Add first, then multiply: the other order may become a fused multiply-add, which rounds differently.
     const double start = low / (high - low);
     for (int p = 0; p < group_size * Parts; ++p) {
-      const double share = wide ? static_cast<double>(static_cast<std::int64_t>(draws[p] >> 11)) * 0x1p-53
-                                : static_cast<double>(static_cast<std::int32_t>(draws[p] >> 8)) * 0x1p-24;
-      const auto value = static_cast<T>((start + share) * (high - low));
+      const double fraction = wide ? static_cast<double>(static_cast<std::int64_t>(draws[p] >> 11)) * 0x1p-53
+                                   : static_cast<double>(static_cast<std::int32_t>(draws[p] >> 8)) * 0x1p-24;
+      const auto value = static_cast<T>((start + fraction) * (high - low));
       const bool rounded_out = static_cast<double>(value) < low || static_cast<double>(value) >= high;
       static_cast<T*>(out)[p] = rounded_out ? middle : value;
     }

@@ -25,10 +25,10 @@ struct GeneratorSpec {
 };
 
 /// Each element depends only on the spec and its position, so any span alone gives the same values on any machine.
-/// Throws InputError, whose message has no location, for a spec that makes no sense.
+/// Throws InputError, without a location, for an invalid spec.
 ArrayPtr generate(const GeneratorSpec& spec);
 
-/// Number `counter` of the SplitMix64 sequence that starts from a hash of the seed.
+/// Output number `counter` of the SplitMix64 sequence that starts from a hash of the seed.
 inline std::uint64_t random_bits(std::uint64_t seed, std::uint64_t counter) {
   const auto mix = [](std::uint64_t x) {
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
@@ -38,7 +38,7 @@ inline std::uint64_t random_bits(std::uint64_t seed, std::uint64_t counter) {
   return mix(mix(seed) + (counter + 1) * 0x9e3779b97f4a7c15);
 }
 
-/// A seed of the key's own, so that the arrays of one case are unrelated.
+/// Derives a seed for one key of a deck, so that the arrays of a case are independent.
 inline std::uint64_t seed_for_key(std::uint64_t seed, std::string_view key) {
   for (const char letter : key) seed = random_bits(seed, static_cast<unsigned char>(letter));
   return seed;

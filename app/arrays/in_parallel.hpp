@@ -6,7 +6,7 @@
 
 namespace perch::app {
 
-/// Calls body(0) to body(count - 1) over all threads, and then rethrows the exception of the lowest that threw.
+/// Calls body(0) to body(count - 1) on all threads. If any calls throw, rethrows the exception of the lowest index.
 template <class Body>
 void in_parallel(std::size_t count, const Body& body) {
   std::vector<std::exception_ptr> errors(count);

@@ -14,7 +14,7 @@
 namespace perch::app {
 namespace {
 
-/// One descriptor per file, however many cases read it: a process may hold only about a thousand.
+/// Keeps one descriptor for a file, however many cases read it: a process may hold only about a thousand.
 std::shared_ptr<const engine::Descriptor> share_descriptor(engine::Descriptor opened, const struct stat& status) {
   static std::mutex mutex;
   static std::map<std::pair<dev_t, ino_t>, std::weak_ptr<const engine::Descriptor>> known;
@@ -28,7 +28,7 @@ std::shared_ptr<const engine::Descriptor> share_descriptor(engine::Descriptor op
 }  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
-  engine::Descriptor opened(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // A FIFO would block here.
+  engine::Descriptor opened(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // Never wait for a FIFO.
   struct stat status {};
   if (!opened || fstat(opened.get(), &status) != 0) {
     const std::string cause = std::generic_category().message(errno);
@@ -51,7 +51,7 @@ void InputFile::read(std::int64_t offset, void* out, std::int64_t bytes) const {
     }
     done += got;
   }
-  // After the read, because a write sets the file's time before it changes any byte.
+  // Checked after the read, because a write sets the file's time before it changes any byte.
   struct stat now {};
   if (fstat(descriptor_->get(), &now) == 0 &&
       (now.st_size != size_ || now.st_mtim.tv_sec != modified_.tv_sec || now.st_mtim.tv_nsec != modified_.tv_nsec)) {
@@ -59,8 +59,8 @@ void InputFile::read(std::int64_t offset, void* out, std::int64_t bytes) const {
   }
 }
 
-std::string InputFile::start(std::int64_t most) const {
-  std::string bytes(std::min(most, size_), '\0');
+std::string InputFile::start(std::int64_t max_bytes) const {
+  std::string bytes(std::min(max_bytes, size_), '\0');
   read(0, bytes.data(), static_cast<std::int64_t>(bytes.size()));
   return bytes;
 }
@@ -73,6 +73,6 @@ bool ByteCursor::refill() {
   return true;
 }
 
-void ByteCursor::refuse() const { throw error_in(file_.name(), "is truncated: {}", truncated_); }
+void ByteCursor::fail() const { throw error_in(file_.name(), "is truncated: {}", truncated_); }
 
 }  // namespace perch::app

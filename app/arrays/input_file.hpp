@@ -10,7 +10,7 @@
 
 namespace perch::app {
 
-/// A regular file, held open: it keeps its content even when an output takes its name. Safe to read from any thread.
+/// A regular file, held open so that it keeps its content even if an output replaces it. Any thread may read it.
 class InputFile {
  public:
   /// Throws InputError.
@@ -22,8 +22,8 @@ class InputFile {
   /// Throws SystemError, also if the file has been written to since it was opened.
   void read(std::int64_t offset, void* out, std::int64_t bytes) const;
 
-  /// Up to `most` bytes from the beginning.
-  std::string start(std::int64_t most) const;
+  /// The first bytes of the file, at most `max_bytes`.
+  std::string start(std::int64_t max_bytes) const;
 
  private:
   std::string name_;
@@ -32,10 +32,10 @@ class InputFile {
   std::shared_ptr<const engine::Descriptor> descriptor_;
 };
 
-/// One pass over the bytes of a file.
+/// Reads the bytes of a file in order, through a buffer.
 class ByteCursor {
  public:
-  /// `truncated` is the cause in the InputError for taking a byte past the end.
+  /// `truncated`: the cause that the InputError gives if take() passes the end.
   ByteCursor(const InputFile& file, const char* truncated, std::int64_t offset = 0)
       : file_(file), truncated_(truncated), offset_(offset) {}
 
@@ -47,7 +47,7 @@ class ByteCursor {
 
   int take() {
     const int byte = peek();
-    if (byte < 0) refuse();
+    if (byte < 0) fail();
     ++offset_;
     return byte;
   }
@@ -58,7 +58,7 @@ class ByteCursor {
 
  private:
   bool refill();
-  [[noreturn]] void refuse() const;
+  [[noreturn]] void fail() const;
 
   const InputFile& file_;
   const char* truncated_;

@@ -46,7 +46,7 @@ Buffer allocate_host(std::int64_t bytes, const std::string& what) {
   constexpr std::int64_t huge_page = 2 << 20;
   const bool large = bytes >= 2 * huge_page;
   void* memory = nullptr;
-  // Linux grants more than it has and kills the process later, so ask first.
+  // Linux overcommits and kills the process later, so a large request is first compared with the free memory.
   if ((large && bytes > free_host_bytes()) ||
       posix_memalign(&memory, large ? huge_page : 64, std::max<std::int64_t>(bytes, 1)) != 0) {
     throw SystemError(
@@ -58,7 +58,7 @@ Buffer allocate_host(std::int64_t bytes, const std::string& what) {
 
 void read_parallel(const Array& array, Span elements, void* out) {
   const int size = size_of(array.dtype());
-  // Large pieces, since a file in Fortran order takes a system call per column of each.
+  // The pieces are large, since in Fortran order each takes a system call for every column.
   static const std::int64_t threads = std::max(1U, std::thread::hardware_concurrency());
   const std::int64_t piece = std::max<std::int64_t>((1 << 20) / size, (elements.count + threads - 1) / threads);
   in_parallel((elements.count + piece - 1) / piece, [&](std::int64_t i) {

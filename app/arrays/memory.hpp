@@ -29,7 +29,7 @@ ArrayPtr make_array(DType dtype, Shape shape, const std::vector<T>& values, std:
 /// Uninitialised, aligned memory. Throws SystemError with the bytes needed and free.
 Buffer allocate_host(std::int64_t bytes, const std::string& what);
 
-/// Array::read, split over all threads.
+/// Calls Array::read on all threads, each for a part of the elements.
 void read_parallel(const Array& array, Span elements, void* out);
 
 }  // namespace perch::app

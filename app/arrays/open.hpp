@@ -10,7 +10,7 @@ Reading open_file(const FileSpec& spec);
 
 inline ArrayPtr open_array(const FileSpec& spec) { return open_file(spec).array; }
 
-/// "gamma.csv as text, int64 [256], skipped line 1"
+/// For the run's output: "gamma.csv as text, int64 [256], skipped line 1".
 std::string reading_text(const Reading& reading);
 
 /// The array of an inline list: int64 (uint64 if needed) or float64, unless there is a dtype.

@@ -15,9 +15,9 @@ std::int64_t checked_bytes(DType dtype, const Shape& shape, const std::string& o
   if (shape.size() > max_rank) {
     throw error_in(origin, "the shape has more than {} axes", max_rank);
   }
-  // Leaves room to convert to the widest type, and to add up a few such sizes.
+  // The limit leaves room in an int64 for the widest type's bytes, and for the sum of a few such sizes.
   constexpr std::int64_t max_elements = std::int64_t{1} << 56;
-  std::int64_t product = 1;  // Without the zeros, so that every partial product is safe too.
+  std::int64_t product = 1;  // Zeros are left out, so that no partial product of the extents can overflow either.
   for (const std::int64_t extent : shape) {
     if (extent < 0) throw error_in(origin, "the shape {} has a negative extent", shape_text(shape));
     if (extent > max_elements / product) {

@@ -18,7 +18,7 @@ inline std::string_view trim(std::string_view text) {
   return text;
 }
 
-/// Takes the next word off the text. Empty at the end.
+/// Removes the next word from the text and returns it. Empty if no word is left.
 inline std::string_view take_word(std::string_view& text, std::string_view separators) {
   text.remove_prefix(std::min(text.find_first_not_of(separators), text.size()));
   const std::string_view word = text.substr(0, text.find_first_of(separators));

@@ -81,7 +81,7 @@ class HeaderParser {
       if (error != std::errc()) damaged("an extent below 2^63");
       rest_.remove_prefix(end - rest_.data());
       storage_.shape.push_back(extent);
-      take("L");  // Python 2
+      take("L");  // Python 2 writes it after a long.
       if (!take(",") && !next_is(")")) damaged("a comma");
     }
   }

@@ -9,7 +9,7 @@
 
 namespace perch::app {
 
-/// What precedes the elements in a .npy file of C order and native byte order, as NumPy writes it.
+/// The header of a .npy file in C order and native byte order, as NumPy writes it.
 std::string npy_header(DType dtype, const Shape& shape);
 
 /// Checks the header; the elements are read on demand. Throws InputError.

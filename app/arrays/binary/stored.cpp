@@ -10,8 +10,7 @@
 namespace perch::app {
 namespace {
 
-/// Collects columns (runs along one axis, whose elements lie close together in the file) and transposes them in
-/// batches.
+/// Transposes columns in batches. A column is a run along one axis, whose elements lie close together in the file.
 template <int Bytes>
 class ColumnGather {
  public:
@@ -36,10 +35,10 @@ class ColumnGather {
 
   void flush() {
     read_pending();
-    // Copies, which the stores cannot alias.
+    // Local copies, which the stores cannot alias.
     const std::int64_t file_stride = file_stride_;
     const std::int64_t out_stride = out_stride_;
-    // Few enough rows that their lines of the output stay in the cache, even if all fall in the same set.
+    // A tile has so few rows that their output stays in the cache, even if all its cache lines fall in one set.
     const std::int64_t tile = out_stride * Bytes < 256 ? 256 : 8;
     for (std::int64_t first = 0; first < rows_; first += tile) {
       const std::int64_t end = std::min(first + tile, rows_);
@@ -77,10 +76,10 @@ class ColumnGather {
   std::vector<Column> columns_;
 };
 
-/// Reads the box of `extents` whose first element is `corner` in the file.
+/// Reads a rectangular block of the array, with these `extents`. `corner` is its first element in the file.
 template <int Bytes>
-void read_box(const InputFile& file, const Storage& storage, std::int64_t corner, const Shape& extents,
-              const Shape& file_strides, const Shape& out_strides, void* out) {
+void read_block(const InputFile& file, const Storage& storage, std::int64_t corner, const Shape& extents,
+                const Shape& file_strides, const Shape& out_strides, void* out) {
   using Gather = ColumnGather<Bytes>;
   std::size_t along = 0;
   while (along + 1 < extents.size() && extents[along] == 1 && file_strides[along + 1] <= Gather::max_gap) ++along;
@@ -116,9 +115,9 @@ void read_fortran_order(const InputFile& file, const Storage& storage, Span elem
     out_strides[rank - 1 - axis] = out_strides[rank - axis] * shape[rank - axis];
   }
   const int size = size_of(storage.dtype);
-  constexpr std::array readers{read_box<1>, read_box<2>, read_box<4>, read_box<8>, read_box<16>};
+  constexpr std::array readers{read_block<1>, read_block<2>, read_block<4>, read_block<8>, read_block<16>};
 
-  // A span is a few boxes: the rest of a row, whole rows, the start of a row, and likewise for further axes.
+  // A span splits into a few blocks: the rest of a row, whole rows, the start of a row, and so on for further axes.
   for (std::int64_t at = elements.first; at < elements.end();) {
     const std::int64_t left = elements.end() - at;
     Shape extents = shape;

@@ -5,7 +5,7 @@
 
 namespace perch::app {
 
-/// How the elements of an array lie in a file.
+/// The layout of an array in a file.
 struct Storage {
   DType dtype = DType::uint8;
   Shape shape;

@@ -6,7 +6,7 @@ namespace perch::app {
 
 namespace {
 
-/// int8_t, uint_least16_t and the like.
+/// The dtype of a name such as int8_t or uint_least16_t.
 std::optional<DType> fixed_width_type(std::string word) {
   if (const std::size_t least = word.find("_least"); least != std::string::npos) word.erase(least, 6);
   for (const DTypeInfo& type : dtypes) {
@@ -18,7 +18,7 @@ std::optional<DType> fixed_width_type(std::string word) {
 }  // namespace
 
 std::optional<DType> constant_macro_type(std::string_view word) {
-  // Libraries have their own, with a prefix: Q_UINT64_C, G_GUINT64_CONSTANT.
+  // Libraries add prefixes: Q_UINT64_C, G_GUINT64_CONSTANT.
   const std::size_t start = word.rfind("INT");
   if (start == std::string_view::npos) return std::nullopt;
   const std::string_view before = word.substr(0, start);

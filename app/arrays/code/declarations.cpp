@@ -21,21 +21,21 @@ bool starts_as_number(std::string_view word) {
          (is_digit(word[first]) || parse_literal(word));
 }
 
-/// The `table` of `*Codec::table`.
+/// The identifier that ends a word: `table` in `*Codec::table`.
 std::string_view last_identifier(std::string_view word) {
   while (!word.empty() && word.back() == ':') word.remove_suffix(1);
   word.remove_prefix(word.rend() - std::find_if_not(word.rbegin(), word.rend(), is_identifier_part));
   return word.empty() || is_digit(word.front()) ? std::string_view() : word;
 }
 
-/// Follows the tokens before a list, to know its name and extents when it opens.
+/// Collects the name, type and extents of a list from the tokens before it.
 class Statement {
  public:
   void observe(const TokenCursor& token, CType::Aliases& aliases) {
     const char mark = token.mark();
     if (mark == ';' && (is_typedef_ || (is_using_ && assigned_)) && declared_.type.standard() &&
         aliases.size() < 1024) {
-      // Where #if gives a name two meanings, it has none here.
+      // An alias with two definitions, as under #if, counts as an unknown type.
       CType& known = aliases.emplace(is_using_ ? declared_.name : last_word_, declared_.type).first->second;
       if (known.standard() != declared_.type.standard()) known = {};
     }
@@ -50,7 +50,7 @@ class Statement {
     const bool is_new_name = is_typedef_ && starts_with(trim(token.rest_of_line()), ";");
     if (assigned_ == is_using_ && !is_new_name) declared_.type.observe(word, aliases);
     if (starts_with(word, "std::array") || starts_with(word, "array<")) declared_.is_std_array = true;
-    if (starts_with(word, "__") && starts_with(trim(token.rest_of_line()), "(")) return;  // An attribute.
+    if (starts_with(word, "__") && starts_with(trim(token.rest_of_line()), "(")) return;  // A compiler's attribute.
     const std::string_view name = last_identifier(word);
     if (name.empty()) return;
     // Without semicolons, as in Python, a name before = starts the next statement.
@@ -63,7 +63,7 @@ class Statement {
 
   const Declaration& declared() const { return declared_; }
 
-  /// After a list. A comma then declares another array of the same type.
+  /// Resets for what follows a list. After a comma, the next array has the same type.
   void end_list(bool before_comma) {
     const CType type = before_comma ? declared_.type : CType();
     *this = {};
@@ -74,20 +74,20 @@ class Statement {
   void observe_extent(const TokenCursor& token) {
     const char mark = token.mark();
     if (mark == '[' && brackets_++ == 0) {
-      inside_ = 0;
-      // The name is the word before the extents, even within a macro; but Java puts them after the type.
+      extent_tokens_ = 0;
+      // The name is the word before the extents, even within a macro. Java puts the brackets after the type instead.
       const bool after_type = is_one_of(last_word_, {"int", "byte", "short", "long", "float", "double"});
-      counts_ = !assigned_ && !after_type && !last_word_.empty() && !starts_with(trim(token.rest_of_line()), "[");
-      if (counts_ && !named_) declared_.name = last_word_;
-      named_ = named_ || counts_;
+      is_extent_ = !assigned_ && !after_type && !last_word_.empty() && !starts_with(trim(token.rest_of_line()), "[");
+      if (is_extent_ && !named_) declared_.name = last_word_;
+      named_ = named_ || is_extent_;
       extent_ = macro_extent_ = -1;
     } else if (mark == ']' && --brackets_ == 0) {
-      if (!counts_ || declared_.extents.size() > max_rank) return;
-      declared_.extents.push_back(inside_ == 1 ? extent_ : -1);
-      declared_.macro_extents.push_back(inside_ == 1 ? macro_extent_ : -1);
+      if (!is_extent_ || declared_.extents.size() > max_rank) return;
+      declared_.extents.push_back(extent_tokens_ == 1 ? extent_ : -1);
+      declared_.macro_extents.push_back(extent_tokens_ == 1 ? macro_extent_ : -1);
     } else if (mark == '{' || mark == '}' || mark == '=') {
-      *this = {};  // It was no extent.
-    } else if (++inside_ == 1) {
+      *this = {};  // The brackets held no extent.
+    } else if (++extent_tokens_ == 1) {
       const auto number = parse_literal(token.text(), {true});
       if (number && number->kind == Literal::Kind::integer) extent_ = static_cast<std::int64_t>(number->magnitude);
       macro_extent_ = token.macro_value(token.text()).value_or(extent_);
@@ -100,16 +100,16 @@ class Statement {
   bool named_ = false;
   bool assigned_ = false;
   bool is_typedef_ = false;
-  bool is_using_ = false;  ///< Then the type follows the =.
+  bool is_using_ = false;  ///< In a `using`, the type follows the =.
   int parentheses_ = 0;
   int brackets_ = 0;
-  bool counts_ = false;  ///< Whether the open brackets hold an extent.
-  int inside_ = 0;       ///< Their tokens.
+  bool is_extent_ = false;  ///< Whether the open brackets hold an extent.
+  int extent_tokens_ = 0;   ///< The number of tokens in them.
   std::int64_t extent_ = -1;
   std::int64_t macro_extent_ = -1;
 };
 
-/// Lists of one kind. A file may have millions, so only the first are kept.
+/// Lists of one kind. A file may have millions, so all are counted but only the first 64 are kept.
 struct ListGroup {
   std::vector<Declaration> first;
   std::int64_t count = 0;
@@ -128,11 +128,11 @@ struct ListGroup {
   }
 };
 
-struct ListSurvey {
-  ListGroup numeric;      ///< Those that start with a number.
+struct FoundLists {
+  ListGroup numeric;      ///< Lists that start with a number.
   ListGroup others = {};  ///< Arrays that start with a name or an expression.
-  ListGroup wanted = {};  ///< Those of either kind with the deck's name.
-  int row_above = 0;      ///< The first line that starts with a number outside any list, above the first list.
+  ListGroup wanted = {};  ///< Lists with the name that the deck gives.
+  int row_above = 0;      ///< The first line above the first list that starts with a number.
   bool row_below = false;
 };
 
@@ -141,7 +141,7 @@ class ListFinder {
   ListFinder(const TextFile& file, const FileSpec& spec, bool is_source)
       : token_(file, spec, is_source), wanted_(spec.name), is_source_(is_source) {}
 
-  ListSurvey survey() {
+  FoundLists find() {
     while (token_.kind() == TokenKind::directive) token_.advance();
     Declaration whole;
     whole.line = token_.line();
@@ -149,7 +149,7 @@ class ListFinder {
     whole.is_fragment = is_source_ && is_number();
     if (is_source_ && token_.mark() == '{') {
       take_list();
-      whole.is_fragment = token_.mark() == ',';  // Rows, as opposed to one list in its braces.
+      whole.is_fragment = token_.mark() == ',';  // Rows of a larger list, not a whole one.
     }
     if (whole.is_fragment) return {{{whole}, 1}};
     while (token_.kind() != TokenKind::end) {
@@ -189,15 +189,15 @@ class ListFinder {
   }
 
   void note_row() {
-    if (token_.kind() == TokenKind::mark || token_.line() == worded_line_) return;
-    worded_line_ = token_.line();
+    if (token_.kind() == TokenKind::mark || token_.line() == last_word_line_) return;
+    last_word_line_ = token_.line();
     if (!starts_as_number(token_.text().substr(token_.kind() == TokenKind::string ? 1 : 0))) return;
     if (found_.numeric.count > 0) found_.row_below = true;
     if (found_.numeric.count == 0 && found_.row_above == 0 && parse_literal(token_.text()))
       found_.row_above = token_.line();
   }
 
-  /// From an opening bracket to the end of its list, or into the block of code that it opens.
+  /// Records the list that starts at this bracket and moves past it. If it opens a block of code, moves into that.
   void take_list() {
     Declaration list = statement_.declared();
     list.line = token_.line();
@@ -230,12 +230,12 @@ class ListFinder {
       commas = commas || token_.mark() == ',';
       semicolons = semicolons || token_.mark() == ';';
     }
-    // What follows square brackets on their line makes them an extent, an index or part of an expression.
-    const bool goes_on = token_.kind() != TokenKind::end && token_.line() == previous_line_ && token_.mark() != ';' &&
-                         token_.mark() != ',' && token_.mark() != ')';
-    if (!braces && goes_on) return;
+    // Square brackets with more on their line are an extent, an index or part of an expression.
+    const bool line_continues = token_.kind() != TokenKind::end && token_.line() == previous_line_ &&
+                                token_.mark() != ';' && token_.mark() != ',' && token_.mark() != ')';
+    if (!braces && line_continues) return;
     statement_.end_list(token_.mark() == ',');
-    worded_line_ = 0;
+    last_word_line_ = 0;
     if (braces && semicolons && is_source_ && !initialises) return;  // A block of code.
     const bool several = token_.index() > first_value + 2;
     list.by_rows = !is_source_ && (braces ? alone && several && !commas : semicolons);
@@ -255,11 +255,11 @@ class ListFinder {
   int previous_line_ = 0;
   bool previous_is_array_ = false;
   bool after_array_ = false;  ///< The last tokens were NumPy's `array(`.
-  int worded_line_ = 0;       ///< The last line on which a word was seen outside a list.
-  ListSurvey found_;
+  int last_word_line_ = 0;    ///< The last line with a word outside a list.
+  FoundLists found_;
 };
 
-Declaration named_list(const ListSurvey& found, const std::string& name, const std::string& origin) {
+Declaration named_list(const FoundLists& found, const std::string& name, const std::string& origin) {
   if (found.wanted.count == 1) return found.wanted.first.front();
   if (found.wanted.count > 1) {
     throw error_at(origin, found.wanted.first[1].line,
@@ -274,12 +274,12 @@ Declaration named_list(const ListSurvey& found, const std::string& name, const s
 }  // namespace
 
 std::optional<Declaration> choose_list(const TextFile& file, const FileSpec& spec, bool is_source) {
-  const ListSurvey found = ListFinder(file, spec, is_source).survey();
+  const FoundLists found = ListFinder(file, spec, is_source).find();
   const std::string& origin = file.name();
   if (!spec.name.empty()) return named_list(found, spec.name, origin);
   if (!is_source && found.row_below) return std::nullopt;  // The list was part of a title.
   if (found.numeric.count == 0) {
-    if (found.others.count == 1) return found.others.first.front();  // Reading it will tell what is wrong.
+    if (found.others.count == 1) return found.others.first.front();  // Parsing it gives the precise error.
     if (!is_source) return std::nullopt;
     throw error_in(origin, "holds no initialiser of numbers, such as {{1, 2, 3}}");
   }

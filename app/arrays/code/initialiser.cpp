@@ -16,7 +16,7 @@
 namespace perch::app {
 namespace {
 
-/// One pass over the numbers of a list.
+/// Parses a list on construction, and visits its numbers.
 class ListParser {
  public:
   ListParser(const TextFile& file, const FileSpec& spec, bool is_source, const Declaration& list,
@@ -34,7 +34,7 @@ class ListParser {
   const Shape& shape() const { return shape_; }
   bool from_c() const { return from_c_; }
 
-  /// The type of the constant macro that all numbers are in, if there is one.
+  /// The type of the constant macro, such as UINT64_C, if the same one wraps every number.
   std::optional<DType> macro_type() const { return mixed_ ? std::nullopt : macro_type_; }
 
  private:
@@ -46,9 +46,9 @@ class ListParser {
     return close;
   }
 
-  /// A `close` of 0 is the end of the file.
+  /// Whether the token is the bracket `close`. A `close` of 0 stands for the end of the file.
   bool closes(char close) {
-    while (!from_c_ && token_.kind() == Kind::directive) token_.advance();  // A comment, outside C.
+    while (!from_c_ && token_.kind() == Kind::directive) token_.advance();  // Outside C, such a line is a comment.
     if (token_.kind() == Kind::directive) fail("a preprocessor line stands among the numbers; remove it");
     if (token_.kind() == Kind::end && close != '\0') fail("the list of numbers is never closed");
     return close == '\0' ? token_.kind() == Kind::end : token_.mark() == close;
@@ -107,7 +107,7 @@ class ListParser {
     shape_[depth] = count;
   }
 
-  /// A number with any sign, constant macro and parentheses around it.
+  /// Reads a number, with any sign, constant macro and parentheses around it.
   void read_number() {
     number_.clear();
     std::optional<DType> type;
@@ -176,8 +176,8 @@ std::string extents_text(const Shape& extents) {
   return text;
 }
 
-/// Where the value depends on a compiler, or on a type that is defined elsewhere.
-void refuse_open_value(const CType& type, const Cell& cell, const std::string& origin) {
+/// Throws if a value depends on the sign of plain char, or on the width of a type that is defined elsewhere.
+void check_portable_value(const CType& type, const Cell& cell, const std::string& origin) {
   if (!type.is_plain_char() && (!type.is_unsigned() || type.standard())) return;
   const double value = parse_literal(cell.text, {true}).value_or(Literal()).real;
   if (type.is_plain_char() && (value > 127 || value < -128)) {
@@ -204,7 +204,7 @@ std::optional<Reading> read_initialiser(const TextFile& file, const FileSpec& sp
   Cells cells{[&](const CellVisitor& visit) { ListParser(file, spec, is_source, list, visit); }, {}};
   const CellVisitor observe = [&](const Cell& cell) {
     ++cells.count;
-    if (!spec.dtype) refuse_open_value(list.type, cell, origin);
+    if (!spec.dtype) check_portable_value(list.type, cell, origin);
     if (is_letter(cell.text.front()) && !parse_literal(cell.text)) {
       throw error_at(origin, cell.line, "{} is not a number; names and casts cannot be read", excerpt(cell.text));
     }
@@ -212,7 +212,7 @@ std::optional<Reading> read_initialiser(const TextFile& file, const FileSpec& sp
   const ListParser first(file, spec, is_source, list, observe);
   cells.from_c = first.from_c();
   cells.shape = first.shape();
-  if (list.is_std_array) {  // Its doubled braces are no axes.
+  if (list.is_std_array) {  // Its doubled braces add no axis.
     cells.shape.erase(std::remove(cells.shape.begin(), cells.shape.end(), 1), cells.shape.end());
     if (cells.shape.empty()) cells.shape = {1};
   } else if (cells.from_c) {

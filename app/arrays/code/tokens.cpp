@@ -10,7 +10,7 @@ namespace {
 
 bool is_code_mark(char c) { return std::string_view(",{}[]();=").find(c) != std::string_view::npos; }
 
-/// A backslash only joins lines.
+/// A backslash counts as white space, since it only joins lines.
 bool is_code_space(char c) { return is_space(c) || c == '\\'; }
 
 std::string_view take_identifier(std::string_view& text) {
@@ -21,10 +21,10 @@ std::string_view take_identifier(std::string_view& text) {
   return word;
 }
 
-std::string without_signs(std::string_view text, std::string_view signs) {
+std::string without_characters(std::string_view text, std::string_view characters) {
   std::string kept;
   std::copy_if(text.begin(), text.end(), std::back_inserter(kept),
-               [&](char c) { return signs.find(c) == std::string_view::npos; });
+               [&](char c) { return characters.find(c) == std::string_view::npos; });
   return kept;
 }
 
@@ -53,7 +53,7 @@ void TokenCursor::advance() {
   rest_.remove_prefix(length);
 }
 
-/// False if the line is a token itself, or if there is none.
+/// Moves to the next line. False at the end of the file, or if the whole line is a directive token.
 bool TokenCursor::next_line() {
   if (!line_.next()) {
     kind_ = Kind::end;
@@ -72,18 +72,18 @@ bool TokenCursor::next_line() {
 }
 
 void TokenCursor::define(std::string_view definition) {
-  constexpr std::size_t most_macros = 1 << 16;
+  constexpr std::size_t max_macros = 1 << 16;
   const std::string name(take_identifier(definition));
   const bool is_function = starts_with(definition, "(");
-  // A list may be a macro. One that goes on below must keep its start, even if it is not asked for.
+  // A macro whose body may be a list is rewritten as `name = body`: the wanted one, and any that spans lines.
   if (!is_function && !definition.empty() && (name == wanted_ || definition.back() == '\\')) {
     rest_ = rewritten_ = name + " = " + std::string(definition);
     if (trim(definition) == "\\" && name != wanted_) rest_ = {};
     return;
   }
-  if (values_.size() + functions_.size() >= most_macros) return;
+  if (values_.size() + functions_.size() >= max_macros) return;
   if (!is_function) {
-    const auto number = parse_literal(without_signs(definition, "() \t"), {true});
+    const auto number = parse_literal(without_characters(definition, "() \t"), {true});
     if (!number || number->kind != Literal::Kind::integer) return;
     const auto value = static_cast<std::int64_t>(number->magnitude);
     if (auto& known = values_.emplace(name, value).first->second; known != value) known.reset();
@@ -91,7 +91,7 @@ void TokenCursor::define(std::string_view definition) {
   }
   definition.remove_prefix(1);
   const std::string parameter(take_identifier(definition));
-  const std::string body = without_signs(definition, "() \t");
+  const std::string body = without_characters(definition, "() \t");
   const std::size_t outer = body.size() - std::min(body.size(), parameter.size());
   const bool suffixed = starts_with(body, parameter + "##") &&
                         body.find_first_not_of("uUlLiI64", parameter.size() + 2) == std::string::npos;

@@ -22,7 +22,7 @@ std::uint32_t take_little_endian(ByteCursor& bytes, int count) {
   return value;
 }
 
-/// Where a channel lies in a pixel of 16 to 32 bits.
+/// The bits of one channel in a pixel of 16 to 32 bits.
 class ChannelMask {
  public:
   explicit ChannelMask(std::uint32_t mask)
@@ -30,7 +30,7 @@ class ChannelMask {
 
   bool is_one_run_of_up_to_8_bits() const { return bits_ <= 8 && mask_ >> shift_ == (1U << bits_) - 1; }
 
-  /// Scaled to 8 bits by repeating them.
+  /// The channel's value, widened to 8 bits by repeating its bits.
   std::uint8_t of(std::uint32_t pixel) const {
     std::uint32_t value = (pixel & mask_) >> shift_ << (8 - bits_);
     for (int filled = bits_; filled > 0 && filled < 8; filled *= 2) value |= value >> filled;
@@ -50,8 +50,8 @@ struct BmpHeader {
   bool top_down = false;
   int bits = 0;
   bool run_length = false;
-  std::vector<ChannelMask> masks;  ///< Red, green, blue and any alpha, above 8 bits.
-  ColourMap colours;               ///< Up to 8 bits.
+  std::vector<ChannelMask> masks;  ///< Above 8 bits a pixel: red, green, blue and any alpha.
+  ColourMap colours;               ///< Up to 8 bits a pixel: the palette.
 
   std::int64_t row_start(std::int64_t stored_row) const {
     return (top_down ? stored_row : height - 1 - stored_row) * width;
@@ -60,7 +60,7 @@ struct BmpHeader {
   std::int64_t padding() const { return -row_bytes() & 3; }
 };
 
-/// With one channel if all are grey.
+/// Reads the palette. It has one channel if all its colours are grey.
 ColourMap take_colours(ByteCursor& bytes, std::int64_t count, int entry_bytes) {
   ColourMap colours;
   ColourMap greys{1};
@@ -141,14 +141,14 @@ void unpack_rows(const InputFile& file, const BmpHeader& header, std::uint8_t* o
   }
 }
 
-/// RLE8 and RLE4. Pixels that the runs pass over have index 0.
+/// Decodes RLE8 and RLE4. Pixels that the runs skip have index 0.
 void unpack_runs(const InputFile& file, const BmpHeader& header, std::uint8_t* out) {
   enum Escape { end_of_row, end_of_image, move };
   ByteCursor bytes(file, bmp_truncated, header.raster);
   const std::int64_t padded_width = (header.row_bytes() + header.padding()) * 8 / header.bits;
   std::int64_t x = 0;
   std::int64_t row = 0;
-  std::int64_t cleared = 0;  // Row by row, so that a header that lies costs no memory.
+  std::int64_t cleared = 0;  // Rows are cleared as they are reached, so a false size in the header costs no memory.
   const auto clear_rows = [&](std::int64_t end) {
     for (; cleared < end; ++cleared) std::fill_n(out + header.row_start(cleared), header.width, 0);
   };
@@ -172,7 +172,7 @@ void unpack_runs(const InputFile& file, const BmpHeader& header, std::uint8_t* o
     } else if (code == move) {
       x += bytes.take();
       row += bytes.take();
-    } else {  // So many pixels, in an even number of bytes.
+    } else {  // `code` literal pixels, padded to an even number of bytes.
       for (int i = 0, byte = 0; i < code; ++i) put(byte = header.bits == 8 || i % 2 == 0 ? bytes.take() : byte, i);
       bytes.skip((code * header.bits + 7) / 8 % 2);
     }
@@ -180,7 +180,7 @@ void unpack_runs(const InputFile& file, const BmpHeader& header, std::uint8_t* o
   clear_rows(header.height);
 }
 
-/// BMP has no other way to store a grey image: level i at index i, or even steps between black and white.
+/// Whether the palette is how BMP stores a grey image: level i at index i, or equal steps between black and white.
 bool is_grey_ramp(const ColourMap& map) {
   const int last = static_cast<int>(map.samples.size()) - 1;
   const auto is = [&](const auto& level) {

@@ -83,7 +83,7 @@ class JpegSession {
   std::jmp_buf jump_{};
 };
 
-/// Exif's tag 274: 1 if the image is stored upright, and up to 8.
+/// The Exif orientation, from 1 to 8. It is 1 if the image is stored upright, or has no valid tag.
 int exif_orientation(const jpeg_decompress_struct& jpeg) {
   for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
     const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
@@ -99,12 +99,12 @@ int exif_orientation(const jpeg_decompress_struct& jpeg) {
   return 1;
 }
 
-/// Where the stored pixels go in the upright image: pixel x of row y at `corner + y * down + x * across`.
-struct Upright {
+/// The layout of the upright image: stored pixel (x, y) goes to `corner + y * down + x * across`.
+struct UprightLayout {
   std::int64_t height, width, corner, down, across;
 };
 
-Upright upright(int orientation, std::int64_t height, std::int64_t width) {
+UprightLayout upright_layout(int orientation, std::int64_t height, std::int64_t width) {
   const bool transposed = orientation > 4;
   const bool reversed_x = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
   const bool reversed_y = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
@@ -127,7 +127,7 @@ Reading read_jpeg(const InputFile& file) {
   image_shape(jpeg.image_height, jpeg.image_width, 1, file.name());
   if (jpeg.out_color_space == JCS_UNKNOWN) throw error_in(file.name(), "is a JPEG image with unknown channels");
   const int orientation = exif_orientation(jpeg);
-  const Upright place = upright(orientation, jpeg.image_height, jpeg.image_width);
+  const UprightLayout place = upright_layout(orientation, jpeg.image_height, jpeg.image_width);
   const int stored = jpeg.num_components;
   const int channels = std::min(stored, 3);
   const Shape shape = image_shape(place.height, place.width, channels, file.name());
@@ -140,7 +140,7 @@ Reading read_jpeg(const InputFile& file) {
     session.run([&] { jpeg_read_scanlines(&jpeg, &from, 1); });
     for (std::int64_t x = 0; x < jpeg.image_width; ++x, from += stored) {
       std::byte* to = pixels.get() + (place.corner + y * place.down + x * place.across) * channels;
-      // CMYK is stored inverted, so a colour is its ink's sample times the black's.
+      // CMYK is stored inverted, so R = C K / 255, and likewise for G and B.
       for (int c = 0; c < channels; ++c) to[c] = std::byte(stored == 4 ? (from[c] * from[3] + 127) / 255 : from[c]);
     }
   }

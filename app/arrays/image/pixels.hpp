@@ -1,7 +1,5 @@
 #pragma once
 
-// What the readers of images share.
-
 #include "arrays/file_spec.hpp"
 #include "model/device.hpp"
 
@@ -13,10 +11,10 @@ inline constexpr std::int64_t max_image_side = std::int64_t{1} << 24;
 /// [H, W] for one channel, and otherwise [H, W, C]. Throws InputError past the limits.
 Shape image_shape(std::int64_t height, std::int64_t width, int channels, const std::string& origin);
 
-/// An image whose samples are levels from 0 to `white`.
+/// The reading of an image whose samples run from 0 to `white`.
 Reading image_reading(ArrayPtr pixels, std::string format, int white = 255);
 
-/// The colours of an indexed image, one after another.
+/// The palette of an indexed image: `channels` samples for each colour.
 struct ColourMap {
   int channels = 3;
   std::vector<std::uint8_t> samples = {};

@@ -33,7 +33,7 @@ class PngSession {
     }
     if (direction == Direction::read) png_set_read_fn(png, this, on_transfer);
     if (direction == Direction::write) png_set_write_fn(png, this, on_transfer, [](png_structp) {});
-    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // image_shape has its own, and a clearer message.
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // image_shape checks the size instead.
   }
   PngSession(const PngSession&) = delete;
   PngSession& operator=(const PngSession&) = delete;
@@ -85,7 +85,7 @@ void use_native_order(png_structp png) {
   if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) png_set_swap(png);
 }
 
-/// With alpha, if any colour has it.
+/// The palette, with alpha if any colour has it.
 ColourMap png_colour_map(png_structp png, png_infop info) {
   png_colorp colours = nullptr;
   png_bytep alphas = nullptr;
@@ -114,7 +114,7 @@ Reading read_png(const InputFile& file, const FileSpec& spec) {
   png_structp png = session.png;
   png_infop info = session.info;
   session.run([&] {
-    // Texts and profiles are not needed, and may unpack to any size.
+    // Text and profile chunks are not needed, and may decompress to any size.
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
     png_read_info(png, info);
   });
@@ -133,7 +133,7 @@ Reading read_png(const InputFile& file, const FileSpec& spec) {
     png_read_update_info(png, info);
   });
   const auto row_bytes = static_cast<std::int64_t>(png_get_rowbytes(png, info));
-  // The pages are touched only as rows arrive, so a header that lies costs no memory.
+  // The pages are touched only as rows arrive, so a false size in the header costs no memory.
   Buffer pixels = allocate_host(height * row_bytes, file.name());
   session.run([&] {
     for (std::int64_t row = 0; row < passes * height; ++row) {

@@ -26,18 +26,18 @@ class PnmScanner : public ByteCursor {
     for (skip_comment(); peek() >= 0 && is_space(static_cast<char>(peek())); skip_comment()) take();
   }
 
-  /// A number up to `most`. The digits of a plain bitmap need nothing between them.
-  std::int64_t number(std::int64_t most, const char* what, bool one_digit = false) {
+  /// Reads a number of at most `max_value`. `one_digit` is for plain bitmaps, whose samples need no space between them.
+  std::int64_t number(std::int64_t max_value, const char* what, bool one_digit = false) {
     skip_space();
     std::int64_t value = take() - '0';
     const bool valid = value >= 0 && value <= 9;
-    while (valid && !one_digit && value <= most && is_digit(static_cast<char>(peek())))
+    while (valid && !one_digit && value <= max_value && is_digit(static_cast<char>(peek())))
       value = 10 * value + take() - '0';
-    if (valid && value <= most) return value;
-    throw error_in(origin_, "is a damaged PNM image: expected {} up to {} before byte {}", what, most, offset());
+    if (valid && value <= max_value) return value;
+    throw error_in(origin_, "is a damaged PNM image: expected {} up to {} before byte {}", what, max_value, offset());
   }
 
-  /// One white space ends the header; a file written as text on Windows has two.
+  /// Skips the one white-space character that ends the header, or CR LF if the file has a byte to spare.
   void end_header(std::int64_t raster_bytes) {
     skip_comment();
     const int end = take();
@@ -45,7 +45,7 @@ class PnmScanner : public ByteCursor {
     if (end == '\r' && peek() == '\n' && left() > raster_bytes) take();
   }
 
-  /// Only white space may follow the last pixel.
+  /// Throws unless only white space follows the last pixel.
   void finish() {
     skip_space();
     if (left() <= 0) return;

@@ -24,7 +24,7 @@ InputError wrong_format(const InputFile& file, const Content& content, const cha
   return error_in(file.name(), "is {}; {}{}", content.name, content.advice, more_advice);
 }
 
-/// 256 colours of 3 bytes. Adobe's table may end in 4 bytes more, and ImageJ's has all its reds first.
+/// 256 colours of 3 bytes. Adobe's table may have 4 more bytes at its end, and ImageJ's stores all reds first.
 constexpr std::int64_t colour_table_bytes = 768;
 bool is_adobe_table(const InputFile& file) {
   return has_ending(file.name(), {".act"}) &&
@@ -81,7 +81,7 @@ FileFormat implied_format(const InputFile& file, const FileSpec& spec, const Con
                  name);
 }
 
-void refuse_keys_of_other_formats(const InputFile& file, const FileSpec& spec, FileFormat format) {
+void check_keys(const InputFile& file, const FileSpec& spec, FileFormat format) {
   const bool is_table = format == FileFormat::text || format == FileFormat::pqr;
   const bool is_code = format == FileFormat::text || format == FileFormat::c;
   for (const auto& [key, misplaced] : {std::pair{"columns", !spec.columns.empty() && !is_table},
@@ -99,27 +99,27 @@ void refuse_keys_of_other_formats(const InputFile& file, const FileSpec& spec, F
   }
 }
 
-/// Where the deck did not ask for raw values in so many words, and the file looks like something else.
-void doubt_raw(const InputFile& file, const FileSpec& spec, const Content& content) {
+/// Throws if a file that is to be read as raw, without `format: raw`, looks like something else.
+void check_raw(const InputFile& file, const FileSpec& spec, const Content& content) {
   using Kind = Content::Kind;
-  const bool misleads_a_count =
+  const bool is_sequence_or_archive =
       content.kind == Kind::fasta || content.kind == Kind::fastq || content.kind == Kind::compressed;
-  if (spec.as_bytes ? misleads_a_count : content.kind != Kind::unknown)
+  if (spec.as_bytes ? is_sequence_or_archive : content.kind != Kind::unknown)
     throw wrong_format(file, content, ", or give format: raw if its bytes are meant");
   if (is_imagej_table(file) && spec.shape && !spec.shape->empty() && spec.shape->back() == 3) throw imagej_advice(file);
 }
 
 Reading open_raw(const InputFile& file, const FileSpec& spec, const Content& content) {
-  if (!spec.format) doubt_raw(file, spec, content);
+  if (!spec.format) check_raw(file, spec, content);
   if (!spec.dtype && !spec.as_bytes) throw error_in(file.name(), "raw values need their type, as in dtype: uint8");
   const DType dtype = spec.dtype.value_or(DType::uint8);
   if (!spec.shape && file.size() % size_of(dtype) != 0) {
     throw error_in(file.name(), "its {} bytes are not a whole number of {} values", file.size(), info(dtype).name);
   }
   const Storage storage{dtype, spec.shape.value_or(Shape{file.size() / size_of(dtype)})};
-  const bool colours_alone =
+  const bool omits_trailer =
       is_adobe_table(file) && checked_bytes(dtype, storage.shape, file.name()) == colour_table_bytes;
-  return {open_stored(file, storage, colours_alone ? file.size() - colour_table_bytes : 0), "raw"};
+  return {open_stored(file, storage, omits_trailer ? file.size() - colour_table_bytes : 0), "raw"};
 }
 
 Reading read_image(const InputFile& file, const FileSpec& spec, const Content& content) {
@@ -138,7 +138,7 @@ Reading read_image(const InputFile& file, const FileSpec& spec, const Content& c
   return reading;
 }
 
-/// The formats text, c and pqr. A single row or column has rank 1.
+/// Reads the formats text, c and pqr. A single row or column has rank 1.
 Reading read_text(const InputFile& file, FileSpec spec, FileFormat format) {
   if (spec.as_bytes && !spec.dtype) spec.dtype = DType::uint8;
   const bool is_source = format == FileFormat::c;
@@ -176,7 +176,7 @@ Reading open_as(FileFormat format, const InputFile& file, const FileSpec& spec, 
   return read_text(file, spec, format);
 }
 
-/// Whether a shape has the same extents in another order.
+/// Whether two shapes have the same extents in a different order, apart from extents of 1.
 bool is_permuted(Shape stored, Shape given) {
   for (Shape* shape : {&stored, &given}) shape->erase(std::remove(shape->begin(), shape->end(), 1), shape->end());
   return stored != given && std::is_permutation(stored.begin(), stored.end(), given.begin(), given.end());
@@ -188,7 +188,7 @@ Reading open_file(const FileSpec& spec) {
   const InputFile file(spec.path);
   const Content content = content_of(file);
   const FileFormat format = spec.format ? *spec.format : implied_format(file, spec, content);
-  refuse_keys_of_other_formats(file, spec, format);
+  check_keys(file, spec, format);
   Reading reading = open_as(format, file, spec, content);
   if (spec.dtype) reading.array = convert(reading.array, *spec.dtype);
   if (spec.shape && spec.transpose != false && is_permuted(reading.array->shape(), *spec.shape)) {

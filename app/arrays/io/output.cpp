@@ -16,7 +16,7 @@
 namespace perch::app {
 namespace {
 
-/// The shortest text that reads back as the same value, and as a float if it is one.
+/// The shortest text that reads back as the same value. A whole float gets ".0", so that it reads back as a float.
 template <class T>
 std::string value_text(T value) {
   if constexpr (std::is_same_v<T, Half>) {
@@ -27,10 +27,10 @@ std::string value_text(T value) {
   }
 }
 
-/// Rows along the last axis; one value a line for rank 1.
+/// The elements as text: a line for each run of the last axis, or for each value at rank 1.
 std::string rows_text(DType dtype, const Shape& shape, std::string_view separator, Span elements, const void* data) {
   const std::int64_t columns = shape.size() > 1 ? shape.back() : 1;
-  // "1,5" would read as a decimal comma too.
+  // Two integers as "1,5" could also be read as one number with a decimal comma.
   if (separator == "," && columns == 2 && parts_of(dtype) == 1 && info(dtype).kind != 'f') separator = ", ";
   std::string text;
   visit_part_type(dtype, [&](auto zero) {

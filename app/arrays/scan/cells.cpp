@@ -12,7 +12,7 @@
 namespace perch::app {
 namespace {
 
-/// The value that a literal has once it initialises this type. Where C leaves that open, the literal as it is.
+/// The value of a literal after C converts it to this type. Where C does not define that, the literal unchanged.
 Literal c_value(Literal number, DType type) {
   using Kind = Literal::Kind;
   if (number.kind == Kind::complex || number.kind == Kind::huge_integer) return number;
@@ -33,7 +33,7 @@ Literal c_value(Literal number, DType type) {
     if (!(whole < end && whole >= (is_signed ? -end : 0))) return number;
     return {Kind::integer, whole < 0, static_cast<std::uint64_t>(std::abs(whole)), whole + 0.0};
   }
-  if (number.negative && number.suffix == 'u' && bits == 64) return number;  // It wraps first, to the literal's width.
+  if (number.negative && number.suffix == 'u' && bits == 64) return number;  // Its value depends on its own width.
   const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits);
   const std::uint64_t pattern = (number.negative ? 0 - number.magnitude : number.magnitude) & mask;
   number.negative = is_signed && pattern >> (bits - 1) != 0;

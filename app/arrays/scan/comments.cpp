@@ -8,12 +8,12 @@
 namespace perch::app {
 namespace {
 
-/// Whether `#` starts something that must not vanish: a spreadsheet's error value, such as #DIV/0!
+/// Whether `#` starts a spreadsheet's error value, such as #DIV/0!, which must not be dropped as a comment.
 bool is_hash_value(std::string_view text) {
   const std::string_view word = text.substr(0, text.substr(0, 16).find_first_of(" \t,;\""));
-  const bool shouted = word.size() > 3 && word[1] >= 'A' && word[1] <= 'Z' && word[2] >= 'A' && word[2] <= 'Z';
+  const bool upper_case = word.size() > 3 && word[1] >= 'A' && word[1] <= 'Z' && word[2] >= 'A' && word[2] <= 'Z';
   if (is_one_of(word, {"#N/A", "#NV", "#N/D", "#N/B", "#I/T"})) return true;  // "Not available", in several languages.
-  return shouted && (word.back() == '!' || word.back() == '?');
+  return upper_case && (word.back() == '!' || word.back() == '?');
 }
 
 /// Whether `#` starts a row's label: a colour such as #ff8000, or a cell full of hashes.
@@ -34,7 +34,7 @@ bool starts_directive(std::string_view line, CommentStyle style) {
 
 std::size_t quoted_length(std::string_view text) {
   if (text.empty() || (text.front() != '"' && text.front() != '\'')) return 0;
-  // An apostrophe is more often part of a word or a number.
+  // An apostrophe counts only if it closes as a character literal does: most are part of a word or a number.
   if (text.front() == '\'') text = text.substr(0, starts_with(text, "'\\") ? 6 : 3);
   for (std::size_t at = 1; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
     if (text[at] == text.front()) return at + 1;
@@ -42,7 +42,7 @@ std::size_t quoted_length(std::string_view text) {
   return text.front() == '"' ? 1 : 0;
 }
 
-bool CodeCursor::next() {
+bool CommentFilter::next() {
   if (!lines_.next()) {
     if (open_comment_ > 0) throw error_at(origin_, open_comment_, "/* is never closed");
     return false;
@@ -53,16 +53,16 @@ bool CodeCursor::next() {
   return true;
 }
 
-bool CodeCursor::starts_comment(std::string_view line, std::size_t at, bool line_start) const {
+bool CommentFilter::starts_comment(std::string_view line, std::size_t at, bool line_start) const {
   const std::string_view rest = line.substr(at);
   if (rest.front() == '/') return starts_with(rest, "//");
   if (rest.front() != '#') return line_start && style_ != CommentStyle::source;
-  const bool within_number = at > 0 && (is_digit(line[at - 1]) || line[at - 1] == '.');  // 1.#INF
+  const bool within_number = at > 0 && (is_digit(line[at - 1]) || line[at - 1] == '.');  // As in 1.#INF.
   return !directive_ && !within_number && !is_hash_value(rest) &&
          !(style_ == CommentStyle::labelled && is_hash_label(rest));
 }
 
-void CodeCursor::strip(std::string_view line) {
+void CommentFilter::strip(std::string_view line) {
   const bool has_strings = style_ == CommentStyle::list || style_ == CommentStyle::source;
   joined_.clear();
   bool line_start = true;

@@ -6,16 +6,16 @@ namespace perch::app {
 
 enum class CommentStyle {
   table,     ///< `#`, `//` and `/* */`, and lines that start with `%` or a backquote.
-  labelled,  ///< Only those that start a line, since text among the columns may hold any sign.
-  list,      ///< As `table`, but not within strings, and `#if` and its like stay.
-  source     ///< As `list`, but every line that starts with `#` or `%` stays.
+  labelled,  ///< As `table`, but only at the start of a line, since labels may hold any character.
+  list,      ///< As `table`, but not within strings; `#if`, `#include` and `#define` are kept.
+  source     ///< As `list`, but every line that starts with `#` or `%` is kept.
 };
 
-/// One pass over the lines of a file, without their comments.
-class CodeCursor {
+/// Iterates over the lines of a file, with their comments removed.
+class CommentFilter {
  public:
   /// The first `skip` lines come out empty, whatever they hold.
-  CodeCursor(const TextFile& file, int skip, CommentStyle style)
+  CommentFilter(const TextFile& file, int skip, CommentStyle style)
       : origin_(file.name()), lines_(file), skip_(skip), style_(style) {}
 
   bool next();

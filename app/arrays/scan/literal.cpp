@@ -85,7 +85,7 @@ std::optional<Literal> parse_real_literal(std::string_view text, LiteralRules ru
   return number;
 }
 
-/// `1.5-2j` or `1.5-2i`, without its last letter.
+/// Parses `1.5-2j` or `1.5-2i`, given without the last letter.
 std::optional<Literal> parse_complex_literal(std::string_view text, LiteralRules rules) {
   std::size_t sign = text.find_last_of("+-");
   if (sign != std::string_view::npos && sign > 1 && text[sign - 1] == 'e') sign = text.find_last_of("+-", sign - 2);
@@ -96,7 +96,7 @@ std::optional<Literal> parse_complex_literal(std::string_view text, LiteralRules
   return Literal{Literal::Kind::complex, false, 0, real->real, imaginary->real};
 }
 
-/// The plain decimals that make up most of any large file, without the work that the other forms need.
+/// The fast path for plain decimals, which make up most of any large file.
 std::optional<Literal> parse_plain_literal(std::string_view text, LiteralRules rules) {
   Literal number;
   number.negative = starts_with(text, "-");
@@ -119,7 +119,7 @@ std::optional<Literal> parse_literal(std::string_view text, LiteralRules rules) 
   if (const auto number = parse_plain_literal(text, rules)) return number;
   if (starts_with(text, "(") && text.back() == ')') {
     text = text.substr(1, text.size() - 2);
-    // Only NumPy's complex numbers: to an accountant, (5) is negative.
+    // Only NumPy's complex numbers may be in parentheses: in accounts, (5) means -5.
     if (text.empty() || text.back() != 'j') return std::nullopt;
   }
   const bool hex = text.find_first_of("xX") != std::string_view::npos;

@@ -21,14 +21,14 @@ InputError not_text(const std::string& origin) {
   return error_in(origin, "is not text in UTF-8 or UTF-16; save it as such, or give format: raw and a dtype");
 }
 
-/// The ASCII character behind the full-width one that starts the text, as East Asian keyboards type it; else 0.
+/// The ASCII equivalent of a leading full-width character, as East Asian keyboards type them; 0 if there is none.
 char from_full_width(std::string_view text) {
   if (text.size() < 3 || text[0] != '\xef' || (text[1] != '\xbc' && text[1] != '\xbd')) return 0;
   const int code = ' ' + ((text[1] & 1) << 6 | (text[2] & 63));
   return code <= '~' ? static_cast<char>(code) : '\0';
 }
 
-void make_plain(std::string_view text, std::string_view between_digits, std::string& plain) {
+void normalise_signs(std::string_view text, std::string_view between_digits, std::string& plain) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 8> replacements{{
       {"\x1a", ""},           // the end-of-file mark of DOS
       {"\xef\xbb\xbf", ""},   // byte-order mark
@@ -98,7 +98,7 @@ void TextFile::decode(std::int64_t& offset, std::string& text) const {
   char* out = decoded.data();
   std::size_t in_left = bytes.size();
   std::size_t out_left = decoded.size();
-  // It stops before a character that the block's end cuts, which then starts the next block, and before a bad one.
+  // iconv stops before an invalid character, and before one that the block's end cuts. The next block starts there.
   iconv(converter, &in, &in_left, &out, &out_left);
   if (in == bytes.data()) throw not_text(name());
   text.append(decoded.data(), out);
@@ -106,7 +106,7 @@ void TextFile::decode(std::int64_t& offset, std::string& text) const {
 }
 
 /// Spreadsheets put a no-break space between thousands, and web pages between numbers. It marks thousands if every one
-/// after a digit has three digits behind it, and something else separates the values.
+/// is followed by exactly three digits, and something else separates the values.
 bool TextFile::no_break_spaces_mark_thousands(int skip) const {
   constexpr std::size_t none = std::string_view::npos;
   int first_line = 0;
@@ -131,7 +131,7 @@ bool LineCursor::refill() {
   if (left == 0) return false;
   buffer_.erase(0, start_);
   start_ = 0;
-  // Growing step by step would hold a long line twice, whereas reserved pages cost nothing until they are used.
+  // Reserve for the rest of the file: regrowing would hold a long line twice, and untouched pages cost nothing.
   if (buffer_.size() > 4 * text_block && buffer_.capacity() < buffer_.size() + 2 * text_block) {
     buffer_.reserve(buffer_.size() + 2 * (left + text_block));
   }
@@ -146,8 +146,8 @@ bool LineCursor::next() {
   bool ordinary = true;
   do {
     const char* const first = buffer_.data() + start_;
-    const std::size_t most = buffer_.size() - start_;
-    for (; length < most && first[length] != '\n' && first[length] != '\r'; ++length) {
+    const std::size_t max_length = buffer_.size() - start_;
+    for (; length < max_length && first[length] != '\n' && first[length] != '\r'; ++length) {
       ordinary = ordinary && static_cast<unsigned char>(first[length]) < 0x80 && first[length] != '\x1a';
     }
   } while (start_ + length == buffer_.size() && refill());
@@ -156,7 +156,7 @@ bool LineCursor::next() {
   start_ = std::min(start_ + length + 1, buffer_.size());
   ++number_;
   if (!ordinary) {
-    make_plain(text_, file_.between_digits_, plain_);
+    normalise_signs(text_, file_.between_digits_, plain_);
     text_ = plain_;
   }
   return true;

@@ -10,7 +10,7 @@ namespace perch::app {
 /// A text file in UTF-8 or UTF-16. Readers pass over its lines as often as they need, so it is never held in memory.
 class TextFile {
  public:
-  /// The first `skip` lines have no say in how the others are read. Throws InputError if the file is no text.
+  /// The first `skip` lines do not affect how the others are read. Throws InputError if the file is not text.
   TextFile(InputFile file, int skip);
 
   const std::string& name() const { return file_.name(); }
@@ -24,24 +24,24 @@ class TextFile {
   bool no_break_spaces_mark_thousands(int skip) const;
 
   InputFile file_;
-  const char* utf16_ = nullptr;  ///< iconv's name for the encoding, unless it is UTF-8.
+  const char* utf16_ = nullptr;  ///< iconv's name for the encoding; null for UTF-8.
   bool has_brackets_ = false;
-  std::string_view between_digits_ = "\xc2\xa0";  ///< What a no-break space between digits becomes.
+  std::string_view between_digits_ = "\xc2\xa0";  ///< What replaces a no-break space between digits.
 };
 
-struct KeptLine {
+struct NumberedLine {
   std::string text;
   int number = 0;  ///< 0 if there is no such line.
 };
 
-/// One pass over the lines of a file, with typographic signs and spaces made plain.
+/// Iterates over the lines of a file, with typographic signs and spaces replaced by ASCII.
 class LineCursor {
  public:
   explicit LineCursor(const TextFile& file) : file_(file) {}
 
   bool next();
 
-  /// Without its end. Valid until next().
+  /// The line without its line end. Valid until next().
   std::string_view text() const { return text_; }
   int number() const { return number_; }
 
@@ -51,7 +51,7 @@ class LineCursor {
   const TextFile& file_;
   std::int64_t offset_ = 0;
   std::string buffer_;
-  std::size_t start_ = 0;  ///< Of the next line in the buffer.
+  std::size_t start_ = 0;  ///< Where the next line starts in the buffer.
   bool after_return_ = false;
   std::string plain_;
   std::string_view text_;

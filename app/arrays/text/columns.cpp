@@ -15,7 +15,7 @@ namespace {
 using Indices = std::vector<std::int64_t>;
 
 /// A field without the comment or the semicolon that may end its row.
-std::string_view without_remark(std::string_view field) {
+std::string_view without_comment(std::string_view field) {
   field = trim(field.substr(0, std::min(field.find(" #"), field.find(" //"))));
   return field.substr(0, field.size() - (field.size() > 1 && field.back() == ';' ? 1 : 0));
 }
@@ -31,8 +31,8 @@ std::vector<std::string> sample_rows(const TextFile& file, const FileSpec& spec,
   return rows;
 }
 
-/// The field of a header with this name, or -1. One in the same letter case comes before others.
-std::int64_t find_name(const KeptLine& header, char separator, const std::string& name, const std::string& origin) {
+/// The index of the header's field with this name, or -1. A match in the same letter case is preferred.
+std::int64_t find_name(const NumberedLine& header, char separator, const std::string& name, const std::string& origin) {
   for (const bool exact : {true, false}) {
     std::int64_t found = -1;
     for (FieldCursor field(header.text, separator); field.next();) {
@@ -47,11 +47,11 @@ std::int64_t find_name(const KeptLine& header, char separator, const std::string
   return -1;
 }
 
-/// The chosen columns' numbers under one separator. Empty if no line above the rows fits them and has the names.
+/// The indices of the chosen columns with this separator. Empty if no line above the rows fits them and has the names.
 Indices column_indices(const FileSpec& spec, const Heading& heading, std::string_view row, char separator,
                        const std::string& origin) {
-  const auto under = [&](const KeptLine& header) {
-    // R, and a matrix of scores, have no name above the labels of the rows.
+  const auto under = [&](const NumberedLine& header) {
+    // R's tables and score matrices have no name above the row labels.
     const std::int64_t unnamed = count_fields(row, separator) - count_fields(header.text, separator);
     const bool labelled = starts_with(trim(row), "\"") || !is_number_with_either_mark(field_at(row, separator, 0));
     const bool trailing = separator != ' ' && (unnamed < 0 || (unnamed == 1 && trim(row).back() == separator));
@@ -74,12 +74,12 @@ Indices column_indices(const FileSpec& spec, const Heading& heading, std::string
   return indices;
 }
 
-/// How the first rows read under one separator.
+/// The result of splitting the first rows at one separator.
 struct Trial {
   char separator;
   Indices indices;
-  std::size_t split = 0;  ///< The rows that it cuts.
-  std::size_t good = 0;   ///< The rows with numbers in all the chosen columns.
+  std::size_t split = 0;  ///< The number of rows that it splits.
+  std::size_t good = 0;   ///< The number of rows with numbers in all chosen columns.
   std::string numbers = {};
 };
 
@@ -94,8 +94,8 @@ Trial try_separator(char separator, const std::vector<std::string>& rows, const 
     FieldCursor field(row, separator);
     while (field.next()) {
       if (found == sorted.size() || field.index() != sorted[found]) continue;
-      if (!is_number_with_either_mark(without_remark(field.text()))) continue;
-      trial.numbers.append(without_remark(field.text())).push_back('\n');
+      if (!is_number_with_either_mark(without_comment(field.text()))) continue;
+      trial.numbers.append(without_comment(field.text())).push_back('\n');
       ++found;
     }
     trial.split += field.index() > 0 ? 1 : 0;
@@ -104,7 +104,7 @@ Trial try_separator(char separator, const std::vector<std::string>& rows, const 
   return trial;
 }
 
-/// Whether spaces separate the numbers, and tabs only set off what follows them.
+/// Whether the row starts with several numbers that spaces separate, before any tab.
 bool starts_with_spaced_numbers(std::string_view row) {
   const std::string_view first = field_at(trim(row), '\t', 0);
   FieldCursor word(first, ' ');
@@ -118,12 +118,13 @@ Trial best_trial(const std::vector<std::string>& rows, const FileSpec& spec, con
                  const std::string& origin) {
   const auto trial = [&](char separator) { return try_separator(separator, rows, spec, heading, origin); };
   Trial comma = trial(',');
-  // Once one of these cuts most rows, blanks must not be tried: they would close up an empty cell.
+  // If one of these splits most rows, blanks are not tried: splitting at them would drop empty cells.
   for (const char separator : {';', '|', '\t'}) {
-    Trial firm = trial(separator);
-    if (2 * firm.split <= rows.size() || (separator == '\t' && starts_with_spaced_numbers(rows.front()))) continue;
-    if (firm.good == 0 && separator == ';' && trim(rows.front()).find(';') + 1 == trim(rows.front()).size()) continue;
-    return comma.good > firm.good ? comma : firm;
+    Trial candidate = trial(separator);
+    if (2 * candidate.split <= rows.size() || (separator == '\t' && starts_with_spaced_numbers(rows.front()))) continue;
+    if (candidate.good == 0 && separator == ';' && trim(rows.front()).find(';') + 1 == trim(rows.front()).size())
+      continue;
+    return comma.good > candidate.good ? comma : candidate;
   }
   Trial blank = trial(' ');
   if (comma.split == 0) return blank.indices.empty() ? comma : blank;
@@ -144,7 +145,8 @@ ChosenColumns::ChosenColumns(const TextFile& file, const FileSpec& spec, const H
   const std::vector<std::string> rows = sample_rows(file, spec, heading);
   const Trial trial = best_trial(rows, spec, heading, origin_);
   if (trial.indices.empty()) {
-    const KeptLine& last = heading.header.number > 0 || heading.above.empty() ? heading.header : heading.above.back();
+    const NumberedLine& last =
+        heading.header.number > 0 || heading.above.empty() ? heading.header : heading.above.back();
     throw error_at(
         origin_, last.number,
         "{} the names that columns gives, with one name for each field of line {}; give columns by number, from 0",
@@ -176,7 +178,7 @@ bool ChosenColumns::fits(std::string_view line) const {
   if (width.all != first_.all && width.filled != first_.filled) return false;
   auto place = places_.begin();
   for (FieldCursor field(line, separator_); field.next();) {
-    const bool is_number = is_number_with_either_mark(without_remark(field.text()));
+    const bool is_number = is_number_with_either_mark(without_comment(field.text()));
     while (is_number && place != places_.end() && place->first == field.index()) ++place;
   }
   return place == places_.end();
@@ -187,7 +189,7 @@ const std::vector<std::string_view>& ChosenColumns::fields_of(std::string_view r
   FieldCursor field(row, separator_);
   while (field.next()) {
     for (; place != places_.end() && place->first == field.index() && !field.text().empty(); ++place) {
-      fields_[place->second] = without_remark(field.text());
+      fields_[place->second] = without_comment(field.text());
     }
   }
   if (place != places_.end()) {
@@ -197,7 +199,7 @@ const std::vector<std::string_view>& ChosenColumns::fields_of(std::string_view r
                                        : "rows leaves out the lines below the table");
   }
   if (field.index() + 1 == first_.all) return fields_;
-  // Rows may differ in the text that follows their numbers. Elsewhere, a field more or less moves the columns.
+  // Rows may differ in the text after their numbers. Anywhere else, an extra or missing field shifts the columns.
   const Width width = width_of(row);
   const bool leading = std::min(width.numbers, first_.numbers) > places_.back().first;
   if (width.filled == first_.filled || (leading && (separator_ != ' ' || width.numbers == first_.numbers))) {
@@ -212,10 +214,10 @@ const std::vector<std::string_view>& ChosenColumns::fields_of(std::string_view r
 KeyColumn::KeyColumn(const Heading& heading, const ChosenColumns& chosen) : separator_(chosen.separator()) {
   const std::int64_t width = count_fields(heading.row_start, separator_);
   for (auto line = heading.above.rbegin(); line != heading.above.rend(); ++line) {
-    // A header in a comment may have blanks for separators, and within a name: "No. Label Name: R G B A".
+    // A header in a comment may use blanks both between names and within one: "No. Label Name: R G B A".
     const bool is_comment = line->number > heading.header.number + (heading.underlined ? 1 : 0);
     const std::int64_t fields = count_fields(line->text, separator_);
-    // The header or the rows alone may end in a separator, and R has no name above its quoted labels.
+    // Either the header or the rows may end in a separator, and R has no name above its quoted labels.
     const bool is_ragged = !is_comment && separator_ != ' ' &&
                            count_filled(line->text, separator_) == count_filled(heading.row_start, separator_);
     const bool is_labelled = !is_comment && fields == width - 1 && starts_with(heading.row_start, "\"") && !is_ragged;

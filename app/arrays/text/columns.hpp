@@ -17,14 +17,14 @@ class ChosenColumns {
 
   bool has(std::int64_t index) const;
 
-  /// Whether a line has a row's number of fields, and numbers in the chosen ones.
+  /// Whether a line could be a row: it has as many fields as the first, and numbers in the chosen ones.
   bool fits(std::string_view line) const;
 
-  /// The chosen fields of a row, in the deck's order. Throws InputError if one is missing, or may have slipped.
+  /// The chosen fields of a row, in the deck's order. Throws InputError if one is missing, or may be shifted.
   const std::vector<std::string_view>& fields_of(std::string_view row, int line);
 
  private:
-  /// The fields of a row: all, up to the last that is not empty, and the numbers that it starts with.
+  /// Three counts of a row's fields: all, those up to the last that is not empty, and the leading numbers.
   struct Width {
     std::int64_t all = 0;
     std::int64_t filled = 0;
@@ -35,21 +35,22 @@ class ChosenColumns {
 
   const std::string& origin_;
   char separator_ = ' ';
-  std::vector<std::pair<std::int64_t, std::size_t>> places_;  ///< Each field's index and its place in the result.
+  std::vector<std::pair<std::int64_t, std::size_t>>
+      places_;  ///< Sorted: a field's index, and its column in the result.
   Width first_;
   int first_line_;
   std::vector<std::string_view> fields_;
 };
 
-/// Watches a table's first named column, if the deck leaves it out: it may give the rows numbers of their own.
+/// Finds out whether the first named column, if the deck leaves it out, holds keys for the rows.
 class KeyColumn {
  public:
   KeyColumn(const Heading& heading, const ChosenColumns& chosen);
 
-  /// Takes every row in turn.
+  /// Call for every row, in order.
   void observe(std::string_view row);
 
-  /// Empty unless the column holds rising whole numbers other than 0, 1, 2, ..
+  /// The column's name if it holds rising whole numbers other than 0, 1, 2, ..; otherwise empty.
   std::string name() const { return counts_from_zero_ ? "" : name_; }
 
   int index() const { return static_cast<int>(index_); }

@@ -36,7 +36,7 @@ class CurveKeywords {
   bool has_brace() const { return has_brace_; }
   int line_of(std::string_view keyword) const { return found_.count(keyword) == 0 ? 0 : found_.at(keyword).number; }
 
-  /// As many numbers as `fallback` has, which stands in for a keyword that is missing.
+  /// The keyword's values, which must be as many as `fallback` has. Without the keyword, `fallback` itself.
   std::vector<double> numbers(std::string_view keyword, std::vector<double> fallback) const {
     if (line_of(keyword) == 0) return fallback;
     std::vector<double> values;
@@ -53,7 +53,7 @@ class CurveKeywords {
 
  private:
   const std::string& origin_;
-  std::map<std::string_view, KeptLine> found_;
+  std::map<std::string_view, NumberedLine> found_;
   int lines_ = 0;
   bool has_brace_ = false;
 };

@@ -21,8 +21,8 @@ bool is_grouped(std::string_view text, char mark) {
 
 char other_mark(char mark) { return mark == ',' ? '.' : ','; }
 
-/// The decimal mark that a number proves its file to use, if any.
-char proven_mark(std::string_view text) {
+/// The decimal mark that this number implies; 0 if it is ambiguous or has none.
+char implied_mark(std::string_view text) {
   const std::size_t last = text.find_last_of(".,");
   if (last == std::string_view::npos) return '\0';
   const char mark = text[last];
@@ -30,7 +30,7 @@ char proven_mark(std::string_view text) {
   return is_grouped(text, mark) ? '\0' : mark;
 }
 
-/// Rewrites a number with a point and without thousands. False if it has the other mark where no thousands are.
+/// Rewrites a number with a decimal point and no thousands marks. False if a thousands mark is misplaced.
 bool use_point(std::string& text, char decimal) {
   const char thousands = other_mark(decimal);
   if (text.find(thousands) != std::string::npos) {
@@ -59,24 +59,24 @@ bool is_number_with_either_mark(std::string_view text) {
 void DecimalMark::observe(const Cell& cell) {
   if (decimal_ != '\0') return;
   if (std::none_of(cell.text.begin(), cell.text.end(), [](char c) { return c == '.' || c == ','; })) return;
-  decimal_ = proven_mark(cell.text);
-  const bool doubtful = is_grouped(cell.text, ',') || (doubt_points_ && is_grouped(cell.text, '.'));
-  if (decimal_ == '\0' && (!doubtful || witness_line_ > 0)) return;
-  witness_ = cell.text;
-  witness_line_ = cell.line;
+  decimal_ = implied_mark(cell.text);
+  const bool ambiguous = is_grouped(cell.text, ',') || (point_may_group_ && is_grouped(cell.text, '.'));
+  if (decimal_ == '\0' && (!ambiguous || example_line_ > 0)) return;
+  example_ = cell.text;
+  example_line_ = cell.line;
 }
 
 Cell DecimalMark::with_point(const Cell& cell, const std::string& origin) {
-  if (decimal_ == '\0' && cell.line == witness_line_) {
+  if (decimal_ == '\0' && cell.line == example_line_) {
     throw error_at(origin, cell.line,
                    "the {} in {} may mark decimals or thousands; remove it, or add a 0 if it marks decimals",
-                   is_grouped(witness_, ',') ? "comma" : "point", excerpt(witness_));
+                   is_grouped(example_, ',') ? "comma" : "point", excerpt(example_));
   }
   if (decimal_ == '\0' || (decimal_ == '.' && cell.text.find(',') == std::string_view::npos)) return cell;
   plain_ = cell.text;
   if (!use_point(plain_, decimal_)) {
     throw error_at(origin, cell.line, "{} is not a number if \"{}\" marks decimals, as in {} on line {}",
-                   excerpt(cell.text), decimal_, excerpt(witness_), witness_line_);
+                   excerpt(cell.text), decimal_, excerpt(example_), example_line_);
   }
   return {plain_, cell.line};
 }

@@ -4,23 +4,23 @@
 
 namespace perch::app {
 
-/// Which of point and comma marks a file's decimals, and which its thousands. All of its numbers together decide.
+/// Decides from all the numbers of a file whether the point or the comma marks decimals. The other marks thousands.
 class DecimalMark {
  public:
-  /// A point with no evidence either way is a decimal point, unless `doubt_points`.
-  explicit DecimalMark(bool doubt_points) : doubt_points_(doubt_points) {}
+  /// Without other evidence, 1.234 has a decimal point; if `point_may_group`, it is ambiguous.
+  explicit DecimalMark(bool point_may_group) : point_may_group_(point_may_group) {}
 
   void observe(const Cell& cell);
 
-  /// After all cells are observed: one of them with a decimal point and without thousands, valid until the next call.
-  /// Throws InputError if the cells do not decide, or disagree.
+  /// The cell with a decimal point and no thousands marks, valid until the next call. Observe all cells first.
+  /// Throws InputError if the mark is ambiguous, or if the cells disagree.
   Cell with_point(const Cell& cell, const std::string& origin);
 
  private:
-  bool doubt_points_;
+  bool point_may_group_;
   char decimal_ = '\0';
-  std::string witness_;  ///< The number that proves the mark, or else the first that needs a proof.
-  int witness_line_ = 0;
+  std::string example_;  ///< For messages: the number that decided the mark, or else the first ambiguous one.
+  int example_line_ = 0;
   std::string plain_;
 };
 

@@ -18,10 +18,10 @@
 namespace perch::app {
 namespace {
 
-/// Finds the columns that hold the values of a table of numbers alone.
+/// Finds the columns that hold values, when the deck chooses none.
 class FilledColumns {
  public:
-  /// With `skip`, no column is taken for the numbers of the rows.
+  /// With `skip`, no column is taken for row numbers.
   FilledColumns(const FileSpec& spec, const Heading& heading, char separator)
       : header_(heading.header.number > 0 && !spec.skip ? heading.header.text : std::string_view()),
         separator_(separator),
@@ -29,7 +29,7 @@ class FilledColumns {
         first_unnamed_(names_ > 1 && field_at(header_, separator, 0).empty()),
         numbered_(!header_.empty()) {}
 
-  /// Takes every row in turn, and passes on its cells.
+  /// Call for every row, in order. Visits the cells that are not empty.
   template <class Visitor>
   void observe(std::string_view row, int line, const Visitor& visit) {
     FieldCursor field(row, separator_);
@@ -45,7 +45,7 @@ class FilledColumns {
     numbered_ = numbered_ && starts_with_row_number(row, fields);
   }
 
-  /// From the first to the last that hold anything: spreadsheets export empty ones around a table.
+  /// The columns from the first to the last with any value: spreadsheets export empty ones around a table.
   Span span() const {
     // A column with a name is part of the table, even without values.
     const bool named_to_end = names_ == first_fields_ && !field_at(header_, separator_, names_ - 1).empty();
@@ -58,8 +58,7 @@ class FilledColumns {
   int widest_line() const { return widest_line_; }
 
  private:
-  /// pandas and R write the rows' numbers as a first column without a name. R may quote them, and leave its field out
-  /// of the header.
+  /// pandas and R write row numbers as an unnamed first column. R may quote them, and omit their field in the header.
   bool starts_with_row_number(std::string_view row, std::int64_t fields) const {
     const std::string_view first = field_at(row, separator_, 0);
     if (first.empty() || !all_digits(first)) return false;
@@ -78,7 +77,7 @@ class FilledColumns {
   int widest_line_ = 0;
 };
 
-/// A decimal mark, or the sign of an exponent: pandas writes 1e-05.
+/// Whether a number has a decimal mark or a negative exponent: pandas writes 0.00001 as 1e-05.
 bool has_fraction(std::string_view number) {
   if (starts_with(number, "-")) number.remove_prefix(1);
   return std::any_of(number.begin(), number.end(), [](char c) { return c == '.' || c == ',' || c == '-'; });
@@ -91,9 +90,9 @@ bool rest_is_empty(FieldCursor field) {
   return true;
 }
 
-/// The keys by which a table's heading and columns are found. Lines that start as comments have a say in that only
-/// where there are no other rows.
-FileSpec keys_for_probing(const TextFile& file, FileSpec spec) {
+/// The keys to use while finding the heading and the columns. `comments: false` is dropped unless all rows start
+/// with a comment mark, so that real comments are not mistaken for rows.
+FileSpec probe_spec(const TextFile& file, FileSpec spec) {
   if (spec.comments != false) return spec;
   FileSpec plain = spec;
   plain.comments.reset();
@@ -112,9 +111,9 @@ class DelimitedReader {
         chosen_(spec.columns.empty() ? std::nullopt : std::make_optional<ChosenColumns>(file, probe, heading_)),
         separator_(chosen_ ? Separator{chosen_->separator()} : find_separator(file, spec, heading_)),
         filled_(spec, heading_, separator_.mark),
-        // Spreadsheets write semicolons in the countries where a point marks thousands.
+        // Spreadsheets separate with semicolons in the countries where a point marks thousands.
         decimal_mark_(separator_.mark == ';'),
-        omissions_(heading_, separator_.mark),
+        skipped_(heading_, separator_.mark),
         totals_(heading_, separator_.mark) {
     if (chosen_ && !spec.skip) key_column_.emplace(heading_, *chosen_);
   }
@@ -125,7 +124,7 @@ class DelimitedReader {
   }
 
   Reading read() {
-    survey();
+    first_pass();
     const std::int64_t width = chosen_ ? count_fields(heading_.row_start, separator_.mark) : filled_.span().count;
     const std::int64_t columns = chosen_ ? static_cast<std::int64_t>(spec_.columns.size()) : width;
     const bool has_row_numbers = !chosen_ && filled_.has_row_numbers();
@@ -137,17 +136,17 @@ class DelimitedReader {
     Cells cells{[this](const CellVisitor& visit) { visit_cells(visit); },
                 is_run_ ? Shape{cell_count_} : Shape{row_count_, columns}, cell_count_};
     cells.advice = [this](const Cell& cell) { return advice(cell); };
-    Reading reading{array_from_cells(cells, spec_.dtype, file_.name()), "text", omissions_.remark()};
+    Reading reading{array_from_cells(cells, spec_.dtype, file_.name()), "text", skipped_.remark()};
     if (has_row_numbers) reading.remark += ", and the column that numbers the rows";
     if (key_column_)
       reading.traits = {0, 0, false, {}, key_column_->name(), key_column_->index(), heading_.first_row - 1};
 
-    if (heading_.empty_row.number > spec_.skip.value_or(0)) doubt_empty_row(heading_, separator_.mark, file_.name());
+    if (heading_.empty_row.number > spec_.skip.value_or(0)) check_empty_row(heading_, separator_.mark, file_.name());
     if (!spec_.skip && !spec_.has_column_names() && !has_row_numbers) {
-      doubt_titles(heading_, separator_.mark, width, file_.name());
-      doubt_numbered_header();
+      check_header(heading_, separator_.mark, width, file_.name());
+      check_numbered_header();
     }
-    omissions_.check(spec_, width, file_.name());
+    skipped_.check(spec_, width, file_.name());
     if (!spec_.rows && !spec_.shape) totals_.check(*reading.array, file_.name());
     return reading;
   }
@@ -160,19 +159,19 @@ class DelimitedReader {
     return row;
   }
 
-  /// The first pass, which counts the rows and cells and shows every line to those that watch them.
-  void survey() {
+  /// The first pass: counts the rows and cells, and feeds the checks.
+  void first_pass() {
     const auto observe = [&](const Cell& cell) {
       decimal_mark_.observe(cell);
       has_decimals_ = has_decimals_ || has_fraction(cell.text);
       ++cell_count_;
     };
     for (RowCursor row = rows(); row_count_ != spec_.rows && row.next_line();) {
-      if (chosen_ && row.is_comment() && row.number() > heading_.header.number) settle_comment(row);
-      omissions_.observe(row);
+      if (chosen_ && row.is_comment() && row.number() > heading_.header.number) check_comment(row);
+      skipped_.observe(row);
       if (!row.is_filled() || row.number() < heading_.first_row) continue;
-      refuse_next_frame(row);
-      if (++row_count_ == 1 && chosen_) refuse_text_in_first_row(row);
+      check_single_frame(row);
+      if (++row_count_ == 1 && chosen_) check_first_row(row);
       if (chosen_) {
         for (const std::string_view field : chosen_->fields_of(row.text(), row.number()))
           observe({field, row.number()});
@@ -186,8 +185,8 @@ class DelimitedReader {
       throw error_in(file_.name(), "rows asks for {}, but the table has {}", *spec_.rows, row_count_);
   }
 
-  /// A row's label may start with # or %.
-  void settle_comment(const RowCursor& row) {
+  /// Throws if a comment could be a row whose label starts with # or %, unless the deck gives `comments`.
+  void check_comment(const RowCursor& row) {
     if (row.is_filled()) heading_.first_row = std::min(heading_.first_row, row.number());
     if (spec_.comments || !chosen_->fits(row.line().with_comments())) return;
     throw error_at(
@@ -196,10 +195,10 @@ class DelimitedReader {
         excerpt(trim(row.line().with_comments())));
   }
 
-  /// A frame of a LAMMPS dump starts with an item, and one of an XYZ file with the number of its atoms.
-  void refuse_next_frame(const RowCursor& row) const {
+  /// Throws where a second frame starts: at an ITEM line in a LAMMPS dump, or at the atom count in an XYZ file.
+  void check_single_frame(const RowCursor& row) const {
     const std::string_view text = trim(row.text());
-    const auto counts_the_rows = [&](const KeptLine& line) {
+    const auto counts_the_rows = [&](const NumberedLine& line) {
       return line.number == heading_.first_row - 2 && trim(line.text) == std::to_string(row_count_);
     };
     const bool is_xyz = all_digits(text) &&
@@ -212,8 +211,8 @@ class DelimitedReader {
                    row_count_);
   }
 
-  /// pandas names the columns 0, 1, 2, .. if they have no names.
-  void doubt_numbered_header() const {
+  /// Throws if the first row is 0, 1, 2, .. above decimals: pandas writes that as the header of unnamed columns.
+  void check_numbered_header() const {
     FieldCursor field(heading_.row_start, separator_.mark);
     while (field.next()) {
       if (field.text() != std::to_string(field.index())) return;
@@ -226,8 +225,8 @@ class DelimitedReader {
                    excerpt(heading_.row_start), heading_.first_row, heading_.first_row - 1);
   }
 
-  /// A line of keywords differs from the rows in width too, and the blame for that would fall on the row below it.
-  void refuse_text_in_first_row(const RowCursor& row) {
+  /// Checked early: a line of keywords also differs from the rows in width, and that error would name the next line.
+  void check_first_row(const RowCursor& row) {
     for (const std::string_view field : chosen_->fields_of(row.text(), row.number())) {
       if (is_number_with_either_mark(field)) continue;
       throw error_at(file_.name(), row.number(), "{} is not a number{}", excerpt(field), advice({field, row.number()}));
@@ -270,7 +269,7 @@ class DelimitedReader {
     if (separator_.mark == ';' && count_fields(cell.text, ' ') > 1 && is_digit(cell.text.back())) {
       return "; if semicolons end the rows, put each on a line, or all in square brackets";
     }
-    // A decimal that is damaged belongs to a row, which must not be skipped.
+    // A damaged decimal belongs to a row, so `skip` is not suggested for it.
     const bool is_decimal = cell.text.find_first_of("0123456789") < 2 && cell.text.find('.') != std::string_view::npos;
     const std::string skip = cell.line == heading_.first_row && !is_decimal
                                  ? fmt::format("; mend it, or give skip: {} if this line is no row", cell.line)
@@ -286,19 +285,19 @@ class DelimitedReader {
   Separator separator_;
   FilledColumns filled_;
   DecimalMark decimal_mark_;
-  Omissions omissions_;
-  Totals totals_;
+  SkippedLines skipped_;
+  TotalRows totals_;
   std::optional<KeyColumn> key_column_;
   std::int64_t row_count_ = 0;
   std::int64_t cell_count_ = 0;
   bool has_decimals_ = false;
-  bool is_run_ = false;  ///< The lines differ in length, and the deck's shape fits the number of values.
+  bool is_run_ = false;  ///< The lines differ in length, but the deck's shape fits the number of values.
 };
 
 }  // namespace
 
 Reading read_delimited(const TextFile& file, const FileSpec& spec) {
-  DelimitedReader reader(file, spec, keys_for_probing(file, spec));
+  DelimitedReader reader(file, spec, probe_spec(file, spec));
   try {
     return reader.read();
   } catch (const InputError& error) {

@@ -11,12 +11,12 @@
 namespace perch::app {
 namespace {
 
-/// A read decodes whole blocks, and the index has an entry for each.
+/// The bytes that are decoded at once. Each such block has a checkpoint.
 constexpr std::int64_t fasta_block = 1 << 16;
 
-enum class FastaPlace : char { line_start, title, sequence };
+enum class FastaState : char { line_start, title, sequence };
 
-/// Letters, and the marks for a stop and a gap. It has no branches, so that a loop over it runs on vectors.
+/// A letter, or the symbol for a stop or a gap. Written without branches, so that a loop over it vectorises.
 bool is_residue(char c) {
   return static_cast<bool>(static_cast<int>(static_cast<unsigned char>((c | 0x20) - 'a') < 26) |
                            static_cast<int>(c == '*') | static_cast<int>(c == '-') | static_cast<int>(c == '.'));
@@ -29,10 +29,10 @@ bool all_residues(std::string_view text) {
   return others == 0;
 }
 
-/// Takes the titles and the white space out of a file's blocks, in turn.
+/// Removes the titles and the white space from consecutive blocks of a file.
 class FastaFilter {
  public:
-  FastaFilter(const InputFile& file, FastaPlace place) : file_(file), place_(place) {}
+  FastaFilter(const InputFile& file, FastaState state) : file_(file), state_(state) {}
 
   /// The residues of the block at `offset`. Valid until the next call.
   std::string_view residues(std::int64_t offset) {
@@ -49,28 +49,28 @@ class FastaFilter {
       if (end == rest.size()) break;
       lines_ += rest[end] == '\n' && after_return_ ? 0 : 1;
       after_return_ = rest[end] == '\r';
-      place_ = FastaPlace::line_start;
+      state_ = FastaState::line_start;
       rest.remove_prefix(end + 1);
     }
     return {block_.data(), kept_};
   }
 
-  FastaPlace place() const { return place_; }
+  FastaState state() const { return state_; }
   std::int64_t records() const { return records_; }
 
  private:
   static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
-  /// A line, or the part of one that is in this block.
+  /// Filters a line, or the part of one that lies in this block.
   void take(std::string_view part) {
     if (!part.empty()) after_return_ = false;
-    if (place_ == FastaPlace::line_start) {
+    if (state_ == FastaState::line_start) {
       part = trim(part);
       if (part.empty()) return;
-      place_ = part.front() == '>' || part.front() == ';' ? FastaPlace::title : FastaPlace::sequence;
+      state_ = part.front() == '>' || part.front() == ';' ? FastaState::title : FastaState::sequence;
       records_ += part.front() == '>' ? 1 : 0;
     }
-    if (place_ == FastaPlace::title) return;
+    if (state_ == FastaState::title) return;
     if (all_residues(part)) {
       std::memmove(block_.data() + kept_, part.data(), part.size());
       kept_ += part.size();
@@ -80,12 +80,12 @@ class FastaFilter {
       if (is_residue(c)) {
         block_[kept_++] = c;
       } else if (!is_space(c) && c != '\x1a') {
-        refuse(c);
+        fail(c);
       }
     }
   }
 
-  [[noreturn]] void refuse(char c) const {
+  [[noreturn]] void fail(char c) const {
     const char* cause = c == '@'   ? "this looks like FASTQ; convert it to FASTA"
                         : c == '>' ? "a title must start its line"
                                    : "FASTA has titles that start with >, and lines of letters, in ASCII";
@@ -94,7 +94,7 @@ class FastaFilter {
   }
 
   const InputFile& file_;
-  FastaPlace place_;
+  FastaState state_;
   std::string block_;
   std::size_t kept_ = 0;
   std::int64_t lines_ = 0;
@@ -102,28 +102,28 @@ class FastaFilter {
   std::int64_t records_ = 0;
 };
 
-/// Where a block starts.
-struct FastaMark {
+/// The state at the start of a block, from which decoding can resume.
+struct FastaCheckpoint {
   std::int64_t residues;
-  FastaPlace place;
+  FastaState state;
 };
 
 class FastaArray : public Array {
  public:
-  FastaArray(const InputFile& file, std::int64_t residues, std::vector<FastaMark> marks)
-      : Array(DType::uint8, {residues}, file.name()), file_(file), marks_(std::move(marks)) {}
+  FastaArray(const InputFile& file, std::int64_t residues, std::vector<FastaCheckpoint> checkpoints)
+      : Array(DType::uint8, {residues}, file.name()), file_(file), checkpoints_(std::move(checkpoints)) {}
 
   void read(Span elements, void* out) const override {
     if (elements.count == 0) return;
-    const auto after =
-        std::upper_bound(marks_.begin(), marks_.end(), elements.first,
-                         [](std::int64_t first, const FastaMark& mark) { return first < mark.residues; });
-    auto block = static_cast<std::size_t>(after - marks_.begin()) - 1;
-    FastaFilter filter(file_, marks_[block].place);
+    const auto after = std::upper_bound(
+        checkpoints_.begin(), checkpoints_.end(), elements.first,
+        [](std::int64_t first, const FastaCheckpoint& checkpoint) { return first < checkpoint.residues; });
+    auto block = static_cast<std::size_t>(after - checkpoints_.begin()) - 1;
+    FastaFilter filter(file_, checkpoints_[block].state);
     for (std::int64_t at = elements.first; at < elements.end(); ++block) {
       const std::string_view found = filter.residues(static_cast<std::int64_t>(block) * fasta_block);
-      const std::int64_t first = marks_[block].residues;
-      const std::int64_t end = block + 1 < marks_.size() ? marks_[block + 1].residues : size();
+      const std::int64_t first = checkpoints_[block].residues;
+      const std::int64_t end = block + 1 < checkpoints_.size() ? checkpoints_[block + 1].residues : size();
       if (static_cast<std::int64_t>(found.size()) != end - first) {
         throw SystemError(origin() + ": has changed while it was read");
       }
@@ -134,21 +134,21 @@ class FastaArray : public Array {
 
  private:
   InputFile file_;
-  std::vector<FastaMark> marks_;
+  std::vector<FastaCheckpoint> checkpoints_;
 };
 
 }  // namespace
 
 Reading open_fasta(const InputFile& file) {
-  FastaFilter filter(file, FastaPlace::line_start);
-  std::vector<FastaMark> marks;
+  FastaFilter filter(file, FastaState::line_start);
+  std::vector<FastaCheckpoint> checkpoints;
   std::int64_t residues = 0;
   for (std::int64_t offset = 0; offset < file.size(); offset += fasta_block) {
-    marks.push_back({residues, filter.place()});
+    checkpoints.push_back({residues, filter.state()});
     residues += static_cast<std::int64_t>(filter.residues(offset).size());
   }
   const std::int64_t records = filter.records();
-  return {std::make_shared<FastaArray>(file, residues, std::move(marks)), "FASTA",
+  return {std::make_shared<FastaArray>(file, residues, std::move(checkpoints)), "FASTA",
           records > 1 ? fmt::format("{} records joined", records) : ""};
 }
 

@@ -23,14 +23,14 @@ bool is_any_name(std::string_view word, std::initializer_list<const char*> words
 
 std::size_t count_digits(std::string_view word) { return std::count_if(word.begin(), word.end(), is_digit); }
 
-/// Whether a word is a number, or stands where one should: a mistyped one, or a mark for a missing one.
+/// Whether a word is a number, a mistyped number, or a marker for a missing one.
 bool is_value(std::string_view word) {
   const bool starts_as_number = word.find_first_of("+-.$(0123456789") == 0;
   return parse_literal(word) || is_any_name(word, {"na", "n/a", "null", "none", "?"}) || word == "-" ||
          (word.size() > 1 && word.front() == '#') || (starts_as_number && 2 * count_digits(word) >= word.size());
 }
 
-/// A title or a header has no field of values alone, and does not consist mostly of values.
+/// Whether a line is a title or a header: no field holds only values, and at least half of the words are not values.
 bool is_heading(std::string_view line) {
   std::size_t words = 0;
   std::size_t values = 0;
@@ -45,8 +45,8 @@ bool is_heading(std::string_view line) {
   return 2 * values < words || (2 * values == words && !is_value(take_word(line, any_separator)));
 }
 
-/// The line that underlines a header.
-bool is_rule(std::string_view line) {
+/// Whether a line is a row of dashes or equals signs, as below a header.
+bool is_underline(std::string_view line) {
   return line.find_first_not_of("-=_+|:, \t") == std::string_view::npos &&
          (line.find("---") != std::string_view::npos || line.find("===") != std::string_view::npos);
 }
@@ -74,7 +74,7 @@ bool has_numbers_in(std::string_view line, const std::vector<Column>& columns) {
   });
 }
 
-/// pandas names the columns 0, 1, .. if they have no names, after an empty field above the rows' numbers.
+/// Whether a line is ",0,1,2": the header that pandas writes for unnamed columns, after the index column.
 bool is_numbered_header(const TextFile& file, const FileSpec& spec, const RowCursor& row) {
   FieldCursor name(row.text(), ',');
   while (name.next()) {
@@ -84,9 +84,9 @@ bool is_numbered_header(const TextFile& file, const FileSpec& spec, const RowCur
   return name.index() > 0 && below.next_row(row.number() + 1) && !field_at(below.text(), ',', 0).empty();
 }
 
-/// Notes a line above the numbers. False if it has no text.
-bool keep_line(const RowCursor& row, const FileSpec& spec, Heading& heading) {
-  constexpr std::size_t most_kept = 16;
+/// Adds a line above the numbers to the heading. False if it has no text.
+bool add_to_heading(const RowCursor& row, const FileSpec& spec, Heading& heading) {
+  constexpr std::size_t max_lines = 16;
   const std::string_view whole = row.line().with_comments();
   const std::string_view trimmed = trim(whole);
   if (trimmed.empty()) return false;
@@ -99,11 +99,11 @@ bool keep_line(const RowCursor& row, const FileSpec& spec, Heading& heading) {
   const std::size_t start = commented ? std::min(whole.find_first_not_of("#%/ \t"), whole.size())
                             : starts_with(whole, lammps_names) ? lammps_names.size()
                                                                : 0;
-  if (heading.above.size() == most_kept) heading.above.pop_front();
+  if (heading.above.size() == max_lines) heading.above.pop_front();
   heading.above.push_back({std::string(whole.substr(start)), row.number()});
 
   const bool is_title = spec.skip ? !commented && row.number() <= *spec.skip : row.is_filled();
-  if (is_title) heading.underlined = heading.header.number > 0 && is_rule(spec.skip ? whole : row.text());
+  if (is_title) heading.underlined = heading.header.number > 0 && is_underline(spec.skip ? whole : row.text());
   if (is_title && !heading.underlined) {
     heading.title = std::exchange(heading.header, {std::string(spec.skip ? whole : row.text()), row.number()});
     heading.empty_row = {};
@@ -128,7 +128,7 @@ WordCount count_words(std::string_view line) {
   return count;
 }
 
-/// Above 80 and 40, "ff" is likelier a value than a title.
+/// Whether the header and the row are both hexadecimal without 0x, as "ff fe" above "80 40".
 bool is_bare_hex(std::string_view header, std::string_view row) {
   for (std::size_t width = 0;;) {
     const std::string_view value = take_word(row, any_separator);
@@ -144,18 +144,18 @@ bool is_bare_hex(std::string_view header, std::string_view row) {
   }
 }
 
-/// How a line compares with a row that has as many fields.
-struct Likeness {
-  std::int64_t names = 0;   ///< Its names where the row has numbers.
-  std::int64_t labels = 0;  ///< Its text where the row has text.
+/// The fields of a line, compared with those of a row that has as many.
+struct RowComparison {
+  std::int64_t names = 0;   ///< Fields with a name where the row has a number.
+  std::int64_t labels = 0;  ///< Fields with text where the row has text too.
 };
 
-Likeness compare_with_row(std::string_view line, std::string_view row, char separator) {
-  Likeness found;
+RowComparison compare_with_row(std::string_view line, std::string_view row, char separator) {
+  RowComparison found;
   for (FieldCursor field(line, separator), below(row, separator); field.next() && below.next();) {
     if (field.text().empty() || below.text().empty()) continue;
     const WordCount count = count_words(field.text());
-    const bool has_unit = count.words == 2 && count.values == 1 && !count.ends_in_value;  // 5 mm
+    const bool has_unit = count.words == 2 && count.values == 1 && !count.ends_in_value;  // As in "5 mm".
     if (!is_number_with_either_mark(below.text())) {
       ++found.labels;
     } else if ((count.names > 0 && !has_unit) || field.text() == "%") {
@@ -165,18 +165,19 @@ Likeness compare_with_row(std::string_view line, std::string_view row, char sepa
   return found;
 }
 
-/// "Results" and "Table 1" start as titles do, and "level" and "Missing 1" do not.
+/// Whether the first word is a capitalised name: true for "Results" and "Table 1", false for "level" and "Missing 1".
 bool starts_as_title(std::string_view line) {
   const std::string_view word = take_word(line, any_separator);
   return word.size() > 1 && word[0] >= 'A' && word[0] <= 'Z' && is_name(word);
 }
 
-/// Whether the line above a header is a header too, so that the lower one may be a row with words for its numbers.
+/// Whether the line above the header is a header too. The lower line may then be a row with words for numbers.
 bool is_header_above(const Heading& heading, char separator, std::int64_t width) {
   const std::string& upper = heading.title.text;
   const std::string& lower = heading.header.text;
-  if (heading.title.number != heading.header.number - 1 || starts_with(upper, "sep=")) return false;  // Excel's.
-  // A line of units has brackets, or no label where the rows have one.
+  if (heading.title.number != heading.header.number - 1 || starts_with(upper, "sep="))
+    return false;  // Written by Excel.
+  // A second header that gives units is not a row: it has brackets, or no label where the rows have one.
   if (width == 1) {
     return count_words(upper).words == 1 && !starts_as_title(upper) && count_words(lower).words == 1 &&
            lower.find_first_of("([") == std::string::npos;
@@ -187,7 +188,7 @@ bool is_header_above(const Heading& heading, char separator, std::int64_t width)
          count_filled(upper, separator) == count_filled(heading.row_start, separator);
 }
 
-InputError skipped_row(const Heading& heading, const KeptLine& line, const char* cause, const std::string& origin) {
+InputError skipped_row(const Heading& heading, const NumberedLine& line, const char* cause, const std::string& origin) {
   return error_at(origin, line.number, "{} {}; mend it if it is a row, or give skip: {} if the rows start below it",
                   excerpt(trim(line.text)), cause, heading.first_row - 1);
 }
@@ -208,9 +209,9 @@ bool is_name(std::string_view word) {
                          "fail",        "failed", "overload",  "ovld",    "saturated", "skipped"});
   }
   // x1 and band10 are names; O.5, l0, <0.5V and 5mm are not.
-  const bool lookalikes = word.find_first_not_of("0123456789.OoIl") == std::string_view::npos;
+  const bool resembles_digits = word.find_first_not_of("0123456789.OoIl") == std::string_view::npos;
   const bool starts_as_name = is_letter(word.front()) || (letters > 3 && !is_digit(word.back()));
-  return !lookalikes && starts_as_name && (letters > 1 || word.find('.') == std::string_view::npos);
+  return !resembles_digits && starts_as_name && (letters > 1 || word.find('.') == std::string_view::npos);
 }
 
 Heading find_heading(const TextFile& file, const FileSpec& spec) {
@@ -221,8 +222,9 @@ Heading find_heading(const TextFile& file, const FileSpec& spec) {
     if (spec.skip) return true;
     if (row.text() == empty_cell) return false;  // A header may follow yet.
     if (by_name) {
-      // A title may mention the names too, so the header is the last heading that has them.
-      return below_names && !is_rule(row.text()) && !(has_names(row.text(), spec.columns) && is_heading(row.text()));
+      // A title may mention the names too, so the header is the last line above the numbers that has them.
+      return below_names && !is_underline(row.text()) &&
+             !(has_names(row.text(), spec.columns) && is_heading(row.text()));
     }
     if (heading.header.number == 0 && is_numbered_header(file, spec, row)) return false;
     return !is_heading(row.text()) || has_numbers_in(row.text(), spec.columns);
@@ -234,7 +236,7 @@ Heading find_heading(const TextFile& file, const FileSpec& spec) {
       heading.row_start = trim(row.text()).substr(0, 4096);
       return heading;
     }
-    if (keep_line(row, spec, heading) && by_name && !below_names) {
+    if (add_to_heading(row, spec, heading) && by_name && !below_names) {
       below_names = has_names(heading.above.back().text, spec.columns);
     }
   }
@@ -251,8 +253,8 @@ Heading find_heading(const TextFile& file, const FileSpec& spec) {
                                       : "start with # or %, give comments: false");
 }
 
-void doubt_empty_row(const Heading& heading, char separator, const std::string& origin) {
-  const KeptLine& empty = heading.empty_row;
+void check_empty_row(const Heading& heading, char separator, const std::string& origin) {
+  const NumberedLine& empty = heading.empty_row;
   const std::int64_t width = count_filled(heading.row_start, separator);
   const bool below_names = width > 1 && count_filled(heading.header.text, separator) == width;
   const bool has_cells = !trim(empty.text).empty();
@@ -260,26 +262,26 @@ void doubt_empty_row(const Heading& heading, char separator, const std::string& 
     throw skipped_row(heading, empty, "may be a gap, or a row of missing values", origin);
 }
 
-void doubt_titles(const Heading& heading, char separator, std::int64_t width, const std::string& origin) {
-  const KeptLine& header = heading.header;
+void check_header(const Heading& heading, char separator, std::int64_t width, const std::string& origin) {
+  const NumberedLine& header = heading.header;
   if (header.number == 0 || heading.underlined || starts_with(header.text, ",0")) return;
   if (is_bare_hex(header.text, heading.row_start))
     throw skipped_row(heading, header, "may be a title or hexadecimal, which needs 0x", origin);
 
   const WordCount count = count_words(header.text);
-  // Fortran's stars for numbers that do not fit may run together over a whole row.
-  bool doubtful = width == 1 ? count.names == 0 || (count.words == 2 && count.ends_in_value)
-                             : count.names == 0 && separator == ' ' && !is_rule(header.text);
+  // Fortran prints stars for a number that does not fit, and they may run together across a whole row.
+  bool ambiguous = width == 1 ? count.names == 0 || (count.words == 2 && count.ends_in_value)
+                              : count.names == 0 && separator == ' ' && !is_underline(header.text);
   const std::int64_t fields = count_fields(heading.row_start, separator);
-  const bool is_set_off = header.number < heading.first_row - 1 && count_filled(header.text, separator) == 1;
-  if (!is_set_off && count_fields(header.text, separator) == fields) {
-    const Likeness likeness = compare_with_row(header.text, heading.row_start, separator);
-    const bool is_caption = likeness.labels == 0 && starts_as_title(header.text);
-    const bool has_one_word = separator == ' ' && count.values > 0 && likeness.names == 1;
-    doubtful =
-        doubtful || likeness.names == 0 || (has_one_word && !is_caption) || is_header_above(heading, separator, width);
+  const bool stands_apart = header.number < heading.first_row - 1 && count_filled(header.text, separator) == 1;
+  if (!stands_apart && count_fields(header.text, separator) == fields) {
+    const RowComparison comparison = compare_with_row(header.text, heading.row_start, separator);
+    const bool is_caption = comparison.labels == 0 && starts_as_title(header.text);
+    const bool has_one_word = separator == ' ' && count.values > 0 && comparison.names == 1;
+    ambiguous = ambiguous || comparison.names == 0 || (has_one_word && !is_caption) ||
+                is_header_above(heading, separator, width);
   }
-  if (doubtful) throw skipped_row(heading, header, "may be a title or a value", origin);
+  if (ambiguous) throw skipped_row(heading, header, "may be a title or a value", origin);
 }
 
 }  // namespace perch::app

@@ -24,12 +24,11 @@ std::size_t first_number_length(std::string_view word) {
   return second - first == 8 ? first + 4 : word.size();
 }
 
-/// The fields of an atom's line.
 struct AtomFields {
   std::vector<std::string_view> all;
-  std::int64_t x = 0;  ///< How many come before the coordinates. A chain's name is optional, and names may touch.
+  std::int64_t x = 0;  ///< The index of the x coordinate. It varies: a chain's name is optional, and names may touch.
 
-  /// False for a line of another kind.
+  /// Splits a line into fields. False unless it is an ATOM or HETATM line.
   bool read(std::string_view line, int number, const std::string& origin) {
     std::string_view rest = line;
     const std::string_view first = take_word(rest, " \t");
@@ -52,7 +51,7 @@ struct AtomFields {
   }
 };
 
-/// `first_x` is the first atom's `x`: a column's number counts the fields of that atom.
+/// Columns are numbered by the fields of the first atom, whose x coordinate is at `first_x`.
 std::string_view atom_field(const AtomFields& atom, const Column& column, std::int64_t first_x, int line,
                             const std::string& origin) {
   if (const auto* name = std::get_if<std::string>(&column)) {
@@ -66,14 +65,14 @@ std::string_view atom_field(const AtomFields& atom, const Column& column, std::i
                    "this atom has more fields before its coordinates than the first, so their numbers differ; give "
                    "columns by name: x, y, z, charge, radius");
   }
-  // From the residue's number on, fields keep their distance from x.
+  // The residue's number and all later fields are at fixed distances from x.
   const std::int64_t number = std::get<std::int64_t>(column);
   const std::int64_t index = number >= first_x - 1 ? number - (first_x - atom.x) : number;
   if (index < static_cast<std::int64_t>(atom.all.size())) return atom.all[index];
   throw error_at(origin, line, "this atom has no value in column {}, counted from 0", number);
 }
 
-/// Returns the number of atoms.
+/// Visits the chosen fields of each atom, and returns the number of atoms.
 std::int64_t visit_atoms(const TextFile& file, const FileSpec& spec, const CellVisitor& visit) {
   std::int64_t first_x = 0;
   std::int64_t atoms = 0;

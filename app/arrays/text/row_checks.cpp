@@ -13,12 +13,12 @@
 namespace perch::app {
 namespace {
 
-/// A spreadsheet fills a cell with hashes where its number does not fit, and words its errors in any language.
+/// Whether a comment may be a spreadsheet's cell: #### for a number that is too wide, or an error in any language.
 bool is_hash_fill(std::string_view comment) {
   const std::string_view word = comment.substr(0, comment.find_first_of(any_separator));
-  const bool shouted = starts_with(word, "#") && word.size() > 3 &&
-                       std::none_of(word.begin(), word.end(), [](char c) { return c >= 'a' && c <= 'z'; });
-  if (shouted && word.find_first_of("!?/") != std::string_view::npos) return true;
+  const bool upper_case = starts_with(word, "#") && word.size() > 3 &&
+                          std::none_of(word.begin(), word.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+  if (upper_case && word.find_first_of("!?/") != std::string_view::npos) return true;
   return starts_with(comment, "###") &&
          std::none_of(comment.begin(), comment.end(), [](char c) { return is_letter(c) && c != 'e' && c != 'E'; });
 }
@@ -28,7 +28,7 @@ bool is_any_label(std::string_view text, std::initializer_list<std::string_view>
   return std::any_of(labels.begin(), labels.end(), [&](auto label) { return equals_ignoring_case(text, label); });
 }
 
-/// Below a table, more words mean a summary than within one.
+/// Whether a row has a word such as "total" or "mean". The list is broad, so it is applied only to the last row.
 bool has_summary_word(std::string_view row) {
   for (std::string_view word; !(word = take_word(row, any_separator)).empty();) {
     if (is_any_label(word, {"total", "totals", "sum", "sums", "mean", "average", "summe", "gesamt", "somme", "suma",
@@ -40,9 +40,9 @@ bool has_summary_word(std::string_view row) {
 
 struct ColumnSum {
   double sum = 0;
-  double size = 0;  ///< Of the terms' magnitudes.
+  double magnitude = 0;  ///< The sum of the terms' absolute values.
   std::int64_t terms = 0;
-  double first = 0;  ///< That is not zero.
+  double first = 0;  ///< The first term that is not zero.
   double previous = 0;
   double latest = 0;
 
@@ -50,27 +50,27 @@ struct ColumnSum {
     if (terms == 0) first = value;
     previous = latest;
     sum += latest = value;
-    size += std::abs(value);
+    magnitude += std::abs(value);
     terms += value != 0 ? 1 : 0;
   }
-  bool is_near(double a, double b) const { return std::abs(a - b) <= 1e-7 * size; }
+  bool is_near(double a, double b) const { return std::abs(a - b) <= 1e-7 * magnitude; }
 
-  /// Zeros, terms that cancel, series that double and even steps.
-  bool is_by_design() const {
+  /// Whether the sum is a natural next value: it is zero, or the series doubles or rises in equal steps.
+  bool is_next_in_series() const {
     return is_near(sum, 0) || is_near(sum, 2 * latest) || is_near(sum + first, 2 * latest) ||
            is_near(sum - latest, latest - previous);
   }
 
-  /// Whether the sum has at most two significant digits, which chance often hits.
+  /// Whether the sum has at most two significant digits, and so often matches by chance.
   bool is_round() const {
     const double unit = std::pow(10.0, std::floor(std::log10(std::abs(sum))) - 1);
     return is_near(sum, unit * std::round(sum / unit));
   }
 };
 
-/// If the last row holds the sums of those above, within `slack` of their size, the weight of the additions that bear
-/// that out; else nothing. A narrow table with both signs often adds up by chance.
-std::optional<std::int64_t> confirming_additions(const Array& table, double slack) {
+/// The evidence that the last row is a total: 1 for each addition, or 2 in a sum of three or more terms that is not
+/// round. Nothing if a sum is off by more than the relative `tolerance`.
+std::optional<std::int64_t> total_evidence(const Array& table, double tolerance) {
   const std::int64_t rows = table.shape()[0];
   const std::int64_t width = table.shape()[1];
   if (rows < 3 || parts_of(table.dtype()) == 2) return std::nullopt;
@@ -81,23 +81,25 @@ std::optional<std::int64_t> confirming_additions(const Array& table, double slac
     if (at >= width) columns[column].add(last[column]);
     last[column] = value;
   });
-  std::int64_t additions = 0;
+  std::int64_t evidence = 0;
   for (std::int64_t i = 0; i < width; ++i) {
     const ColumnSum& column = columns[i];
-    if (!std::isfinite(column.size) || !(std::abs(column.sum - last[i]) <= slack * column.size)) return std::nullopt;
-    if (column.is_by_design() || (width <= 2 && !column.is_near(std::abs(column.sum), column.size))) continue;
-    additions += (column.terms - 1) * (column.terms > 2 && !column.is_round() ? 2 : 1);
+    if (!std::isfinite(column.magnitude) || !(std::abs(column.sum - last[i]) <= tolerance * column.magnitude))
+      return std::nullopt;
+    // One or two columns with both signs often add up by chance.
+    if (column.is_next_in_series() || (width <= 2 && !column.is_near(std::abs(column.sum), column.magnitude))) continue;
+    evidence += (column.terms - 1) * (column.terms > 2 && !column.is_round() ? 2 : 1);
   }
-  return additions;
+  return evidence;
 }
 
 }  // namespace
 
-/// Hashes beside other comments are only a frame around them.
-void Omissions::observe_comment(const RowCursor& row) {
+/// A line of hashes next to other comments is decoration, not a cell.
+void SkippedLines::observe_comment(const RowCursor& row) {
   const std::string_view comment = row.line().comment();
   if (!comment.empty() && !row.is_filled()) {
-    // Between rows of several fields, one run of hashes is no row.
+    // A single run of hashes cannot be a row of several fields.
     const bool is_divider = trim(comment).find_first_not_of('#') == std::string_view::npos && separator_ != ' ' &&
                             count_fields(heading_.row_start, separator_) > 1;
     if (run_ == Run::none) run_start_ = row.number();
@@ -109,7 +111,7 @@ void Omissions::observe_comment(const RowCursor& row) {
   run_ = Run::none;
 }
 
-void Omissions::observe(const RowCursor& row) {
+void SkippedLines::observe(const RowCursor& row) {
   if (row.number() <= heading_.header.number) return;
   observe_comment(row);
   if (row.number() < heading_.first_row) return;
@@ -133,7 +135,7 @@ void Omissions::observe(const RowCursor& row) {
   gap_empty_row_ = 0;
 }
 
-void Omissions::check(const FileSpec& spec, std::int64_t width, const std::string& origin) const {
+void SkippedLines::check(const FileSpec& spec, std::int64_t width, const std::string& origin) const {
   if (const int line = hashes_ == 0 && run_ == Run::hashes ? run_start_ : hashes_; line > 0 && spec.comments != true) {
     throw error_at(origin, line,
                    "what follows # may be a spreadsheet's error, or a number too wide for its cell; mend it, or give "
@@ -152,7 +154,7 @@ void Omissions::check(const FileSpec& spec, std::int64_t width, const std::strin
   }
 }
 
-std::string Omissions::remark() const {
+std::string SkippedLines::remark() const {
   const int above = heading_.first_row - 1;
   std::string text = above == 0 ? "" : above == 1 ? "skipped line 1" : fmt::format("skipped lines 1 to {}", above);
   if (between_ == 0) return text;
@@ -160,7 +162,7 @@ std::string Omissions::remark() const {
                             between_ == 1 ? "" : "s");
 }
 
-void Totals::observe(std::string_view row, int line, bool labelled) {
+void TotalRows::observe(std::string_view row, int line, bool labelled) {
   last_.text = row.substr(0, 4096);
   last_.number = line;
   if (!labelled || std::none_of(row.begin(), row.end(), [](char c) { return is_letter(c); })) return;
@@ -169,8 +171,8 @@ void Totals::observe(std::string_view row, int line, bool labelled) {
   }
 }
 
-void Totals::check(const Array& table, const std::string& origin) const {
-  constexpr std::int64_t beyond_chance = 4;
+void TotalRows::check(const Array& table, const std::string& origin) const {
+  constexpr std::int64_t min_evidence = 4;
   const std::int64_t rows = table.shape()[0];
   if (named_.number > 0 && named_.number != last_.number) {
     throw error_at(origin, named_.number,
@@ -178,10 +180,10 @@ void Totals::check(const Array& table, const std::string& origin) const {
                    excerpt(trim(named_.text)), rows);
   }
   const auto label_of = [this](std::string_view row) { return field_at(row, separator_, 0); };
-  const bool lost_label = !label_of(heading_.row_start).empty() && label_of(last_.text).empty();
-  // A sheet rounds the terms and their sum separately.
-  const std::optional<std::int64_t> additions = confirming_additions(table, lost_label ? 1e-2 : 1e-7);
-  const bool adds_up = additions && (*additions >= beyond_chance || lost_label);
+  const bool label_missing = !label_of(heading_.row_start).empty() && label_of(last_.text).empty();
+  // A spreadsheet rounds the terms and their sum separately.
+  const std::optional<std::int64_t> evidence = total_evidence(table, label_missing ? 1e-2 : 1e-7);
+  const bool adds_up = evidence && (*evidence >= min_evidence || label_missing);
   if (rows > 1 && (adds_up || named_.number > 0 || has_summary_word(last_.text))) {
     throw error_at(origin, last_.number,
                    "{} may be a total of the rows above; give rows: {} to leave it out, or rows: {} if it is data",

@@ -7,22 +7,22 @@
 
 namespace perch::app {
 
-/// Watches the lines that a table leaves out below its header, since one of them may have been meant as a row.
-class Omissions {
+/// Checks the blank and comment lines below a table's header, since one may have been meant as a row.
+class SkippedLines {
  public:
-  Omissions(const Heading& heading, char separator) : heading_(heading), separator_(separator) {}
+  SkippedLines(const Heading& heading, char separator) : heading_(heading), separator_(separator) {}
 
-  /// Takes every line of the file in turn.
+  /// Call for every line of the file, in order.
   void observe(const RowCursor& row);
 
-  /// For a table of this width: throws InputError if a line may have been a row, and the deck does not settle it.
+  /// Throws InputError if a skipped line may be a row and no key of the deck says which. `width` counts columns.
   void check(const FileSpec& spec, std::int64_t width, const std::string& origin) const;
 
-  /// "skipped line 1"
+  /// For the run's output: "skipped line 1".
   std::string remark() const;
 
  private:
-  /// The lines since the last row or blank line.
+  /// What the comment lines since the last row or blank line hold.
   enum class Run { none, hashes, comment };
 
   void observe_comment(const RowCursor& row);
@@ -31,37 +31,37 @@ class Omissions {
   char separator_;
   int last_row_ = 0;
   std::int64_t rows_ = 0;
-  std::int64_t between_ = 0;  ///< Lines between the first row and the last.
+  std::int64_t between_ = 0;  ///< The number of lines skipped between the first row and the last.
 
   Run run_ = Run::none;
   int run_start_ = 0;
-  int hashes_ = 0;  ///< The first line with a cell full of hashes.
+  int hashes_ = 0;  ///< The first line with a cell full of hashes; 0 if none.
 
   bool gap_has_comment_ = false;
   int gap_empty_row_ = 0;
-  int empty_row_ = 0;  ///< The first line of separators alone that has rows on both sides.
-  int blank_ = 0;      ///< Likewise, the first blank line with no comment beside it.
+  int empty_row_ = 0;  ///< The first line between two rows that holds only separators.
+  int blank_ = 0;      ///< The first blank line between two rows, in a gap without comments.
   std::int64_t blank_gaps_ = 0;
-  int first_gap_ = 0;  ///< Its lines.
+  int first_gap_ = 0;  ///< The number of lines in the first gap.
   bool even_gaps_ = true;
 };
 
-/// Watches for a spreadsheet's total, which reads like any other row.
-class Totals {
+/// Checks for a spreadsheet's total, which would otherwise be read as data.
+class TotalRows {
  public:
-  Totals(const Heading& heading, char separator) : heading_(heading), separator_(separator) {}
+  TotalRows(const Heading& heading, char separator) : heading_(heading), separator_(separator) {}
 
-  /// Takes every row in turn. `labelled` if the table has columns that are left out.
+  /// Call for every row, in order. `labelled`: the deck leaves out columns, which may hold labels.
   void observe(std::string_view row, int line, bool labelled);
 
-  /// Throws InputError if a row is called a total, or if the last adds up the others as chance would not.
+  /// Throws InputError if a row is labelled as a total, or if the last row sums the others and chance is unlikely.
   void check(const Array& table, const std::string& origin) const;
 
  private:
   const Heading& heading_;
   char separator_;
-  KeptLine last_;
-  KeptLine named_;  ///< The first row with the label "Total".
+  NumberedLine last_;
+  NumberedLine named_;  ///< The first row with a label such as "Total".
 };
 
 }  // namespace perch::app

@@ -13,7 +13,7 @@ std::pair<std::string_view, std::string_view> parts_of_pair(std::string_view pai
   return {trim(pair.substr(1, comma - 1)), trim(pair.substr(comma + 1, pair.size() - comma - 2))};
 }
 
-/// Writes each (1,-2) as 1-2j, between blanks since pairs may touch.
+/// Rewrites each (1,-2) as 1-2j. Pairs that touch get a blank between them.
 void join_pairs(std::string_view text, std::string& joined) {
   joined.clear();
   for (std::string_view pair = find_pair(text); !pair.empty(); pair = find_pair(text)) {
@@ -26,11 +26,11 @@ void join_pairs(std::string_view text, std::string& joined) {
   joined.append(text);
 }
 
-/// The length of the number with a point and an exponent that starts the text, as -0.73E+00 or 0.1000-119; else 0.
+/// The length of a leading number with a point and an exponent, such as -0.73E+00 or 0.1000-119; 0 if there is none.
 std::size_t scientific_length(std::string_view text) {
   std::size_t at = 0;
-  const auto take = [&](std::string_view letters, std::size_t most) {
-    const std::size_t count = std::min({text.find_first_not_of(letters, at), text.size(), at + most}) - at;
+  const auto take = [&](std::string_view letters, std::size_t max_length) {
+    const std::size_t count = std::min({text.find_first_not_of(letters, at), text.size(), at + max_length}) - at;
     at += count;
     return count;
   };
@@ -42,22 +42,22 @@ std::size_t scientific_length(std::string_view text) {
   return take("+-", 1) == 1 && take(digits, 3) >= (lettered ? 1U : 3U) ? at : 0;
 }
 
-/// Fortran leaves no blank before a number that fills its width, so a sign after a whole exponent starts the next.
-void part_touching_numbers(std::string_view text, std::string& parted) {
-  parted.clear();
+/// Inserts a blank before a sign that follows an exponent: Fortran writes none if a number fills its field.
+void split_touching_numbers(std::string_view text, std::string& split) {
+  split.clear();
   while (!text.empty()) {
     const char* const blanks = text.data();
     const std::string_view word = take_word(text, " \t");
-    parted.append(blanks, word.data());
-    const std::size_t start = parted.size();
+    split.append(blanks, word.data());
+    const std::size_t start = split.size();
     std::string_view rest = word;
     for (std::size_t length = 0; (length = scientific_length(rest)) > 0;) {
-      parted.append(rest.substr(0, length));
+      split.append(rest.substr(0, length));
       rest.remove_prefix(length);
       if (!starts_with(rest, "-") && !starts_with(rest, "+")) break;
-      parted += ' ';
+      split += ' ';
     }
-    if (!rest.empty()) parted.erase(start).append(word);
+    if (!rest.empty()) split.erase(start).append(word);
   }
 }
 
@@ -108,7 +108,7 @@ std::string_view field_at(std::string_view row, char separator, std::int64_t ind
 
 RowCursor::RowCursor(const TextFile& file, const FileSpec& spec)
     : line_(file, spec.skip.value_or(0), spec.columns.empty() ? CommentStyle::table : CommentStyle::labelled),
-      comments_(spec.columns.empty() ? std::nullopt : spec.comments),  // Only a row with a label can look like one.
+      comments_(spec.columns.empty() ? std::nullopt : spec.comments),  // Only labels start with # or %.
       is_row_(has_number),
       rows_left_(spec.rows.value_or(max_text_bytes)),
       complex_(spec.dtype && parts_of(*spec.dtype) == 2),
@@ -120,8 +120,8 @@ bool RowCursor::next_line() {
   if (comments_ == false && is_comment() && is_row_(line_.with_comments())) text_ = line_.with_comments();
   if (comments_ == true && starts_with(trim(text_), "#")) text_ = {};
   if (has_sign_after_digit(text_)) {
-    part_touching_numbers(text_, parted_);
-    text_ = parted_;
+    split_touching_numbers(text_, split_);
+    text_ = split_;
   }
   if (complex_ && !find_pair(text_).empty()) {
     join_pairs(text_, rewritten_);

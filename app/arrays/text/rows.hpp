@@ -14,7 +14,7 @@ inline constexpr std::string_view any_separator = " \t,;|\"";
 /// How CSV writers mark a missing value in a single column.
 inline constexpr std::string_view empty_cell = R"("")";
 
-/// One pass over the fields of a row, without padding and quotes. A space as the separator is any run of blanks.
+/// Iterates over the fields of a row, without padding and quotes. A space as the separator means any run of blanks.
 class FieldCursor {
  public:
   FieldCursor(std::string_view row, char separator) : row_(row), separator_(separator) {}
@@ -37,34 +37,34 @@ std::int64_t count_filled(std::string_view row, char separator);
 /// Empty if the row has no such field.
 std::string_view field_at(std::string_view row, char separator, std::int64_t index);
 
-/// One pass over the lines of a table.
+/// Iterates over the lines of a table, without comments, and with Fortran's and C++'s number forms rewritten.
 class RowCursor {
  public:
   RowCursor(const TextFile& file, const FileSpec& spec);
 
   bool next_line();
 
-  /// Moves to the next filled line that is not above line `first`, until the deck's `rows` are read.
+  /// Moves to the next filled line at or below line `first`. False at the end, or after the deck's `rows`.
   bool next_row(int first);
 
-  const CodeCursor& line() const { return line_; }
+  const CommentFilter& line() const { return line_; }
   int number() const { return line_.number(); }
   std::string_view text() const { return text_; }
 
   /// Whether the line holds more than separators.
   bool is_filled() const { return filled_; }
 
-  /// Drops a semicolon that ends a line, as MATLAB's rows have.
+  /// From now on drops the semicolon that ends a line, as in MATLAB.
   void drop_terminators() { terminated_ = true; }
 
   /// Whether the whole line is a comment.
   bool is_comment() const { return !line_.comment().empty() && trim(line_.text()).empty(); }
 
-  /// Under `comments: false`, which comment lines are rows. Until this is called, those with a number are.
+  /// Sets the test for which comment lines are rows under `comments: false`. The default is has_number.
   void set_row_test(std::function<bool(std::string_view)> is_row) { is_row_ = std::move(is_row); }
 
  private:
-  CodeCursor line_;
+  CommentFilter line_;
   std::optional<bool> comments_;
   std::function<bool(std::string_view)> is_row_;
   std::int64_t rows_left_;
@@ -73,14 +73,14 @@ class RowCursor {
   bool terminated_ = false;
   bool filled_ = false;
   std::string rewritten_;
-  std::string parted_;
+  std::string split_;
   std::string_view text_;
 };
 
 /// Whether any word of a line is a number.
 bool has_number(std::string_view line);
 
-/// The first two numbers in parentheses, which is how Fortran and C++ print a complex one. Empty if there are none.
+/// The first `(a, b)` of two numbers, which is how Fortran and C++ print a complex number. Empty if there is none.
 std::string_view find_pair(std::string_view text);
 
 }  // namespace perch::app

@@ -11,12 +11,11 @@ namespace {
 
 constexpr std::size_t absent = std::string_view::npos;
 
-/// What the rows of a table tell about its separator.
 class SeparatorEvidence {
  public:
   void observe(std::string_view row, int line) {
     ++rows_;
-    if (all_digits(row)) {  // Most rows of a long column.
+    if (all_digits(row)) {  // The fast path for a column of integers.
       comma_is_decimal_ = true;
       may_be_spaced_ = may_be_spaced_ && row.size() <= 4;
       return;
@@ -26,7 +25,7 @@ class SeparatorEvidence {
     may_be_spaced_ = may_be_spaced_ && observe_spaces(row, line);
   }
 
-  /// The first of `; | tab space ,` that stands between values outside quotes.
+  /// The separator: the first of `; | tab space ,` that occurs between values, outside quotes.
   char mark() const {
     for (const char separator : {';', '|', '\t', ' ', ','}) {
       if (seen_.find(separator) != absent) return separator;
@@ -36,7 +35,7 @@ class SeparatorEvidence {
 
   bool semicolons_only_end_rows() const { return !inner_semicolon_; }
 
-  /// Whether lines such as `1,5` are one column with decimal commas, not two of integers. Throws if nothing tells.
+  /// Whether lines such as `1,5` are one column with decimal commas, not two of integers. Throws if it is ambiguous.
   bool is_decimal_column(const Heading& heading, const FileSpec& spec, const std::string& origin) const {
     if (!may_be_decimal_ || count_fields(heading.header.text, ',') == 2) return false;
     if (spec.shape) return checked_bytes(DType::uint8, *spec.shape, origin) == rows_;
@@ -48,8 +47,8 @@ class SeparatorEvidence {
                    excerpt(heading.row_start), rows_, rows_);
   }
 
-  /// Lines such as `1 234,5` or `2 000` may each be one number.
-  void refuse_spaced_thousands(const std::string& origin) const {
+  /// Throws if each line may be one number with spaces between its thousands, as `1 234,5` or `2 000`.
+  void check_spaced_thousands(const std::string& origin) const {
     if (!may_be_spaced_ || spaced_.number == 0) return;
     throw error_at(origin, spaced_.number,
                    "the space in {} may mark thousands or separate two numbers; remove it, or give a shape",
@@ -57,7 +56,7 @@ class SeparatorEvidence {
   }
 
  private:
-  /// Blanks beside a comma are only padding.
+  /// Records the separators in a row. Blanks beside a comma are only padding.
   void observe_marks(std::string_view text) {
     const bool has_comma = text.find(',') != absent;
     bool quoted = false;
@@ -112,9 +111,9 @@ class SeparatorEvidence {
   std::string seen_;
   bool inner_semicolon_ = false;
   bool may_be_decimal_ = true;
-  bool comma_is_decimal_ = false;  ///< Some row makes no sense otherwise.
+  bool comma_is_decimal_ = false;  ///< Some row, such as `0,05` or `7`, cannot be two integers.
   bool may_be_spaced_ = true;
-  KeptLine spaced_;  ///< A row that looks more like one number than like several.
+  NumberedLine spaced_;  ///< A row that looks more like one number than like several.
 };
 
 SeparatorEvidence gather_evidence(const TextFile& file, const FileSpec& spec, const Heading& heading, bool terminated) {
@@ -137,13 +136,13 @@ SeparatorEvidence gather_evidence(const TextFile& file, const FileSpec& spec, co
 
 Separator find_separator(const TextFile& file, const FileSpec& spec, const Heading& heading) {
   SeparatorEvidence evidence = gather_evidence(file, spec, heading, false);
-  // After a single number, a semicolon is a spreadsheet's, which tells that a comma marks decimals.
+  // A semicolon after a single number is a spreadsheet's separator, and shows that a comma marks decimals.
   const bool terminated = evidence.mark() == ';' && evidence.semicolons_only_end_rows() &&
                           !is_number_with_either_mark(field_at(heading.row_start, ';', 0));
   if (terminated) evidence = gather_evidence(file, spec, heading, true);
   char mark = evidence.mark();
   if (mark == ',' && evidence.is_decimal_column(heading, spec, file.name())) mark = ';';
-  if (mark == ' ' && !spec.shape) evidence.refuse_spaced_thousands(file.name());
+  if (mark == ' ' && !spec.shape) evidence.check_spaced_thousands(file.name());
   return {mark, terminated};
 }
 

@@ -8,10 +8,10 @@ namespace perch::app {
 
 struct Separator {
   char mark = '\t';         ///< A space stands for any run of blanks.
-  bool terminated = false;  ///< Semicolons only end the rows.
+  bool terminated = false;  ///< Semicolons end the rows, and separate nothing.
 };
 
-/// What separates the values of a table that holds numbers alone. Throws InputError if it can be read in two ways.
+/// The separator of a table that holds only numbers. Throws InputError if the table can be read in two ways.
 Separator find_separator(const TextFile& file, const FileSpec& spec, const Heading& heading);
 
 }  // namespace perch::app
