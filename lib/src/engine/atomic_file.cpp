@@ -57,6 +57,7 @@ Destination find_destination(const fs::path& target) {
 struct Temporaries {
   std::recursive_mutex mutex;
   std::set<fs::path> names;
+  std::uint64_t next_number = 0;
 };
 
 Temporaries& temporaries() {
@@ -67,9 +68,9 @@ Temporaries& temporaries() {
 /// Offers hidden names beside the target until `create` takes one. Returns none, with errno set, if it fails.
 fs::path create_beside(const fs::path& target, const std::function<bool(const fs::path&)>& create) {
   const std::lock_guard lock(temporaries().mutex);
-  for (int attempt = 0;; ++attempt) {
+  for (;;) {
     fs::path name = folder_of(target) / ("." + target.filename().string().substr(0, 128) + ".perch-" +
-                                         std::to_string(getpid()) + "-" + std::to_string(attempt));
+                                         std::to_string(getpid()) + "-" + std::to_string(temporaries().next_number++));
     if (create(name)) return *temporaries().names.insert(std::move(name)).first;
     if (errno != EEXIST) return {};
   }
@@ -134,7 +135,9 @@ AtomicFile::~AtomicFile() {
   temporaries().names.erase(temporary_);
 }
 
-void AtomicFile::fail(int error) const { throw std::runtime_error(write_failure(target_, error)); }
+void AtomicFile::fail(int error) const {
+  throw std::system_error(error, std::generic_category(), target_.string() + ": cannot write");
+}
 
 void AtomicFile::reserve(std::int64_t bytes) {
   if (stream_ || fallocate(file_.get(), FALLOC_FL_KEEP_SIZE, 0, bytes) == 0) return;
@@ -165,10 +168,10 @@ void AtomicFile::flush() {
   if (!stream_ && fsync(file_.get()) != 0 && errno != EINVAL) fail(errno);
 }
 
-void AtomicFile::commit() {
+void AtomicFile::commit(Sync sync) {
   if (stream_) return;
   copy_permissions(resolved_, file_.get());
-  flush();
+  if (sync == Sync::yes) flush();
   std::unique_lock lock(temporaries().mutex);
   if (temporary_.empty()) {
     const std::string unnamed = "/proc/self/fd/" + std::to_string(file_.get());
@@ -179,6 +182,7 @@ void AtomicFile::commit() {
   if (temporary_.empty() || ::rename(temporary_.c_str(), resolved_.c_str()) != 0) fail(errno);
   temporaries().names.erase(std::exchange(temporary_, {}));
   lock.unlock();
+  if (sync == Sync::no) return;
   const Descriptor folder(::open(folder_of(resolved_).c_str(), O_RDONLY | O_CLOEXEC));
   if (folder) fsync(folder.get());
 }

@@ -12,11 +12,13 @@
 #include <filesystem>
 #include <fstream>
 #include <mutex>
-#include <random>
 #include <set>
 #include <string_view>
+#include <system_error>
 #include <thread>
 #include <utility>
+
+#include <perch/engine/atomic_file.hpp>
 
 namespace perch::engine {
 namespace {
@@ -118,21 +120,16 @@ class WriteLock {
   bool busy_ = false;
 };
 
-void replace_cache(const std::string& path, const std::vector<std::string>& lines) {
-  // A name of its own, because on a cluster a lock may hold only within one node.
-  std::random_device random;
-  const std::string temporary = path + "." + std::to_string(random()) + std::to_string(random()) + ".tmp";
-  std::ofstream out(temporary, std::ios::binary);
-  out << cache_magic << std::to_string(cache_format) << '\n';
+/// Writes the newest lines. It does not wait for the disk, since a launch calls it and a lost cache is only tuned
+/// again.
+void replace_cache(const fs::path& path, const std::vector<std::string>& lines) {
+  std::string text = std::string(cache_magic) + std::to_string(cache_format) + '\n';
   for (std::size_t i = lines.size() - std::min(lines.size(), most_cache_lines); i < lines.size(); ++i) {
-    out << lines[i] << '\n';
+    text += lines[i] + '\n';
   }
-  out.close();
-  if (!out || std::rename(temporary.c_str(), path.c_str()) != 0) {
-    const int cause = errno;
-    std::remove(temporary.c_str());
-    throw std::system_error(cause, std::generic_category());
-  }
+  AtomicFile file(path);
+  file.write_at(0, text.data(), static_cast<std::int64_t>(text.size()));
+  file.commit(AtomicFile::Sync::no);
 }
 
 void warn_on_stderr(const std::string& message) {
@@ -213,7 +210,7 @@ void TuningCache::write(bool last_chance) {
       file.lines.erase(std::remove_if(stored, file.lines.end(), is_of_key), file.lines.end());
       file.lines.push_back(entry_line(key, choice));
     }
-    replace_cache(path.string(), file.lines);
+    replace_cache(path, file.lines);
   } catch (const std::system_error& error) {
     warn("cannot be written (" + error.code().message() + "), so choices are not kept");
   }

@@ -10,7 +10,7 @@ namespace perch::engine {
 
 /// A file that takes its target's place only on commit(). Until then the old file stays whole, whatever happens.
 /// A symbolic link is followed, and permissions are kept. A pipe or a device cannot be replaced, so it is written
-/// through. Failures are thrown as std::runtime_error.
+/// through. Failures are thrown as std::runtime_error; as std::system_error where the errno says it all.
 class AtomicFile {
  public:
   enum class Mode {
@@ -18,6 +18,9 @@ class AtomicFile {
     shared,     ///< It has a name, under which other processes can join.
     scratch,    ///< As `shared`, but open to its owner alone and never committed: room for work beside the target.
   };
+
+  /// Whether commit() waits until the file is on the disk. If not, a power cut may leave it incomplete.
+  enum class Sync { no, yes };
 
   explicit AtomicFile(const std::filesystem::path& target, Mode mode = Mode::exclusive);
 
@@ -39,7 +42,7 @@ class AtomicFile {
 
   void write_at(std::int64_t offset, const void* data, std::int64_t bytes);
   void flush();
-  void commit();
+  void commit(Sync sync = Sync::yes);
 
  private:
   [[noreturn]] void fail(int error) const;
