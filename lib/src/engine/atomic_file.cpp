@@ -22,10 +22,10 @@ namespace fs = std::filesystem;
 
 fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
-/// What a path leads to.
+/// The file that a path names, after symbolic links.
 struct Destination {
   fs::path path;
-  int descriptor = -1;  ///< For /dev/stdout and its like: the one of ours that it stands for.
+  int descriptor = -1;  ///< For a path such as /dev/stdout: the open descriptor that it names.
   bool exists = false;
   struct stat status {};
   int error = 0;  ///< Why it cannot be written, as an errno.
@@ -53,7 +53,7 @@ Destination find_destination(const fs::path& target) {
   return found;
 }
 
-/// The temporary files that have names. Whoever makes, renames or removes one holds the mutex.
+/// The named temporary files. The mutex is held while one is created, renamed or removed.
 struct Temporaries {
   std::recursive_mutex mutex;
   std::set<fs::path> names;
@@ -65,7 +65,7 @@ Temporaries& temporaries() {
   return *all;
 }
 
-/// Offers hidden names beside the target until `create` takes one. Returns none, with errno set, if it fails.
+/// Calls `create` with new hidden names beside the target until one is free. On failure, returns "" and leaves errno.
 fs::path create_beside(const fs::path& target, const std::function<bool(const fs::path&)>& create) {
   const std::lock_guard lock(temporaries().mutex);
   for (;;) {
@@ -76,7 +76,7 @@ fs::path create_beside(const fs::path& target, const std::function<bool(const fs
   }
 }
 
-/// Opens a new file to the people who could use the old one, as far as this user may, and never to more.
+/// Gives the new file the old one's owner, group, mode and ACL, as far as this user may. It never widens access.
 void copy_permissions(const fs::path& old_file, int descriptor) {
   struct stat old {};
   if (stat(old_file.c_str(), &old) != 0) return;
@@ -85,11 +85,11 @@ void copy_permissions(const fs::path& old_file, int descriptor) {
   constexpr const char* acl_name = "system.posix_acl_access";
   std::string acl(1 << 16, '\0');
   const ssize_t acl_bytes = getxattr(old_file.c_str(), acl_name, acl.data(), acl.size());
-  fremovexattr(descriptor, acl_name);  // The folder may have handed one down.
-  const bool same_people =
+  fremovexattr(descriptor, acl_name);  // It may have inherited the folder's.
+  const bool same_access =
       same_group && (acl_bytes <= 0 || fsetxattr(descriptor, acl_name, acl.data(), acl_bytes, 0) == 0);
-  // Any other group gets what everyone does.
-  fchmod(descriptor, old.st_mode & (same_people ? 0777 : 0707 | (old.st_mode & 07) << 3));
+  // If the group or the ACL could not be kept, the group gets only the rights of others.
+  fchmod(descriptor, old.st_mode & (same_access ? 0777 : 0707 | (old.st_mode & 07) << 3));
 }
 
 std::string write_failure(const fs::path& target, int error) {
@@ -101,7 +101,7 @@ std::string write_failure(const fs::path& target, int error) {
 AtomicFile::AtomicFile(const fs::path& target, Mode mode) : target_(target) {
   const Destination destination = find_destination(target);
   if (destination.error != 0) fail(destination.error);
-  // A stream's own folder, such as /dev, is no place for a scratch file.
+  // A scratch file goes beside the path as given, since a stream resolves to a folder such as /dev.
   resolved_ = mode == Mode::scratch && destination.is_stream() ? target : destination.path;
   stream_ = mode != Mode::scratch && destination.is_stream();
   if (stream_) {
@@ -148,17 +148,17 @@ void AtomicFile::reserve(std::int64_t bytes) {
 
 void AtomicFile::write_at(std::int64_t offset, const void* data, std::int64_t bytes) {
   if (stream_ && offset != streamed_) fail(ESPIPE);
-  // A process cannot end while a call waits for the disk, so no call gets much to wait for.
-  constexpr std::int64_t largest_piece = 16 << 20;
-  constexpr std::int64_t least_sent_early = 256 << 10;
+  // Written in pieces, because a process cannot be ended while a write waits for the disk.
+  constexpr std::int64_t max_piece = 16 << 20;
+  constexpr std::int64_t min_writeback = 256 << 10;
   for (std::int64_t done = 0; done < bytes;) {
     const char* rest = static_cast<const char*>(data) + done;
-    const std::int64_t piece = std::min(largest_piece, bytes - done);
+    const std::int64_t piece = std::min(max_piece, bytes - done);
     const ssize_t put = stream_ ? write(file_.get(), rest, piece) : pwrite(file_.get(), rest, piece, offset + done);
     if (put < 0 && errno == EINTR) continue;
     if (put < 0) fail(errno);
-    // The disk starts now, not at commit().
-    if (!stream_ && put >= least_sent_early) sync_file_range(file_.get(), offset + done, put, SYNC_FILE_RANGE_WRITE);
+    // Starts the write-back now, so that commit() has little left to wait for.
+    if (!stream_ && put >= min_writeback) sync_file_range(file_.get(), offset + done, put, SYNC_FILE_RANGE_WRITE);
     done += put;
   }
   if (stream_) streamed_ += bytes;
@@ -188,7 +188,7 @@ void AtomicFile::commit(Sync sync) {
 }
 
 void abandon_atomic_files() {
-  temporaries().mutex.lock();  // For good.
+  temporaries().mutex.lock();  // Never unlocked.
   for (const fs::path& name : temporaries().names) unlink(name.c_str());
 }
 

@@ -28,11 +28,11 @@ namespace fs = std::filesystem;
 constexpr std::string_view cache_magic = "perch-tuning ";
 constexpr const char* stale_warning = "holds a stale choice, made for another build; tuning again";
 constexpr int cache_format = 1;
-constexpr std::size_t most_cache_lines = 4096;
-constexpr std::uintmax_t most_cache_bytes = 64 << 20;
-constexpr auto longest_lock_wait = std::chrono::milliseconds(2000);
+constexpr std::size_t max_cache_lines = 4096;
+constexpr std::uintmax_t max_cache_bytes = 64 << 20;
+constexpr auto lock_timeout = std::chrono::milliseconds(2000);
 
-/// A field and the tab that ends it.
+/// The text with tabs, newlines and backslashes escaped, and with the tab that ends a field.
 std::string field(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
@@ -54,9 +54,9 @@ std::string entry_line(const CacheKey& key, const std::string& choice) {
 bool starts_with(std::string_view text, std::string_view prefix) { return text.substr(0, prefix.size()) == prefix; }
 
 struct CacheFile {
-  enum class State { sound, damaged, off_limits };
-  State state = State::sound;
-  std::string trouble;
+  enum class State { valid, damaged, unusable };
+  State state = State::valid;
+  std::string warning;
   std::vector<std::string> lines = {};  ///< The well-formed entries, oldest first.
 };
 
@@ -64,9 +64,9 @@ CacheFile read_cache(const fs::path& path) {
   using State = CacheFile::State;
   std::error_code error;
   if (!fs::exists(path, error)) return {};
-  if (!fs::is_regular_file(path, error)) return {State::off_limits, "is not a regular file, so choices are not kept"};
+  if (!fs::is_regular_file(path, error)) return {State::unusable, "is not a regular file, so choices are not kept"};
   std::ifstream in(path, std::ios::binary);
-  if (!in) return {State::off_limits, "cannot be read, so choices are not kept"};
+  if (!in) return {State::unusable, "cannot be read, so choices are not kept"};
 
   const std::uintmax_t bytes = fs::file_size(path, error);
   if (bytes == 0) return {};
@@ -75,34 +75,34 @@ CacheFile read_cache(const fs::path& path) {
   int format = 0;
   std::string start(cache_magic.size(), '\0');
   if (!in.read(start.data(), static_cast<std::streamsize>(start.size())) || start != cache_magic)
-    return {State::off_limits, "is some other file, so it is left alone and choices are not kept"};
-  if (bytes <= most_cache_bytes && std::getline(in, line))
+    return {State::unusable, "is some other file, so it is left alone and choices are not kept"};
+  if (bytes <= max_cache_bytes && std::getline(in, line))
     std::from_chars(line.data(), line.data() + line.size(), format);
-  if (format > cache_format) return {State::off_limits, "is from a newer Perch, so it is neither used nor changed"};
+  if (format > cache_format) return {State::unusable, "is from a newer Perch, so it is neither used nor changed"};
   if (format != cache_format) return {State::damaged, damage};
 
   CacheFile file;
   while (std::getline(in, line)) {
-    const bool cut_short = in.eof();
-    if (!cut_short && std::count(line.begin(), line.end(), '\t') == 3) {
+    const bool truncated = in.eof();
+    if (!truncated && std::count(line.begin(), line.end(), '\t') == 3) {
       file.lines.push_back(line);
     } else {
       file.state = State::damaged;
-      file.trouble = damage;
+      file.warning = damage;
     }
   }
   return file;
 }
 
-/// Makes writers take turns, so that none drops another's line. The lock is on a file of its own because the cache is
-/// replaced, never rewritten. A file system without locks counts as unlocked.
+/// Serialises writers, so that none drops another's line. The lock is on a separate file, because each write replaces
+/// the cache file. On a file system without locks, it always succeeds.
 class WriteLock {
  public:
-  WriteLock(const std::string& path, std::chrono::milliseconds patience)
+  WriteLock(const std::string& path, std::chrono::milliseconds timeout)
       : file_(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
     if (file_ < 0) throw std::system_error(errno, std::generic_category());
     // Polled, so that a stopped process cannot hang the others.
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+    const auto deadline = std::chrono::steady_clock::now() + timeout;
     while (!busy_ && ::flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
       busy_ = std::chrono::steady_clock::now() >= deadline;
       if (!busy_) std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -112,7 +112,7 @@ class WriteLock {
   WriteLock& operator=(const WriteLock&) = delete;
   ~WriteLock() { ::close(file_); }
 
-  /// Whether another writer still has it.
+  /// Whether another writer still held the lock at the timeout.
   bool busy() const { return busy_; }
 
  private:
@@ -124,7 +124,7 @@ class WriteLock {
 /// again.
 void replace_cache(const fs::path& path, const std::vector<std::string>& lines) {
   std::string text = std::string(cache_magic) + std::to_string(cache_format) + '\n';
-  for (std::size_t i = lines.size() - std::min(lines.size(), most_cache_lines); i < lines.size(); ++i) {
+  for (std::size_t i = lines.size() - std::min(lines.size(), max_cache_lines); i < lines.size(); ++i) {
     text += lines[i] + '\n';
   }
   AtomicFile file(path);
@@ -155,7 +155,7 @@ void TuningCache::warn(const std::string& problem) {
 std::optional<std::string> TuningCache::find(const CacheKey& key) {
   if (path_.empty()) return {};
   const CacheFile file = read_cache(path_);
-  if (file.state != CacheFile::State::sound) warn(file.trouble);
+  if (file.state != CacheFile::State::valid) warn(file.warning);
 
   const std::string problem = problem_prefix(key);
   const std::string whole = key_prefix(key);
@@ -183,18 +183,18 @@ void TuningCache::store(const CacheKey& key, const std::string& choice, Replaces
   write(false);
 }
 
-void TuningCache::write(bool last_chance) {
+void TuningCache::write(bool wait) {
   auto choices = std::exchange(unwritten_, {});
   const auto may_write = [this](const CacheFile& file) {
-    if (file.state != CacheFile::State::sound) warn(file.trouble);
-    return file.state != CacheFile::State::off_limits;
+    if (file.state != CacheFile::State::valid) warn(file.warning);
+    return file.state != CacheFile::State::unusable;
   };
   try {
-    if (!may_write(read_cache(path_))) return;                        // Before a lock file appears beside it.
-    const fs::path path = fs::weakly_canonical(fs::absolute(path_));  // A symbolic link stays one.
+    if (!may_write(read_cache(path_))) return;                        // Checked first, to leave no lock file.
+    const fs::path path = fs::weakly_canonical(fs::absolute(path_));  // The lock goes beside a link's target.
     fs::create_directories(path.parent_path());
-    const WriteLock lock(path.string() + ".lock", last_chance ? longest_lock_wait : std::chrono::milliseconds(0));
-    if (lock.busy() && !last_chance) {
+    const WriteLock lock(path.string() + ".lock", wait ? lock_timeout : std::chrono::milliseconds(0));
+    if (lock.busy() && !wait) {
       unwritten_ = std::move(choices);
       return;
     }

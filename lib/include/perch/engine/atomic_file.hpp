@@ -8,15 +8,15 @@
 
 namespace perch::engine {
 
-/// A file that takes its target's place only on commit(). Until then the old file stays whole, whatever happens.
+/// A temporary file that replaces its target on commit(). Until then the old file stays intact, whatever happens.
 /// A symbolic link is followed, and permissions are kept. A pipe or a device cannot be replaced, so it is written
-/// through. Failures are thrown as std::runtime_error; as std::system_error where the errno says it all.
+/// through. Failures throw std::system_error, or std::runtime_error in reserve() and when joining.
 class AtomicFile {
  public:
   enum class Mode {
     exclusive,  ///< The temporary file has no name where the file system allows, so even a kill leaves nothing behind.
-    shared,     ///< It has a name, under which other processes can join.
-    scratch,    ///< As `shared`, but open to its owner alone and never committed: room for work beside the target.
+    shared,     ///< The temporary file has a name, so that other processes can join in writing it.
+    scratch,    ///< As `shared`, but private to its owner and never committed: work space beside the target.
   };
 
   /// Whether commit() waits until the file is on the disk. If not, a power cut may leave it incomplete.
@@ -31,13 +31,13 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
-  /// The name of a shared file.
+  /// The temporary name of a shared file.
   const std::filesystem::path& temporary() const { return temporary_; }
 
   /// Whether the target is written through. Each write must then start where the last one ended.
   bool is_stream() const { return stream_; }
 
-  /// Claims the disk space now, so that a full disk shows before the work.
+  /// Allocates the disk space now, so that a full disk is reported before the work.
   void reserve(std::int64_t bytes);
 
   void write_at(std::int64_t offset, const void* data, std::int64_t bytes);
@@ -55,8 +55,8 @@ class AtomicFile {
   std::int64_t streamed_ = 0;
 };
 
-/// For a thread that is about to end the process: removes the temporary files that have names, and from now on holds up
-/// any other thread that would make or commit one. This thread can still write files.
+/// For a thread that is about to end the process: removes the named temporary files, and from now on blocks any other
+/// thread that would create or commit one. This thread can still write files.
 void abandon_atomic_files();
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view content);

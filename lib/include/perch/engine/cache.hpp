@@ -13,8 +13,8 @@ struct CacheKey {
   std::string build;
 };
 
-/// The file of tuned choices. Nothing that goes wrong with it is an error: it costs one warning for each object.
-/// Safe across processes and objects; one object is for one thread at a time.
+/// The file of tuned choices. A problem with it is never an error: each object gives at most one warning.
+/// Any number of processes and objects may share the file, but an object is not thread-safe.
 class TuningCache {
  public:
   using Warn = std::function<void(const std::string& message)>;
@@ -28,14 +28,14 @@ class TuningCache {
 
   const std::string& path() const { return path_; }
 
-  /// What is stored for the key.
+  /// The stored choice, escaped as in the file.
   std::optional<std::string> find(const CacheKey& key);
 
   /// The position of the stored choice among `choices`.
   std::optional<int> find(const CacheKey& key, const std::vector<std::string>& choices);
 
-  /// Never waits, since a launch calls it. If another process is writing, the choice goes out with the next one, or
-  /// when this object ends. `replaces` is asked then whether what the file holds for the key may go.
+  /// Never waits for the lock, since a launch calls it: if another process holds it, the next store() or the destructor
+  /// writes the choice. If the file then has a choice for the key, `replaces` decides whether to overwrite it.
   void store(const CacheKey& key, const std::string& choice, Replaces replaces = {});
 
  private:
@@ -45,7 +45,7 @@ class TuningCache {
     Replaces replaces;
   };
 
-  void write(bool last_chance);
+  void write(bool wait);
   void warn(const std::string& problem);
 
   std::string path_;
