@@ -120,8 +120,7 @@ class WriteLock {
   bool busy_ = false;
 };
 
-/// Writes the newest lines. It does not wait for the disk, since a launch calls it and a lost cache is only tuned
-/// again.
+/// Keeps the newest lines. It does not wait for the disk: a launch calls it, and lost choices are only tuned again.
 void replace_cache(const fs::path& path, const std::vector<std::string>& lines) {
   std::string text = std::string(cache_magic) + std::to_string(cache_format) + '\n';
   for (std::size_t i = lines.size() - std::min(lines.size(), max_cache_lines); i < lines.size(); ++i) {
