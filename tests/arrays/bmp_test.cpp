@@ -13,7 +13,7 @@ std::string little_endian_words(std::initializer_list<std::int64_t> words, int b
   return text;
 }
 
-/// `table` is what stands between the header and the pixels: masks or colours.
+/// `table`: the masks or the palette, which lie between the header and the pixels.
 std::string bmp_file(const std::string& header, const std::string& table, const std::string& pixels) {
   return "BM" + little_endian_words({0, 0, static_cast<std::int64_t>(14 + header.size() + table.size())}) + header +
          table + pixels;

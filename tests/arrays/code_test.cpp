@@ -63,7 +63,7 @@ TEST(Code, RefusesWhatOnlyACompilerCouldRead) {
   for (const auto& [code, cause] : cases) EXPECT_THAT(Sample("t.h", code).refusal(), HasSubstr(cause)) << code;
 }
 
-/// The compiler of this test says what the values are.
+/// The expected values are those that the compiler gives the same declaration.
 #define EXPECT_AS_COMPILED(type, ...) \
   EXPECT_EQ(Sample("t.h", "static const " #type " t[] = {" #__VA_ARGS__ "};").values(), initialised<type>(__VA_ARGS__))
 

@@ -40,7 +40,7 @@ std::string quartered_jpeg(J_COLOR_SPACE space, int channels, bool arithmetic = 
   return file;
 }
 
-/// Top left, top right, bottom left, bottom right.
+/// The corners: top left, top right, bottom left, bottom right.
 std::vector<double> corners_of(const Sample& image) {
   const std::vector<double> values = image.values();
   const Shape shape = image.array()->shape();

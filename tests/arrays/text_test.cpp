@@ -297,6 +297,12 @@ TEST(Text, TellsWhatItLeftOut) {
             "column that numbers the rows");
 }
 
+TEST(Text, AFirstRowOfWordsIsAHeaderAndIsReported) {
+  Sample table("t.csv", "oak,rotten\nash,2\nelm,3\n");
+  EXPECT_EQ(table.columns({1}).description(), "t.csv as text, int64 [2], skipped line 1");
+  EXPECT_THAT(table.skip(0).refusal(), HasSubstr("t.csv:1: \"rotten\" is not a number"));
+}
+
 std::int64_t peak_resident_bytes() {
   const std::string status = test::read_file("/proc/self/status");
   const std::size_t at = status.find("VmHWM:");
@@ -310,7 +316,7 @@ TEST(Text, TakesLittleMoreMemoryThanItsValues) {
   std::string text;
   for (int row = 0; row < 1 << 19; ++row) text += row % 2 == 0 ? "1\n" : "1.000000000000000000e+00\n";
   const Sample column("t.txt", text);
-  std::ofstream("/proc/self/clear_refs") << "5";  // The peak starts anew.
+  std::ofstream("/proc/self/clear_refs") << "5";  // Resets the peak.
   const std::int64_t before = peak_resident_bytes();
   if (before == 0) GTEST_SKIP() << "this system does not tell a process's peak memory";
   const ArrayPtr array = column.array();

@@ -1,4 +1,4 @@
-// Any bytes are either refused as bad input, or code with an array that can be read. Their number picks the options.
+// Any bytes are either refused as bad input, or code with an array that can be read. The size picks the options.
 #include "arrays/open.hpp"
 #include "input.hpp"
 #include "model/error.hpp"
