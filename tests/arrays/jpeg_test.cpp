@@ -85,5 +85,15 @@ TEST(Jpeg, MissingPixelsAreNotMadeUp) {
   EXPECT_THAT(Sample("a.jpg", deep).refusal(), HasSubstr("must be converted to PNG"));
 }
 
+TEST(Jpeg, TheScansAreLimited) {
+  // One grey pixel, progressive: a quantisation table, a frame, and a Huffman table with a single code.
+  std::string jpeg = "\xff\xd8\xff\xdb\0\x43\0"s + std::string(64, 1) +
+                     "\xff\xc2\0\x0b\x08\0\x01\0\x01\x01\x01\x11\0"s + "\xff\xc4\0\x14\0\x01"s + std::string(16, 0);
+  const std::string scan = "\xff\xda\0\x08\x01\x01\0\0\0\0\x7f"s;
+  for (int i = 0; i < 256; ++i) jpeg += scan;
+  EXPECT_THAT(Sample("a.jpg", jpeg + "\xff\xd9").values(), ElementsAre(128));
+  EXPECT_THAT(Sample("a.jpg", jpeg + scan + "\xff\xd9").refusal(), HasSubstr("past the limit of 256 scans"));
+}
+
 }  // namespace
 }  // namespace perch::app
