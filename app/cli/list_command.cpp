@@ -3,7 +3,7 @@
 #include <perch/engine/report/columns.hpp>
 #include <perch/engine/report/format.hpp>
 #include "cli/commands.hpp"
-#include "deck/fields.hpp"
+#include "deck/keys.hpp"
 
 namespace perch::app {
 namespace {
@@ -14,10 +14,10 @@ std::string entry_text(const std::string& name, const std::string& help) {
   return fmt::format("  {:<{}} ", name, help_column - 3) + engine::wrapped(help, help_column).substr(help_column);
 }
 
-std::string field_text(const Field& field) {
+std::string key_text(const Key& key) {
   // What an array takes has a section of its own.
-  const bool is_array = field.form == Field::Form::array || field.form == Field::Form::bytes;
-  return entry_text(field.name, field.help + ". Takes " + (is_array ? "an array" : expectation(field)) + ".");
+  const bool is_array = key.kind == KeyKind::array || key.kind == KeyKind::bytes;
+  return entry_text(key.name, key.help + ". Takes " + (is_array ? "an array" : expectation(key)) + ".");
 }
 
 std::string placements_text(const VariantAxis& placement) {
@@ -28,29 +28,29 @@ std::string placements_text(const VariantAxis& placement) {
   return text;
 }
 
-std::string section_text(const std::string& title, const Fields& fields) {
+std::string section_text(const std::string& title, const Keys& keys) {
   std::string text = engine::wrapped(title);
-  for (const Field& field : fields) text += field_text(field);
+  for (const Key& key : keys) text += key_text(key);
   return text;
 }
 
 }  // namespace
 
 void list_command(const Invocation& call) {
-  Fields common = common_fields(call.workloads);
-  common.push_back(sweep_field());
-  common.push_back(cases_field());
-  common.push_back(format_field());
-  const Field array{"", Field::Form::array, ""};
+  Keys common = common_keys(call.workloads);
+  common.push_back(sweep_key());
+  common.push_back(cases_key());
+  common.push_back(format_key());
+  const Key array{"", KeyKind::array, ""};
 
   std::vector<std::string> sections;
   for (const Workload* workload : call.workloads) {
-    sections.push_back(section_text(workload->name() + ": " + workload->summary(), workload_fields(*workload)));
+    sections.push_back(section_text(workload->name() + ": " + workload->summary(), workload_keys(*workload)));
   }
   sections.push_back(placements_text(call.workloads.front()->axes().front()));
   sections.push_back(section_text("Keys of every deck", common));
-  sections.push_back(section_text("Keys of measure", nested_fields(Field::Form::measure)));
-  sections.push_back(section_text("An array is " + expectation(array) + ". Its keys:", nested_fields(array.form)));
+  sections.push_back(section_text("Keys of measure", nested_keys(KeyKind::measure)));
+  sections.push_back(section_text("An array is " + expectation(array) + ". Its keys:", nested_keys(array.kind)));
   call.console.print(engine::joined(sections, "\n"));
 }
 

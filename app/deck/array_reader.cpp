@@ -31,7 +31,7 @@ Shape nested_shape(const Node& list) {
   return shape;
 }
 
-void collect_numbers(const FieldValue& value, const Node& node, const Shape& shape, std::size_t level,
+void collect_numbers(const DeckValue& value, const Node& node, const Shape& shape, std::size_t level,
                      std::vector<std::string>& numbers) {
   if (level == shape.size()) {
     numbers.push_back(value.number(node).plain_text());
@@ -44,8 +44,8 @@ void collect_numbers(const FieldValue& value, const Node& node, const Shape& sha
   for (const auto& item : node.items) collect_numbers(value, *item, shape, level + 1, numbers);
 }
 
-void set_generator_option(GeneratorSpec& spec, const FieldValue& option) {
-  const std::string& name = option.field().name;
+void set_generator_option(GeneratorSpec& spec, const DeckValue& option) {
+  const std::string& name = option.spec().name;
   if (name == "low") spec.low = option.real();
   if (name == "high") spec.high = option.real();
   if (name == "distinct") spec.distinct = option.integer();
@@ -54,13 +54,12 @@ void set_generator_option(GeneratorSpec& spec, const FieldValue& option) {
   if (name == "seed") spec.seed = static_cast<std::uint64_t>(option.integer());
 }
 
-std::vector<Column> columns_of(const FieldValue& value) {
-  static const Field number{"", Field::Form::integer, ""};
+std::vector<Column> columns_of(const DeckValue& value) {
+  static const Key number{"", KeyKind::integer, ""};
   const auto column = [&](const Node& node) -> Column {
-    if (!node.is(Node::Kind::scalar) || node.text.empty())
-      throw FieldValue(value.field(), node, value.key()).mismatch();
+    if (!node.is(Node::Kind::scalar) || node.text.empty()) throw DeckValue(value.spec(), node, value.key()).mismatch();
     if (node.quoted || !parse_deck_number(node.text)) return node.text;
-    return FieldValue(number, node, value.key()).integer();
+    return DeckValue(number, node, value.key()).integer();
   };
   if (value.node().items.empty()) return {column(value.node())};
   std::vector<Column> columns;
@@ -74,8 +73,8 @@ bool is_file_option(const std::string& name) {
          name == "name" || name == "palette" || name == "transpose";
 }
 
-void set_file_option(FileSpec& spec, const FieldValue& option) {
-  const std::string& name = option.field().name;
+void set_file_option(FileSpec& spec, const DeckValue& option) {
+  const std::string& name = option.spec().name;
   if (name == "format") spec.format = static_cast<FileFormat>(option.choice_index());
   if (name == "skip") spec.skip = static_cast<int>(option.integer());
   if (name == "columns") spec.columns = columns_of(option);
@@ -86,19 +85,19 @@ void set_file_option(FileSpec& spec, const FieldValue& option) {
   if (name == "palette") spec.palette = static_cast<Palette>(option.choice_index());
 }
 
-DType default_dtype(const Field& field, Pattern pattern) {
-  if (field.form == Field::Form::bytes) return DType::uint8;
-  return pattern == Pattern::random ? field.random_dtype : DType::uint32;
+DType default_dtype(const Key& key, Pattern pattern) {
+  if (key.kind == KeyKind::bytes) return DType::uint8;
+  return pattern == Pattern::random ? key.random_dtype : DType::uint32;
 }
 
 }  // namespace
 
-std::string array_source_key(const Field& field, const Node& node) {
+std::string array_source_key(const Key& key, const Node& node) {
   if (!node.is(Node::Kind::scalar)) return "values";
   // Programs that write YAML quote numbers such as 1e-3, and a file may have a number for its name.
   std::error_code unknown;
   const bool is_path = !parse_deck_number(node.text) ||
-                       (node.quoted && (field.form == Field::Form::bytes ||
+                       (node.quoted && (key.kind == KeyKind::bytes ||
                                         std::filesystem::exists(node.source->folder / node.text, unknown)));
   return is_path ? "file" : "values";
 }
@@ -107,20 +106,20 @@ void ArrayReader::forbid_output_of(const Case& deck_case) {
   if (!deck_case.output.empty()) outputs_.emplace(resolved_path(deck_case.output), deck_case.name);
 }
 
-Setting ArrayReader::read(const FieldValue& value, const Case& deck_case) {
+Setting ArrayReader::read(const DeckValue& value, const Case& deck_case) {
   const Node& node = value.node();
   if (node.is(Node::Kind::null)) throw value.mismatch();
   if (!node.is(Node::Kind::map)) {
-    if (array_source_key(value.field(), node) == "file") return read_file(value, value, {}, {}, deck_case);
+    if (array_source_key(value.spec(), node) == "file") return read_file(value, value, {}, {}, deck_case);
     return {read_inline(value, node, {}), node.where()};
   }
 
   Form form;
-  std::vector<FieldValue> sources;
-  std::vector<FieldValue> file_options;
-  std::vector<FieldValue> generator_options;
-  for (const FieldValue& member : value.members()) {
-    const std::string& name = member.field().name;
+  std::vector<DeckValue> sources;
+  std::vector<DeckValue> file_options;
+  std::vector<DeckValue> generator_options;
+  for (const DeckValue& member : value.members()) {
+    const std::string& name = member.spec().name;
     if (name == "dtype") {
       form.dtype = dtypes.at(member.choice_index()).dtype;
     } else if (name == "shape") {
@@ -135,13 +134,13 @@ Setting ArrayReader::read(const FieldValue& value, const Case& deck_case) {
     throw value.error(std::string("an array takes exactly one of file, values and generate") +
                       (sources.empty() ? "; for random data, add generate: random" : ""));
   }
-  const FieldValue& source = sources.front();
-  if (source.field().name != "file" && !file_options.empty()) {
+  const DeckValue& source = sources.front();
+  if (source.spec().name != "file" && !file_options.empty()) {
     throw file_options.front().error("only an array from a file takes this key");
   }
-  if (source.field().name != "generate") {
+  if (source.spec().name != "generate") {
     if (!generator_options.empty()) throw generator_options.front().error("only a generated array takes this key");
-    if (source.field().name == "file") return read_file(value, source, form, file_options, deck_case);
+    if (source.spec().name == "file") return read_file(value, source, form, file_options, deck_case);
     return {read_inline(value, source.node(), form), node.where()};
   }
 
@@ -149,14 +148,14 @@ Setting ArrayReader::read(const FieldValue& value, const Case& deck_case) {
   spec.pattern = static_cast<Pattern>(source.choice_index());
   if (!form.shape) throw value.error("a generated array needs a shape");
   spec.shape = *form.shape;
-  spec.dtype = form.dtype.value_or(default_dtype(value.field(), spec.pattern));
+  spec.dtype = form.dtype.value_or(default_dtype(value.spec(), spec.pattern));
   spec.seed = seed_for_key(deck_case.seed, value.key());
-  for (const FieldValue& option : generator_options) set_generator_option(spec, option);
+  for (const DeckValue& option : generator_options) set_generator_option(spec, option);
   return {with_place(node, value.key(), [&] { return generate(spec); }), node.where()};
 }
 
-Setting ArrayReader::read_file(const FieldValue& value, const FieldValue& file, const Form& form,
-                               const std::vector<FieldValue>& options, const Case& deck_case) {
+Setting ArrayReader::read_file(const DeckValue& value, const DeckValue& file, const Form& form,
+                               const std::vector<DeckValue>& options, const Case& deck_case) {
   FileSpec spec{file.path(), form.dtype, form.shape};
   if (const auto writer = outputs_.empty() ? outputs_.end() : outputs_.find(resolved_path(spec.path));
       writer != outputs_.end()) {
@@ -166,8 +165,8 @@ Setting ArrayReader::read_file(const FieldValue& value, const FieldValue& file, 
                                  spec.path.string(), writer->second));
   }
   spec.default_palette = deck_case.workload->palette(deck_case, value.key());
-  spec.as_bytes = value.field().form == Field::Form::bytes;
-  for (const FieldValue& option : options) {
+  spec.as_bytes = value.spec().kind == KeyKind::bytes;
+  for (const DeckValue& option : options) {
     expansion_.add(option.node().bytes, option.node());
     set_file_option(spec, option);
   }
@@ -176,8 +175,8 @@ Setting ArrayReader::read_file(const FieldValue& value, const FieldValue& file, 
   return {reading.array, value.node().where(), reading_text(reading), reading.traits};
 }
 
-ArrayPtr ArrayReader::read_inline(const FieldValue& value, const Node& list, const Form& form) {
-  const bool of_bytes = value.field().form == Field::Form::bytes && !form.dtype;
+ArrayPtr ArrayReader::read_inline(const DeckValue& value, const Node& list, const Form& form) {
+  const bool of_bytes = value.spec().kind == KeyKind::bytes && !form.dtype;
   const std::optional<DType> dtype = of_bytes ? DType::uint8 : form.dtype;
   ArrayPtr& array = lists_[{&list, dtype, form.shape}];
   if (array) return array;

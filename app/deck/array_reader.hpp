@@ -17,7 +17,7 @@ class ArrayReader {
   explicit ArrayReader(ExpansionBudget& expansion) : expansion_(expansion) {}
 
   /// The value's inline lists must outlive the reader. The case has its seed and all its keys but the arrays.
-  Setting read(const FieldValue& value, const Case& deck_case);
+  Setting read(const DeckValue& value, const Case& deck_case);
 
   /// From now on this case's output cannot be an input: all are opened before the first case runs.
   void forbid_output_of(const Case& deck_case);
@@ -28,9 +28,9 @@ class ArrayReader {
     std::optional<Shape> shape;
   };
 
-  Setting read_file(const FieldValue& value, const FieldValue& file, const Form& form,
-                    const std::vector<FieldValue>& options, const Case& deck_case);
-  ArrayPtr read_inline(const FieldValue& value, const Node& list, const Form& form);
+  Setting read_file(const DeckValue& value, const DeckValue& file, const Form& form,
+                    const std::vector<DeckValue>& options, const Case& deck_case);
+  ArrayPtr read_inline(const DeckValue& value, const Node& list, const Form& form);
 
   ExpansionBudget& expansion_;
   std::map<FileSpec, Reading> files_;
@@ -39,6 +39,6 @@ class ArrayReader {
 };
 
 /// The key under which an array that is not a map would stand in one: "file" for a path, else "values".
-std::string array_source_key(const Field& field, const Node& node);
+std::string array_source_key(const Key& key, const Node& node);
 
 }  // namespace perch::app

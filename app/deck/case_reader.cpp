@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <perch/engine/names.hpp>
+#include <perch/engine/report/format.hpp>
 
 namespace perch::app {
 namespace {
@@ -15,8 +16,8 @@ struct Pick {
   NodePtr node;
   std::size_t position;  ///< In the sweep's list.
 
-  FieldValue value() const {
-    return {key_value.member != nullptr ? *key_value.member : *key_value.field, *node, key_value.key};
+  DeckValue value() const {
+    return {key_value.member != nullptr ? *key_value.member : *key_value.spec, *node, key_value.key};
   }
 };
 
@@ -46,9 +47,9 @@ NodePtr with_member(const NodePtr& whole, const Pick& pick) {
   if (whole && whole->is(Node::Kind::map)) {
     map.entries = whole->entries;
   } else if (whole) {
-    const Field& field = *pick.key_value.field;
-    if (field.form == Field::Form::measure) throw FieldValue(field, *whole, field.name).mismatch();
-    map.entries.push_back({key_node(array_source_key(field, *whole)), whole});
+    const Key& spec = *pick.key_value.spec;
+    if (spec.kind == KeyKind::measure) throw DeckValue(spec, *whole, spec.name).mismatch();
+    map.entries.push_back({key_node(array_source_key(spec, *whole)), whole});
   }
   const std::string& name = pick.key_value.member->name;
   const auto is_member = [&](const Node::Entry& entry) { return engine::same_name(entry.key->text, name); };
@@ -57,16 +58,16 @@ NodePtr with_member(const NodePtr& whole, const Pick& pick) {
   return std::make_shared<const Node>(std::move(map));
 }
 
-/// Each key's value, with the dotted keys put in. The fields are in one vector, so the map keeps their order.
-std::map<const Field*, NodePtr> assemble(const std::vector<Pick>& picks) {
-  std::map<const Field*, NodePtr> values;
+/// Each key's value, with the dotted keys put in. The keys are in one vector, so the map keeps their order.
+std::map<const Key*, NodePtr> assemble(const std::vector<Pick>& picks) {
+  std::map<const Key*, NodePtr> values;
   for (const Pick& pick : picks) {
-    if (pick.key_value.member == nullptr && !pick.node->removes_key()) values[pick.key_value.field] = pick.node;
+    if (pick.key_value.member == nullptr && !pick.node->removes_key()) values[pick.key_value.spec] = pick.node;
   }
   for (const Pick& pick : picks) {
-    const Field* field = pick.key_value.field;
-    if (pick.key_value.member == nullptr || (pick.node->removes_key() && values.count(field) == 0)) continue;
-    values[field] = with_member(values[field], pick);
+    const Key* spec = pick.key_value.spec;
+    if (pick.key_value.member == nullptr || (pick.node->removes_key() && values.count(spec) == 0)) continue;
+    values[spec] = with_member(values[spec], pick);
   }
   return values;
 }
@@ -74,34 +75,30 @@ std::map<const Field*, NodePtr> assemble(const std::vector<Pick>& picks) {
 /// How a value shows in names and reports: names in their proper spelling, numbers as numbers.
 Scalar label_of(const Pick& pick) {
   constexpr std::size_t longest_spelt_out = 64;
-  const FieldValue value = pick.value();
+  const DeckValue value = pick.value();
   const Node& node = *pick.node;
   if (!node.is(Node::Kind::scalar)) {
     return node.bytes <= longest_spelt_out ? flow_text(node) : fmt::format("#{}", pick.position + 1);
   }
-  const Field::Form form = value.field().form;
-  if (form == Field::Form::text) return node.text;
+  const KeyKind kind = value.spec().kind;
+  if (kind == KeyKind::text) return node.text;
   if (const auto number = parse_deck_number(node.text); number && std::isfinite(number->value)) {
     const auto integer = number->integer();
     return integer ? Scalar(*integer) : Scalar(number->value);
   }
-  if (form == Field::Form::choice) return value.choice();
-  if (form != Field::Form::axis) return node.text;
+  if (kind == KeyKind::choice) return value.choice();
+  if (kind != KeyKind::axis) return node.text;
   const AxisRequest request = value.axis();
   if (request.mode == AxisRequest::Mode::listed) return request.values.front();
   return std::string(request.mode == AxisRequest::Mode::all ? "all" : "auto");
 }
 
-std::string label_text(const Scalar& label) {
-  return std::visit([](const auto& value) { return fmt::format("{}", value); }, label);
-}
-
-MeasureSettings read_measure(const FieldValue& value) {
+MeasureSettings read_measure(const DeckValue& value) {
   MeasureSettings measure;
   std::optional<int> fewest;
   std::optional<int> most;
-  for (const FieldValue& member : value.members()) {
-    const std::string& name = member.field().name;
+  for (const DeckValue& member : value.members()) {
+    const std::string& name = member.spec().name;
     if (name == "precision") measure.precision = member.real();
     if (name == "budget") measure.budget = member.real();
     if (name == "min_samples") fewest = static_cast<int>(member.integer());
@@ -119,19 +116,19 @@ MeasureSettings read_measure(const FieldValue& value) {
 }
 
 /// Any key that the case is given will do, so that a placeholder outlives a --set that ends its sweep.
-std::string placeholder_text(const FieldValue& output, const std::string& key, const Case& deck_case,
+std::string placeholder_text(const DeckValue& output, const std::string& key, const Case& deck_case,
                              const std::vector<Pick>& picks) {
   if (engine::same_name(key, "name")) return deck_case.name;
   if (engine::same_name(key, "workload")) return deck_case.workload->name();
   std::vector<std::string> choices{"name", "workload"};
   for (const Pick& pick : picks) {
-    if (engine::same_name(pick.key_value.key, key)) return label_text(label_of(pick));
+    if (engine::same_name(pick.key_value.key, key)) return engine::scalar_text(label_of(pick));
     if (pick.key_value.swept) choices.push_back(pick.key_value.key);
   }
   throw output.error(engine::unknown_name("placeholder", key, choices));
 }
 
-std::filesystem::path output_path(const FieldValue& output, const Case& deck_case, const std::vector<Pick>& picks,
+std::filesystem::path output_path(const DeckValue& output, const Case& deck_case, const std::vector<Pick>& picks,
                                   ExpansionBudget& expansion) {
   const std::string& pattern = output.text();
   std::string path;
@@ -162,43 +159,42 @@ Case CaseReader::read(const CaseFamily& family, std::size_t index, const std::st
   for (const Pick& pick : picks) {
     if (pick.key_value.swept) deck_case.swept.emplace_back(pick.key_value.key, label_of(pick));
   }
-  for (const auto& [key, label] : deck_case.swept) deck_case.name += " " + key + "=" + label_text(label);
+  for (const auto& [key, label] : deck_case.swept) deck_case.name += " " + key + "=" + engine::scalar_text(label);
   expansion_.add(deck_case.name.size(), *family.entry);
 
-  const std::map<const Field*, NodePtr> values = assemble(picks);
-  std::vector<FieldValue> arrays;  // Read last, since the seed and other keys bear on them.
-  for (const auto& [field, node] : values) {
-    const FieldValue value(*field, *node, field->name);
-    if (field->name == "seed") {
+  const std::map<const Key*, NodePtr> values = assemble(picks);
+  std::vector<DeckValue> arrays;  // Read last, since the seed and other keys bear on them.
+  for (const auto& [spec, node] : values) {
+    const DeckValue value(*spec, *node, spec->name);
+    if (spec->name == "seed") {
       deck_case.seed = static_cast<std::uint64_t>(value.integer());
       deck_case.has_seed = true;
-    } else if (field->name == "measure") {
+    } else if (spec->name == "measure") {
       deck_case.measure = read_measure(value);
-    } else if (field->name == "output") {
+    } else if (spec->name == "output") {
       deck_case.output = output_path(value, deck_case, picks, expansion_);
       deck_case.output_where = node->where();
-    } else if (field->form == Field::Form::array || field->form == Field::Form::bytes) {
+    } else if (spec->kind == KeyKind::array || spec->kind == KeyKind::bytes) {
       arrays.push_back(value);
-    } else if (field->name != "name") {
+    } else if (spec->name != "name") {
       read_setting(value, deck_case);
     }
   }
-  for (const FieldValue& value : arrays) deck_case.settings[value.key()] = arrays_.read(value, deck_case);
+  for (const DeckValue& value : arrays) deck_case.settings[value.key()] = arrays_.read(value, deck_case);
   arrays_.forbid_output_of(deck_case);
   return deck_case;
 }
 
-void CaseReader::read_setting(const FieldValue& value, Case& deck_case) {
-  using Form = Field::Form;
+void CaseReader::read_setting(const DeckValue& value, Case& deck_case) {
   const auto set = [&](Value setting) { deck_case.settings[value.key()] = {std::move(setting), value.node().where()}; };
-  const Form form = value.field().form;
+  const KeyKind kind = value.spec().kind;
   expansion_.add(value.node().bytes, value.node());
-  if (form == Form::axis) deck_case.axes[value.key()] = value.axis();
-  if (form == Form::integer) set(value.integer());
-  if (form == Form::real) set(value.real());
-  if (form == Form::choice) set(value.choice());
-  if (form == Form::text) set(value.text());
-  if (form == Form::lists) set(value.lists());
+  if (kind == KeyKind::axis) deck_case.axes[value.key()] = value.axis();
+  if (kind == KeyKind::integer) set(value.integer());
+  if (kind == KeyKind::real) set(value.real());
+  if (kind == KeyKind::choice) set(value.choice());
+  if (kind == KeyKind::text) set(value.text());
+  if (kind == KeyKind::lists) set(value.lists());
 }
 
 }  // namespace perch::app

@@ -15,7 +15,7 @@ class CaseReader {
   Case read(const CaseFamily& family, std::size_t index, const std::string& group);
 
  private:
-  void read_setting(const FieldValue& value, Case& deck_case);
+  void read_setting(const DeckValue& value, Case& deck_case);
 
   ExpansionBudget expansion_;
   ArrayReader arrays_{expansion_};

@@ -15,7 +15,7 @@ namespace {
 std::string base_name(const CaseFamily& family, const std::filesystem::path& deck) {
   for (const KeyValue& key_value : family.key_values) {
     if (key_value.key != "name" || key_value.value->removes_key()) continue;
-    return FieldValue(*key_value.field, *key_value.value, key_value.key).text();
+    return DeckValue(*key_value.spec, *key_value.value, key_value.key).text();
   }
   return family.workload_swept ? deck.stem().string() : family.workload->name();
 }

@@ -26,11 +26,11 @@ void add_swept(Layer& layer, const NodePtr& key, const std::string& text, const 
 
 void add_key(Layer& layer, const NodePtr& key, const NodePtr& value) {
   const Assignment whole = make_assignment(key, key->text, value);
-  const bool is_sweep = engine::same_name(whole.name, sweep_field().name);
+  const bool is_sweep = engine::same_name(whole.name, sweep_key().name);
   if (is_sweep && !whole.member.empty()) {
     add_swept(layer, key, whole.member, value);
   } else if (is_sweep) {
-    if (!value->is(Node::Kind::map)) throw FieldValue(sweep_field(), *value, sweep_field().name).mismatch();
+    if (!value->is(Node::Kind::map)) throw DeckValue(sweep_key(), *value, sweep_key().name).mismatch();
     for (const auto& entry : value->entries) add_swept(layer, entry.key, entry.key->text, entry.value);
   } else if (engine::same_name(key->text, "measure") && value->is(Node::Kind::map)) {
     for (const auto& entry : value->entries) layer.push_back({entry.key, key->text, entry.key->text, entry.value});
@@ -49,9 +49,9 @@ std::string trimmed_key(const std::string& text) {
 Layer layer_of_map(const Node& map, bool top_level) {
   Layer layer;
   for (const auto& [key, value] : map.entries) {
-    const bool is_cases = engine::same_name(key->text, cases_field().name);
+    const bool is_cases = engine::same_name(key->text, cases_key().name);
     if (is_cases && !top_level) throw key->error(key->text, "a case cannot hold further cases");
-    const bool is_format = engine::same_name(key->text, format_field().name);
+    const bool is_format = engine::same_name(key->text, format_key().name);
     if (top_level && (is_cases || is_format || key->text.rfind("x-", 0) == 0)) continue;
     add_key(layer, key, value);
   }

@@ -12,7 +12,7 @@
 namespace perch::app {
 namespace {
 
-using FieldsByWorkload = std::map<const Workload*, Fields>;
+using KeysByWorkload = std::map<const Workload*, Keys>;
 
 /// The layers that a case sees, weakest first.
 using Layers = std::vector<const Layer*>;
@@ -20,18 +20,18 @@ using Layers = std::vector<const Layer*>;
 bool names_workload(const Assignment& assignment) { return engine::same_name(assignment.name, "workload"); }
 
 /// Throws for the first key of a layer that none of these workloads has.
-void check_keys(const Layer& layer, const Workloads& workloads, const FieldsByWorkload& fields) {
+void check_keys(const Layer& layer, const Workloads& workloads, const KeysByWorkload& keys) {
   for (const Assignment& assignment : layer) {
-    const auto has_key = [&](const Workload* each) { return find_field(fields.at(each), assignment.name) != nullptr; };
+    const auto has_key = [&](const Workload* each) { return find_key(keys.at(each), assignment.name) != nullptr; };
     if (std::any_of(workloads.begin(), workloads.end(), has_key)) continue;
     std::vector<std::string> choices;
     for (const Workload* workload : workloads) {
-      for (const Field& field : fields.at(workload)) {
-        if (std::count(choices.begin(), choices.end(), field.name) == 0) choices.push_back(field.name);
+      for (const Key& spec : keys.at(workload)) {
+        if (std::count(choices.begin(), choices.end(), spec.name) == 0) choices.push_back(spec.name);
       }
     }
-    if (!assignment.swept) choices.push_back(sweep_field().name);
-    if (!assignment.swept && assignment.key->source->is_file) choices.push_back(cases_field().name);
+    if (!assignment.swept) choices.push_back(sweep_key().name);
+    if (!assignment.swept && assignment.key->source->is_file) choices.push_back(cases_key().name);
     const char* hint = assignment.value->anchored ? ". To hold anchors, use a top-level key that starts with x-" : "";
     throw assignment.key->error("", engine::unknown_name("key", assignment.name, choices) + hint);
   }
@@ -48,17 +48,17 @@ const Assignment* workload_assignment(const Layers& layers) {
   return found;
 }
 
-KeyValue bind_key(const Assignment& assignment, const Field& field) {
-  KeyValue key_value{field.name, &field, nullptr, assignment.key, assignment.value, assignment.swept};
-  if (assignment.swept && field.name == "name") throw assignment.key->error(field.name, "this key cannot be swept");
+KeyValue bind_key(const Assignment& assignment, const Key& spec) {
+  KeyValue key_value{spec.name, &spec, nullptr, assignment.key, assignment.value, assignment.swept};
+  if (assignment.swept && spec.name == "name") throw assignment.key->error(spec.name, "this key cannot be swept");
   if (assignment.member.empty()) return key_value;
-  const Fields& nested = nested_fields(field.form);
+  const Keys& nested = nested_keys(spec.kind);
   if (nested.empty()) {
-    throw assignment.key->error(field.name, "takes " + expectation(field) + ", so has no key " + assignment.member);
+    throw assignment.key->error(spec.name, "takes " + expectation(spec) + ", so has no key " + assignment.member);
   }
-  key_value.member = find_field(nested, assignment.member);
+  key_value.member = find_key(nested, assignment.member);
   if (key_value.member == nullptr) {
-    throw assignment.key->error(field.name, engine::unknown_name("key", assignment.member, field_names(nested)));
+    throw assignment.key->error(spec.name, engine::unknown_name("key", assignment.member, key_names(nested)));
   }
   key_value.key += "." + key_value.member->name;
   return key_value;
@@ -67,20 +67,20 @@ KeyValue bind_key(const Assignment& assignment, const Field& field) {
 /// Whether a key_value from a stronger layer does away with an earlier one. A case that gives a whole array keeps the
 /// deck's sweep over one of that array's keys; --set ends it.
 bool replaces(const KeyValue& later, const KeyValue& earlier) {
-  if (later.field != earlier.field) return false;
+  if (later.spec != earlier.spec) return false;
   if (later.member == earlier.member) return true;
   return later.member == nullptr && (!earlier.swept || !later.key_node->source->is_file);
 }
 
-void apply_layer(const Layer& layer, const Fields& fields, std::vector<KeyValue>& key_values) {
+void apply_layer(const Layer& layer, const Keys& keys, std::vector<KeyValue>& key_values) {
   const auto erase_if = [](std::vector<KeyValue>& from, const auto& condition) {
     from.erase(std::remove_if(from.begin(), from.end(), condition), from.end());
   };
   std::vector<KeyValue> added;
   for (const Assignment& assignment : layer) {
-    const Field* field = find_field(fields, assignment.name);
-    if (field == nullptr) continue;
-    const KeyValue key_value = bind_key(assignment, *field);
+    const Key* spec = find_key(keys, assignment.name);
+    if (spec == nullptr) continue;
+    const KeyValue key_value = bind_key(assignment, *spec);
     if (names_workload(assignment)) continue;
     for (const KeyValue& other : added) {
       if (other.key != key_value.key || other.swept != key_value.swept) continue;
@@ -109,11 +109,11 @@ std::size_t count_cases(const std::vector<KeyValue>& key_values) {
 
 /// A default or a --set must not reach keys that only share their name, as `count` does in two workloads.
 void check_one_meaning(const std::vector<CaseFamily>& families) {
-  std::map<const Node*, std::pair<Field::Form, const Workload*>> meanings;
-  const auto kind_of = [](Field::Form form) { return form == Field::Form::bytes ? Field::Form::array : form; };
+  std::map<const Node*, std::pair<KeyKind, const Workload*>> meanings;
+  const auto kind_of = [](KeyKind kind) { return kind == KeyKind::bytes ? KeyKind::array : kind; };
   for (const CaseFamily& family : families) {
     for (const KeyValue& key_value : family.key_values) {
-      const Field::Form kind = kind_of(key_value.field->form);
+      const KeyKind kind = kind_of(key_value.spec->kind);
       const auto [first_kind, first] =
           meanings.try_emplace(key_value.key_node.get(), kind, family.workload).first->second;
       if (first_kind == kind) continue;
@@ -129,18 +129,18 @@ std::vector<NodePtr> case_entries(const NodePtr& root) {
   if (!root->is(Node::Kind::map)) {
     throw root->error("", "expected a deck, with keys such as \"workload: NAME\", found " + describe(*root));
   }
-  if (const Node* format = root->find(format_field().name)) {
-    const FieldValue version(format_field(), *format, format_field().name);
-    if (version.number(*format).value != static_cast<double>(format_field().max)) {
-      throw version.error(fmt::format("this Perch reads decks of format {}, not {}", format_field().max, format->text));
+  if (const Node* format = root->find(format_key().name)) {
+    const DeckValue version(format_key(), *format, format_key().name);
+    if (version.number(*format).value != static_cast<double>(format_key().max)) {
+      throw version.error(fmt::format("this Perch reads decks of format {}, not {}", format_key().max, format->text));
     }
   }
-  const Field& field = cases_field();
-  const Node* cases = root->find(field.name);
+  const Key& spec = cases_key();
+  const Node* cases = root->find(spec.name);
   if (cases == nullptr) return {root};
-  if (cases->items.empty()) throw FieldValue(field, *cases, field.name).mismatch();
+  if (cases->items.empty()) throw DeckValue(spec, *cases, spec.name).mismatch();
   for (const auto& entry : cases->items) {
-    if (!entry->is(Node::Kind::map)) throw FieldValue(field, *entry, field.name).mismatch();
+    if (!entry->is(Node::Kind::map)) throw DeckValue(spec, *entry, spec.name).mismatch();
   }
   return cases->items;
 }
@@ -148,11 +148,11 @@ std::vector<NodePtr> case_entries(const NodePtr& root) {
 }  // namespace
 
 DeckPlan::DeckPlan(const NodePtr& root, const std::vector<std::string>& overrides, const Workloads& workloads) {
-  const Fields common = common_fields(workloads);
-  const Field& workload_field = *find_field(common, "workload");
+  const Keys common = common_keys(workloads);
+  const Key& workload_key = *find_key(common, "workload");
   for (const Workload* workload : workloads) {
-    Fields& fields = fields_[workload] = common;
-    for (Field& field : workload_fields(*workload)) fields.push_back(std::move(field));
+    Keys& keys = keys_[workload] = common;
+    for (Key& key : workload_keys(*workload)) keys.push_back(std::move(key));
   }
 
   const std::vector<NodePtr> entries = case_entries(root);
@@ -171,14 +171,14 @@ DeckPlan::DeckPlan(const NodePtr& root, const std::vector<std::string>& override
 
     const Assignment* named = workload_assignment(layers);
     if (named == nullptr) {
-      for (const Layer* layer : layers) check_keys(*layer, workloads, fields_);
-      throw entry->error(workload_field.name, "this key is missing; it takes " + expectation(workload_field));
+      for (const Layer* layer : layers) check_keys(*layer, workloads, keys_);
+      throw entry->error(workload_key.name, "this key is missing; it takes " + expectation(workload_key));
     }
     Workloads in_entry;
     for (const NodePtr& name : named->swept ? named->value->items : std::vector{named->value}) {
-      const Workload* workload = workloads[FieldValue(workload_field, *name, workload_field.name).choice_index()];
+      const Workload* workload = workloads[DeckValue(workload_key, *name, workload_key.name).choice_index()];
       CaseFamily family{workload, entry, index, named->swept, {}};
-      for (const Layer* layer : layers) apply_layer(*layer, fields_[workload], family.key_values);
+      for (const Layer* layer : layers) apply_layer(*layer, keys_[workload], family.key_values);
       family.count = count_cases(family.key_values);
       total += family.count;
       if (total > deck_limits::cases) throw too_many_cases(*entry, "");
@@ -186,11 +186,11 @@ DeckPlan::DeckPlan(const NodePtr& root, const std::vector<std::string>& override
       in_entry.push_back(workload);
       if (std::count(in_deck.begin(), in_deck.end(), workload) == 0) in_deck.push_back(workload);
     }
-    check_keys(own, in_entry, fields_);
+    check_keys(own, in_entry, keys_);
   }
   check_one_meaning(families_);
-  check_keys(defaults, in_deck, fields_);
-  for (const Layer& layer : set_layers) check_keys(layer, in_deck, fields_);
+  check_keys(defaults, in_deck, keys_);
+  for (const Layer& layer : set_layers) check_keys(layer, in_deck, keys_);
 }
 
 }  // namespace perch::app

@@ -4,16 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "deck/fields.hpp"
+#include "deck/keys.hpp"
 #include "deck/node.hpp"
 
 namespace perch::app {
 
 /// A key that applies to a case, and what it holds.
 struct KeyValue {
-  std::string key;                ///< In its proper spelling: "table.shape".
-  const Field* field = nullptr;   ///< `table`,
-  const Field* member = nullptr;  ///< and `shape`, if the key is dotted.
+  std::string key;              ///< In its proper spelling: "table.shape".
+  const Key* spec = nullptr;    ///< `table`,
+  const Key* member = nullptr;  ///< and `shape`, if the key is dotted.
   NodePtr key_node;
   NodePtr value;
   bool swept = false;  ///< `value` is a list, and each item makes a case.
@@ -39,7 +39,7 @@ class DeckPlan {
   const std::vector<CaseFamily>& families() const { return families_; }
 
  private:
-  std::map<const Workload*, Fields> fields_;  ///< What the key_values point to.
+  std::map<const Workload*, Keys> keys_;  ///< What the key_values point to.
   std::vector<CaseFamily> families_;
 };
 

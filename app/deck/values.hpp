@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "deck/fields.hpp"
+#include "deck/keys.hpp"
 #include "deck/node.hpp"
 #include "deck/number.hpp"
 #include "model/case.hpp"
@@ -11,13 +11,12 @@
 namespace perch::app {
 
 /// A key's value in a deck. Each reading throws InputError, with the value's place and the key, if it does not fit.
-class FieldValue {
+class DeckValue {
  public:
   /// `key` is the name for messages: "table.shape".
-  FieldValue(const Field& field, const Node& node, std::string key)
-      : field_(field), node_(node), key_(std::move(key)) {}
+  DeckValue(const Key& spec, const Node& node, std::string key) : spec_(spec), node_(node), key_(std::move(key)) {}
 
-  const Field& field() const { return field_; }
+  const Key& spec() const { return spec_; }
   const Node& node() const { return node_; }
   const std::string& key() const { return key_; }
 
@@ -34,14 +33,14 @@ class FieldValue {
   /// The number that `item`, an element of this value, holds.
   DeckNumber number(const Node& item) const;
 
-  /// The values of a map's keys, all of which must be among the field's nested ones.
-  std::vector<FieldValue> members() const;
+  /// The values of a map's keys, all of which must be among the spec's nested ones.
+  std::vector<DeckValue> members() const;
 
   InputError error(const std::string& cause) const { return node_.error(key_, cause); }
   InputError mismatch() const;
 
  private:
-  const Field& field_;
+  const Key& spec_;
   const Node& node_;
   std::string key_;
 };

@@ -20,7 +20,15 @@ enum class KeyKind {
   text,     ///< std::string.
   array,    ///< ArrayPtr. A bare number is an array of shape [].
   bytes,    ///< ArrayPtr: as `array`, but a bare path is read as raw bytes whatever its ending.
-  lists     ///< NumberLists: a list of short lists of numbers.
+  lists,    ///< NumberLists: a list of short lists of numbers.
+  // The other kinds are for the keys that the deck reader handles itself.
+  shape,
+  columns,
+  numbers,
+  axis,
+  measure,
+  sweep,
+  cases
 };
 
 /// Other spellings: {"shared", "scratch"}.
@@ -33,9 +41,12 @@ struct Key {
   std::string help;
   std::vector<std::string> choices = {};
   Aliases aliases = {};
-  std::int64_t min = 0;
+  std::int64_t min = 0;  ///< Bounds for integers and reals. The limits of int64 mean no bound.
   std::int64_t max = std::numeric_limits<std::int64_t>::max();
   DType random_dtype = DType::float32;  ///< Of an array with `generate: random` and no `dtype`.
+
+  bool has_min() const { return min != std::numeric_limits<std::int64_t>::min(); }
+  bool has_max() const { return max != std::numeric_limits<std::int64_t>::max(); }
 };
 
 /// A key that changes speed, never the result: one parameter of a Candidate. Values are listed simplest first.
