@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <perch/engine/names.hpp>
 
+#include "cli/commands.hpp"
 #include "deck/number.hpp"
 #include "model/error.hpp"
 
@@ -48,10 +49,10 @@ class Grammar {
     app_.require_subcommand(1);
     add_deck_commands();
     add_result_commands();
-    add(Command::list, "list", "List the workloads, their keys and the placements", {"list"});
-    add(Command::info, "info", "Show the version, backend, device, limits and measured ceilings",
+    add(list_command, "list", "List the workloads, their keys and the placements", {"list"});
+    add(info_command, "info", "Show the version, backend, device, limits and measured ceilings",
         {"info", "info --kokkos-device-id=1"});
-    add(Command::schema, "schema", "Print the JSON Schema of decks, for editors", {"schema > deck.schema.json"});
+    add(schema_command, "schema", "Print the JSON Schema of decks, for editors", {"schema > deck.schema.json"});
   }
 
   Arguments parse(std::vector<std::string> words) {
@@ -61,25 +62,18 @@ class Grammar {
     try {
       app_.parse(words);
     } catch (const CLI::CallForVersion& version) {
-      return printing(std::string(version.what()) + '\n');
+      return {nullptr, std::string(version.what()) + '\n'};
     } catch (const CLI::CallForHelp&) {
-      return printing(app_.help());
+      return {nullptr, app_.help()};
     } catch (const CLI::ParseError& error) {
       throw InputError(std::string(error.what()) + "; see perch " + command + " --help");
     }
-    if (memory_limit_option_->count() > 0) arguments_.memory_limit = read_memory_limit(memory_limit_);
+
     arguments_.threshold = read_threshold(threshold_);
     return arguments_;
   }
 
  private:
-  static Arguments printing(std::string text) {
-    Arguments arguments;
-    arguments.command = Command::print;
-    arguments.text = std::move(text);
-    return arguments;
-  }
-
   /// Turns `DECK` into `run DECK`, and `help COMMAND` into `COMMAND --help`.
   void complete_command(std::vector<std::string>& words) const {
     if (words.empty()) throw InputError("expected a deck or a command; see perch --help");
@@ -129,30 +123,31 @@ class Grammar {
   }
 
   void add_deck_commands() {
-    CLI::App& run = with_deck(add(Command::run, "run", "Verify, time and rank a deck's variants, and write its outputs",
+    CLI::App& run = with_deck(add(run_command, "run", "Verify, time and rank a deck's variants, and write its outputs",
                                   {"run deck.yaml --json today.json --html today.html",
                                    "run deck.yaml --set count=1e6 --set 'placement=[global, scratch]'",
                                    "run deck.yaml --once --memory-limit 2GiB --kokkos-device-id=1"}));
     run.add_flag("--once", arguments_.once, "One variant and one pass, with a sampled check and no timing");
-    memory_limit_option_ =
-        run.add_option("--memory-limit", memory_limit_, "The memory that arrays may take (default: what is free)")
-            ->type_name("SIZE");
+    const auto set_limit = [this](const std::string& text) { arguments_.memory_limit = read_memory_limit(text); };
+    run.add_option_function<std::string>("--memory-limit", set_limit,
+                                         "The memory that arrays may take (default: what is free)")
+        ->type_name("SIZE");
     add_report(run, "--json", arguments_.reports.json, "Write the results for compare, report and scripts");
     add_table_and_page(run);
     run.add_flag("-q,--quiet", arguments_.quiet, "Print only warnings and errors");
 
-    CLI::App& check = with_deck(add(Command::check, "check", "Validate a deck and its data and list its cases",
+    CLI::App& check = with_deck(add(check_command, "check", "Validate a deck and its data and list its cases",
                                     {"check deck.yaml", "check deck.yaml --set table=gamma.csv"}));
     check.add_flag("--once", arguments_.once, "Check it as run --once would take it");
 
     CLI::App& inspect =
-        with_deck(add(Command::inspect, "inspect", "Show each variant's registers, local memory and loads",
+        with_deck(add(inspect_command, "inspect", "Show each variant's registers, local memory and loads",
                       {"inspect deck.yaml", "inspect deck.yaml --set placement=constant --sass"}));
     inspect.add_flag("--sass", arguments_.sass, "Print the machine code too");
   }
 
   void add_result_commands() {
-    CLI::App& compare = add(Command::compare, "compare", "Compare two result files; exit 1 on a regression",
+    CLI::App& compare = add(compare_command, "compare", "Compare two result files; exit 1 on a regression",
                             {"compare before.json after.json", "compare before.json after.json --threshold 10"});
     compare.add_option("OLD", arguments_.old_result, "The earlier results")->required()->type_name("");
     compare.add_option("NEW", arguments_.result, "The later results")->required()->type_name("");
@@ -160,7 +155,7 @@ class Grammar {
         ->type_name("PERCENT")
         ->capture_default_str();
 
-    CLI::App& report = add(Command::report, "report", "Print a result file again, or write it in another format",
+    CLI::App& report = add(report_command, "report", "Print a result file again, or write it in another format",
                            {"report today.json", "report today.json --html today.html"});
     report.add_option("RESULT", arguments_.result, "A file from run --json")->required()->type_name("");
     add_table_and_page(report);
@@ -170,10 +165,7 @@ class Grammar {
   std::vector<std::string> commands_;
   Arguments arguments_;
 
-  // Read as text, so that they take a deck's spellings and ignore the locale.
-  std::string memory_limit_;
-  std::string threshold_ = "5";
-  const CLI::Option* memory_limit_option_ = nullptr;
+  std::string threshold_ = "5";  ///< Kept as text, since CLI11 would parse a number by the locale.
 };
 
 }  // namespace

@@ -6,7 +6,8 @@
 
 namespace perch::app {
 
-enum class Command { run, check, inspect, compare, report, list, info, schema, print };
+struct Invocation;
+using Command = void (*)(const Invocation&);
 
 /// The files of --json, --csv and --html; empty where there is none.
 struct ReportPaths {
@@ -16,20 +17,20 @@ struct ReportPaths {
 };
 
 struct Arguments {
-  Command command = Command::run;
-  std::string text;  ///< For Command::print: the help or the version.
+  Command command = nullptr;  ///< Null for --help and --version, which print `text`.
+  std::string text;
 
   std::string deck;
-  std::vector<std::string> overrides;
+  std::vector<std::string> overrides = {};
   bool once = false;
   bool quiet = false;
   bool sass = false;
   std::int64_t memory_limit = 0;  ///< Bytes; 0 means what is free.
-  ReportPaths reports;
+  ReportPaths reports = {};
 
-  std::string result;      ///< What `report` reads, and the newer file of `compare`.
-  std::string old_result;  ///< The older one.
-  double threshold = 0;    ///< As a share.
+  std::string result = {};      ///< What `report` reads, and the newer file of `compare`.
+  std::string old_result = {};  ///< The older one.
+  double threshold = 0;         ///< As a share.
 };
 
 /// Throws InputError for bad usage.

@@ -4,33 +4,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/out_of_memory.hpp"
-#include "deck/schema.hpp"
 
 namespace perch::app {
 namespace {
-
-void dispatch(const Invocation& call) {
-  switch (call.arguments.command) {
-    case Command::run:
-      return run_command(call);
-    case Command::check:
-      return check_command(call);
-    case Command::inspect:
-      return inspect_command(call);
-    case Command::compare:
-      return compare_command(call);
-    case Command::report:
-      return report_command(call);
-    case Command::list:
-      return list_command(call);
-    case Command::info:
-      return info_command(call);
-    case Command::schema:
-      return call.console.print(deck_schema(call.workloads));
-    case Command::print:
-      return call.console.print(call.arguments.text);
-  }
-}
 
 template <class Action>
 Ranks::Outcome outcome_of(const Action& action) {
@@ -59,7 +35,9 @@ int run_cli(const std::vector<std::string>& arguments, const Workloads& workload
             const std::function<Device&()>& device, const Ranks& ranks, std::ostream& out, std::ostream& err) {
   Console console(out, err, ranks.rank() == 0);
   const Ranks::Outcome outcome = ranks.finish(outcome_of([&] {
-    dispatch({parse_arguments(arguments), workloads, device, ranks, console});
+    const Arguments parsed = parse_arguments(arguments);
+    console.print(parsed.text);
+    if (parsed.command != nullptr) parsed.command({parsed, workloads, device, ranks, console});
     if (console.failed()) throw SystemError("cannot write to standard output");
   }));
   console.clear_progress();

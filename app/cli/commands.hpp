@@ -27,5 +27,6 @@ void compare_command(const Invocation& call);
 void report_command(const Invocation& call);
 
 void list_command(const Invocation& call);
+void schema_command(const Invocation& call);
 
 }  // namespace perch::app

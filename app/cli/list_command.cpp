@@ -4,6 +4,7 @@
 #include <perch/engine/report/format.hpp>
 #include "cli/commands.hpp"
 #include "deck/keys.hpp"
+#include "deck/schema.hpp"
 
 namespace perch::app {
 namespace {
@@ -53,5 +54,7 @@ void list_command(const Invocation& call) {
   sections.push_back(section_text("An array is " + expectation(array) + ". Its keys:", nested_keys(array.kind)));
   call.console.print(engine::joined(sections, "\n"));
 }
+
+void schema_command(const Invocation& call) { call.console.print(deck_schema(call.workloads)); }
 
 }  // namespace perch::app
