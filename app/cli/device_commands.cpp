@@ -16,6 +16,7 @@
 #include "cli/interrupt.hpp"
 #include "cli/prepared_deck.hpp"
 #include "cli/run_record.hpp"
+#include "cli/scan.hpp"
 #include "run/inspect.hpp"
 #include "run/once.hpp"
 #include "run/run_case.hpp"
@@ -87,10 +88,12 @@ void run_command(const Invocation& call) {
   if (call.ranks.rank() == 0) check_destinations(arguments.deck, deck.cases(), arguments.reports);
   if (takes_standard_output(deck.cases(), arguments.reports)) call.console.be_quiet();
   RunContext context = run_context(call);
-  deck.plan();
-  // A lone case is checked as it streams, which saves reading a huge file twice.
-  if (!arguments.once || deck.cases().size() > 1) deck.scan(context);
-  call.ranks.barrier();
+  // --once checks a deck's only case while streaming it, which saves reading a huge file twice.
+  const bool scans = !arguments.once || deck.cases().size() > 1;
+  deck.for_each(context, [&](const PlannedCase& planned) {
+    if (scans) scan_inputs(planned.problem, context);
+    call.ranks.barrier();
+  });
   if (!arguments.once) measure_ceilings(call, context);
 
   call.console.print(machine_text(context.machine));
@@ -116,8 +119,11 @@ void check_command(const Invocation& call) {
   if (call.ranks.rank() == 0) check_destinations(call.arguments.deck, deck.cases(), {});
   RunContext context = run_context(call);
   std::string plans;
-  deck.for_each(context, [&](const PlannedCase& planned) { plans += plan_text(planned); });
-  deck.scan(context);
+  deck.for_each(context, [&](const PlannedCase& planned) {
+    plans += plan_text(planned);
+    scan_inputs(planned.problem, context);
+    call.ranks.barrier();
+  });
   call.console.print(plans);
   call.console.print(
       fmt::format("{} is valid: {}.\n", call.arguments.deck, count_in_words(deck.cases().size(), "case")));
@@ -126,7 +132,7 @@ void check_command(const Invocation& call) {
 void inspect_command(const Invocation& call) {
   PreparedDeck deck(call);
   RunContext context = run_context(call);
-  deck.plan();
+  deck.for_each(context, [](const PlannedCase& /*planned*/) {});  // Finds a bad case before anything is printed.
   call.console.print(machine_text(context.machine));
   deck.for_each(context, [&](const PlannedCase& planned) {
     call.console.print('\n' + inspection_text(inspect_case(planned, context, call.arguments.sass)));

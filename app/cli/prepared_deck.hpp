@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "cli/commands.hpp"
-#include "cli/scan.hpp"
 #include "deck/deck.hpp"
+#include "run/context.hpp"
 #include "run/variants.hpp"
 
 namespace perch::app {
@@ -17,62 +17,37 @@ namespace perch::app {
 /// sweep may have thousands.
 class PreparedDeck {
  public:
-  /// Checks the cases as far as is possible without a device.
+  /// Reads the deck and prepares its first case, without starting the device.
   explicit PreparedDeck(const Invocation& call)
-      : call_(call), cases_(load_deck(call.arguments.deck, call.arguments.overrides, call.workloads)) {
-    for (std::size_t i = 0; i < cases_.size(); ++i) problem(i);
-  }
+      : call_(call),
+        cases_(load_deck(call.arguments.deck, call.arguments.overrides, call.workloads)),
+        problem_(cases_.front().workload->prepare(cases_.front())) {}
 
   const std::vector<Case>& cases() const { return cases_; }
 
-  /// Checks that each case has a variant that can run. Needs the device.
-  void plan() {
-    for (std::size_t i = 0; i < cases_.size(); ++i) planned(i);
-  }
-
-  void scan(RunContext& context) {
-    for (std::size_t i = 0; i < cases_.size(); ++i) {
-      name_in_progress(i, context);
-      scan_inputs(problem(i), context);
-      call_.ranks.barrier();
-    }
-  }
-
-  /// Calls `action(planned)` for each case. Needs the device.
+  /// Prepares and plans each case, and calls `action(planned)`. A deck's only case is prepared just once.
   template <class Action>
   void for_each(RunContext& context, const Action& action) {
     for (std::size_t i = 0; i < cases_.size(); ++i) {
-      name_in_progress(i, context);
-      action(planned(i));
+      const std::string prefix = fmt::format("[{}/{}] ", i + 1, cases_.size());
+      context.progress = [this, prefix](const std::string& what, double fraction) {
+        call_.console.progress(prefix + what, fraction);
+      };
+      if (i != current_) {
+        planned_.reset();
+        problem_.reset();
+        problem_ = cases_[i].workload->prepare(cases_[i]);
+        current_ = i;
+      }
+      if (!planned_) planned_.emplace(plan_case(cases_[i], *problem_, call_.arguments.once));
+      action(*planned_);
     }
   }
 
  private:
-  const Problem& problem(std::size_t i) {
-    if (!problem_ || i != current_) {
-      planned_.reset();
-      problem_.reset();
-      problem_ = cases_[i].workload->prepare(cases_[i]);
-      current_ = i;
-    }
-    return *problem_;
-  }
-
-  const PlannedCase& planned(std::size_t i) {
-    const Problem& prepared = problem(i);
-    return planned_ ? *planned_ : planned_.emplace(plan_case(cases_[i], prepared, call_.arguments.once));
-  }
-
-  void name_in_progress(std::size_t i, RunContext& context) const {
-    context.progress = [this, prefix = fmt::format("[{}/{}] ", i + 1, cases_.size())](const std::string& what,
-                                                                                      double fraction) {
-      call_.console.progress(prefix + what, fraction);
-    };
-  }
-
   const Invocation& call_;
   std::vector<Case> cases_;
-  std::size_t current_ = 0;  ///< The case that the next two belong to.
+  std::size_t current_ = 0;  ///< The index of the case that `problem_` and `planned_` belong to.
   std::unique_ptr<Problem> problem_;
   std::optional<PlannedCase> planned_;
 };
