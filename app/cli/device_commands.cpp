@@ -17,8 +17,6 @@
 #include "cli/prepared_deck.hpp"
 #include "cli/run_record.hpp"
 #include "cli/scan.hpp"
-#include "run/inspect.hpp"
-#include "run/once.hpp"
 #include "run/run_case.hpp"
 
 namespace perch::app {

@@ -2,13 +2,97 @@
 
 #include <map>
 
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <sstream>
+#include <string>
+#include <vector>
 #include "arrays/memory.hpp"
-#include "device/session.hpp"
 #include "device/space.hpp"
 #include "model/error.hpp"
 
 namespace perch::app {
 namespace {
+
+/// The devices to choose from. Throws SystemError if there is none, where Kokkos would abort.
+int device_count() {
+  int count = 1;
+#ifdef KOKKOS_ENABLE_CUDA
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess || count == 0) {
+    throw SystemError(std::string("this build of perch needs an NVIDIA GPU: ") + cudaGetErrorString(status));
+  }
+#endif
+  return count;
+}
+
+/// From 3.7 on, Kokkos answers a bad setting with a line on std::cerr, a backtrace and abort(). While this lives, that
+/// becomes the line alone, and an exit code.
+class AbortAsExit {
+ public:
+  AbortAsExit() : stream_(std::cerr.rdbuf(&said)), handler_(std::signal(SIGABRT, exit_with_message)) {}
+  AbortAsExit(const AbortAsExit&) = delete;
+  AbortAsExit& operator=(const AbortAsExit&) = delete;
+
+  ~AbortAsExit() {
+    std::signal(SIGABRT, handler_);
+    std::cerr.rdbuf(stream_);
+    std::cerr << said.str();
+  }
+
+ private:
+  /// abort() calls it from the thread that is starting Kokkos, so it interrupts nothing.
+  static void exit_with_message(int /*signal*/) {
+    const std::string text = said.str();
+    const std::size_t signature = text.find(" Raised by Kokkos::initialize");
+    std::fprintf(stderr, "perch: Kokkos cannot start: %s\n", text.substr(0, signature).c_str());
+    std::_Exit(static_cast<int>(signature != std::string::npos ? ExitCode::bad_input : ExitCode::failure));
+  }
+
+  static inline std::stringbuf said;
+  std::streambuf* stream_;
+  void (*handler_)(int);
+};
+
+/// Kokkos deals the GPUs out by the rank on the machine, within KOKKOS_VISIBLE_DEVICES and unless the user chooses
+/// otherwise. It reads that rank from the launcher's variables, which not every launcher sets.
+void share_devices([[maybe_unused]] std::vector<std::string>& flags, int local_rank) {
+#if KOKKOS_VERSION >= 30700
+  setenv("MPI_LOCALRANKID", std::to_string(local_rank).c_str(), 0);
+#else
+  const auto chooses = [](const std::string& flag) { return flag.find("device") != std::string::npos; };
+  if (std::getenv("KOKKOS_DEVICE_ID") == nullptr && std::getenv("KOKKOS_NUM_DEVICES") == nullptr &&
+      std::none_of(flags.begin(), flags.end(), chooses)) {
+    flags.push_back("--kokkos-device-id=" + std::to_string(local_rank % device_count()));
+  }
+#endif
+}
+
+/// Throws InputError, or exits with a message, if Kokkos rejects a flag or one of its environment variables.
+void initialize_kokkos(std::vector<std::string> flags, int local_rank, int local_ranks) {
+  device_count();
+  if (local_ranks > 1) share_devices(flags, local_rank);
+  // Kokkos's advice on OMP_PROC_BIND would otherwise precede every report, and in version 3 on stdout. It is too late
+  // to bind the threads from here; docs/tuning.md passes the advice on.
+  setenv("KOKKOS_DISABLE_WARNINGS", "1", 0);
+
+  flags.insert(flags.begin(), "perch");
+  std::vector<char*> words;
+  words.reserve(flags.size() + 1);
+  for (std::string& flag : flags) words.push_back(flag.data());
+  int count = static_cast<int>(words.size());
+  words.push_back(nullptr);
+  try {
+    const AbortAsExit aborts;
+    Kokkos::initialize(count, words.data());
+  } catch (const std::runtime_error& error) {
+    throw InputError(std::string("Kokkos cannot start: ") + error.what());
+  } catch (const std::logic_error&) {
+    throw InputError("Kokkos cannot start: a --kokkos- flag has a value that is not a number; see perch --kokkos-help");
+  }
+}
 
 using Traits = engine::DeviceTraits<Space>;
 
@@ -34,8 +118,10 @@ Buffer allocate_in(const std::string& label, std::int64_t bytes, std::int64_t av
 
 class KokkosDevice : public Device {
  public:
-  KokkosDevice(std::vector<std::string> flags, int local_rank, int local_ranks)
-      : session_(std::move(flags), local_rank, local_ranks) {}
+  ~KokkosDevice() override {
+    queues_.clear();
+    Kokkos::finalize();
+  }
 
   Machine describe() const override { return engine::describe_machine(Space()); }
 
@@ -70,14 +156,14 @@ class KokkosDevice : public Device {
   }
 
  private:
-  KokkosSession session_;
   std::map<int, KokkosQueue> queues_;
 };
 
 }  // namespace
 
 std::unique_ptr<Device> start_device(std::vector<std::string> kokkos_flags, int local_rank, int local_ranks) {
-  return std::make_unique<KokkosDevice>(std::move(kokkos_flags), local_rank, local_ranks);
+  initialize_kokkos(std::move(kokkos_flags), local_rank, local_ranks);
+  return std::make_unique<KokkosDevice>();
 }
 
 }  // namespace perch::app

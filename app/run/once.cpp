@@ -1,4 +1,4 @@
-#include "run/once.hpp"
+#include "run/run_case.hpp"
 
 #include "run/choose.hpp"
 #include "run/experiment.hpp"

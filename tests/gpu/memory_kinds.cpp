@@ -8,7 +8,7 @@
 #include <perch/engine/report/inspection.hpp>
 #include "deck/deck.hpp"
 #include "device_support.hpp"
-#include "run/inspect.hpp"
+#include "run/run_case.hpp"
 #include "support.hpp"
 #include "workloads/placements.hpp"
 #include "workloads/workloads.hpp"

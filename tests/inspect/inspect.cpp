@@ -1,4 +1,4 @@
-#include "run/inspect.hpp"
+#include "run/run_case.hpp"
 
 #include <gmock/gmock.h>
 

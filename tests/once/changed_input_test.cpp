@@ -5,7 +5,7 @@
 
 #include "arrays/open.hpp"
 #include "run/fakes.hpp"
-#include "run/once.hpp"
+#include "run/run_case.hpp"
 #include "support.hpp"
 
 namespace perch::app {

@@ -1,5 +1,5 @@
 // Every test holds for any number of ranks; CTest also runs them under mpirun.
-#include "run/once.hpp"
+#include "run/run_case.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,7 +3,7 @@
 #include <perch/engine/report/json.hpp>
 #include <perch/engine/report/text.hpp>
 #include "run/fixture.hpp"
-#include "run/once.hpp"
+#include "run/run_case.hpp"
 
 namespace perch::app {
 namespace {

@@ -1,4 +1,4 @@
-#include "workloads/args/workload.hpp"
+#include "workloads/workloads.hpp"
 
 #include <fmt/format.h>
 

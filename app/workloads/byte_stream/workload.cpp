@@ -1,4 +1,4 @@
-#include "workloads/byte_stream/workload.hpp"
+#include "workloads/workloads.hpp"
 
 #include <fmt/format.h>
 

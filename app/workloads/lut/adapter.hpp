@@ -22,6 +22,4 @@ struct LutConfig {
 template <class T>
 std::unique_ptr<Adapter> typed_lut_adapter(const LutConfig& config);
 
-std::unique_ptr<Adapter> lut_adapter(const LutConfig& config);
-
 }  // namespace perch::app

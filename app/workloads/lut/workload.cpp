@@ -1,4 +1,4 @@
-#include "workloads/lut/workload.hpp"
+#include "workloads/workloads.hpp"
 
 #include <fmt/format.h>
 
@@ -23,6 +23,29 @@ std::string entry_bits(const std::byte* entry, int bytes) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, entry, bytes);
   return fmt::format("0x{:0{}x}", bits, 2 * bytes);
+}
+
+/// Picks the adapter by the width of the values that its kernel moves.
+std::unique_ptr<Adapter> lut_adapter(const LutConfig& config) {
+  LutConfig moved = config;
+  std::int64_t width = size_of(config.table->dtype());
+  if (config.layout.kind == TableLayout::palette) {
+    // A colour is only copied: as one entry if it is the size of one, and else as words or bytes.
+    const std::int64_t bytes = width * config.layout.rows;
+    width = bytes > 0 && 8 % bytes == 0 ? bytes : bytes % 4 == 0 ? 4 : 1;
+    moved.layout = {bytes == width ? TableLayout::per_item : TableLayout::palette, bytes / width,
+                    config.layout.entries};
+  }
+  switch (width) {
+    case 1:
+      return typed_lut_adapter<std::uint8_t>(moved);
+    case 2:
+      return typed_lut_adapter<std::uint16_t>(moved);
+    case 4:
+      return typed_lut_adapter<std::uint32_t>(moved);
+    default:
+      return typed_lut_adapter<std::uint64_t>(moved);
+  }
 }
 
 class LutProblem : public Problem {
