@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -114,10 +115,8 @@ std::optional<DeckNumber> parse_deck_number(std::string_view text) {
   const bool negative = !text.empty() && text.front() == '-';
   if (negative || (!text.empty() && text.front() == '+')) text.remove_prefix(1);
   if (text.empty() || text.front() == '_' || text.back() == '_') return std::nullopt;
-  std::string compact;
-  for (const char c : text) {
-    if (c != '_') compact += c;
-  }
+  std::string compact(text);
+  compact.erase(std::remove(compact.begin(), compact.end(), '_'), compact.end());
   auto number = read_unsigned(compact);
   if (number && negative) number->value = -number->value;
   return number;

@@ -103,8 +103,6 @@ double Ranks::max(double value) const {
   return *std::max_element(values.begin(), values.end());
 }
 
-std::int64_t Ranks::broadcast(std::int64_t value) const { return gather_values(value).front(); }
-
 std::string Ranks::broadcast(const std::string& text) const { return gather(rank_ == 0 ? text : "").front(); }
 
 Ranks::Outcome Ranks::finish(const Outcome& mine) const {

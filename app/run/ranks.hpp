@@ -41,7 +41,7 @@ class Ranks {
   double max(double value) const;
 
   /// Rank 0's value.
-  std::int64_t broadcast(std::int64_t value) const;
+  std::int64_t broadcast(std::int64_t value) const { return gather_values(value).front(); }
   std::string broadcast(const std::string& text) const;
 
   /// Every rank's text, in rank order, on every rank.

@@ -4,26 +4,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <perch/engine/report/format.hpp>
+#include <perch/engine/report/summary.hpp>
 
 namespace perch::engine {
 namespace {
 
 constexpr double low_occupancy = 0.25;
-
-/// Variants of which the same holds, in order of first mention.
-template <class Key>
-class NamesBy {
- public:
-  void add(const Key& key, const std::string& name) {
-    auto group = std::find_if(groups_.begin(), groups_.end(), [&](const auto& entry) { return entry.first == key; });
-    if (group == groups_.end()) group = groups_.insert(group, {key, {}});
-    if (group->second.empty() || group->second.back() != name) group->second.push_back(name);
-  }
-  const auto& groups() const { return groups_; }
-
- private:
-  std::vector<std::pair<Key, std::vector<std::string>>> groups_;
-};
 
 /// "a, b and c".
 std::string listed(const std::vector<std::string>& names) {
@@ -78,38 +65,41 @@ std::vector<std::string> observations(const KernelInspection& kernel, bool table
 
 /// What identifies a variant's code: fingerprints, or for kernels that could not be read, their symbols. Empty if a
 /// kernel has neither.
-std::vector<std::string> code_identity(const VariantInspection& variant) {
+std::string code_identity(const VariantInspection& variant) {
   std::vector<std::string> identity;
   identity.reserve(variant.kernels.size());
   for (const auto& [kernel, code] : variant.kernels) {
     if (code.instructions == 0 && kernel.symbol.empty()) return {};
     identity.push_back(code.instructions > 0 ? std::to_string(code.fingerprint) : kernel.symbol);
   }
-  return identity;
+  return joined(identity);
 }
 
 }  // namespace
 
 std::vector<std::string> findings_of(const CaseInspection& inspection) {
   const std::int64_t common_local_bytes = least_local_bytes(inspection);
-  NamesBy<std::string> by_observation;
-  NamesBy<std::vector<std::string>> by_code;
+  Grouped<std::vector<std::string>> by_observation;
+  Grouped<std::vector<std::string>> by_code;
   for (const auto& variant : inspection.variants) {
-    if (const auto identity = code_identity(variant); !identity.empty()) by_code.add(identity, variant.name);
+    if (const auto identity = code_identity(variant); !identity.empty())
+      group_named(by_code, identity).push_back(variant.name);
     for (const auto& kernel : variant.kernels) {
       // Either the placement asks for it, or this kernel alone has room for the table there.
       const bool table_is_local =
           variant.options.placement().path == ReadPath::local_memory ||
           (inspection.table_bytes > 0 && kernel.info.local_bytes - common_local_bytes >= inspection.table_bytes);
-      for (const auto& text : observations(kernel, table_is_local)) by_observation.add(text, variant.name);
+      for (const auto& text : observations(kernel, table_is_local)) {
+        std::vector<std::string>& names = group_named(by_observation, text);
+        if (names.empty() || names.back() != variant.name) names.push_back(variant.name);
+      }
     }
   }
   std::vector<std::string> findings;
-  for (const auto& group : by_code.groups()) {
+  for (const auto& group : by_code) {
     if (group.second.size() > 1) findings.push_back(listed(group.second) + " are the same machine code.");
   }
-  for (const auto& [text, names] : by_observation.groups())
-    findings.push_back(fmt::format("In {}, {}.", listed(names), text));
+  for (const auto& [text, names] : by_observation) findings.push_back(fmt::format("In {}, {}.", listed(names), text));
   return findings;
 }
 

@@ -85,9 +85,7 @@ std::optional<Access> memory_access(const Instruction& instruction) {
 int texture_bits(std::string_view operands) {
   const std::string_view last = without_blanks(operands.substr(operands.rfind(',') + 1));
   if (last.size() != 3 || !begins(last, "0x")) return 128;
-  int components = 0;
-  for (auto mask = std::string_view("0123456789abcdef").find(last[2]) & 15U; mask != 0; mask &= mask - 1) ++components;
-  return 32 * components;
+  return 32 * __builtin_popcountl(std::string_view("0123456789abcdef").find(last[2]) & 15U);
 }
 
 /// A read of a constant bank, by LDC or as another instruction's operand. Other banks hold literals and addresses.

@@ -25,8 +25,7 @@ struct Encoder {
       return name_of(value);
     } else {
       Json object = Json::object();
-      Fields<T>::each(value,
-                      [&](const char* name, const auto& member, bool = false) { object[name] = encode(member); });
+      for_each_field(value, [&](const char* name, const auto& member, bool = false) { object[name] = encode(member); });
       return object;
     }
   }
@@ -76,7 +75,7 @@ class Decoder {
       value = static_cast<T>(found == names.end() ? 0 : found - names.begin());
     } else {
       expect(json_.is_object(), "an object");
-      Fields<T>::each(value, [this](const char* name, auto& member, bool required = false) {
+      for_each_field(value, [this](const char* name, auto& member, bool required = false) {
         if (json_.contains(name)) {
           this->field(name).decode(member);
         } else if (required) {

@@ -10,14 +10,6 @@
 namespace perch::engine {
 namespace {
 
-template <class Value>
-Value& group_named(std::vector<std::pair<std::string, Value>>& groups, const std::string& name) {
-  for (auto& group : groups) {
-    if (group.first == name) return group.second;
-  }
-  return groups.emplace_back(name, Value{}).second;
-}
-
 std::string stop_cause(Stop stopped) {
   if (stopped == Stop::precision) return "reached the precision";
   if (stopped == Stop::budget) return "ran out of time budget";
@@ -26,7 +18,7 @@ std::string stop_cause(Stop stopped) {
 
 /// "Sampling: 3 reached the precision (9 to 30 samples); 2 dropped as clearly slower (3 samples)."
 std::string sampling_note(const CaseResult& result) {
-  std::vector<std::pair<std::string, std::vector<int>>> samples_by_cause;
+  Grouped<std::vector<int>> samples_by_cause;
   for (const auto& [variant, seconds] : ranked(result)) {
     if (variant->stopped != Stop::none)
       group_named(samples_by_cause, stop_cause(variant->stopped)).push_back(seconds.samples);
@@ -42,7 +34,7 @@ std::string sampling_note(const CaseResult& result) {
 
 /// "Cut to fit the budget: global, scratch to 1/64 of a pass; shuffle to 1/128 of a pass. ..."
 std::string cut_note(const CaseResult& result) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> names_by_share;
+  Grouped<std::vector<std::string>> names_by_share;
   for (const VariantResult& variant : result.variants) {
     if (variant.pass_share > 0 && variant.pass_share < 1)
       group_named(names_by_share, fmt::format("1/{:.0f}", 1 / variant.pass_share)).push_back(variant.name);

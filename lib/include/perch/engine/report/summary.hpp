@@ -64,6 +64,19 @@ std::string versions_text(const Machine& machine);
 /// The ceilings that were measured, as name and value.
 std::vector<std::pair<std::string, std::string>> ceilings(const Machine& machine);
 
+/// A map that keeps its keys in the order in which they were added.
+template <class Value>
+using Grouped = std::vector<std::pair<std::string, Value>>;
+
+/// The value under `name`, which is added if it is new.
+template <class Value>
+Value& group_named(Grouped<Value>& groups, const std::string& name) {
+  for (auto& group : groups) {
+    if (group.first == name) return group.second;
+  }
+  return groups.emplace_back(name, Value{}).second;
+}
+
 /// Gathers the names of variants of which the same is to be said.
 class Remarks {
  public:
@@ -85,8 +98,6 @@ class Remarks {
   std::vector<std::string> lines() const;
 
  private:
-  template <class Value>
-  using Grouped = std::vector<std::pair<std::string, Value>>;
   Grouped<Grouped<std::vector<std::string>>> names_;  ///< By heading, then by reason.
 };
 
