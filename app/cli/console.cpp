@@ -18,30 +18,30 @@ std::string blank_progress() { return '\r' + std::string(progress_columns, ' ') 
 
 }  // namespace
 
-Console::Console(std::ostream& out, std::ostream& err, bool audible)
-    : out_(out), err_(err), audible_(audible), on_terminal_(&err == &std::cerr && isatty(STDERR_FILENO) != 0) {}
+Console::Console(std::ostream& out, std::ostream& err, bool enabled)
+    : out_(out), err_(err), enabled_(enabled), on_terminal_(&err == &std::cerr && isatty(STDERR_FILENO) != 0) {}
 
 void Console::print(const std::string& text) {
   clear_progress();
-  if (!audible_ || quiet_ || out_.fail()) return;
+  if (!enabled_ || quiet_ || out_.fail()) return;
   errno = 0;
   out_ << text << std::flush;
-  reader_left_ = out_.fail() && errno == EPIPE;
+  pipe_closed_ = out_.fail() && errno == EPIPE;
 }
 
 void Console::message(const std::string& text) {
   clear_progress();
-  if (audible_) err_ << text + '\n' << std::flush;
+  if (enabled_) err_ << text + '\n' << std::flush;
 }
 
 void Console::last_message(const std::string& text) const {
-  if (!audible_) return;
+  if (!enabled_) return;
   const std::string line = (on_terminal_ ? blank_progress() : "") + text + '\n';
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
 }
 
 void Console::progress(const std::string& what, double fraction) {
-  if (!audible_ || quiet_ || !on_terminal_) return;
+  if (!enabled_ || quiet_ || !on_terminal_) return;
   const auto now = std::chrono::steady_clock::now();
   if (progress_shown_ && now - last_progress_ < progress_interval) return;
   const std::string line = fmt::format("{:3.0f}% {}", 100 * std::clamp(fraction, 0.0, 1.0), what);

@@ -9,8 +9,8 @@ namespace perch::app {
 /// Results go to one stream; messages, and progress if it is a terminal, to the other.
 class Console {
  public:
-  /// A console that is not `audible` prints nothing at all: that of every rank but the first.
-  Console(std::ostream& out, std::ostream& err, bool audible);
+  /// A console that is not `enabled` prints nothing at all: that of every rank but the first.
+  Console(std::ostream& out, std::ostream& err, bool enabled);
 
   /// From now on, only messages are printed.
   void be_quiet() { quiet_ = true; }
@@ -26,15 +26,15 @@ class Console {
   void clear_progress();
 
   /// Whether results were lost, as on a full disk. A reader that has left, such as `head`, wanted no more.
-  bool failed() const { return out_.fail() && !reader_left_; }
+  bool failed() const { return out_.fail() && !pipe_closed_; }
 
  private:
   std::ostream& out_;
   std::ostream& err_;
-  bool audible_;
+  bool enabled_;
   bool on_terminal_;
   bool quiet_ = false;
-  bool reader_left_ = false;
+  bool pipe_closed_ = false;
   bool progress_shown_ = false;
   std::chrono::steady_clock::time_point last_progress_;
 };

@@ -20,7 +20,7 @@ namespace {
 constexpr int interrupted_code = 130;
 
 /// The last act may write to a pipe that nobody reads.
-constexpr unsigned last_act_seconds = 5;
+constexpr unsigned on_interrupt_seconds = 5;
 
 sem_t wake_watch;  // Of the ways to wake a thread, a semaphore is the one that a signal handler may use.
 std::atomic<bool> signal_arrived{false};
@@ -34,15 +34,15 @@ void note_signal(int /*signal*/) {
 /// Runs no destructors, since other threads still use the objects.
 [[noreturn]] void exit_interrupted(int /*signal*/ = 0) { std::_Exit(interrupted_code); }
 
-void await_signal(const std::function<void()>& last_act) {
+void await_signal(const std::function<void()>& on_interrupt) {
   while (sem_wait(&wake_watch) != 0 && errno == EINTR) {
   }
   if (!signal_arrived) return;
   engine::abandon_atomic_files();
   std::signal(SIGALRM, exit_interrupted);
-  alarm(last_act_seconds);
+  alarm(on_interrupt_seconds);
   try {
-    last_act();
+    on_interrupt();
   } catch (const std::exception&) {
     exit_interrupted();
   }
@@ -51,10 +51,10 @@ void await_signal(const std::function<void()>& last_act) {
 
 }  // namespace
 
-InterruptWatch::InterruptWatch(std::function<void()> last_act) {
+InterruptWatch::InterruptWatch(std::function<void()> on_interrupt) {
   sem_init(&wake_watch, 0, 0);
   try {
-    thread_ = std::thread(await_signal, std::move(last_act));
+    thread_ = std::thread(await_signal, std::move(on_interrupt));
   } catch (const std::system_error& error) {
     throw SystemError(std::string("cannot start a thread: ") + error.what());
   }

@@ -11,8 +11,8 @@ namespace perch::app {
 /// system call that takes minutes. There can be one at a time.
 class InterruptWatch {
  public:
-  /// `last_act` runs on that thread, while the others run on. It alone can still write files.
-  explicit InterruptWatch(std::function<void()> last_act);
+  /// `on_interrupt` runs on that thread, while the others run on. It alone can still write files.
+  explicit InterruptWatch(std::function<void()> on_interrupt);
   InterruptWatch(const InterruptWatch&) = delete;
   InterruptWatch& operator=(const InterruptWatch&) = delete;
 

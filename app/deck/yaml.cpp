@@ -198,7 +198,7 @@ bool has_utf16_mark(std::string_view text) {
 }
 
 /// A carriage return alone ends a line in YAML, as it did on classic Mac OS, but yaml-cpp needs a line feed.
-void feed_lone_returns(std::string& text) {
+void replace_lone_returns(std::string& text) {
   const bool wide = has_utf16_mark(text);
   const auto spelt = [&](char letter) {
     return !wide ? std::string{letter} : text[0] == '\xFF' ? std::string{letter, '\0'} : std::string{'\0', letter};
@@ -213,11 +213,11 @@ void feed_lone_returns(std::string& text) {
 }
 
 /// Editors leave tabs on blank lines and before comments. YAML allows them there, but yaml-cpp does not.
-void blank_idle_tabs(std::string& text) {
+void replace_harmless_tabs(std::string& text) {
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t first = std::min(text.find_first_not_of(" \t", start), text.size());
-    const bool idle = first == text.size() || text[first] == '\r' || text[first] == '\n' || text[first] == '#';
-    if (idle) text.replace(start, first - start, first - start, ' ');
+    const bool harmless = first == text.size() || text[first] == '\r' || text[first] == '\n' || text[first] == '#';
+    if (harmless) text.replace(start, first - start, first - start, ' ');
     start = std::min(text.find('\n', first), text.size()) + 1;
   }
 }
@@ -268,12 +268,12 @@ InputError syntax_error(const TreeBuilder& builder, const std::string& text, con
 
 NodePtr parse_yaml(std::string text, const DeckSource& source) {
   TreeBuilder builder(source);
-  feed_lone_returns(text);
+  replace_lone_returns(text);
   if (!has_utf16_mark(text)) {
     if (text.find('\0') != std::string::npos) throw InputError(source.name + ": not a text file, so not a deck");
     // yaml-cpp misses an unclosed quotation mark if a line break ends the text.
     text.erase(text.find_last_not_of(" \t\r\n") + 1);
-    blank_idle_tabs(text);
+    replace_harmless_tabs(text);
     refuse_no_break_spaces(builder, text);
   }
   try {

@@ -32,26 +32,26 @@ int device_count() {
 /// becomes the line alone, and an exit code.
 class AbortAsExit {
  public:
-  AbortAsExit() : stream_(std::cerr.rdbuf(&said)), handler_(std::signal(SIGABRT, exit_with_message)) {}
+  AbortAsExit() : stream_(std::cerr.rdbuf(&captured)), handler_(std::signal(SIGABRT, exit_with_message)) {}
   AbortAsExit(const AbortAsExit&) = delete;
   AbortAsExit& operator=(const AbortAsExit&) = delete;
 
   ~AbortAsExit() {
     std::signal(SIGABRT, handler_);
     std::cerr.rdbuf(stream_);
-    std::cerr << said.str();
+    std::cerr << captured.str();
   }
 
  private:
   /// abort() calls it from the thread that is starting Kokkos, so it interrupts nothing.
   static void exit_with_message(int /*signal*/) {
-    const std::string text = said.str();
+    const std::string text = captured.str();
     const std::size_t signature = text.find(" Raised by Kokkos::initialize");
     std::fprintf(stderr, "perch: Kokkos cannot start: %s\n", text.substr(0, signature).c_str());
     std::_Exit(static_cast<int>(signature != std::string::npos ? ExitCode::bad_input : ExitCode::failure));
   }
 
-  static inline std::stringbuf said;
+  static inline std::stringbuf captured;
   std::streambuf* stream_;
   void (*handler_)(int);
 };

@@ -60,15 +60,15 @@ class PassCutter {
     const int most = launch_halvings_ + (has_plan ? 0 : unit_halvings_);
     if (most == 0 || units_ == 0) return 0;
     chunk_.reset_output();
-    if (time(variant, most) == refused) return 0;  // This also warms it up.
-    double half = refused;
+    if (time(variant, most) == no_time) return 0;  // This also warms it up.
+    double half = no_time;
     for (int halvings = most; halvings > 0; --halvings) {
       double seconds = time(variant, halvings);
       if (seconds >= shortest_part_) seconds = std::min(seconds, time(variant, halvings));
-      if (seconds == refused || seconds / share(halvings) <= longest_whole_) return 0;
+      if (seconds == no_time || seconds / share(halvings) <= longest_whole_) return 0;
       if (halvings > launch_halvings_ && seconds / unit_share(halvings) < least_copy_multiple * copy_seconds_) {
         halvings = launch_halvings_ + 1;  // The next part has all the units.
-        half = refused;
+        half = no_time;
         continue;
       }
       // As if the step were a doubling, which rounding up can make it fall short of.
@@ -80,7 +80,7 @@ class PassCutter {
   }
 
  private:
-  static constexpr double refused = std::numeric_limits<double>::infinity();
+  static constexpr double no_time = std::numeric_limits<double>::infinity();
 
   int of_launches(int halvings) const { return std::min(halvings, launch_halvings_); }
 
@@ -95,7 +95,7 @@ class PassCutter {
       const Pass pass = part(halvings);
       seconds = chunk_.queue().time(pass.bind(variant, Purpose::compute), 1);
     } catch (const UnsupportedLaunch&) {
-      seconds = refused;
+      seconds = no_time;
     }
     return ranks_.max(seconds);
   }

@@ -35,8 +35,8 @@ engine::CaseInspection inspect_case(const PlannedCase& planned, RunContext& cont
         kernels = chunk.queue().kernels_of(
             planned.adapter->bind(variant.options, Purpose::inspect, chunk.queue(), chunk.device()));
       }
-    } catch (const UnsupportedLaunch& refusal) {
-      variant = {variant.name, variant.options, Status::skipped, refusal.what()};
+    } catch (const UnsupportedLaunch& unsupported) {
+      variant = {variant.name, variant.options, Status::skipped, unsupported.what()};
     }
     chunk.queue().fence();
     inspection.add(variant, kernels);

@@ -118,7 +118,7 @@ void link_duplicates(std::vector<PlannedVariant>& variants, const Adapter& adapt
     const auto [run, is_first] = runs.emplace(canonical[i], variant.name);
     if (is_first) {
       variant.status = Status::ok;
-      variant.reason = "amounts to " + canonical_text(variant.options, canonical[i]) +
+      variant.reason = "runs as " + canonical_text(variant.options, canonical[i]) +
                        (variant.reason.empty() ? "" : ": " + variant.reason);
     } else {
       variant.same_as = run->second;
@@ -155,10 +155,10 @@ PlannedCase plan_case(const Case& deck_case, const Problem& problem, bool once) 
   std::vector<PlannedVariant>& variants = planned.variants;
   link_duplicates(variants, *planned.adapter);
   const auto runs = [](const PlannedVariant& variant) { return variant.description.status == Status::ok; };
-  const auto idle_shape = [&](const PlannedVariant& variant) {
+  const auto unused_shape = [&](const PlannedVariant& variant) {
     return team_left_out && !runs(variant) && !variant.description.options["team"].empty();
   };
-  variants.erase(std::remove_if(variants.begin(), variants.end(), idle_shape), variants.end());
+  variants.erase(std::remove_if(variants.begin(), variants.end(), unused_shape), variants.end());
   if (std::none_of(variants.begin(), variants.end(), runs))
     throw nothing_to_run(deck_case, variants.front().description, *planned.adapter);
   return planned;

@@ -115,7 +115,7 @@ struct ToyInput : app::Array {
   }
 };
 
-/// `texture` amounts to `global`, and so does `constant` at width 4; `registers` cannot hold the table.
+/// `texture` runs as `global`, and so does `constant` at width 4; `registers` cannot hold the table.
 template <class T>
 struct ToyAdapter : app::Adapter {
   Toy<T> toy;

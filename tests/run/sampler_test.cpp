@@ -77,7 +77,7 @@ TEST_F(Sampling, IdenticalCodeTiesUnderNoiseAndDriftWhileRealGapsShow) {
 }
 
 TEST_F(Sampling, AYardstickDropsNoOne) {
-  hooks.yardstick = 0;
+  hooks.baseline = 0;
   noise = {1, 0.1};
   const std::vector<Measurement> times = timed({1e-3, 5e-3, 5e-3});
   EXPECT_GT(times[1].time.samples, 2 * settings.min_samples);

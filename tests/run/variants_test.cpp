@@ -39,7 +39,7 @@ TEST_F(Variants, AxesMultiplyInTheirOwnOrder) {
   EXPECT_THAT(planned(), ElementsAre("constant/4", "constant/16", "texture/4=constant/4", "texture/16"));
   const VariantResult stand_in = variant_of(run(), "constant/4");
   EXPECT_EQ(stand_in.status, Status::ok);
-  EXPECT_EQ(stand_in.reason, "amounts to global: a toy has no such memory");
+  EXPECT_EQ(stand_in.reason, "runs as global: a toy has no such memory");
 }
 
 TEST_F(Variants, NothingToRunIsAnErrorAtTheAxis) {

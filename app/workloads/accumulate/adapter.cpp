@@ -17,7 +17,7 @@ enum class Style { temporary, in_place, axpy };
 const ParameterValue temporary_style{"temporary", Style::temporary};
 
 #ifdef PERCH_HAS_KOKKOS_KERNELS
-constexpr const char* axpy_obstacle = "";
+constexpr const char* axpy_unsupported = "";
 
 template <class T>
 void axpy([[maybe_unused]] const Space& space, const DeviceSpan<const T*>& addend, const DeviceSpan<T*>& array) {
@@ -28,11 +28,11 @@ void axpy([[maybe_unused]] const Space& space, const DeviceSpan<const T*>& adden
 #endif
 }
 #else
-constexpr const char* axpy_obstacle = "Perch was built without Kokkos Kernels";
+constexpr const char* axpy_unsupported = "Perch was built without Kokkos Kernels";
 
 template <class T>
 void axpy(const Space& /*space*/, const DeviceSpan<const T*>& /*addend*/, const DeviceSpan<T*>& /*array*/) {
-  throw Error(axpy_obstacle);
+  throw Error(axpy_unsupported);
 }
 #endif
 
@@ -54,7 +54,7 @@ class AccumulateAdapter : public Adapter {
     SupportBuilder builder(variant);
     if (variant["style"].as<Style>() == Style::axpy) {
       if (row_) builder.skip("KokkosBlas::axpy needs an addend with the array's shape");
-      builder.skip(axpy_obstacle);
+      builder.skip(axpy_unsupported);
       builder.same("width", 16, "KokkosBlas::axpy picks its own width");
     } else if (on_cpu) {
       builder.same("style", temporary_style, "a CPU runs one loop for both styles");

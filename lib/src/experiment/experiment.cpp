@@ -103,12 +103,12 @@ class ExperimentRun {
     }
   }
 
-  std::vector<Measurement> sampled(const std::vector<Launch>& launches, int yardstick, const MeasureSettings& settings,
+  std::vector<Measurement> sampled(const std::vector<Launch>& launches, int baseline, const MeasureSettings& settings,
                                    const std::string& what, const std::vector<double>& pass_shares = {}) {
     return sample(
         queue_, launches, settings,
         {[&](double fraction) { experiment_.progress(what, fraction); }, experiment_.slowest,
-         experiment_.reset_each_sample ? experiment_.reset : nullptr, yardstick, experiment_.grace, pass_shares});
+         experiment_.reset_each_sample ? experiment_.reset : nullptr, baseline, experiment_.grace, pass_shares});
   }
 
   /// Returns the position of the variant to recommend.

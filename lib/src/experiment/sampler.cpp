@@ -28,7 +28,7 @@ std::vector<Measurement> sample(Queue& queue, const std::vector<Launch>& launche
                                 const SamplingHooks& hooks) {
   std::vector<int> kernels(launches.size());
   std::iota(kernels.begin(), kernels.end(), 0);
-  if (hooks.yardstick >= 0) kernels[hooks.yardstick] = -1;
+  if (hooks.baseline >= 0) kernels[hooks.baseline] = -1;
   Search search(kernels,
                 {settings.precision, settings.min_samples, settings.max_samples, std::numeric_limits<int>::max(),
                  SearchLimits().most_cost, settings.budget, hooks.grace, true});

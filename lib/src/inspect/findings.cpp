@@ -47,8 +47,7 @@ std::vector<std::string> observations(const KernelInspection& kernel, bool table
                                kernel.info.local_bytes));
   }
   if (indexed_count_of(counts, Access::constant_load) + indexed_count_of(counts, Access::argument_load) > 0) {
-    list.emplace_back(
-        "constant memory is read at a computed index, which takes a turn for each different index in a warp");
+    list.emplace_back("constant memory is read at a computed index, so the different indices in a warp are serialised");
   }
   const int widest = widest_global_access(counts);
   if (widest > 0 && widest <= 32 && count_of(counts, Access::texture) == 0) {

@@ -47,9 +47,9 @@ ProcessOutput run_process(const std::filesystem::path& program, std::vector<std:
   posix_spawn_file_actions_adddup2(&actions, fileno(out.get()), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, fileno(err.get()), STDERR_FILENO);
   pid_t child = 0;
-  const int refused = posix_spawn(&child, name.c_str(), &actions, nullptr, argv.data(), environ);
+  const int spawn_error = posix_spawn(&child, name.c_str(), &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (refused != 0) return {"", system_message(refused)};
+  if (spawn_error != 0) return {"", system_message(spawn_error)};
 
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {
@@ -57,10 +57,10 @@ ProcessOutput run_process(const std::filesystem::path& program, std::vector<std:
   }
   if (WIFSIGNALED(status)) return {"", "ended by signal " + std::to_string(WTERMSIG(status))};
   if (WEXITSTATUS(status) == 0) return {captured(out), ""};
-  std::string said = captured(err);
-  said.erase(said.find_last_not_of('\n') + 1);
-  const std::string last_line = said.substr(said.rfind('\n') + 1, 300);
-  return {"", "exit code " + std::to_string(WEXITSTATUS(status)) + (said.empty() ? "" : ": " + last_line)};
+  std::string errors = captured(err);
+  errors.erase(errors.find_last_not_of('\n') + 1);
+  const std::string last_line = errors.substr(errors.rfind('\n') + 1, 300);
+  return {"", "exit code " + std::to_string(WEXITSTATUS(status)) + (errors.empty() ? "" : ": " + last_line)};
 }
 
 }  // namespace perch::engine

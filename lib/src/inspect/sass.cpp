@@ -9,11 +9,11 @@
 namespace perch::engine {
 namespace {
 
-constexpr auto nowhere = std::string_view::npos;
+constexpr auto npos = std::string_view::npos;
 
 std::string_view without_blanks(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r");
-  return first == nowhere ? "" : text.substr(first, text.find_last_not_of(" \t\r") - first + 1);
+  return first == npos ? "" : text.substr(first, text.find_last_not_of(" \t\r") - first + 1);
 }
 
 /// Removes and returns the text up to `separator`.
@@ -93,10 +93,10 @@ std::optional<AccessCount> bank_access(const Instruction& instruction) {
   for (const auto& [bank, kind] :
        {std::pair<std::string_view, Access>{"c[0x0][", Access::argument_load}, {"c[0x3][", Access::constant_load}}) {
     const std::size_t at = instruction.operands.find(bank);
-    if (at == nowhere) continue;
+    if (at == npos) continue;
     const std::string_view offset = instruction.operands.substr(at + bank.size());
     const bool indexed = !begins(offset, "0x") && !begins(offset, "RZ") && !begins(offset, "URZ");
-    const bool is_load = instruction.opcode.find("LDC") != nowhere;
+    const bool is_load = instruction.opcode.find("LDC") != npos;
     const int operand_bits = begins(instruction.opcode, "D") ? 64 : 32;  // DFMA, DADD, DMUL
     return AccessCount{kind, is_load ? instruction.bits() : operand_bits, indexed, 1};
   }
@@ -147,7 +147,7 @@ CodeBySymbol parse_sass(std::string_view text) {
       // `/*0010*/  LDC.64 R2, c[0x0][0x210] ;  /* 0x0000.. */`. Lines that only continue the encoding have no `;`.
       const std::size_t close = line.find("*/", 2);
       const std::size_t end = line.find(';', close);
-      if (end == nowhere) continue;
+      if (end == npos) continue;
       add_instruction(*current, line.substr(2, close - 2), without_blanks(line.substr(close + 2, end - close - 2)));
     }
   }

@@ -73,8 +73,8 @@ std::string access_note(const CaseResult& result, const AccessPattern& pattern) 
       fmt::format("Table \"{}\": {} of {} entries read", pattern.table, pattern.entries_read, pattern.entries);
   if (result.item_name != "lookup") text += ", in " + lookups_text(pattern) + " per " + item_label(result);
   if (pattern.entries_per_warp == 0) return text + ".";
-  return text + fmt::format(". A {}. Cache lines for that: {}; turns in the banks of scratch: {}.", warp_text(pattern),
-                            mean_text(pattern.lines_per_warp), mean_text(pattern.bank_turns));
+  return text + fmt::format(". A {}. Cache lines for that: {}; serialised accesses to scratch banks: {}.",
+                            warp_text(pattern), mean_text(pattern.lines_per_warp), mean_text(pattern.bank_turns));
 }
 
 }  // namespace

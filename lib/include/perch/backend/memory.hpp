@@ -160,8 +160,8 @@ PERCH_INLINE void prefetch_pages(const void* line) {
   constexpr int page = 4096;
   constexpr int pages = 4;
   const auto within = static_cast<int>(reinterpret_cast<std::uintptr_t>(line) % (pages * page));
-  const int turn = within / cache_line;
-  prefetch(line, pages * page - within + turn % pages * page + turn / pages * cache_line, cache_line);
+  const int line_index = within / cache_line;
+  prefetch(line, pages * page - within + line_index % pages * page + line_index / pages * cache_line, cache_line);
 }
 
 /// Has a GPU team start moving a range into the L2 cache. All of it is then on its way at once, whatever few loads each

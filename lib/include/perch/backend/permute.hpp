@@ -81,7 +81,7 @@ PERCH_INLINE void interleave(const ByteVector (&planes)[Width][1], void* out) {
 
 /// Makes vector `vector` of an array that takes its bytes from each plane in turn.
 template <int Width>
-PERCH_INLINE void take_in_turn(const ByteVector (&planes)[Width][1], int vector, void* out) {
+PERCH_INLINE void blend_planes(const ByteVector (&planes)[Width][1], int vector, void* out) {
   __m512i bytes = planes[0][0];
   PERCH_UNROLL
   for (int p = 1; p < Width; ++p)

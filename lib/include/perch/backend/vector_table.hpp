@@ -62,14 +62,14 @@ class VectorTable {
 
   /// Byte `i % Planes` of the entry at each `indices[i]`.
   template <int Planes, int N>
-  PERCH_INLINE Pack<std::uint8_t, N> planes_in_turn(const Pack<std::uint8_t, N>& indices) const {
+  PERCH_INLINE Pack<std::uint8_t, N> alternating_planes(const Pack<std::uint8_t, N>& indices) const {
     Pack<std::uint8_t, N> bytes;
     PERCH_UNROLL
     for (int i = 0; i < N; i += lanes) {
       ByteVector found[Planes][vectors];
       PERCH_UNROLL
       for (int plane = 0; plane < Planes; ++plane) planes_[plane](&indices[i], found[plane]);
-      take_in_turn(found, i / lanes, &bytes[i]);
+      blend_planes(found, i / lanes, &bytes[i]);
     }
     return bytes;
   }

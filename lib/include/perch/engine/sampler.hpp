@@ -29,8 +29,8 @@ struct SamplingHooks {
   /// If set, it is called before each sample, untimed, and a sample is a single pass.
   std::function<void()> reset = {};
 
-  int yardstick = -1;  ///< The position of a launch that is timed only for comparison.
-  double grace = 1;    ///< See SearchLimits.
+  int baseline = -1;  ///< The position of a launch that is timed only for comparison.
+  double grace = 1;   ///< See SearchLimits.
 
   /// For each launch, the share of a pass that it does, by which its times are divided. Empty if all are whole.
   std::vector<double> pass_shares = {};

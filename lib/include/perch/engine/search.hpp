@@ -31,7 +31,7 @@ struct SearchLimits {
 class Search {
  public:
   /// Candidates with the same entry of `kernels` share machine code, whose first launch is a warm-up and not a sample.
-  /// A negative entry marks a yardstick, which is sampled like the others but neither leads nor wins.
+  /// A negative entry marks a baseline, which is sampled like the others but neither leads nor wins.
   explicit Search(const std::vector<int>& kernels, const SearchLimits& limits = {});
 
   /// The candidate to launch now; once settled, the choice.
@@ -54,35 +54,35 @@ class Search {
   /// The choice; or, so far, the simplest candidate that is as good as the fastest.
   int best() const;
 
-  /// The candidate with the lowest median among those still racing.
+  /// The candidate with the lowest median among those still active.
   int fastest() const;
 
   int launches() const { return launches_; }
   double spent() const { return spent_; }
-  Timing time(int candidate) const { return runners_[candidate].time; }
+  Timing time(int candidate) const { return states_[candidate].time; }
   Stop stopped(int candidate) const;
 
  private:
-  struct Runner {
+  struct CandidateState {
     int kernel = 0;
     bool warm = false;
-    Stop out = Stop::none;                                      ///< Or `dropped`, or `rejected`.
-    double quickest = std::numeric_limits<double>::infinity();  ///< Of all its launches, the warm-up too.
+    Stop removed = Stop::none;                                     ///< Or `dropped`, or `rejected`.
+    double min_seconds = std::numeric_limits<double>::infinity();  ///< Of all its launches, the warm-up too.
     double spent = 0;
     int launches = 0;
     std::vector<double> samples = {};
     Timing time = {};
   };
 
-  std::vector<int> racing() const;
+  std::vector<int> active() const;
   bool is_due(int candidate) const;
   double score(int candidate) const;
   double launches_left() const;
-  void drop_losers();
-  Stop reason_to_end(const std::vector<int>& field) const;
+  void prune();
+  Stop reason_to_end(const std::vector<int>& remaining) const;
   void advance();
 
-  std::vector<Runner> runners_;
+  std::vector<CandidateState> states_;
   SearchLimits limits_;
   Stop ended_ = Stop::none;
   double spent_ = 0;

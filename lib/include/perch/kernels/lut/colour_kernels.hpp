@@ -140,7 +140,7 @@ struct ChannelCurves : ByteImage<Space> {
   template <int Channels, class Table>
   PERCH_INLINE static Bytes curve(const Bytes& levels, [[maybe_unused]] int first_channel, const Table& colours) {
     if constexpr (reads_planes<decltype(colours.reader)>) {
-      return colours.reader.template planes_in_turn<Channels>(levels);
+      return colours.reader.template alternating_planes<Channels>(levels);
     } else {
       Bytes values;
       PERCH_EACH
