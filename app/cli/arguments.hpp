@@ -20,7 +20,7 @@ struct Arguments {
   Command command = nullptr;  ///< Null for --help and --version, which print `text`.
   std::string text;
 
-  std::string deck;
+  std::string deck = {};
   std::vector<std::string> overrides = {};
   bool once = false;
   bool quiet = false;

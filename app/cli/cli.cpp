@@ -78,8 +78,11 @@ int run_cli(const std::vector<std::string>& arguments, const Workloads& workload
   Console console(out, err, ranks.rank() == 0);
   const Ranks::Outcome outcome = ranks.finish(outcome_of([&] {
     const Arguments parsed = parse_arguments(arguments);
-    console.print(parsed.text);
-    if (parsed.command != nullptr) parsed.command({parsed, workloads, device, ranks, console});
+    if (parsed.command == nullptr) {
+      console.print(parsed.text);
+    } else {
+      parsed.command({parsed, workloads, device, ranks, console});
+    }
     if (console.failed()) throw SystemError("cannot write to standard output");
   }));
   console.clear_progress();
