@@ -58,7 +58,7 @@ class Grammar {
   Arguments parse(std::vector<std::string> words) {
     complete_command(words);
     const std::string command = words.front();
-    std::reverse(words.begin(), words.end());  // As CLI11 wants them.
+    std::reverse(words.begin(), words.end());  // CLI11 consumes the words from the back.
     try {
       app_.parse(words);
     } catch (const CLI::CallForVersion& version) {

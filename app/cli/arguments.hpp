@@ -9,7 +9,7 @@ namespace perch::app {
 struct Invocation;
 using Command = void (*)(const Invocation&);
 
-/// The files of --json, --csv and --html; empty where there is none.
+/// The paths given to --json, --csv and --html; empty if the flag is absent.
 struct ReportPaths {
   std::string json;
   std::string csv;
@@ -25,12 +25,12 @@ struct Arguments {
   bool once = false;
   bool quiet = false;
   bool sass = false;
-  std::int64_t memory_limit = 0;  ///< Bytes; 0 means what is free.
+  std::int64_t memory_limit = 0;  ///< In bytes; 0 means all free memory.
   ReportPaths reports = {};
 
   std::string result = {};      ///< What `report` reads, and the newer file of `compare`.
-  std::string old_result = {};  ///< The older one.
-  double threshold = 0;         ///< As a share.
+  std::string old_result = {};  ///< The older file of `compare`.
+  double threshold = 0;         ///< A fraction: 0.05 is 5%.
 };
 
 /// Throws InputError for bad usage.

@@ -14,7 +14,7 @@
 namespace perch::app {
 namespace {
 
-/// Empty if either mark is missing.
+/// The text between two markers; empty if either is missing.
 std::string_view text_between(std::string_view text, std::string_view before, std::string_view after) {
   const std::size_t start = text.find(before);
   if (start == std::string_view::npos) return {};
@@ -29,7 +29,7 @@ struct FailedAllocation {
   std::string_view size;
 };
 
-/// Kokkos throws a plain std::runtime_error, so only the text tells. Older and newer releases word it differently.
+/// Kokkos reports a failed allocation as a plain std::runtime_error, whose wording depends on the release.
 FailedAllocation failed_allocation(std::string_view text) {
   if (text.find("Kokkos failed to allocate memory") != std::string_view::npos) {
     return {text_between(text, "MemorySpace named \"", "\""), text_between(text, "label \"", "\""),

@@ -9,7 +9,7 @@
 
 namespace perch::app {
 
-/// What a command works with. Every rank runs the command; each failure, a wrong result too, is thrown.
+/// A command's inputs. Every rank runs the command, and any failure, including a wrong result, is thrown.
 struct Invocation {
   const Arguments& arguments;
   const Workloads& workloads;

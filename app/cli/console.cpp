@@ -10,7 +10,7 @@
 namespace perch::app {
 namespace {
 
-/// A line that wraps could not be overwritten.
+/// A longer line would wrap, and could then not be overwritten.
 constexpr int progress_columns = 79;
 constexpr std::chrono::milliseconds progress_interval{100};
 

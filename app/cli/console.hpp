@@ -6,10 +6,10 @@
 
 namespace perch::app {
 
-/// Results go to one stream; messages, and progress if it is a terminal, to the other.
+/// Prints results to `out`, and messages to `err`. Progress goes to `err` only if that is a terminal.
 class Console {
  public:
-  /// A console that is not `enabled` prints nothing at all: that of every rank but the first.
+  /// A console that is not `enabled` prints nothing. Only rank 0's is enabled.
   Console(std::ostream& out, std::ostream& err, bool enabled);
 
   /// From now on, only messages are printed.
@@ -18,14 +18,14 @@ class Console {
   void print(const std::string& text);
   void message(const std::string& text);
 
-  /// A message from any thread, as the program ends. It goes past the streams, in which the main thread may be stuck.
+  /// Prints from any thread as the program ends. It bypasses the streams, in which the main thread may be blocked.
   void last_message(const std::string& text) const;
 
   /// Shows one line, which the next call or any other output replaces.
   void progress(const std::string& what, double fraction);
   void clear_progress();
 
-  /// Whether results were lost, as on a full disk. A reader that has left, such as `head`, wanted no more.
+  /// Whether results were lost, as on a full disk. A pipe that its reader closed, as `head` does, is not a failure.
   bool failed() const { return out_.fail() && !pipe_closed_; }
 
  private:

@@ -34,14 +34,14 @@ std::vector<Report> requested_reports(const ReportPaths& paths) {
   return reports;
 }
 
-/// The files that a command uses, each with its role in words.
+/// The files that a command uses, each with a description of its role for error messages.
 class FileRoles {
  public:
   void protect(const std::filesystem::path& path, const std::string& role) {
     roles_.emplace(resolved_path(path), role);
   }
 
-  /// `place` starts any message.
+  /// Throws InputError, prefixed by `place`, if the file already has a role or cannot be written.
   void claim(const std::filesystem::path& path, const std::string& role, const std::string& place) {
     const auto [taken, is_new] = roles_.emplace(resolved_path(path), role);
     if (!is_new) throw InputError(place + ": " + path.string() + " is also " + taken->second);
@@ -68,7 +68,7 @@ bool is_standard_output(const std::filesystem::path& path) {
          file.st_ino == out.st_ino;
 }
 
-/// An ending says what a file may become. Without one, only a .npy file may be replaced.
+/// An output without a file extension is written as .npy, so it may only replace an empty or .npy file.
 void check_replaceable(const std::filesystem::path& output) {
   std::error_code unknown;
   if (output_format(output) != OutputFormat::npy || output.has_extension() ||

@@ -20,7 +20,7 @@ bool writes_files(const std::vector<Case>& cases, const ReportPaths& reports);
 /// Whether an output or a report goes to standard output, where other text would spoil it.
 bool takes_standard_output(const std::vector<Case>& cases, const ReportPaths& reports);
 
-/// Writes each report atomically. One that fails does not cost the others; its error is thrown after them.
+/// Writes each report atomically. If one fails, the others are still written and its error is thrown afterwards.
 void write_reports(const Results& results, const ReportPaths& reports);
 
 }  // namespace perch::app

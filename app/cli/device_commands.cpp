@@ -27,7 +27,7 @@ namespace {
 
 constexpr std::int64_t scan_chunk_bytes = std::int64_t{16} << 20;
 
-/// Generated data is alike throughout, so its start shows a range that does not fit. The run checks the rest.
+/// Generated data is uniform, so its start is enough to reveal a bad range. The run checks the remainder.
 constexpr std::int64_t generated_sample_bytes = std::int64_t{64} << 10;
 
 void check_chunk(const Problem& problem, Span units) {
@@ -88,7 +88,7 @@ void throw_if_wrong(const Results& results) {
 void report_interrupt(const Invocation& call, const RunRecord& record) {
   if (const std::string failure = record.write_partial(); !failure.empty()) call.console.last_message(failure);
   call.console.last_message("interrupted");
-  // A launcher kills all ranks as soon as one has ended, and the first needs time for the reports.
+  // An MPI launcher kills all ranks as soon as one exits, so give rank 0 time to write the reports.
   if (call.ranks.rank() != 0) std::this_thread::sleep_for(std::chrono::milliseconds(500));
 }
 
@@ -121,7 +121,7 @@ void run_command(const Invocation& call) {
   RunRecord record(call.ranks.rank() == 0 ? arguments.reports : ReportPaths());
   const InterruptWatch watch([&] { report_interrupt(call, record); });
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails like one to a full disk.
-  // A run outlives the reader of its standard output, if it has anything else to write.
+  // A closed standard output must not end a run that still has files to write.
   const auto on_closed_pipe = std::signal(SIGPIPE, SIG_IGN);
   PreparedDeck deck(call);
   if (!writes_files(deck.cases(), arguments.reports)) std::signal(SIGPIPE, on_closed_pipe);

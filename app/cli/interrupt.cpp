@@ -16,13 +16,13 @@
 namespace perch::app {
 namespace {
 
-/// What shells report for a program that SIGINT ended.
+/// The exit code that shells report after SIGINT.
 constexpr int interrupted_code = 130;
 
-/// The last act may write to a pipe that nobody reads.
+/// The time limit for `on_interrupt`, which may block on a pipe that nobody reads.
 constexpr unsigned on_interrupt_seconds = 5;
 
-sem_t wake_watch;  // Of the ways to wake a thread, a semaphore is the one that a signal handler may use.
+sem_t wake_watch;  // sem_post is async-signal-safe, unlike a condition variable.
 std::atomic<bool> signal_arrived{false};
 static_assert(std::atomic<bool>::is_always_lock_free, "A signal handler may use only lock-free atomics.");
 
@@ -58,7 +58,7 @@ InterruptWatch::InterruptWatch(std::function<void()> on_interrupt) {
   } catch (const std::system_error& error) {
     throw SystemError(std::string("cannot start a thread: ") + error.what());
   }
-  // The handler stays for further signals: `timeout` and batch systems send two at once.
+  // The handler stays installed, because `timeout` and batch systems send two signals at once.
   struct sigaction action {};
   action.sa_handler = note_signal;
   action.sa_flags = SA_RESTART;
@@ -66,7 +66,7 @@ InterruptWatch::InterruptWatch(std::function<void()> on_interrupt) {
   sigaction(SIGINT, &action, &earlier_interrupt_);
   sigaction(SIGTERM, &action, &earlier_terminate_);
   sigaction(SIGHUP, nullptr, &earlier_hangup_);
-  if (earlier_hangup_.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // nohup asks to run on.
+  if (earlier_hangup_.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // nohup ignores SIGHUP.
 }
 
 InterruptWatch::~InterruptWatch() {

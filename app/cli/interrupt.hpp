@@ -6,12 +6,12 @@
 
 namespace perch::app {
 
-/// While this lives, SIGINT, SIGTERM and SIGHUP end the program with exit code 130, and every file that is being
-/// written keeps its old content. A thread of its own does that, since the others may be in a kernel, a collective or a
-/// system call that takes minutes. There can be one at a time.
+/// While this object exists, SIGINT, SIGTERM and SIGHUP end the program with exit code 130, and every file being
+/// written keeps its old content. A dedicated thread does that, since the others may be blocked for minutes in a
+/// kernel, a collective or a system call. Only one instance may exist at a time.
 class InterruptWatch {
  public:
-  /// `on_interrupt` runs on that thread, while the others run on. It alone can still write files.
+  /// `on_interrupt` runs on that thread while the others continue, and is the only code that can still write files.
   explicit InterruptWatch(std::function<void()> on_interrupt);
   InterruptWatch(const InterruptWatch&) = delete;
   InterruptWatch& operator=(const InterruptWatch&) = delete;

@@ -16,7 +16,7 @@ std::string entry_text(const std::string& name, const std::string& help) {
 }
 
 std::string key_text(const Key& key) {
-  // What an array takes has a section of its own.
+  // The forms of an array are described in their own section.
   const bool is_array = key.kind == KeyKind::array || key.kind == KeyKind::bytes;
   return entry_text(key.name, key.help + ". Takes " + (is_array ? "an array" : expectation(key)) + ".");
 }

@@ -13,8 +13,8 @@
 
 namespace perch::app {
 
-/// A deck's cases, of which one at a time is prepared. A problem and its adapter hold copies of their tables, and a
-/// sweep may have thousands.
+/// A deck's cases. Only one is prepared at a time, because a problem and its adapter hold copies of the tables and a
+/// sweep may have thousands of cases.
 class PreparedDeck {
  public:
   /// Reads the deck and prepares its first case, without starting the device.

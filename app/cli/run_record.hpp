@@ -9,7 +9,7 @@
 
 namespace perch::app {
 
-/// The results of a run so far, and the reports that they go to. All but write_partial() is for the main thread.
+/// Collects a run's results and writes its reports. Only write_partial() may be called from another thread.
 class RunRecord {
  public:
   explicit RunRecord(ReportPaths reports) : reports_(std::move(reports)) {}
@@ -21,15 +21,15 @@ class RunRecord {
     results_.cases.push_back(finished);
   }
 
-  /// Writes the reports of a run that has come to its end.
+  /// Writes the reports of a complete run.
   void write() {
     write_reports(results_, reports_);
     const std::lock_guard lock(mutex_);
     written_ = true;
   }
 
-  /// Writes those of one that ends early, and returns what went wrong, if anything. If no case is finished it writes
-  /// nothing, since older reports are worth more.
+  /// Writes the reports of a run that ends early, and returns the error message if that fails. If no case has finished,
+  /// it writes nothing, so that older reports survive.
   std::string write_partial() const {
     std::unique_lock lock(mutex_);
     if (written_ || results_.cases.empty()) return {};
@@ -45,7 +45,7 @@ class RunRecord {
 
  private:
   ReportPaths reports_;
-  mutable std::mutex mutex_;  ///< Never held while a file is written, which an interrupt may hold up for good.
+  mutable std::mutex mutex_;  ///< Not held while writing a file, which an interrupt can block forever.
   Results results_;
   bool written_ = false;
 };

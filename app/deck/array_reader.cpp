@@ -11,7 +11,7 @@
 namespace perch::app {
 namespace {
 
-/// Puts the deck's file, line and key in front of what the array code finds wrong.
+/// Calls `make`, and prefixes any InputError with the deck's file, line and key.
 template <class Make>
 auto with_place(const Node& place, const std::string& key, const Make& make) {
   try {
@@ -21,7 +21,7 @@ auto with_place(const Node& place, const std::string& key, const Make& make) {
   }
 }
 
-/// The extents that the first elements of a nested list imply.
+/// The shape of a nested list, judging by the first element at each level.
 Shape nested_shape(const Node& list) {
   Shape shape;
   for (const Node* level = &list; level->is(Node::Kind::list); level = level->items.front().get()) {
@@ -94,7 +94,7 @@ DType default_dtype(const Key& key, Pattern pattern) {
 
 std::string array_source_key(const Key& key, const Node& node) {
   if (!node.is(Node::Kind::scalar)) return "values";
-  // Programs that write YAML quote numbers such as 1e-3, and a file may have a number for its name.
+  // A quoted number is ambiguous: YAML writers quote numbers such as 1e-3, but a file's name may be a number.
   std::error_code unknown;
   const bool is_path = !parse_deck_number(node.text) ||
                        (node.quoted && (key.kind == KeyKind::bytes ||

@@ -11,15 +11,15 @@
 
 namespace perch::app {
 
-/// Makes the arrays of one deck. A file or inline list that several cases use is read once.
+/// Creates a deck's arrays. A file or inline list that several cases use is read once.
 class ArrayReader {
  public:
   explicit ArrayReader(ExpansionBudget& expansion) : expansion_(expansion) {}
 
-  /// The value's inline lists must outlive the reader. The case has its seed and all its keys but the arrays.
+  /// The value's inline lists must outlive the reader. `deck_case` must already have its seed and non-array keys.
   Setting read(const DeckValue& value, const Case& deck_case);
 
-  /// From now on this case's output cannot be an input: all are opened before the first case runs.
+  /// Rejects this case's output as an input of later cases, since all inputs are opened before the first case runs.
   void forbid_output_of(const Case& deck_case);
 
  private:
@@ -34,11 +34,11 @@ class ArrayReader {
 
   ExpansionBudget& expansion_;
   std::map<FileSpec, Reading> files_;
-  std::map<std::filesystem::path, std::string> outputs_;  ///< With the names of their cases.
+  std::map<std::filesystem::path, std::string> outputs_;  ///< Maps each output to the name of its case.
   std::map<std::tuple<const Node*, std::optional<DType>, std::optional<Shape>>, ArrayPtr> lists_;
 };
 
-/// The key under which an array that is not a map would stand in one: "file" for a path, else "values".
+/// The key that an array's short form abbreviates: "file" for a path, otherwise "values".
 std::string array_source_key(const Key& key, const Node& node);
 
 }  // namespace perch::app

@@ -10,11 +10,11 @@
 namespace perch::app {
 namespace {
 
-/// One of a key_value's values.
+/// The value that one case uses for a key, which may be swept.
 struct Pick {
   const KeyValue& key_value;
   NodePtr node;
-  std::size_t position;  ///< In the sweep's list.
+  std::size_t position;  ///< The value's index in the sweep's list.
 
   DeckValue value() const {
     return {key_value.member != nullptr ? *key_value.member : *key_value.spec, *node, key_value.key};
@@ -37,8 +37,8 @@ std::vector<Pick> pick_values(const CaseFamily& family, std::size_t index) {
   return picks;
 }
 
-/// `whole`, which may be null, with one of its keys replaced. A path or a list first becomes the map that it stands
-/// for.
+/// A copy of the map `whole` (which may be null) with one key replaced. A path or a list is first expanded to the
+/// equivalent map.
 NodePtr with_member(const NodePtr& whole, const Pick& pick) {
   const auto key_node = [&](const std::string& name) {
     return std::make_shared<const Node>(node_at(*pick.key_value.key_node, Node::Kind::scalar, name));
@@ -58,7 +58,7 @@ NodePtr with_member(const NodePtr& whole, const Pick& pick) {
   return std::make_shared<const Node>(std::move(map));
 }
 
-/// Each key's value, with the dotted keys put in. The keys are in one vector, so the map keeps their order.
+/// Each key's value, with dotted keys merged in. The Keys lie in one vector, so ordering by address keeps their order.
 std::map<const Key*, NodePtr> assemble(const std::vector<Pick>& picks) {
   std::map<const Key*, NodePtr> values;
   for (const Pick& pick : picks) {
@@ -72,7 +72,7 @@ std::map<const Key*, NodePtr> assemble(const std::vector<Pick>& picks) {
   return values;
 }
 
-/// How a value shows in names and reports: names in their proper spelling, numbers as numbers.
+/// A value as case names and reports show it: a number, or a name in its canonical spelling.
 Scalar label_of(const Pick& pick) {
   constexpr std::size_t longest_spelt_out = 64;
   const DeckValue value = pick.value();
@@ -105,7 +105,7 @@ MeasureSettings read_measure(const DeckValue& value) {
     if (name == "max_samples") most = static_cast<int>(member.integer());
     if (name == "cache") measure.cold = member.choice() == "cold";
   }
-  // A default gives way to the bound that the deck states.
+  // If the deck gives only one bound, the other's default is adjusted to fit it.
   measure.min_samples = fewest.value_or(std::min(measure.min_samples, most.value_or(measure.min_samples)));
   measure.max_samples = most.value_or(std::max(measure.max_samples, measure.min_samples));
   if (measure.min_samples > measure.max_samples) {
@@ -115,7 +115,7 @@ MeasureSettings read_measure(const DeckValue& value) {
   return measure;
 }
 
-/// Any key that the case is given will do, so that a placeholder outlives a --set that ends its sweep.
+/// A placeholder may name any key of the case, so that it still works after --set replaces a sweep by one value.
 std::string placeholder_text(const DeckValue& output, const std::string& key, const Case& deck_case,
                              const std::vector<Pick>& picks) {
   if (engine::same_name(key, "name")) return deck_case.name;
@@ -163,7 +163,7 @@ Case CaseReader::read(const CaseFamily& family, std::size_t index, const std::st
   expansion_.add(deck_case.name.size(), *family.entry);
 
   const std::map<const Key*, NodePtr> values = assemble(picks);
-  std::vector<DeckValue> arrays;  // Read last, since the seed and other keys bear on them.
+  std::vector<DeckValue> arrays;  // Read last, since they depend on the seed and other keys.
   for (const auto& [spec, node] : values) {
     const DeckValue value(*spec, *node, spec->name);
     if (spec->name == "seed") {

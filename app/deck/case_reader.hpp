@@ -11,7 +11,7 @@ namespace perch::app {
 /// Reads the values of a deck's cases.
 class CaseReader {
  public:
-  /// Case `index` of a family, counting with the sweep's last key fastest.
+  /// Case `index` of a family, where the sweep's last key varies fastest.
   Case read(const CaseFamily& family, std::size_t index, const std::string& group);
 
  private:

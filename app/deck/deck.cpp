@@ -20,7 +20,7 @@ std::string base_name(const CaseFamily& family, const std::filesystem::path& dec
   return family.workload_swept ? deck.stem().string() : family.workload->name();
 }
 
-/// The group of each entry of `cases`. Entries that share a name without having asked for it are numbered.
+/// The group name of each entry of `cases`. Repeats of an inherited name are numbered.
 std::map<std::size_t, std::string> group_names(const DeckPlan& plan, const std::filesystem::path& deck) {
   std::map<std::size_t, std::string> groups;
   std::map<std::string, int> uses;

@@ -9,8 +9,8 @@
 
 namespace perch::app {
 
-/// The cases of a deck, with sweeps multiplied out and `overrides` (each `key=value`, as given to --set) applied.
-/// Opens the arrays but prepares no problem. Throws InputError with file, line, key and cause.
+/// Reads a deck, expands its sweeps and applies `overrides` (each `key=value`, as given to --set). Opens the arrays,
+/// but prepares no problem. Throws InputError with the file, line, key and cause.
 std::vector<Case> load_deck(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                             const Workloads& workloads);
 

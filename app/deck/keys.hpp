@@ -12,7 +12,7 @@ using Keys = std::vector<Key>;
 /// The keys that every case has.
 Keys common_keys(const Workloads& workloads);
 
-/// The keys that make several cases of a deck.
+/// The keys that expand a deck into several cases.
 const Key& sweep_key();
 const Key& cases_key();
 
@@ -22,15 +22,15 @@ const Key& format_key();
 /// A workload's keys, then its axes.
 Keys workload_keys(const Workload& workload);
 
-/// The keys of the map that a key takes; none if it takes no map.
+/// The keys allowed inside a value of this kind; empty if it cannot be a map.
 const Keys& nested_keys(KeyKind kind);
 
-/// The key of this name in any spelling, or null.
+/// The key with this name in any spelling, or null.
 const Key* find_key(const Keys& keys, const std::string& name);
 
 std::vector<std::string> key_names(const Keys& keys);
 
-/// What a key takes, in words: "a whole number from 0 to 20".
+/// Describes the valid values of a key: "a whole number from 0 to 20".
 std::string expectation(const Key& key);
 
 }  // namespace perch::app

@@ -2,12 +2,12 @@
 
 #include <cstddef>
 
-/// Far above real use, and low enough that a deck past one is refused at once. docs/decks.md lists them.
+/// These limits are far above real use, yet low enough to reject a deck quickly. docs/decks.md lists them.
 namespace perch::app::deck_limits {
 
 inline constexpr std::size_t file_bytes = std::size_t{256} << 10;
 
-/// The deck written out in full: first its aliases, then its defaults and sweeps.
+/// The deck's size after expanding its aliases, and again after expanding its defaults and sweeps.
 inline constexpr std::size_t expanded_bytes = std::size_t{2} << 20;
 
 inline constexpr std::size_t text_bytes = 4096;

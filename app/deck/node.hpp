@@ -13,14 +13,14 @@ namespace perch::app {
 /// Where some YAML came from: a deck, or one --set.
 struct DeckSource {
   std::string name;
-  std::filesystem::path folder;  ///< What its paths are relative to.
+  std::filesystem::path folder;  ///< Relative paths start from this folder.
   bool is_file = true;
 };
 
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;
 
-/// A YAML value with its place. Aliases share nodes, and merge keys are already resolved.
+/// A YAML value and its source location. Aliases share nodes, and merge keys are already resolved.
 struct Node {
   enum class Kind { null, scalar, list, map };
   struct Entry {
@@ -36,23 +36,23 @@ struct Node {
   std::shared_ptr<const DeckSource> source;
   int line = 0;
   int column = 0;
-  bool quoted = false;  ///< Or tagged as a string.
+  bool quoted = false;  ///< The scalar is quoted, or tagged as a string.
   bool anchored = false;
-  std::size_t bytes = 0;  ///< Roughly its length with aliases written out.
-  std::size_t depth = 0;  ///< The levels of lists and maps in it.
+  std::size_t bytes = 0;  ///< Its approximate length with aliases expanded.
+  std::size_t depth = 0;  ///< How deeply its lists and maps nest.
 
   bool is(Kind other) const { return kind == other; }
   Location where() const { return {source->name, line, column}; }
   InputError error(const std::string& key, const std::string& cause) const { return {where(), key, cause}; }
 
-  /// `--set key=` takes a key out, whereas in a deck a key with no value is a mistake.
+  /// `--set key=` removes a key, whereas in a deck a key without a value is an error.
   bool removes_key() const { return is(Kind::null) && !source->is_file; }
 
   /// The value of a map's key in any spelling, or null.
   const Node* find(std::string_view key) const;
 };
 
-/// A node of another kind at the same place.
+/// A new node with the source location of `place`.
 Node node_at(const Node& place, Node::Kind kind, std::string text = {});
 
 /// `"abc"`, `a list`, `a map` or `nothing`, for messages.

@@ -10,12 +10,12 @@ namespace perch::app {
 /// A number as a deck or a flag spells it.
 struct DeckNumber {
   double value = 0;
-  std::optional<std::uint64_t> magnitude;  ///< Exact and without the sign, if the number is whole and fits.
-  bool is_real = false;                    ///< Spelt as one, like 2.0 or 1e6, whether or not it is whole.
+  std::optional<std::uint64_t> magnitude;  ///< The exact absolute value, if the number is whole and fits.
+  bool is_real = false;                    ///< Written as a real, like 2.0 or 1e6, even if it is whole.
 
   std::optional<std::int64_t> integer() const;
 
-  /// Plain decimal digits that lose nothing, and that show whether it is real.
+  /// The number in decimal without loss. A real always has a point or an exponent.
   std::string plain_text() const;
 };
 

@@ -4,7 +4,7 @@
 
 namespace perch::app {
 
-/// One spelling for every path to a file, whether or not the file exists: absolute, with links, `.` and `..` resolved.
+/// The absolute path with links, `.` and `..` resolved. The file need not exist.
 std::filesystem::path resolved_path(const std::filesystem::path& path);
 
 }  // namespace perch::app

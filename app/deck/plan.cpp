@@ -14,7 +14,7 @@ namespace {
 
 using KeysByWorkload = std::map<const Workload*, Keys>;
 
-/// The layers that a case sees, weakest first.
+/// The layers that apply to a case, in rising order of precedence.
 using Layers = std::vector<const Layer*>;
 
 bool names_workload(const Assignment& assignment) { return engine::same_name(assignment.name, "workload"); }
@@ -37,7 +37,7 @@ void check_keys(const Layer& layer, const Workloads& workloads, const KeysByWork
   }
 }
 
-/// The strongest assignment of `workload`, or null.
+/// The assignment of `workload` with the highest precedence, or null.
 const Assignment* workload_assignment(const Layers& layers) {
   const Assignment* found = nullptr;
   for (const Layer* layer : layers) {
@@ -64,8 +64,8 @@ KeyValue bind_key(const Assignment& assignment, const Key& spec) {
   return key_value;
 }
 
-/// Whether a key_value from a stronger layer does away with an earlier one. A case that gives a whole array keeps the
-/// deck's sweep over one of that array's keys; --set ends it.
+/// Whether a key from a later layer overrides an earlier one. A whole array in a case keeps the deck's sweep over one
+/// of that array's keys, but one from --set ends the sweep.
 bool replaces(const KeyValue& later, const KeyValue& earlier) {
   if (later.spec != earlier.spec) return false;
   if (later.member == earlier.member) return true;
@@ -107,7 +107,7 @@ std::size_t count_cases(const std::vector<KeyValue>& key_values) {
   return count;
 }
 
-/// A default or a --set must not reach keys that only share their name, as `count` does in two workloads.
+/// Throws if a default or a --set applies to keys of one name but different kinds, as `count` is in two workloads.
 void check_one_meaning(const std::vector<CaseFamily>& families) {
   std::map<const Node*, std::pair<KeyKind, const Workload*>> meanings;
   const auto kind_of = [](KeyKind kind) { return kind == KeyKind::bytes ? KeyKind::array : kind; };

@@ -6,8 +6,7 @@
 
 namespace perch::app {
 
-/// A JSON Schema (draft 7) for decks, with which editors complete and check them. It knows each name in its proper
-/// spelling and its aliases.
+/// A JSON Schema (draft 7) with which editors complete and check decks. It lists canonical names and aliases.
 std::string deck_schema(const Workloads& workloads);
 
 }  // namespace perch::app

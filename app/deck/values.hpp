@@ -10,7 +10,7 @@
 
 namespace perch::app {
 
-/// A key's value in a deck. Each reading throws InputError, with the value's place and the key, if it does not fit.
+/// A key's value in a deck. The accessors throw InputError, with its location and key, if it is not valid.
 class DeckValue {
  public:
   /// `key` is the name for messages: "table.shape".
@@ -33,7 +33,7 @@ class DeckValue {
   /// The number that `item`, an element of this value, holds.
   DeckNumber number(const Node& item) const;
 
-  /// The values of a map's keys, all of which must be among the spec's nested ones.
+  /// The members of a map. Throws for a key that is not among nested_keys().
   std::vector<DeckValue> members() const;
 
   InputError error(const std::string& cause) const { return node_.error(key_, cause); }
@@ -45,7 +45,7 @@ class DeckValue {
   std::string key_;
 };
 
-/// Counts what a deck's cases come to when written out in full, and refuses it past the limit.
+/// Adds up the size of a deck's expanded cases, and throws InputError past the limit.
 class ExpansionBudget {
  public:
   void add(std::size_t bytes, const Node& place);

@@ -43,7 +43,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    // yaml-cpp answers a stray comma with empty documents for ever.
+    // After a stray comma, yaml-cpp produces empty documents endlessly.
     if (++documents_ > 2) throw error(mark, "unexpected text after the end of the deck");
   }
   void OnDocumentEnd() override {}
@@ -90,7 +90,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnMapEnd() override { close(); }
 
  private:
-  /// A list or map that has not ended. A map holds its keys and values in `items` by turns until it does.
+  /// A list or map still being parsed. Until a map ends, its keys and values alternate in `items`.
   struct Open {
     Node node;
     YAML::anchor_t anchor;
@@ -98,7 +98,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   static constexpr std::string_view string_tag = "tag:yaml.org,2002:str";
 
-  /// yaml-cpp gives "?" where there is none, or nothing for a map that is one pair within a list.
+  /// An untagged node has the tag "?", or an empty tag if it is a one-pair map inside a list.
   void refuse_tag(const YAML::Mark& mark, const std::string& tag) const {
     if (tag.empty() || tag == "?" || tag == "!") return;
     throw error(mark, fmt::format("a deck takes no YAML tag but !!str on text, and this is {}; remove it, or put "
@@ -228,7 +228,7 @@ void refuse_no_break_spaces(const TreeBuilder& builder, const std::string& text)
   YAML::Mark mark;
   for (std::string line; std::getline(lines, line); ++mark.line) {
     char quote = '\0';
-    char before = ':';  // The last sign on the line.
+    char before = ':';  // The previous character other than a space.
     for (std::size_t at = 0; at < line.size() && (quote != '\0' || line[at] != '#'); ++at) {
       const bool follows_syntax = std::string_view(":,-[{").find(before) != std::string_view::npos;
       if (quote == '\0' && line.compare(at, 2, "\xC2\xA0") == 0 && follows_syntax) {
@@ -288,7 +288,7 @@ NodePtr parse_yaml(std::string text, const DeckSource& source) {
 }
 
 NodePtr read_yaml(const std::filesystem::path& path) {
-  // One byte past the limit tells a deck that is too long, even from a pipe.
+  // Reading one extra byte detects a deck that is too long, even from a pipe.
   std::string text(deck_limits::file_bytes + 1, '\0');
   std::ifstream file(path, std::ios::binary);
   if (file) file.read(text.data(), static_cast<std::streamsize>(text.size()));

@@ -7,7 +7,7 @@
 
 namespace perch::app {
 
-/// One YAML document. Throws InputError for bad syntax, duplicate keys and anything past the limits.
+/// Parses one YAML document. Throws InputError for bad syntax, duplicate keys or an exceeded limit.
 NodePtr parse_yaml(std::string text, const DeckSource& source);
 
 NodePtr read_yaml(const std::filesystem::path& path);

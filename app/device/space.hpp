@@ -11,7 +11,7 @@ using KokkosQueue = engine::KokkosQueue<Space>;
 
 inline constexpr bool on_cpu = std::is_same_v<Space::memory_space, Kokkos::HostSpace>;
 
-/// A View of memory that the runner owns.
+/// An unmanaged View of a chunk's device memory.
 template <class Data>
 using DeviceSpan =
     Kokkos::View<Data, Kokkos::LayoutRight, Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;

@@ -17,7 +17,7 @@
 namespace perch::app {
 namespace {
 
-/// The devices to choose from. Throws SystemError if there is none, where Kokkos would abort.
+/// The number of devices. Throws SystemError if there is none, since Kokkos would abort.
 int device_count() {
   int count = 1;
 #ifdef KOKKOS_ENABLE_CUDA
@@ -28,8 +28,8 @@ int device_count() {
   return count;
 }
 
-/// From 3.7 on, Kokkos answers a bad setting with a line on std::cerr, a backtrace and abort(). While this lives, that
-/// becomes the line alone, and an exit code.
+/// Kokkos 3.7 and later report a bad setting with a line on std::cerr, a backtrace and abort(). While this object
+/// exists, the program prints only that line and exits with a code.
 class AbortAsExit {
  public:
   AbortAsExit() : stream_(std::cerr.rdbuf(&captured)), handler_(std::signal(SIGABRT, exit_with_message)) {}
@@ -43,7 +43,7 @@ class AbortAsExit {
   }
 
  private:
-  /// abort() calls it from the thread that is starting Kokkos, so it interrupts nothing.
+  /// abort() calls this synchronously from the thread that starts Kokkos, so it may allocate.
   static void exit_with_message(int /*signal*/) {
     const std::string text = captured.str();
     const std::size_t signature = text.find(" Raised by Kokkos::initialize");
@@ -56,8 +56,8 @@ class AbortAsExit {
   void (*handler_)(int);
 };
 
-/// Kokkos deals the GPUs out by the rank on the machine, within KOKKOS_VISIBLE_DEVICES and unless the user chooses
-/// otherwise. It reads that rank from the launcher's variables, which not every launcher sets.
+/// By default, Kokkos picks a GPU from KOKKOS_VISIBLE_DEVICES by the node-local rank. It reads that rank from
+/// environment variables that not every launcher sets.
 void share_devices([[maybe_unused]] std::vector<std::string>& flags, int local_rank) {
 #if KOKKOS_VERSION >= 30700
   setenv("MPI_LOCALRANKID", std::to_string(local_rank).c_str(), 0);
@@ -74,8 +74,8 @@ void share_devices([[maybe_unused]] std::vector<std::string>& flags, int local_r
 void initialize_kokkos(std::vector<std::string> flags, int local_rank, int local_ranks) {
   device_count();
   if (local_ranks > 1) share_devices(flags, local_rank);
-  // Kokkos's advice on OMP_PROC_BIND would otherwise precede every report, and in version 3 on stdout. It is too late
-  // to bind the threads from here; docs/tuning.md passes the advice on.
+  // Kokkos's warning about OMP_PROC_BIND would otherwise precede every report, on stdout in version 3. It is too late
+  // to bind the threads here, so docs/tuning.md repeats the advice.
   setenv("KOKKOS_DISABLE_WARNINGS", "1", 0);
 
   flags.insert(flags.begin(), "perch");

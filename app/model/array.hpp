@@ -19,7 +19,7 @@ inline std::int64_t element_count(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
 }
 
-/// A run of elements or units.
+/// A contiguous range of elements or units.
 struct Span {
   std::int64_t first = 0;
   std::int64_t count = 0;
@@ -50,7 +50,7 @@ class Array {
   /// Copies elements, counted in C order, to `out` in native byte order. Safe to call from several threads at once.
   virtual void read(Span elements, void* out) const = 0;
 
-  /// A generated integer array whose deck gave no range returns itself limited to [0, limit); any other returns null.
+  /// For generated integers without a range in the deck: the array generated within [0, limit). Otherwise null.
   virtual ArrayPtr as_indices_below(std::int64_t /*limit*/) const { return nullptr; }
 
  private:
@@ -59,7 +59,7 @@ class Array {
   std::string origin_;
 };
 
-/// All of a small array. T must be the array's element type, or a byte.
+/// Reads a whole array into memory. T must be the array's element type, or a byte.
 template <class T>
 std::vector<T> read_all(const Array& array) {
   std::vector<T> values(static_cast<std::size_t>(array.bytes()) / sizeof(T));

@@ -23,11 +23,11 @@ using Value = std::variant<std::int64_t, std::string, ArrayPtr, NumberLists, dou
 struct Setting {
   Value value;
   Location where;
-  std::string reading = {};  ///< Of an array from a file: its format, type, shape and skipped lines.
+  std::string reading = {};  ///< For an array from a file: its format, type, shape and skipped lines.
   FileTraits traits = {};
 };
 
-/// What a deck asks of one axis. An axis that the deck leaves out has no AxisRequest.
+/// The values that a deck requests for one axis. An omitted axis has no AxisRequest.
 struct AxisRequest {
   enum class Mode { listed, all, automatic };
   Mode mode = Mode::listed;
@@ -47,7 +47,7 @@ struct Case {
   std::filesystem::path output;  ///< Empty if there is none.
   Location output_where;
   std::uint64_t seed = 1;
-  bool has_seed = false;  ///< The deck gives it, and so asks for generated data.
+  bool has_seed = false;  ///< The deck sets `seed`, which permits generated data.
   MeasureSettings measure;
 
   /// The value of a key, or null. T is the alternative that the key's kind names.

@@ -16,7 +16,7 @@ class Device {
  public:
   virtual ~Device() = default;
 
-  /// Everything but the ceilings.
+  /// Describes the machine, without measuring its ceilings.
   virtual Machine describe() const = 0;
 
   /// Fills in copy_gbs, the FMA rates and launch_seconds. Takes about a second.
@@ -37,7 +37,7 @@ class Device {
   /// Host memory that transfers can overlap with kernels. Slow to allocate, so meant for streaming.
   virtual Buffer allocate_pinned(const std::string& label, std::int64_t bytes) = 0;
 
-  /// Queue 0 is the default instance. On a GPU, others run beside it.
+  /// Queue 0 is the default instance. On a GPU, the others run concurrently with it.
   virtual Queue& queue(int index) = 0;
 };
 

@@ -5,10 +5,10 @@
 
 namespace perch::app {
 
-/// What the pixels of an indexed image stand for.
+/// Whether an indexed image is read as palette indices or as their colours.
 enum class Palette { indices, colours };
 
-/// The inputs that a curve's first and last rows belong to.
+/// The input values at a curve's first and last rows.
 struct Domain {
   double low = 0;
   double high = 1;
@@ -16,13 +16,13 @@ struct Domain {
 
 /// What a file says about its values, beyond their type and shape.
 struct FileTraits {
-  int channels = 0;                  ///< Of an image; 0 for any other file.
-  int white = 0;                     ///< An image's brightest sample; 0 for a palette's indices.
+  int channels = 0;                  ///< An image's channel count; 0 for any other file.
+  int white = 0;                     ///< An image's maximum sample value; 0 for palette indices.
   bool indexed = false;              ///< The image has a palette.
-  std::vector<Domain> domains = {};  ///< Of a .cube or .spi1d curve: one for each column.
-  std::string key_column = {};       ///< The name of a first column that is left out, and rises but not as 0, 1, 2, ..
-  int key_index = 0;                 ///< That column's number.
-  int lines_above = 0;               ///< The lines above the rows of such a table.
+  std::vector<Domain> domains = {};  ///< For a .cube or .spi1d curve: the domain of each column.
+  std::string key_column = {};       ///< The name of an omitted first column whose values rise, but not as 0, 1, 2, ...
+  int key_index = 0;                 ///< The index of `key_column`.
+  int lines_above = 0;               ///< The lines before the first row of a table with a `key_column`.
 
   bool has_alpha() const { return channels == 2 || channels == 4; }
 };

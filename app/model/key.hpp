@@ -34,7 +34,7 @@ enum class KeyKind {
 /// Other spellings: {"shared", "scratch"}.
 using Aliases = std::vector<std::pair<std::string, std::string>>;
 
-/// One definition serves validation, `perch list` and the JSON Schema.
+/// The definition of a deck key, which validation, `perch list` and the JSON Schema all use.
 struct Key {
   std::string name;
   KeyKind kind = KeyKind::integer;
@@ -43,7 +43,7 @@ struct Key {
   Aliases aliases = {};
   std::int64_t min = 0;  ///< Bounds for integers and reals. The limits of int64 mean no bound.
   std::int64_t max = std::numeric_limits<std::int64_t>::max();
-  DType random_dtype = DType::float32;  ///< Of an array with `generate: random` and no `dtype`.
+  DType random_dtype = DType::float32;  ///< The type for `generate: random` without a `dtype`.
 
   bool has_min() const { return min != std::numeric_limits<std::int64_t>::min(); }
   bool has_max() const { return max != std::numeric_limits<std::int64_t>::max(); }

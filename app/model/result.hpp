@@ -1,6 +1,6 @@
 #pragma once
 
-// The application measures with the library's engine, and shares its words.
+// The types of the library's measuring engine that the application uses throughout.
 
 #include <perch/engine/experiment.hpp>
 

@@ -31,44 +31,43 @@ struct Chunk {
 struct VariantSupport {
   Status status = Status::ok;
   std::string reason;
-  Candidate canonical = {};  ///< For same_as: the variant that it amounts to. Both can be bound.
+  Candidate canonical = {};  ///< For same_as: the equivalent variant. Either can be bound.
   bool reads_table = true;
 };
 
 enum class Purpose {
   compute,
   twin,    ///< The same kernel without its lookups. Its output is meaningless.
-  inspect  ///< As few plain launches as show the variant's kernels.
+  inspect  ///< The fewest plain launches that run all the variant's kernels.
 };
 
-/// The side of a problem that sees Kokkos. It keeps the problem's tables on the device while it lives.
+/// The part of a problem that uses Kokkos. It owns the device copies of the problem's tables.
 class Adapter {
  public:
   virtual ~Adapter() = default;
 
-  /// The best known value of an axis that the deck leaves out, given the placement. Empty means the axis's first.
+  /// The default for an axis that the deck omits, given the placement. Empty selects the axis's first value.
   virtual ParameterValue preferred(const std::string& /*axis*/, const PlacementInfo& /*placement*/) const { return {}; }
 
   virtual VariantSupport support(const Candidate& variant) const = 0;
 
-  /// Readies a variant for a chunk in device memory, whose inputs are already on their way through `queue`. Only a
-  /// variant that reads a table has a twin, and even that may be an empty function. The Adapter must outlive the
-  /// result.
+  /// Returns the launch of a variant on a device chunk, whose uploads are already enqueued on `queue`. Purpose::twin
+  /// needs a variant that reads a table, and may give an empty function. The Adapter must outlive the result.
   virtual Launch bind(const Candidate& variant, Purpose purpose, Queue& queue, const Chunk& device) = 0;
 
-  /// Runs a variant that reads a table, and tells how it does so.
+  /// Runs a variant that reads a table, and returns its access pattern.
   virtual AccessPattern watch(const Candidate& /*variant*/, Queue& /*queue*/, const Chunk& /*device*/) { return {}; }
 
-  /// What the last launch decided, as a sentence for the report; or empty.
+  /// A sentence for the report on choices that the last launch made; empty if there were none.
   virtual std::string note() const { return {}; }
 };
 
-/// What the runners need to know of a problem, whatever its workload.
+/// The description of a problem that the code in run/ needs, for any workload.
 struct WorkLayout {
-  /// The work is this many units, and any span of them can be computed on its own: chunks and ranks take spans.
+  /// The number of work units. Any span of them can be computed independently, as chunks and ranks do.
   std::int64_t units = 0;
 
-  /// The arrays that are cut along with the units. Tables are not among them.
+  /// The arrays that are split by units, which excludes the tables.
   std::vector<ArrayPtr> inputs;
 
   DType output_dtype = DType::uint8;
@@ -83,27 +82,27 @@ struct WorkLayout {
   /// Neighbouring spans may share an output element, of type int64; its value is then the sum of theirs.
   bool sums_overlap = false;
 
-  /// Each chunk would repeat most of the work, so a rank's share is never cut. Its check may read all its output.
+  /// A rank's share is never split, because each chunk would repeat most of the work. verify() may read all its output.
   bool one_chunk = false;
 
-  std::int64_t table_bytes = 0;     ///< The tables, counted once.
-  std::int64_t unneeded_bytes = 0;  ///< Of the inputs: what the work can do without reading.
+  std::int64_t table_bytes = 0;     ///< The size of the tables, each counted once.
+  std::int64_t unneeded_bytes = 0;  ///< Input bytes that a kernel need not read.
   std::int64_t items = 0;           ///< See CaseResult.
   std::string item_name;
   std::int64_t launches = 1;  ///< Kernel launches in one pass.
 
-  /// The host reference takes about a tenth of a second, on one core, for this many units.
+  /// The number of units that the host reference checks in about 0.1 s on one core.
   std::int64_t reference_units = 1;
 };
 
-/// A case that its workload has accepted. Its const functions are safe to call from several threads, adapter() aside.
+/// A validated case. Its const functions are thread-safe, except for adapter().
 class Problem {
  public:
   virtual ~Problem() = default;
 
   virtual const WorkLayout& layout() const = 0;
 
-  /// What the case is, for reports and the tuning cache: order, precision, table size.
+  /// The parameters that identify the case in reports and the tuning cache, such as order, precision and table size.
   virtual Parameters parameters() const = 0;
 
   virtual Slice slice(Span units) const = 0;
@@ -118,18 +117,18 @@ class Problem {
   /// kernels. For an in-place problem, inputs[0] must still hold the values from before the kernel.
   virtual Mismatch verify(const Chunk& host, Span sample) const = 0;
 
-  /// The same for several spans, if the tolerance is for a mean over them all. Otherwise nothing.
+  /// Verifies several spans at once, if the tolerance applies to their mean error. Otherwise returns nullopt.
   virtual std::optional<Mismatch> verify_together(const Chunk& /*host*/, const std::vector<Span>& /*sample*/) const {
     return {};
   }
 
-  /// Of one pass over all units.
+  /// The arithmetic in one pass over all units.
   virtual Arithmetic arithmetic(const Candidate& /*variant*/) const { return {}; }
 
   /// Uploads the tables. Needs an initialised Kokkos.
   virtual std::unique_ptr<Adapter> adapter() const = 0;
 
-  /// The same problem with fewer launches in a pass, which must all cost the same. Null if there can be no such thing.
+  /// The same problem with fewer launches per pass; null unless all its launches cost the same.
   virtual std::unique_ptr<Problem> with_launches(std::int64_t /*launches*/) const { return nullptr; }
 };
 
@@ -146,7 +145,7 @@ class Workload {
   /// Checks that the keys and the arrays' shapes and types agree, and throws InputError if not. Reads only tables.
   virtual std::unique_ptr<Problem> prepare(const Case& deck_case) const = 0;
 
-  /// How to read an indexed image under `key`, if the case settles that. The case does not have its arrays yet.
+  /// How to read an indexed image under `key`, if the other keys decide that. Called before the arrays are read.
   virtual std::optional<Palette> palette(const Case& /*deck_case*/, const std::string& /*key*/) const { return {}; }
 };
 

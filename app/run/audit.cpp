@@ -16,7 +16,7 @@ constexpr std::size_t pieces_per_view = 64;
 
 struct Digest {
   std::uint64_t checksum = 0;
-  bool holds_poison = false;  ///< Some number has all its bits set.
+  bool holds_poison = false;  ///< Some element has all bits set, as an unwritten one would.
   bool all_finite = true;
 };
 
@@ -83,7 +83,7 @@ Mismatch Audit::verify(const std::vector<Span>& spans) {
   return verify_spans(problem_, part_of(problem_, chunk_.host(), units_), spans);
 }
 
-/// The poison may be the right answer. If it was written, another poison changes nothing.
+/// The poison value may be a correct result. Elements that were written stay the same with another poison.
 Mismatch Audit::find_unwritten(const Launch& launch, const Scan& poisoned) {
   if (!poisoned.holds_poison || problem_.layout().in_place) return {};
   chunk_.reset_output(0);
@@ -98,7 +98,7 @@ Mismatch Audit::find_unwritten(const Launch& launch, const Scan& poisoned) {
 engine::Finding Audit::cross_check(const Scan& scan) {
   const char kind = info(problem_.layout().output_dtype).kind;
   engine::Finding finding{verify(scan.not_finite)};
-  // Real numbers are left out, since variants may round them differently.
+  // Floating-point outputs are not compared, since variants may round differently.
   for (std::size_t i = 0; i < agreed_.size() && kind != 'f' && kind != 'c'; ++i) {
     if (scan.checksums[i] == agreed_[i]) continue;
     if (Mismatch mine = verify({pieces_[i]}); !mine.passed) return {mine};
@@ -112,7 +112,7 @@ engine::Finding Audit::check(const Launch& launch) {
   const Scan scan = scan_output();
   engine::Finding finding{find_unwritten(launch, scan)};
   if (finding.own.passed) {
-    // Only now: the poison is a NaN, which check_output would blame on the inputs.
+    // Thrown only now, because the poison is a NaN that check_output would blame on the inputs.
     if (scan.input_error) std::rethrow_exception(scan.input_error);
     finding.own = verify(spread_sample(units_, problem_.layout().reference_units));
   }

@@ -9,21 +9,20 @@
 
 namespace perch::app {
 
-/// Checks variants on one chunk. The reference checks a sample, and wherever a number is not finite. Beyond that, every
-/// element must have been written, and integer outputs must agree between variants; where they do not, the reference
-/// says which is wrong.
+/// Checks variants on one chunk. The reference checks a sample and all non-finite output. Every element must have been
+/// written, and integer outputs must agree between variants; where they differ, the reference decides which is wrong.
 class Audit {
  public:
-  /// Covers `units`, which the chunk holds.
+  /// `units` must lie within the chunk.
   Audit(const Problem& problem, LoadedChunk& chunk, Span units, const Ranks& ranks);
 
-  /// Judges what one pass of `launch` has left on a fresh output, and leaves it so. Collective.
+  /// Checks the output of one pass of `launch` after reset_output(), and leaves the result in place. Collective.
   engine::Finding check(const Launch& launch);
 
  private:
   struct Scan {
     std::vector<std::uint64_t> checksums;  ///< One for each piece.
-    std::vector<Span> not_finite;          ///< The pieces with such a number that no variant has passed with.
+    std::vector<Span> not_finite;          ///< Pieces with a NaN or infinity that have not passed before.
     bool holds_poison = false;
     std::exception_ptr input_error;  ///< From Problem::check_output.
   };

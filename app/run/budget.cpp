@@ -8,20 +8,20 @@
 namespace perch::app {
 namespace {
 
-/// A shorter part would not stand for the whole.
+/// A shorter part of a pass is too noisy to extrapolate from.
 constexpr double least_part_seconds = 0.01;
 
-/// A part of the data may fit in a cache that the whole does not. So units are cut only where a launch takes this many
-/// times as long as copying its data, and the cache can hide no more than a few percent.
+/// Part of the data may fit in a cache when the whole does not. Units are therefore cut only if a launch lasts this
+/// many times as long as copying its data, so that caching changes its time by a few percent at most.
 constexpr double least_copy_multiple = 20;
 
-/// How much longer than its first half a part must take for its time to be scaled up. Less means that a fixed cost
-/// weighs in, or that the device is not yet full; more, that something disturbed it.
+/// Bounds on time(part) / time(half of it) for extrapolating. A lower ratio shows a fixed cost or an underfilled
+/// device, and a higher one a disturbance.
 constexpr double least_growth = 1.8;
 constexpr double most_growth = 3;
 
-/// Finds how far to cut a variant, by timing parts that double in size. A part is named by how often the whole is
-/// halved to give it: in launches until one is left, and then in units.
+/// Finds how far to shorten a variant's pass, by timing parts that double in size. A part is identified by its number
+/// of halvings, which apply to the launches until one is left and then to the units.
 class PassCutter {
  public:
   PassCutter(const PlannedCase& planned, const engine::Experiment& experiment, LoadedChunk& chunk,
@@ -35,7 +35,7 @@ class PassCutter {
     const double each =
         (experiment.measure.budget + experiment.grace) /
         static_cast<double>(std::count_if(experiment.variants.begin(), experiment.variants.end(), runs));
-    // A whole pass is kept if there is time for the check and one sample. A part leaves time for min_samples.
+    // A pass stays whole if there is time for the check and one sample. A part must leave time for min_samples.
     longest_whole_ = std::max(each / 2, 4 * least_part_seconds);
     shortest_part_ = std::max(each / (experiment.measure.min_samples + 1) / 2, least_part_seconds);
 
@@ -55,7 +55,7 @@ class PassCutter {
            static_cast<double>(launches_);
   }
 
-  /// 0 keeps the whole pass. A variant that `has_plan` shares work among its units, so it keeps them all.
+  /// The halvings to apply; 0 keeps the whole pass. With `has_plan`, units share work and so are never cut.
   int halvings_for(const Candidate& variant, bool has_plan) const {
     const int most = launch_halvings_ + (has_plan ? 0 : unit_halvings_);
     if (most == 0 || units_ == 0) return 0;
@@ -71,7 +71,7 @@ class PassCutter {
         half = no_time;
         continue;
       }
-      // As if the step were a doubling, which rounding up can make it fall short of.
+      // Normalised to an exact doubling, since halving rounds up.
       const double growth = seconds / half * 2 * share(halvings + 1) / share(halvings);
       if (seconds >= shortest_part_ && growth >= least_growth && growth <= most_growth) return halvings;
       half = seconds;
@@ -88,7 +88,7 @@ class PassCutter {
     return static_cast<double>(halved(units_, halvings - of_launches(halvings))) / static_cast<double>(units_);
   }
 
-  /// On the slowest rank. The experiment's check reports a refusal.
+  /// Seconds on the slowest rank, or `no_time` for an unsupported launch, which the experiment's check reports.
   double time(const Candidate& variant, int halvings) const {
     double seconds = 0;
     try {
@@ -104,9 +104,9 @@ class PassCutter {
   LoadedChunk& chunk_;
   const Ranks& ranks_;
   std::int64_t launches_;
-  std::int64_t units_;       ///< Of the rank that has most.
-  int launch_halvings_ = 0;  ///< Down to one launch.
-  int unit_halvings_ = 0;    ///< Down to what the host reference does in a moment.
+  std::int64_t units_;       ///< The largest unit count of any rank.
+  int launch_halvings_ = 0;  ///< The halvings that leave one launch.
+  int unit_halvings_ = 0;    ///< The halvings that leave at most `reference_units`.
   double longest_whole_ = 0;
   double shortest_part_ = 0;
   double copy_seconds_ = 0;

@@ -7,9 +7,8 @@
 
 namespace perch::app {
 
-/// Cuts short each variant whose whole pass would take more than its part of the experiment's budget: first in
-/// launches, then in units. It gets another launch, and its `pass_share`. Returns every variant's pass, which must
-/// outlive the use of the experiment. Collective.
+/// Shortens each variant whose pass would exceed its share of the budget, first in launches and then in units, and
+/// updates its launch and `pass_share`. Returns every variant's Pass; keep them while the experiment runs. Collective.
 std::vector<Pass> fit_to_budget(const PlannedCase& planned, engine::Experiment& experiment, LoadedChunk& chunk,
                                 const RunContext& context);
 

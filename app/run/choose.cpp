@@ -16,14 +16,15 @@ namespace {
 
 constexpr MeasureSettings once_tuning{0.01, 0.25, 3, 25};
 
-/// Small numbers are orders and table sizes, where every step matters; large ones are sizes, where only the class does.
+/// A parameter's text in the cache key. Small integers such as orders are exact; large ones round down to a power of
+/// two.
 std::string parameter_class(const Scalar& value) {
   constexpr std::int64_t largest_exact = 1024;
   const auto* number = std::get_if<std::int64_t>(&value);
   return engine::scalar_text(number != nullptr && *number > largest_exact ? engine::size_class(*number) : value);
 }
 
-/// A choice holds for the candidates it was made among, so the values of their axes are part of the key.
+/// A choice is valid only among the same candidates, so the key includes the values of their axes.
 engine::CacheKey choice_key(const PlannedCase& planned, std::int64_t measured_units, const Machine& machine) {
   std::string kernel = planned.deck_case.measure.cold ? "cold" : "warm";
   for (const auto& [name, value] : planned.problem.parameters())
@@ -40,9 +41,9 @@ engine::CacheKey choice_key(const PlannedCase& planned, std::int64_t measured_un
       machine.build);
 }
 
-/// The position of the variant to recommend once each has its set-up added; -1 if none was timed.
+/// The index of the variant with the least set-up plus pass time; -1 if none was timed.
 int cheapest(const CaseResult& result) {
-  // Sampling drops a variant for its passes alone, so one that was dropped may be the cheapest after all.
+  // Sampling prunes by pass time alone, so a pruned variant may be the cheapest once set-up is included.
   const bool passes_alone = result.find([](const VariantResult& each) { return each.setup_seconds > 0; }) == nullptr;
   std::vector<Timing> costs(result.variants.size());
   for (std::size_t i = 0; i < costs.size(); ++i) {
@@ -55,7 +56,7 @@ int cheapest(const CaseResult& result) {
   return ties.empty() ? -1 : ties.front();
 }
 
-/// Enough units to leave the caches and fill the device, but few enough to be quick. The same on every rank.
+/// The units to tune on: enough to exceed the caches and fill the device, but quick to run. Equal on all ranks.
 std::int64_t tuning_units(const Problem& problem, const RunContext& context) {
   const bool host = context.device.is_host();
   const std::int64_t wanted_bytes = std::int64_t{host ? 32 : 128} << 20;
@@ -72,7 +73,7 @@ std::int64_t tuning_units(const Problem& problem, const RunContext& context) {
 int cheapest_on_slice(const PlannedCase& planned, std::int64_t units, RunContext& context) {
   LoadedChunk chunk(planned.problem, {0, units}, context);
   engine::Experiment experiment = bind_case(planned, chunk, context);
-  // A second binding shows what every chunk pays. The rest of the first is paid once, so the slice bears its share.
+  // Binding again measures the set-up that every chunk pays. The remainder is paid once, so it is scaled by `share`.
   const double share =
       static_cast<double>(units * context.ranks.size()) / static_cast<double>(planned.problem.layout().units);
   for (std::size_t i = 0; i < planned.variants.size(); ++i) {
@@ -100,7 +101,7 @@ const VariantResult& choose_variant(const PlannedCase& planned, RunContext& cont
   }
   if (candidates.size() == 1) return *candidates.front();
 
-  // A choice made on the whole problem comes first, then one made on a slice.
+  // Prefer a cached choice for the whole problem to one for a slice.
   const std::int64_t units = tuning_units(planned.problem, context);
   engine::TuningCache cache(context.ranks.rank() == 0 ? engine::cache_path() : "");
   std::optional<int> stored = cache.find(choice_key(planned, planned.problem.layout().units, context.machine), names);

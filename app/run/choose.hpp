@@ -1,6 +1,6 @@
 #pragma once
 
-// What `auto` adds to a run of all its candidates.
+// Choosing among the candidates of `auto`, and caching the choice.
 
 #include "run/context.hpp"
 #include "run/variants.hpp"
@@ -11,10 +11,10 @@ namespace perch::app {
 /// Collective: every rank gets the same answer.
 const VariantResult& choose_variant(const PlannedCase& planned, RunContext& context);
 
-/// Stores the variant that would cost --once the least, by a result with all variants.
+/// Caches the variant that would be cheapest for --once. `result` must still have all its variants.
 void remember_choice(const PlannedCase& planned, const CaseResult& result, const RunContext& context);
 
-/// Leaves the choice of each set of candidates in the result, and any variant that failed.
+/// Removes all variants from the result except the winner of each set of candidates, and those that failed.
 void keep_only_choices(const PlannedCase& planned, CaseResult& result);
 
 }  // namespace perch::app

@@ -65,7 +65,7 @@ LoadedChunk::LoadedChunk(const Problem& problem, Span units, RunContext& context
   const Footprint bytes = footprint(problem, units);
   const bool shared = memory_.is_host();
   output_bytes_ = bytes.output;
-  // In place, the device needs no input 0 beside the output.
+  // An in-place kernel needs no device copy of input 0 besides the output.
   if (!shared)
     require_memory(layout.in_place ? bytes.inputs : bytes.total(), device_allowance(context), "device", layout,
                    context);

@@ -8,7 +8,7 @@
 
 namespace perch::app {
 
-/// The bytes that a span of units takes.
+/// The bytes that a span of units occupies.
 struct Footprint {
   std::int64_t inputs = 0;
   std::int64_t output = 0;
@@ -20,11 +20,12 @@ Footprint footprint(const Problem& problem, Span units);
 /// The part of a chunk that holds `units`.
 Chunk part_of(const Problem& problem, const Chunk& chunk, Span units);
 
-/// The bytes that one rank's chunk may take on the host, and on a GPU.
+/// The bytes that one rank may allocate for a chunk, on the host and on the device.
 std::int64_t host_allowance(const RunContext& context);
 std::int64_t device_allowance(const RunContext& context);
 
-/// A span of units with its inputs read, checked and uploaded through queue 0. On a CPU, host and device share them.
+/// A span of units whose inputs are read, checked and uploaded on queue 0. On a CPU, host and device buffers are the
+/// same.
 class LoadedChunk {
  public:
   /// Throws SystemError, before it allocates, if the memory is not there.
@@ -37,11 +38,11 @@ class LoadedChunk {
   /// Readies the output for one pass: fills it with `poison`, or with input 0 if the problem works in place.
   void reset_output(std::uint8_t poison = 0xFF);
 
-  /// Brings the output of these spans of units to host(), and fences.
+  /// Copies the output of these spans of units to host(), and fences.
   void fetch_output(const std::vector<Span>& spans);
 
-  /// A host chunk for some of the units, with their output. On a GPU that passes through a pinned buffer, which is far
-  /// quicker than fetch_output, and lasts only until the next call.
+  /// A host chunk with the output of some units, valid until the next call. A GPU copies it to a pinned buffer, which
+  /// is much faster than fetch_output.
   Chunk view(Span units);
 
  private:

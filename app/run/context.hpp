@@ -15,9 +15,8 @@ struct RunContext {
   Device& device;
   const Ranks& ranks;
   Machine machine;
-  std::int64_t memory_limit = 0;  ///< Bytes; 0 means what is free.
+  std::int64_t memory_limit = 0;  ///< In bytes; 0 means all free memory.
 
-  /// Never null.
   std::function<void(const std::string& what, double fraction)> progress = [](const std::string&, double) {};
 };
 

@@ -5,7 +5,7 @@
 namespace perch::app {
 namespace {
 
-/// The access pattern of the whole problem, from a watch over as much of each rank's chunk as the reference checks.
+/// The whole problem's access pattern, extrapolated from the first `reference_units` of each rank's chunk.
 std::vector<AccessPattern> watch_table(const PlannedCase& planned, LoadedChunk& chunk, const Ranks& ranks) {
   const WorkLayout& layout = planned.problem.layout();
   const auto reader = std::find_if(planned.variants.begin(), planned.variants.end(), [](const PlannedVariant& variant) {
@@ -19,12 +19,12 @@ std::vector<AccessPattern> watch_table(const PlannedCase& planned, LoadedChunk& 
   AccessPattern pattern = planned.adapter->watch(reader->description.options, chunk.queue(),
                                                  part_of(planned.problem, chunk.device(), part));
 
-  // Rank 0 always has units. The others take what bears on the ranking from it, so that all decide alike.
+  // All ranks use the figures of rank 0, which always has units, so that they prune the same variants.
   const double scale = static_cast<double>(layout.units) / static_cast<double>(std::max<std::int64_t>(part.count, 1));
   const auto share = [&](auto&... figures) { ((figures = ranks.gather_values(figures).front()), ...); };
   pattern.lookups = static_cast<std::int64_t>(static_cast<double>(pattern.lookups) * scale);
   pattern.lookups_per_item = static_cast<double>(pattern.lookups) / static_cast<double>(layout.items);
-  // While most lookups still find new entries, or each row has a table of its own, the rest will read more.
+  // Scale `entries_read` too if most lookups hit a new entry, or if each item has its own table.
   if (pattern.per_item ||
       2 * scale * static_cast<double>(pattern.entries_read) > static_cast<double>(pattern.lookups)) {
     pattern.entries_read =

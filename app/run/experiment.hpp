@@ -13,11 +13,11 @@ CaseResult describe_case(const PlannedCase& planned);
 /// The bytes that one pass needs: the inputs, the output and `table_bytes` of the tables, each counted once.
 std::int64_t bytes_needed(const Problem& problem, std::int64_t table_bytes);
 
-/// A case on a loaded chunk, as the library's engine takes it. It has neither a check nor a twin, and refers to all
-/// three arguments. Collective.
+/// Builds the engine's Experiment for a loaded chunk, without `check` and `twin`. The result refers to all three
+/// arguments. Collective.
 engine::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, RunContext& context);
 
-/// Binds a variant, and returns what that took beyond the trivial. Collective.
+/// Binds a variant and returns the seconds that this took, or 0 if they are negligible. Collective.
 double timed_bind(const PlannedCase& planned, const Candidate& variant, LoadedChunk& chunk, const Ranks& ranks,
                   Launch& launch);
 

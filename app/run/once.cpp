@@ -15,7 +15,7 @@ Mismatch stream_case(const Case& deck_case, const Problem& problem, Adapter& ada
   OutputWriter output(deck_case.output, problem.layout(), ranks);
   Pipeline pipeline(problem, plan, adapter, variant, context.device, output);
 
-  // The ranks meet after each step, so that an error on one stops the others at once.
+  // The ranks synchronise after each step, so that an error on one stops the others at once.
   const double steps = ranks.max(static_cast<double>(pipeline.steps()));
   for (std::int64_t step = 0; step < static_cast<std::int64_t>(steps); ++step) {
     context.progress(deck_case.name, static_cast<double>(step) / steps);

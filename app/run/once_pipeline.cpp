@@ -55,7 +55,7 @@ Pipeline::~Pipeline() {
   try {
     for (int i = 0; i < plan_.queues(); ++i) device_.queue(i).fence();
   } catch (const std::exception&) {
-    return;  // The device has failed, and the first sign of that is already on its way up.
+    return;  // The device has failed, and its first exception is already propagating.
   }
 }
 
@@ -97,7 +97,7 @@ void Pipeline::enqueue(std::int64_t chunk) {
   if (layout.in_place) {
     queue.upload(on_device.output, slot.host.inputs[0], output_bytes);
   } else {
-    queue.fill(on_device.output, 0xFF, output_bytes);  // Else an earlier chunk's values could pass for this one's.
+    queue.fill(on_device.output, 0xFF, output_bytes);  // Poison, so that stale output fails the check.
   }
   slot.launch = adapter_.bind(variant_, Purpose::compute, queue, on_device);
   slot.launch();
@@ -110,15 +110,15 @@ void Pipeline::start_writing(std::int64_t chunk) {
   slot.launch = nullptr;
   auto previous = chunk > 0 ? slot_of(chunk - 1).written : std::shared_future<Mismatch>();
   slot.written = in_background([this, &slot, previous = std::move(previous)]() mutable {
-    // Let go of it, or each chunk would keep all before it alive.
+    // Release `previous`, or each chunk's future would keep all earlier ones alive.
     return check_and_write(slot.host, std::exchange(previous, {}));
   });
 }
 
 Mismatch Pipeline::check_and_write(const Chunk& host, const std::shared_future<Mismatch>& previous) const {
   problem_.check_output(host);
-  // The chunks share one cheap sample, but each has at least its ends checked. Checking one unit of a sum takes all
-  // of that sum's units.
+  // The chunks divide `reference_units` among them, but each checks at least its two ends. Checking one unit of a sum
+  // costs all the units of that sum.
   const Span output = problem_.slice(host.units).output;
   const std::int64_t cost = problem_.layout().sums_overlap ? (host.units.count + output.count - 1) / output.count : 1;
   const std::int64_t sample = std::max<std::int64_t>(2, problem_.layout().reference_units / plan_.chunks() / cost);

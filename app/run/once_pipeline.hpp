@@ -18,10 +18,10 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline();
 
-  /// The calls of step() that finish all chunks.
+  /// The number of step() calls that finishes all chunks.
   std::int64_t steps() const { return plan_.chunks() + plan_.slots(); }
 
-  /// Moves every chunk under way one stage on. Throws what any stage threw.
+  /// Advances every chunk in flight by one stage. Rethrows any stage's exception.
   void step(std::int64_t number);
 
   /// The worst error and the first failure among the finished chunks.
@@ -31,7 +31,7 @@ class Pipeline {
   /// A buffer for each input, then one for the output.
   using Buffers = std::vector<Buffer>;
 
-  /// A chunk under way. The futures come last, so that they wait for their threads before the buffers go.
+  /// A chunk in flight. The futures are declared last, so that they join their threads before the buffers are freed.
   struct Slot {
     Buffers buffers;
     Chunk host;
@@ -55,7 +55,7 @@ class Pipeline {
   Device& device_;
   OutputWriter& output_;
   Mismatch checked_;
-  std::vector<Buffers> device_buffers_;  ///< For each queue; none on a CPU.
+  std::vector<Buffers> device_buffers_;  ///< One set per queue; none on a CPU.
   std::vector<Slot> slots_;
 };
 

@@ -31,7 +31,8 @@ ChunkPlan plan_chunks(const Problem& problem, const RunContext& context) {
   const bool is_host = context.device.is_host();
   const std::int64_t host_free = free_host_bytes() / context.ranks.local_size();
   const std::int64_t device_free = is_host ? 0 : context.device.free_bytes();
-  // Empty if the plan fits. Unless it is the last resort, it leaves half of what is free to the kernels and to others.
+  // Why the plan does not fit, or empty. An overlapped plan must leave half the free memory to kernels and other
+  // programs.
   const auto shortage = [&]() -> std::string {
     const std::int64_t host = chunk_bytes(plan.chunk_units) * plan.slots();
     const std::int64_t device = is_host ? 0 : chunk_bytes(plan.chunk_units) * plan.queues();

@@ -8,12 +8,13 @@
 
 namespace perch::app {
 
-/// How a rank's share is cut into chunks, and how many are under way at once.
+/// How a rank's share is split into chunks, and how many are in flight at once.
 struct ChunkPlan {
   Span share;
   std::int64_t chunk_units = 1;
 
-  /// One chunk is read, two are on the device, one is checked and written. Otherwise there is one at a time.
+  /// If set, one chunk is being read, two are on the device, and one is being checked and written. Otherwise there is
+  /// one at a time.
   bool overlapped = true;
 
   std::int64_t chunks() const { return (share.count + chunk_units - 1) / chunk_units; }

@@ -10,7 +10,7 @@
 namespace perch::app {
 namespace {
 
-/// In text and in a PNG a value's place depends on all before it, so they are made at the end, from a raw scratch file.
+/// In text and PNG, a value's offset depends on all earlier values, so these are converted at the end from a raw file.
 bool is_encoded(OutputFormat format) { return format == OutputFormat::text || format == OutputFormat::png; }
 
 }  // namespace
@@ -32,7 +32,7 @@ OutputWriter::OutputWriter(std::filesystem::path path, const WorkLayout& layout,
   }
   const std::string temporary = ranks.broadcast(file_ ? file_->temporary().string() : std::string());
   if (!file_) file_.emplace(path_, temporary);
-  ranks.barrier();  // Else rank 0 could fail and remove the file before the others have opened it.
+  ranks.barrier();  // Otherwise rank 0 could fail and remove the file before the others have opened it.
 }
 
 void OutputWriter::put(Span elements, const void* data) {
@@ -62,7 +62,7 @@ void OutputWriter::write(Span elements, void* data) {
 /// Only a rank's first and last elements can be shared with other ranks. Rank 0 writes their totals.
 void OutputWriter::write_shared_sums() {
   std::map<std::int64_t, std::int64_t> totals;
-  // Nothing comes before rank 0's first element, so that one is complete.
+  // Rank 0's first element is shared with no earlier rank, so it is already complete.
   for (const auto& ends : ranks_.gather_values(std::array{ranks_.rank() == 0 ? PartialSum{} : first_, held_})) {
     for (const PartialSum& part : ends) {
       if (part.index >= 0) totals[part.index] += part.value;

@@ -16,7 +16,7 @@ class OutputWriter {
   /// Collective. With an empty path, nothing is written.
   OutputWriter(std::filesystem::path path, const WorkLayout& layout, const Ranks& ranks);
 
-  /// Takes this rank's chunks in order, from any one thread at a time. May change `data`.
+  /// Call with this rank's chunks in order, from one thread at a time. May modify `data`.
   void write(Span elements, void* data);
 
   /// Collective.
@@ -39,7 +39,7 @@ class OutputWriter {
   std::optional<engine::AtomicFile> file_;
   std::int64_t header_bytes_ = 0;
   PartialSum first_;  ///< The first element that was written.
-  PartialSum held_;   ///< The last one so far, which is not written yet.
+  PartialSum held_;   ///< The last element so far, which is not yet written.
 };
 
 }  // namespace perch::app

@@ -13,8 +13,7 @@ inline std::int64_t halved(std::int64_t count, int times) { return count == 0 ? 
 /// What a variant runs for its check and for each sample: the case's work on a chunk, or the first part of it.
 class Pass {
  public:
-  /// The launches and the units are each halved so many times, rounding up. The result refers to the first two
-  /// arguments.
+  /// Halves the launches and the units the given number of times. `planned` and `chunk` must outlive the Pass.
   Pass(const PlannedCase& planned, LoadedChunk& chunk, int launch_halvings = 0, int unit_halvings = 0)
       : planned_(&planned),
         chunk_(&chunk),
@@ -37,7 +36,7 @@ class Pass {
   const PlannedCase* planned_;
   LoadedChunk* chunk_;
   Span units_;
-  std::unique_ptr<Problem> fewer_launches_;  ///< This and its adapter are null if the pass has all the launches.
+  std::unique_ptr<Problem> fewer_launches_;  ///< Null, like `its_adapter_`, if the pass has all the launches.
   std::unique_ptr<Adapter> its_adapter_;
 };
 

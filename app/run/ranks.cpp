@@ -13,8 +13,7 @@
 namespace perch::app {
 namespace {
 
-/// Whether an MPI launcher started this process as one of several. PMIx does not say how many, so there it may be
-/// alone.
+/// Whether an MPI launcher started this process as one of several. PMIx gives no count, so it always counts as several.
 bool launched_with_others() {
   const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
   if (!is_set("OMPI_COMM_WORLD_SIZE") && !is_set("PMI_SIZE") && !is_set("PMI_RANK") && !is_set("PMIX_RANK"))
@@ -25,7 +24,7 @@ bool launched_with_others() {
   return true;
 }
 
-/// The one exchange that all collectives are built on. They are rare and small, so its speed does not matter.
+/// The all-gather on which every collective is built. Collectives are rare and small, so speed does not matter.
 std::vector<std::string> exchange_texts(const std::string& mine, [[maybe_unused]] int ranks) {
 #ifdef PERCH_HAS_MPI
   if (ranks > 1) {

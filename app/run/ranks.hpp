@@ -30,11 +30,11 @@ class Ranks {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
-  /// Among the ranks that share this machine's memory.
+  /// The rank and size among the processes on this node.
   int local_rank() const { return local_rank_; }
   int local_size() const { return local_size_; }
 
-  /// This rank's part of the units: contiguous, in rank order, even to within one, possibly empty.
+  /// This rank's contiguous span of the units, in rank order. Spans differ by at most one unit, and may be empty.
   Span share(std::int64_t units) const;
 
   void barrier() const;
@@ -47,7 +47,7 @@ class Ranks {
   /// Every rank's text, in rank order, on every rank.
   std::vector<std::string> gather(const std::string& text) const;
 
-  /// The same for plain data.
+  /// The same for a trivially copyable value.
   template <class T>
   std::vector<T> gather_values(const T& value) const {
     std::vector<T> values;

@@ -12,8 +12,7 @@
 namespace perch::app {
 namespace {
 
-/// Timing has run over the output, so the file comes from a fresh, whole pass of the best variant, with a check of its
-/// own.
+/// Timing has overwritten the output, so the best variant runs one more whole pass, which is checked and written.
 void write_output(const PlannedCase& planned, const engine::Experiment& experiment, LoadedChunk& chunk,
                   RunContext& context, CaseResult& result) {
   const std::filesystem::path& path = planned.deck_case.output;
@@ -43,7 +42,7 @@ void write_output(const PlannedCase& planned, const engine::Experiment& experime
   result.output = path.string();
 }
 
-/// Empty if the reference checks everything.
+/// A note on how much was checked; empty if the reference checks everything.
 std::string sample_note(const WorkLayout& layout, const engine::Experiment& experiment, const Ranks& ranks) {
   const double share = static_cast<double>(layout.reference_units) * ranks.size() /
                        static_cast<double>(std::max<std::int64_t>(layout.units, 1));

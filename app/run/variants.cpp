@@ -12,12 +12,12 @@
 namespace perch::app {
 namespace {
 
-/// What the case asks of one axis, with the defaults filled in.
+/// The values of one axis for a case, with defaults applied.
 struct AxisPlan {
   std::string name;
   std::vector<ParameterValue> values;
   bool automatic = false;
-  bool left_to_workload = false;  ///< It takes one value: the one that the workload prefers.
+  bool left_to_workload = false;  ///< The axis gets the single value that the workload prefers.
 };
 
 ParameterValue forced_value(const VariantAxis& axis, std::string forced) {
@@ -84,7 +84,7 @@ std::string canonical_text(const Candidate& variant, const Candidate& canonical)
   return text;
 }
 
-/// Blames the first axis whose other values would have helped.
+/// The error for a case with no supported variant. It names the first axis on which another value would work.
 InputError nothing_to_run(const Case& deck_case, const VariantResult& variant, const Adapter& adapter) {
   const std::string cause = " cannot run: " + variant.reason;
   for (const VariantAxis& axis : deck_case.workload->axes()) {
@@ -99,9 +99,9 @@ InputError nothing_to_run(const Case& deck_case, const VariantResult& variant, c
   return {deck_case.where, "placement", variant.name + cause};
 }
 
-/// Sets each variant's status, so that those that amount to one are run once.
+/// Sets each variant's status, so that equivalent variants run only once.
 void link_duplicates(std::vector<PlannedVariant>& variants, const Adapter& adapter) {
-  std::map<Candidate, std::string> runs;  // A canonical form, and the variant that is run for it.
+  std::map<Candidate, std::string> runs;  // Maps a canonical candidate to the variant that runs for it.
   std::vector<Candidate> canonical;
   for (PlannedVariant& planned : variants) {
     VariantResult& variant = planned.description;

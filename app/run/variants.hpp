@@ -9,8 +9,8 @@
 namespace perch::app {
 
 struct PlannedVariant {
-  /// Its name is the placement, then the values of the other axes that vary in the case. One that is `ok` is to be
-  /// run; its reason, if any, says what it amounts to on this backend.
+  /// The name is the placement, then the values of the other axes that vary. Only a variant that is `ok` runs; its
+  /// `reason`, if any, names the variant that it is equivalent to on this backend.
   VariantResult description;
   bool reads_table = false;
   Candidate fixed = {};  ///< The axes that are neither `auto` nor left to the workload.
@@ -23,7 +23,7 @@ struct PlannedCase {
   std::unique_ptr<Adapter> adapter;
   std::vector<PlannedVariant> variants;  ///< Simplest first.
 
-  /// Whether an axis is `auto`. Variants that agree in `fixed` are then the candidates for one choice.
+  /// Whether any axis is `auto`. Variants with equal `fixed` are then the candidates for one choice.
   bool automatic = false;
   bool automatic_placement = false;
 };

@@ -8,19 +8,19 @@
 
 namespace perch::app {
 
-/// Ordered runs that hold all of `units` if there are no more than `most`, and else about that many, with both ends.
+/// Evenly spaced spans with about `most` units in all, including the first and the last; all units if there are fewer.
 std::vector<Span> spread_sample(Span units, std::int64_t most);
 
-/// The worse error, and the earlier failure or else the worse pass. An error of NaN never passes.
+/// Combines two results: the larger error, and the details of the first failure or else of the worse pass. NaN fails.
 Mismatch worse_of(Mismatch earlier, const Mismatch& later);
 
-/// The same over all ranks. Collective.
+/// Applies worse_of over all ranks. Collective.
 Mismatch worst_over_ranks(const Mismatch& mine, const Ranks& ranks);
 
 /// Compares the spans with the reference, over all threads.
 Mismatch verify_spans(const Problem& problem, const Chunk& host, const std::vector<Span>& spans);
 
-/// Runs of units with about 512 KiB of output each.
+/// Splits the units into spans with about 512 KiB of output each.
 std::vector<Span> cut_into_pieces(const Problem& problem, Span units);
 
 /// Whether a host chunk's output is free of NaN and infinities.

@@ -15,7 +15,7 @@ namespace perch::app {
 
 inline Choice choice_of(const Candidate& variant) { return Choice(variant.placement().name, variant.shape()); }
 
-/// A copy on the device. Fences.
+/// Copies host values to a new device View, and fences.
 template <class T>
 Kokkos::View<T*, Space::memory_space> uploaded(const char* label, const void* values, std::size_t count) {
   auto copy = engine::allocate<Kokkos::View<T*, Space::memory_space>>(Space(), label, count);
@@ -23,11 +23,11 @@ Kokkos::View<T*, Space::memory_space> uploaded(const char* label, const void* va
   return copy;
 }
 
-/// A chunk that is never read. Its addresses are not null, since Kokkos 5 takes a View at null for an empty one.
+/// A chunk for dry runs, which is never read. Its pointers are not null, since Kokkos 5 treats a null View as empty.
 alignas(64) inline char nowhere;
 inline const Chunk dry_chunk{{0, 1}, {&nowhere, &nowhere, &nowhere}, &nowhere};
 
-// The `call` of the functions below takes a `where`, and hands it to one of the library's kernels.
+// In the functions below, `call(where)` must pass `where` to one of the library's kernels.
 
 template <class Call>
 DryRun dry_run(const Call& call) {
@@ -51,27 +51,27 @@ AccessPattern watched(const Call& call) {
   return watch.patterns().empty() ? AccessPattern() : watch.patterns().front();
 }
 
-/// Works out a variant's support from what is said of its axes, one by one.
+/// Builds a VariantSupport from statements about each axis.
 class SupportBuilder {
  public:
   explicit SupportBuilder(const Candidate& variant) : canonical_(variant) {}
 
-  /// The axis makes no difference from `value`, for this reason.
+  /// Declares the variant equivalent to the one with `value` on this axis.
   void same(const std::string& axis, const ParameterValue& value, const std::string& reason) {
     if (canonical_[axis] == value) return;
     canonical_ = canonical_.with(axis, value);
     if (reasons_.find(reason) == std::string::npos) reasons_ += (reasons_.empty() ? "" : "; ") + reason;
   }
 
-  /// The placement makes no difference from `global`.
+  /// Declares the variant equivalent to the one with placement `global`.
   void same_placement(const std::string& reason) { same("placement", AllPlacements::info.front(), reason); }
 
-  /// An empty reason is none.
+  /// Marks the variant as unsupported, unless `reason` is empty. The first reason is kept.
   void skip(const std::string& reason) {
     if (skipped_.empty()) skipped_ = reason;
   }
 
-  /// What the library says of the placement and the team shape.
+  /// Applies a dry run's findings on the placement and the team shape.
   void take_placement(const DryRun& dry) {
     const std::vector<CheckedCandidate>& all = dry.candidates();
     const auto is_chosen = [this](const Candidate& each) { return each["placement"] == canonical_["placement"]; };

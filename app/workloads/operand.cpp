@@ -11,7 +11,7 @@
 namespace perch::app {
 namespace {
 
-/// A conversion fails only when the value is read, far from the deck; this puts the key and line back in the message.
+/// Adds the deck's key and line to conversion errors, which occur only later, when the values are read.
 class LocatedArray : public Array {
  public:
   LocatedArray(ArrayPtr source, Operand owner)

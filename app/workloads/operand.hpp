@@ -42,8 +42,8 @@ class Operand {
   FileTraits traits_;
 };
 
-/// Throws if the deck leaves `key` out and has an `output`, unless it asks for generated data: by `seed`, or by one of
-/// the keys in `asking`. An array among those asks only if it is generated.
+/// Throws if the deck has an `output` but omits `key`, unless it opts into generated data with `seed` or with a key in
+/// `asking`. An array in `asking` counts only if it is generated.
 void refuse_forgotten(const Case& deck_case, const std::string& key, const std::vector<std::string>& asking);
 
 /// The key's array or, if the deck may leave it out, random values from the case's seed.

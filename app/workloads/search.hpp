@@ -7,8 +7,8 @@
 
 namespace perch::app {
 
-/// The lowest i in [0, count) for which `is_bad(i)`, on all threads. It is built for gigabytes in which nothing is
-/// bad: a block is swept without a branch, so that it vectorises, and searched only after a hit.
+/// The lowest i in [0, count) for which `is_bad(i)`, found on all threads. Hits are expected to be rare, so each block
+/// is scanned without a branch, which vectorises, and searched only after a hit.
 template <class Predicate>
 std::optional<std::int64_t> find_first(std::int64_t count, Predicate is_bad) {
   constexpr std::int64_t block = 4096;

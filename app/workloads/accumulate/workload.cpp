@@ -16,7 +16,7 @@ namespace {
 constexpr std::int64_t default_sums = 1 << 24;
 constexpr std::int64_t cheap_sums = 16'000'000;
 
-/// Rows of four, or whatever fits the deck's addend.
+/// The default array has rows of four, unless the deck's addend needs another shape.
 Shape default_array_shape(const Case& deck_case) {
   const auto* addend = deck_case.find<ArrayPtr>("addend");
   if (addend != nullptr && (*addend)->shape().size() > 1) return (*addend)->shape();

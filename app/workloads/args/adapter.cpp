@@ -50,7 +50,7 @@ class ArgsAdapter : public Adapter {
   }
 
   Launch bind(const Candidate& variant, Purpose purpose, Queue& queue, const Chunk& device) override {
-    // A twin would drop the arguments as well as the reads, and the empty launch already stands for that.
+    // A no-lookup twin would have no arguments either, which is what the empty-launch ceiling measures.
     if (purpose == Purpose::twin) return {};
     IterateOptions options = options_of(variant, purpose == Purpose::inspect ? 1 : launches_);
     options.graph &= purpose == Purpose::compute;
@@ -71,7 +71,7 @@ class ArgsAdapter : public Adapter {
             variant["launch"].as<Submission>() == Submission::graph};
   }
 
-  /// None for a struct.
+  /// Returns nullopt for `passing: struct`.
   static std::optional<Passing> passing_of(const Candidate& variant) {
     const ParameterValue& passing = variant["passing"];
     return passing.holds<int>() ? std::optional(passing.as<Passing>()) : std::nullopt;

@@ -8,7 +8,7 @@
 
 namespace perch::app {
 
-/// In place on float32. A unit is one element.
+/// The kernel updates float32 values in place. A unit is one element.
 struct ArgsConfig {
   std::vector<std::vector<float>> constants;  ///< Two or more lists of 1 to 3 numbers; c0 has 3 and c1 at least 2.
   std::int64_t launches = 1;

@@ -31,7 +31,7 @@ ArgsReference::Interval sum_in_any_order(const std::vector<float>& terms) {
 
 float multiply_add(float x, float factor, float offset, bool fused) {
   if (fused) return std::fma(x, factor, offset);
-  const volatile float product = x * factor;  // volatile, or the compiler may fuse it after all
+  const volatile float product = x * factor;  // volatile prevents fusing.
   return product + offset;
 }
 

@@ -5,11 +5,11 @@
 
 namespace perch::app {
 
-/// Applies x <- x * c0[0] + (c1[1] / c0[2] + s) in float, `updates` times.
+/// Applies x <- x * c0[0] + (c1[1] / c0[2] + s) in float, `updates` times, in interval arithmetic.
 ///
-/// Against exact arithmetic, the worst case of 65,536 roundings would hide hundreds of missing launches. So the error
-/// bound runs along in float: rounding is monotonic, hence the least and the greatest value that any order of
-/// summation can give the offset enclose every correct kernel at every step.
+/// An error bound against exact arithmetic would, after 65,536 roundings, hide hundreds of missing launches. Rounding
+/// is monotonic, so iterating in float with the least and the greatest offset that any order of summation can give
+/// encloses every correct result.
 class ArgsReference {
  public:
   struct Interval {
@@ -22,7 +22,7 @@ class ArgsReference {
   /// c1[1] / c0[2] + s. A single point if no order of summation rounds.
   Interval offset() const { return offset_; }
 
-  /// What can become of `x`, with or without a fused multiply-add.
+  /// The range of correct results for `x`, with or without a fused multiply-add.
   Interval result(float x, bool fused) const;
 
  private:

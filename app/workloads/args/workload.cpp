@@ -24,8 +24,8 @@ constexpr std::int64_t max_steps = 1024;
 constexpr std::int64_t max_updates = 1 << 26;
 constexpr std::int64_t cheap_updates = 16'000'000;
 
-/// x creeps upwards for millions of updates, so that each one shows. The other constants are multiples of one power of
-/// two, so that their sum is exact in any order and the result can be checked to the last bit.
+/// With these constants x rises for millions of updates, so a missing one is detected. The further constants are
+/// multiples of 2^-24, so their sum is exact in any order and the result can be checked to the last bit.
 ConstantLists generated_constants(std::int64_t lists, std::uint64_t seed) {
   ConstantLists constants(lists, std::vector<float>(3));
   std::uint64_t counter = 0;

@@ -29,7 +29,7 @@ class ByteStreamAdapter : public Adapter {
 
   VariantSupport support(const Candidate& variant) const override {
     SupportBuilder builder(variant);
-    // A texture cannot be bound to that chunk, and the path does not change what the placements can do.
+    // A texture cannot be bound to the dry chunk, and the read path does not affect which placements are supported.
     builder.take_placement(dry_run(call(variant.with("read", global_read), Space(), dry_chunk)));
     if (stream_of(variant, nullptr, 0).read() == StreamRead::global) {
       builder.same("read", global_read, "this backend has one path to memory");
@@ -67,7 +67,7 @@ std::vector<VariantAxis> byte_stream_axes() {
 }
 
 std::unique_ptr<Adapter> byte_stream_adapter(const ByteStreamConfig& config) {
-  // A CPU permutes bytes, 64 at a time. A GPU gains nothing from them: a bank holds a word either way.
+  // Byte weights let a CPU permute 64 at a time. A GPU gains nothing from them, since a bank holds a word anyway.
   using Narrowest = std::conditional_t<on_cpu, std::uint8_t, std::int32_t>;
   const auto fits = [](std::int64_t weight) { return weight == static_cast<Narrowest>(weight); };
   if (std::all_of(config.weights.begin(), config.weights.end(), fits)) {

@@ -8,7 +8,8 @@
 
 namespace perch::app {
 
-/// Input: the bytes. A unit is one byte; a batch's output is the sum of its own bytes in each fragment that it touches.
+/// The input is the bytes, and a unit is one byte. For each fragment that it touches, a chunk outputs the sum over its
+/// own bytes.
 struct ByteStreamConfig {
   std::array<std::int64_t, 256> weights{};
   std::int64_t fragment = 1;

@@ -15,8 +15,8 @@ class ByteStreamReference {
  public:
   explicit ByteStreamReference(const std::array<std::int64_t, 256>& weights) : weights_(weights) {}
 
-  /// `bytes` holds `span` of the stream. A fragment may be gigabytes, and every sample of every variant that touches
-  /// it asks for all of it, so the sums of long spans are remembered.
+  /// `bytes` holds `span` of the stream. Sums of long spans are cached, because a fragment may be gigabytes and every
+  /// check that touches it needs its whole sum.
   std::int64_t sum(const std::uint8_t* bytes, Span span) const;
 
  private:

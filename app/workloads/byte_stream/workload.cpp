@@ -39,7 +39,7 @@ class RawBytes : public Array {
   ArrayPtr source_;
 };
 
-/// The first of YAML's escapes for a byte, such as `\n` or `\x00`, that is still spelt out; empty if there is none.
+/// The first escape sequence, such as `\n` or `\x00`, that YAML left undecoded; empty if there is none.
 std::string unread_escape(const std::string& characters) {
   constexpr std::string_view letters = "0abtnvfrexu";
   for (std::size_t at = 0; at + 1 < characters.size(); ++at) {

@@ -9,7 +9,8 @@
 
 namespace perch::app {
 
-/// Input: the indices. A unit is an index for a plain table or a palette, and else one for each row or channel.
+/// The input is the indices. A unit is one index for a plain table or a palette, and otherwise one index per row or
+/// channel.
 struct LutConfig {
   ArrayPtr table;
   TableLayout layout;
@@ -18,7 +19,7 @@ struct LutConfig {
   int rounds = 1;
 };
 
-/// The kernels that move values as T.
+/// The adapter whose kernels copy entries as values of type T.
 template <class T>
 std::unique_ptr<Adapter> typed_lut_adapter(const LutConfig& config);
 

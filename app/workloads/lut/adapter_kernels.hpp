@@ -11,7 +11,7 @@
 
 namespace perch::app {
 
-/// A lookup cares about a value's width, not its type, so T is an unsigned integer.
+/// A lookup depends only on an entry's width, so T is an unsigned integer.
 template <class T, class TableType>
 class LutAdapter : public Adapter {
   static constexpr bool has_colours = std::is_same_v<TableType, ColourTable<T>>;
@@ -86,13 +86,13 @@ class LutAdapter : public Adapter {
   LookupOptions options_;
 };
 
-/// Instantiated in a file for each width, so that they build side by side.
+/// Each width is instantiated in its own file, so that they compile in parallel.
 template <class T>
 std::unique_ptr<Adapter> typed_lut_adapter(const LutConfig& config) {
-  // A few rows, such as an image's channels, are one table for all threads.
+  // With fewer rows, such as an image's channels, all threads share the whole table.
   constexpr std::int64_t fewest_per_item_rows = 256;
   const TableLayout& layout = config.layout;
-  // Wider channels have no kernel of their own: they are the rows of the transposed table.
+  // Channels wider than a byte have no kernel of their own, and are looked up as rows of the transposed table.
   if constexpr (sizeof(T) == 1 || sizeof(T) == 4) {
     if (layout.kind == TableLayout::palette || (layout.kind == TableLayout::channels && sizeof(T) == 1))
       return std::make_unique<LutAdapter<T, ColourTable<T>>>(config);

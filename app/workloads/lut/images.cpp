@@ -15,7 +15,7 @@ namespace {
 
 bool is_plain(const TableLayout& layout) { return layout.rows == 1; }
 
-/// Where entry k of row or channel c lies in the table.
+/// The flat index of entry k of row or channel c.
 std::int64_t place_in(const TableLayout& layout, std::int64_t k, std::int64_t c) {
   return layout.kind == TableLayout::per_item ? c * layout.entries + k : k * layout.rows + c;
 }
@@ -34,7 +34,8 @@ std::vector<std::byte> bytes_as(DType dtype, const std::vector<double>& values, 
   return read_all<std::byte>(*convert(make_array(DType::float64, {count}, values, table.array()->origin()), dtype));
 }
 
-/// A sample is level / white. The rows span their domain evenly, and the first and last hold beyond it.
+/// Resamples a curve at x = level / white for each image level. Its rows are evenly spaced over the domain, and x is
+/// clamped.
 void interpolate_curve(const Case& deck_case, LutOperands& operands) {
   const Operand& table = operands.table;
   const TableLayout stored = operands.layout;
@@ -69,7 +70,7 @@ InputError alpha_error(const LutOperands& operands, const std::string& cause) {
                   operands.indices.array()->origin(), cause, operands.indices.traits().channels));
 }
 
-/// A plain table may serve, if it leaves every alpha in the image as it is.
+/// Throws unless a plain table maps every alpha value in the image to itself.
 void require_unchanged_alpha(const Case& deck_case, const LutOperands& operands) {
   const FileTraits& image = operands.indices.traits();
   const std::int64_t entries = std::min<std::int64_t>(operands.layout.entries, image.white + 1);
@@ -84,7 +85,7 @@ void require_unchanged_alpha(const Case& deck_case, const LutOperands& operands)
   });
 }
 
-/// The table's columns serve the colours, one for all if it is plain. A further one runs from 0 to `opaque`.
+/// Appends an alpha column that runs from 0 to `opaque`. A plain table is first repeated for each colour channel.
 void add_alpha_column(const Case& deck_case, LutOperands& operands, double opaque) {
   const FileTraits& image = operands.indices.traits();
   const TableLayout stored = operands.layout;

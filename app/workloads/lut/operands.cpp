@@ -34,7 +34,7 @@ class KeyedIndices : public Array {
 
  private:
   Operand indices_;
-  KeyedRows rows_;  ///< Sorted.
+  KeyedRows rows_;  ///< Sorted by key.
 };
 
 /// Maps each index to the table row that has it as its key. Throws InputError unless the keys name each of the
@@ -51,7 +51,7 @@ ArrayPtr rows_by_key(const Operand& keys, const Operand& indices, std::int64_t e
   if (twice != rows.end())
     throw keys.error_at((twice + 1)->second, std::to_string(twice->first),
                         fmt::format("row {} has that key too", twice->second));
-  // Generated indices with no range of their own may as well be rows.
+  // Generated indices without a range are generated as row numbers directly.
   if (ArrayPtr generated = indices.array()->as_indices_below(entries)) return generated;
   return std::make_shared<KeyedIndices>(indices, std::move(rows));
 }
@@ -66,7 +66,7 @@ bool has_one_long_axis(const Shape& shape) {
 
 TableLayout plain_layout(const Operand& table) { return {TableLayout::per_item, 1, table.size()}; }
 
-/// What the table's shape says, before the indices are known.
+/// The layout that the table's shape and the `layout` key imply, before the indices are known.
 TableLayout stated_layout(const Operand& table, const std::string& name) {
   const Shape& shape = table.shape();
   const bool per_item = name == "per_item";
@@ -94,7 +94,7 @@ bool reaches_second_entry(const Operand& indices) {
   return false;
 }
 
-/// A row or a column is a plain table, unless the indices make sense of it as it stands.
+/// Whether a table [1, K] or [K, 1] is a plain table. It is, unless the indices also fit its two-axis layout.
 bool is_plain_vector(const Case& deck_case, const LutOperands& operands) {
   const auto& [table, indices, layout, deep_png] = operands;
   const bool has_layout = deck_case.settings.count("layout") != 0;
@@ -126,7 +126,7 @@ void require_fit(const LutOperands& operands) {
                   indices.description(), layout.rows, by_column ? "column" : "row", shape_text(table.shape()), advice));
 }
 
-/// Integers that count the table's rows from 0.
+/// The indices as zero-based row numbers of an integer type.
 Operand row_numbers(const Case& deck_case, const LutOperands& operands) {
   const auto& [table, indices, layout, deep_png] = operands;
   if (const auto* keys = deck_case.find<ArrayPtr>("keys")) {

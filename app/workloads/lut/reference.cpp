@@ -29,7 +29,7 @@ std::int64_t clipped(T value, std::int64_t entries) {
 
 template <class T>
 std::optional<std::int64_t> first_index_outside(const T* indices, std::int64_t count, std::int64_t entries) {
-  // The limits are brought into the indices' own type, so that a vector holds as many as it can.
+  // Comparing in the indices' own type fits the most elements into a vector register.
   constexpr T least = std::numeric_limits<T>::min();
   constexpr T most = std::numeric_limits<T>::max();
   const auto low = static_cast<T>(std::max<std::int64_t>(-entries, least));

@@ -24,7 +24,7 @@ struct LutReference {
   /// The table's entry for element `i` of the output. The indices start on a whole unit, and are within the bounds.
   const std::byte* look_up(const void* indices, std::int64_t i) const;
 
-  /// Which index that element takes.
+  /// The position of the index that output element `i` uses.
   std::int64_t index_of(std::int64_t i) const { return layout.kind == TableLayout::palette ? i / layout.rows : i; }
 
   /// The first of `count` indices that is outside [-K, K).

@@ -30,7 +30,7 @@ std::unique_ptr<Adapter> lut_adapter(const LutConfig& config) {
   LutConfig moved = config;
   std::int64_t width = size_of(config.table->dtype());
   if (config.layout.kind == TableLayout::palette) {
-    // A colour is only copied: as one entry if it is the size of one, and else as words or bytes.
+    // A colour is only copied: as one entry if it has 1, 2, 4 or 8 bytes, and otherwise as words or bytes.
     const std::int64_t bytes = width * config.layout.rows;
     width = bytes > 0 && 8 % bytes == 0 ? bytes : bytes % 4 == 0 ? 4 : 1;
     moved.layout = {bytes == width ? TableLayout::per_item : TableLayout::palette, bytes / width,
@@ -127,7 +127,7 @@ class LutProblem : public Problem {
   }
 
  private:
-  /// Clipping hides a table that is too short, lies on its side or numbers its rows from 1, so it comes last.
+  /// Suggests `bounds` last, since clipping would hide a table that is too short, transposed or numbered from 1.
   std::string bounds_advice() const {
     const TableLayout& table = reference_.layout;
     if (table.kind != TableLayout::per_item && table.rows > table.entries)
@@ -144,7 +144,8 @@ class LutProblem : public Problem {
   Operand table_;
   Operand indices_;
   std::string bounds_;
-  mutable std::once_flag values_read_;  // Not before the case runs: a sweep may hold thousands of problems.
+  // The reference reads the table on first use, so that validating a deck does not.
+  mutable std::once_flag values_read_;
   mutable Buffer values_;
   mutable LutReference reference_;
   WorkLayout layout_;
@@ -184,7 +185,7 @@ class LutWorkload : public Workload {
     return std::make_unique<LutProblem>(deck_case, lut_operands(deck_case));
   }
 
-  /// A palette takes labels, and only colours have channels. A table of colours is never labels.
+  /// With a colour layout, an indexed image is read as colours, except that a palette lookup's `indices` are labels.
   std::optional<Palette> palette(const Case& deck_case, const std::string& key) const override {
     const auto layout = deck_case.value_or<std::string>("layout", "per_item");
     if (layout == "per_item" || key == "keys") return std::nullopt;

@@ -9,7 +9,7 @@
 namespace perch::engine {
 namespace {
 
-/// Empty if the linker wrote none.
+/// The GNU build id in hexadecimal; empty if the linker wrote none.
 std::string build_id_of(const dl_phdr_info& object) {
   std::string id;
   for (int i = 0; i < object.dlpi_phnum; ++i) {

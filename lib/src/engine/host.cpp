@@ -28,7 +28,7 @@ std::optional<std::int64_t> kernel_figure(const std::filesystem::path& file, con
   return std::nullopt;
 }
 
-/// The least room under the limits of this process's cgroups and their parents. Cached files count as room.
+/// The least free memory under the limits of this process's cgroups and their parents. The page cache counts as free.
 std::int64_t cgroup_room() {
   std::int64_t room = std::numeric_limits<std::int64_t>::max();
   std::ifstream groups("/proc/self/cgroup");
@@ -78,7 +78,8 @@ const std::string& cpu_name() {
   return name;
 }
 
-// From sysfs, because sysconf gives one socket's cache on Intel, and the whole chip's on AMD even in a virtual machine.
+// Reads sysfs, because sysconf gives one socket's cache on Intel, and the whole chip's on AMD even in a virtual
+// machine.
 std::int64_t cpu_cache_bytes() {
   for (const char* level : {"cache/index3", "cache/index2"}) {
     std::map<std::string, std::int64_t> instances;

@@ -8,10 +8,10 @@ namespace perch::engine {
 namespace {
 
 constexpr int min_survivors = 3;
-constexpr int fewest_rounds = 3;  // Even where a hopeless candidate has used up most_cost.
+constexpr int fewest_rounds = 3;  // Applies even if a very slow candidate has used up most_cost.
 
-/// How far a candidate's min_seconds launch may be behind the leader's median. The margin starts wide, because a first
-/// sample may have been slowed by another program, and narrows as samples add up.
+/// A candidate is pruned if its shortest launch exceeds (1 + margin) times the fastest median. The margin starts wide,
+/// because another program may have slowed a first sample, and narrows with each round.
 double pruning_margin(int round) { return round == 1 ? 4.0 : std::max(most_regret, 0.8 / (round * round)); }
 
 }  // namespace
@@ -42,7 +42,7 @@ double Search::score(int candidate) const {
 
 int Search::next() {
   if (settled()) return choice_;
-  // An unsettled race always has a candidate that is due: advance() sees to it.
+  // advance() ensures that some candidate is due until the search is settled.
   const int count = static_cast<int>(states_.size());
   while (!is_due(cursor_ % count)) ++cursor_;
   return cursor_++ % count;
@@ -111,7 +111,8 @@ Stop Search::stopped(int candidate) const {
   return settled() && tight ? Stop::precision : ended_;
 }
 
-/// In launches of the fastest. A warm-up counts as a sample would, since loading code is a cost that any choice has.
+/// The remaining allowance, in launches of the fastest. A warm-up costs as much as a sample, since any choice must load
+/// its code.
 double Search::launches_left() const {
   double cost = 0;
   for (const CandidateState& state : states_) cost += state.launches * state.time.median;
@@ -137,7 +138,7 @@ void Search::prune() {
   }
 }
 
-/// After a round, and `none` to go on.
+/// Called after each round. Returns `none` if the search should continue.
 Stop Search::reason_to_end(const std::vector<int>& remaining) const {
   const bool enough = round_ >= limits_.min_samples;
   const auto tight = [this](int i) { return is_tight(time(i), limits_.precision); };

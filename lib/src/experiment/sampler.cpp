@@ -9,11 +9,11 @@
 namespace perch::engine {
 namespace {
 
-constexpr double batch_seconds = 2e-3;  // Long beside the clock's resolution and a launch's latency.
+constexpr double batch_seconds = 2e-3;  // Much longer than the clock's resolution and a launch's latency.
 constexpr int most_repeats = 4096;
-constexpr double long_pass_seconds = 20e-3;  // Such a pass warms itself up.
+constexpr double long_pass_seconds = 20e-3;  // A pass this long needs no warm-up.
 
-/// Returns the seconds that it took.
+/// Resets the output and flushes the cache as requested. Returns the seconds that this took.
 double prepare_sample(Queue& queue, bool cold, const SamplingHooks& hooks) {
   const auto start = std::chrono::steady_clock::now();
   if (hooks.reset) hooks.reset();

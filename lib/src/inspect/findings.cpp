@@ -84,7 +84,7 @@ std::vector<std::string> findings_of(const CaseInspection& inspection) {
     if (const auto identity = code_identity(variant); !identity.empty())
       group_named(by_code, identity).push_back(variant.name);
     for (const auto& kernel : variant.kernels) {
-      // Either the placement asks for it, or this kernel alone has room for the table there.
+      // The table is in local memory if the placement says so, or if the kernel's extra local bytes could hold it.
       const bool table_is_local =
           variant.options.placement().path == ReadPath::local_memory ||
           (inspection.table_bytes > 0 && kernel.info.local_bytes - common_local_bytes >= inspection.table_bytes);

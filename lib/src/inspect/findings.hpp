@@ -7,7 +7,7 @@
 
 namespace perch::engine {
 
-/// What stands out in a case's kernels, a sentence each.
+/// Notable observations about a case's kernels, one sentence each.
 std::vector<std::string> findings_of(const CaseInspection& inspection);
 
 }  // namespace perch::engine

@@ -27,7 +27,7 @@ std::string environment_value(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// Empty if there is none.
+/// The path of cuobjdump; empty if it is not found.
 std::filesystem::path find_cuobjdump() {
   if (std::string named = environment_value("PERCH_CUOBJDUMP"); !named.empty()) return named;
   std::vector<std::filesystem::path> folders;
@@ -89,7 +89,7 @@ Disassembly disassemble(const std::set<std::string>& symbols, const void* addres
   return result;
 }
 
-/// Returns what is missing.
+/// Fills in each kernel's machine code. Returns a sentence on what could not be read, or an empty string.
 std::string fill_in_code(CaseInspection& inspection, bool with_listings) {
   std::set<std::string> symbols;
   const void* address = nullptr;

@@ -8,7 +8,7 @@ namespace perch::engine {
 
 struct ProcessOutput {
   std::string out;
-  std::string failure;  ///< Why the program did not start, or how it ended and what it said; empty on success.
+  std::string failure;  ///< Why the program did not start, or its exit status and last error line; empty on success.
 };
 
 /// Runs a program, with no shell, and waits for it.

@@ -120,7 +120,7 @@ void add_instruction(MachineCode& code, std::string_view address, std::string_vi
   if (instruction.opcode == "NOP") return;  // Padding.
   ++code.instructions;
   code.listing.append("  ").append(address).append("  ").append(text).append("\n");
-  // `@!PT` is never true: the compiler plants such loads only to order others.
+  // `@!PT` is never true: the compiler emits such loads only to order others.
   if (begins(text, "@!PT")) return;
   if (const auto kind = memory_access(instruction)) {
     const int bits = *kind == Access::texture ? texture_bits(instruction.operands) : instruction.bits();

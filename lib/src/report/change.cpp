@@ -14,13 +14,13 @@ constexpr int enough_samples = 6;
 /// The allowance for a time that has no trustworthy interval.
 constexpr double rough_allowance = 0.25;
 
-/// Real changes scatter too, and must not hide a regression of any size.
+/// Caps the allowance for scatter, since real changes scatter too and could otherwise hide any regression.
 constexpr double most_scatter_allowance = 0.25;
 
 /// Ceilings that moved by more than this show that the runs cannot be compared.
 constexpr double most_drift_allowance = 0.25;
 
-/// A standard normal deviate that all of `count` draws stay within, 95 times in 100 (Bonferroni, from above).
+/// An upper bound on the z within which all of `count` standard normal draws lie with 95% probability (Bonferroni).
 double joint_z(std::size_t count) { return std::sqrt(z_95 * z_95 + 2 * std::log(static_cast<double>(count))); }
 
 /// The standard deviation of the log ratios, from the shortest range that holds half of them. A change common to all

@@ -5,8 +5,8 @@
 
 #include <perch/engine/result.hpp>
 
-// Whether a time has changed. An interval describes one run only; two runs also differ in clock speed, neighbours and
-// page placement, so a change must clear whatever noise the two files reveal as well.
+// Decides whether a time has changed. An interval describes only one run, and two runs also differ in clock speed,
+// other load and page placement. A change must therefore also exceed the noise estimated from the two files.
 namespace perch::engine {
 
 enum class Change {
@@ -23,14 +23,14 @@ struct TimePair {
   Timing after;
   bool dropped = false;      ///< Either run stopped sampling it early, as a clear loser.
   double drift = 0;          ///< See ceiling_drift.
-  bool busy_before = false;  ///< Other programs took the cores, which can explain any slowness of that run.
+  bool busy_before = false;  ///< Other programs competed for the cores, which can explain any slowness of that run.
   bool busy_after = false;
 };
 
-/// How far apart two runs on one machine measured the ceilings that bear on a bottleneck, as a share.
+/// The largest relative difference between two runs' ceilings, among those that matter for this bottleneck.
 double ceiling_drift(const Machine& before, const Machine& after, Bottleneck bottleneck);
 
-/// A verdict for each pair. They are judged together: the more there are, the likelier it is that one strays.
+/// Classifies each pair. The intervals widen with the number of pairs, since a false alarm becomes likelier.
 std::vector<Change> judge_changes(const std::vector<TimePair>& pairs, double threshold);
 
 }  // namespace perch::engine

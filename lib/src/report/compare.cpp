@@ -51,7 +51,7 @@ void remark_unmatched(const Matches<T>& matches, const std::string& what, Remark
 /// A case that both files hold.
 struct CasePair {
   std::string name;
-  std::vector<std::string> timed;  ///< The variants with a TimePair, in the order of those.
+  std::vector<std::string> timed;  ///< The names of the variants timed in both, in TimePair order.
   Remarks remarks;
   int broken = 0;
 };

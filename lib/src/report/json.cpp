@@ -52,7 +52,7 @@ struct Encoder {
   }
 };
 
-/// A value in a file, and the way to it for messages: `cases[2].variants[0].status`.
+/// Decodes one JSON value, and keeps its path for messages: `cases[2].variants[0].status`.
 class Decoder {
  public:
   Decoder(const Json& json, const std::string& file, std::string path)

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::int64_t most_json_bytes = std::int64_t{128} << 20;
 constexpr std::size_t most_json_depth = 32;
-constexpr std::size_t most_json_fields = 1000;  // Objects keep their order, so a new field is compared with each.
+constexpr std::size_t most_json_fields = 1000;  // ordered_json compares each new key with all earlier ones.
 constexpr std::size_t most_json_values = 4'000'000;
 
 std::string read_up_to_limit(const std::filesystem::path& path) {

@@ -63,7 +63,7 @@ std::string cache_note(CacheState cache) {
   return cache == CacheState::streaming ? "Cache: streaming. The data is larger than the last-level cache." : "";
 }
 
-/// Whole from ten on, and without a needless ".0".
+/// Two significant digits below 10, and a whole number from 10 on.
 std::string mean_text(double value) {
   return value >= 10 ? fmt::format("{:.0f}", value) : fmt::format("{:.2g}", value);
 }
@@ -95,7 +95,7 @@ std::vector<Ranked> ranked(const CaseResult& result) {
 }
 
 Standing standing(const CaseResult& result, const VariantResult& variant) {
-  // One sample names no winner.
+  // A single sample is not enough to name a winner.
   if (variant.name == result.best)
     return variant.seconds && variant.seconds->samples == 1 ? Standing::tied : Standing::best;
   const bool tied = std::find(result.ties.begin(), result.ties.end(), variant.name) != result.ties.end();

@@ -12,9 +12,9 @@
 #include <perch/backend/cuda/runtime.hpp>
 #include <perch/core/error.hpp>
 
-/// The constant memory that Perch takes in each translation unit that uses the `constant` placement, or once in a
-/// program with relocatable device code. Of the 64 KiB, Kokkos 4 takes 32, and Kokkos 5 with nvcc none unless device
-/// code is relocatable. Lower this to make room for constants of your own.
+/// The bytes of constant memory that Perch reserves in each translation unit that uses the `constant` placement, or
+/// once per program with relocatable device code. Of the 64 KiB, Kokkos 4 uses 32, and Kokkos 5 with nvcc none unless
+/// device code is relocatable. Lower this to make room for your own constants.
 #ifndef PERCH_CONSTANT_BYTES
 #define PERCH_CONSTANT_BYTES (30 * 1024)
 #endif
@@ -27,7 +27,7 @@ struct ConstantRequest {
   std::uint64_t version = 0;
   const void* device_data = nullptr;
   int bytes = 0;       ///< A multiple of 16.
-  int offset = 0;      ///< Where the table is, once resident.
+  int offset = 0;      ///< The table's byte offset, once resident.
   bool fixed = false;  ///< The kernel was compiled for that offset.
 };
 
@@ -67,8 +67,8 @@ class ConstantArena {
 
   ConstantArena(int capacity, Upload upload) : capacity_(capacity), upload_(upload) {}
 
-  /// Makes all the tables of one launch resident, and fills in their offsets. They lie side by side from `home` on, or
-  /// anywhere if that is negative.
+  /// Makes all the tables of one launch resident, and sets their offsets. They are contiguous from offset `home`, or
+  /// anywhere if `home` is negative.
   void acquire(Lease& lease, cudaStream_t stream, ConstantRequest* requests, int count, int home) {
     for (int i = 0; i < count && home >= 0; home += requests[i++].bytes) {
       requests[i].offset = home;
@@ -154,7 +154,7 @@ class ConstantArena {
   bool default_has_read_ = false;
 };
 
-// The kernels that read the symbol, the code that fills it and its arena must exist exactly as often as the symbol.
+// Each copy of the symbol needs exactly one copy of the kernels that read it, of its upload function and of its arena.
 #ifdef __CUDACC_RDC__
 // Device code is linked, and all its units share 64 KiB: one symbol for each program or shared library.
 inline namespace linked __attribute__((visibility("hidden"))) {

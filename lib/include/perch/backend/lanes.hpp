@@ -1,7 +1,6 @@
 #pragma once
 
-// One number from each of several independent problems, so that a kernel can be written once and vectorised across its
-// batch.
+// SIMD values whose lanes belong to independent problems, so that one kernel source vectorises across a batch.
 
 #include <utility>
 
@@ -67,7 +66,8 @@ struct VectorOf {
 #endif
 };
 
-/// A CPU's vector register. On a GPU, 8 bytes: two floats then share each address, branch and scratch access.
+/// The SIMD type for T: a vector register on a CPU, and 8 bytes on a GPU, where two floats then share each address,
+/// branch and scratch access.
 template <class Space, class T>
 struct LanesOf {
   static constexpr int width = (is_host<Space> ? vector_bytes : 8) / sizeof(T);
@@ -84,7 +84,7 @@ struct LanesOf {
     return Type{function(Lane)...};
   }
 
-  /// The real and the imaginary parts of `width` numbers.
+  /// Splits `width` complex numbers into lanes of real and of imaginary parts.
   PERCH_INLINE static Complex<Type> zip(const Complex<T>* numbers) {
     return {from([&](int lane) { return numbers[lane].re; }), from([&](int lane) { return numbers[lane].im; })};
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Loads and stores that say how data will be used, and team scratch that the compiler knows to be scratch.
+// Loads and stores with cache hints, and team scratch that compiles to shared-memory instructions.
 
 #include <cstdint>
 #include <cstring>
@@ -25,7 +25,7 @@ using Word = std::conditional_t<
     std::conditional_t<Bytes == 2, unsigned short,
                        std::conditional_t<Bytes == 4, unsigned, std::conditional_t<Bytes == 8, uint2, uint4>>>>;
 
-/// A T as the fewest words that its alignment allows.
+/// A T as an array of the widest words that its alignment allows.
 template <class T>
 struct Words {
   using Type = Word<access_alignment(alignof(T))>;
@@ -49,11 +49,11 @@ PERCH_INLINE T load_read_only(const T* from) {
 #endif
 }
 
-/// N values in one access. On a GPU, `from` must have the pack's alignment.
+/// Loads N values in one access. On a GPU, `from` must have the pack's alignment.
 template <int N, class T>
 PERCH_INLINE Pack<T, N> load_pack(const T* from) {
 #ifdef __CUDA_ARCH__
-  // Through a local: cast straight from memory, the load would be split into elements.
+  // Without the local copy, nvcc splits the load into elements.
   const auto words = *reinterpret_cast<const Words<Pack<T, N>>*>(from);
   return bit_cast<Pack<T, N>>(words);
 #else
@@ -96,7 +96,7 @@ PERCH_INLINE Pack<T, N> load_once(const T* from) {
 
 inline namespace PERCH_ISA {
 
-/// Copies whole cache lines to an address aligned to one, without a CPU first reading them. End with finish_streaming.
+/// Copies whole cache lines to a line-aligned address with non-temporal stores. Call finish_streaming afterwards.
 PERCH_INLINE void stream_lines(void* to, const void* from, std::size_t bytes) {
 #if defined(PERCH_X86) && defined(__AVX512F__)
   for (std::size_t i = 0; i < bytes / 64; ++i) {
@@ -121,7 +121,7 @@ PERCH_INLINE void finish_streaming() {
 #endif
 }
 
-/// As store_pack, for data that this kernel does not read again. A CPU streams it if `large`.
+/// As store_pack, for data that this kernel does not read again. If `large`, a CPU uses non-temporal stores.
 template <int N, class T>
 PERCH_INLINE void store_once(T* to, const Pack<T, N>& pack, [[maybe_unused]] bool large) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
@@ -144,7 +144,7 @@ PERCH_INLINE void store_once(T* to, const Pack<T, N>& pack, [[maybe_unused]] boo
 
 }  // namespace PERCH_ISA
 
-/// Asks a CPU for the lines that hold [from + offset, from + offset + bytes), which need not be valid memory.
+/// On a CPU, prefetches [from + offset, from + offset + bytes), which need not be valid memory.
 PERCH_INLINE void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] std::int64_t offset,
                            [[maybe_unused]] int bytes) {
 #ifdef PERCH_X86
@@ -154,8 +154,8 @@ PERCH_INLINE void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] s
 #endif
 }
 
-/// For a stream that is only read, once for each of its lines: asks for a line of the next 16 KiB. The lines are taken
-/// from four pages in turn, as a core has more loads in flight from several pages than from one.
+/// Call once per cache line of a read-only stream, to prefetch a line of the next 16 KiB. Successive calls cycle
+/// through four pages, because a core keeps more loads in flight from several pages than from one.
 PERCH_INLINE void prefetch_pages(const void* line) {
   constexpr int page = 4096;
   constexpr int pages = 4;
@@ -164,8 +164,7 @@ PERCH_INLINE void prefetch_pages(const void* line) {
   prefetch(line, pages * page - within + line_index % pages * page + line_index / pages * cache_line, cache_line);
 }
 
-/// Has a GPU team start moving a range into the L2 cache. All of it is then on its way at once, whatever few loads each
-/// thread can keep in flight.
+/// On a GPU, prefetches a range into the L2 cache. Unlike loads, the whole range can be in flight at once.
 template <class Member>
 PERCH_INLINE void team_prefetch([[maybe_unused]] const Member& team, [[maybe_unused]] const void* from,
                                 [[maybe_unused]] int bytes) {
@@ -176,14 +175,14 @@ PERCH_INLINE void team_prefetch([[maybe_unused]] const Member& team, [[maybe_unu
 #endif
 }
 
-/// Keeps nvcc from lifting a table's entries out of a loop over work items, which can triple a kernel's registers.
+/// Keeps nvcc from hoisting table loads out of a loop over work items, which can triple a kernel's registers.
 PERCH_INLINE void forget_loads() {
 #ifdef __CUDA_ARCH__
   asm volatile("" ::: "memory");
 #endif
 }
 
-/// A thread's number in its team, where a GPU's vector lanes count as threads.
+/// A thread's rank in its team, counting a GPU's vector lanes as threads.
 template <class Member>
 PERCH_INLINE int thread_rank([[maybe_unused]] const Member& team) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -202,11 +201,11 @@ PERCH_INLINE int thread_count([[maybe_unused]] const Member& team) {
 #endif
 }
 
-/// The alignment of team_memory. Ask the policy for this much more than you take.
+/// The alignment of team_memory. Add this many bytes to the policy's scratch size.
 template <class Space>
 inline constexpr int scratch_alignment = is_host<Space> ? cache_line : 16;
 
-/// Takes team scratch. Kokkos's pointer has been through a select, after which nvcc would emit generic loads.
+/// Allocates team scratch. The address-space casts tell nvcc that it is shared memory, which avoids generic loads.
 template <class Member>
 PERCH_INLINE char* team_memory(const Member& team, int bytes, int level = 0) {
   using Space = typename Member::execution_space;

@@ -17,7 +17,7 @@ inline namespace PERCH_ISA {
 inline constexpr bool has_vector_permutes = true;
 
 #ifdef __AVX512VBMI__
-/// A table of wider entries is held as planes, one for each of their bytes.
+/// A table of multi-byte entries is stored as planes: plane p holds byte p of every entry.
 inline constexpr int most_planes = 4;
 
 using ByteVector = __m512i;
@@ -40,10 +40,10 @@ class BytePermute {
   __m512i quarters_[4];
 };
 
-/// The sums of each eight bytes.
+/// Sums each group of eight bytes into a 64-bit lane.
 PERCH_INLINE ByteVector byte_sums(ByteVector bytes) { return _mm512_sad_epu8(bytes, ByteVector{}); }
 
-/// The bytes of vector `vector`, of an array of entries of `width` bytes, that are byte `plane` of their entry.
+/// In an array of `width`-byte entries: the mask of the bytes of its vector number `vector` that belong to `plane`.
 constexpr std::uint64_t plane_mask(int width, int vector, int plane) {
   std::uint64_t mask = 0;
   for (int i = 0; i < 64; ++i) mask |= std::uint64_t{(64 * vector + i) % width == plane} << i;
@@ -64,7 +64,7 @@ struct Interleaving {
 template <int Width>
 inline constexpr Interleaving<Width> interleaving;
 
-/// Makes 64 whole entries of their planes.
+/// Interleaves the planes into 64 whole entries.
 template <int Width>
 PERCH_INLINE void interleave(const ByteVector (&planes)[Width][1], void* out) {
   constexpr const Interleaving<Width>& order = interleaving<Width>;
@@ -79,7 +79,7 @@ PERCH_INLINE void interleave(const ByteVector (&planes)[Width][1], void* out) {
   }
 }
 
-/// Makes vector `vector` of an array that takes its bytes from each plane in turn.
+/// Stores vector number `vector` of the array whose byte i comes from plane i % Width.
 template <int Width>
 PERCH_INLINE void blend_planes(const ByteVector (&planes)[Width][1], int vector, void* out) {
   __m512i bytes = planes[0][0];
@@ -95,10 +95,10 @@ using ByteVector = __m256i;
 
 PERCH_INLINE ByteVector byte_sums(ByteVector bytes) { return _mm256_sad_epu8(bytes, ByteVector{}); }
 
-/// A byte shuffle reads 16 entries and gives 0 for a negative index. Lowering the index by 16 a step therefore keeps
-/// the steps up to its own block, so each step holds its block XOR the one before. The table's two halves take the
-/// steps together, and the index's top bit picks one. Steps of all zeros are left out, which makes a table that marks a
-/// few characters cost two or three.
+/// A byte shuffle looks up 16 entries, and gives 0 for a negative index. Step b shuffles with index - 16 b, so it
+/// contributes to every index in block b or later. It stores block b XOR block b - 1, so the XOR of all steps is the
+/// entry. Both halves of the table are looked up this way, and the index's top bit selects one. All-zero steps are
+/// omitted, so a table that marks a few characters needs only two or three.
 class BytePermute {
  public:
   static constexpr int lanes = 64;

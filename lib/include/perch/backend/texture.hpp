@@ -10,7 +10,7 @@
 #ifdef KOKKOS_ENABLE_CUDA
 namespace perch::detail {
 
-/// A texture must start at a multiple of this, which a View does not, so it is bound a little early.
+/// A texture must start at a multiple of this many bytes, so it is bound at the last such address before the array.
 inline constexpr int texture_alignment = 512;
 
 /// The most texels that one texture can span, less those lost to alignment.

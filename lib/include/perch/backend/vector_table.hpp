@@ -52,7 +52,7 @@ class VectorTable {
     return values;
   }
 
-  /// The first bytes of each entry, side by side.
+  /// The first `Planes` bytes of each indexed entry, packed together.
   template <int Planes>
   PERCH_INLINE Pack<std::uint8_t, Planes * lanes> first_planes(const Pack<std::uint8_t, lanes>& indices) const {
     Pack<std::uint8_t, Planes * lanes> bytes;
@@ -74,10 +74,11 @@ class VectorTable {
     return bytes;
   }
 
-  /// The sum of the entries at `count` indices, a multiple of 64. Each plane is summed apart, so none is interleaved.
+  /// The sum of the entries at `count` indices, where `count` is a multiple of 64. Summing each plane separately avoids
+  /// interleaving.
   template <bool Can = has_planes, std::enable_if_t<Can && std::is_integral_v<T>, int> = 0>
   PERCH_INLINE std::int64_t sum(const std::uint8_t* indices, int count) const {
-    // With its sign bit flipped, an entry is unsigned and too large by that bit.
+    // Flipping the sign bit adds 2^(8 width - 1) to a signed entry and makes it unsigned. `total` subtracts that again.
     constexpr auto sign_bits = static_cast<long long>(std::is_signed_v<T> ? 0x8080808080808080U : 0);
     ByteVector sums[width] = {};
     for (int i = 0; i < count; i += lanes) {

@@ -11,7 +11,8 @@ struct WarpTicket {
   int lane = 0;
 };
 
-/// The lanes of a warp that arrive here together draw one number from `counter`. All but CUDA GPUs get the default.
+/// Increments `counter` once for a warp's active lanes, and gives them all its old value. Without CUDA, returns the
+/// default ticket.
 PERCH_INLINE WarpTicket draw_for_warp([[maybe_unused]] unsigned* counter) {
   WarpTicket ticket;
 #ifdef __CUDA_ARCH__
@@ -24,7 +25,7 @@ PERCH_INLINE WarpTicket draw_for_warp([[maybe_unused]] unsigned* counter) {
   return ticket;
 }
 
-/// What a warp's lanes, or four of the widest vectors, hold of a table.
+/// The table bytes that fit in two registers per lane of a warp, or in four AVX-512 vectors.
 inline constexpr int permute_bytes = 256;
 
 /// Lane l of a CUDA warp holds words l and l + 32 of the table.

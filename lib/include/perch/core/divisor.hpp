@@ -6,8 +6,8 @@
 
 namespace perch::detail {
 
-/// Divides 32-bit numbers by a multiplication, whose quotient is right or one too small. A GPU has no instruction for
-/// division, and a CPU none for vectors.
+/// Divides 32-bit numbers by multiplying with a reciprocal, and corrects the quotient, which may be one too small. GPUs
+/// and CPU vector units have no integer division.
 struct Divisor {
   std::uint32_t value = 1;
   std::uint32_t reciprocal = ~0U;

@@ -19,7 +19,7 @@ constexpr std::size_t access_alignment(std::size_t bytes) {
 
 }  // namespace detail
 
-/// N values that move in one access, which Kokkos::Array, with only its element's alignment, does not.
+/// N values, aligned so that they move in one access. Kokkos::Array has only its element's alignment.
 template <class T, int N>
 struct alignas(alignof(T) > 16 ? alignof(T) : detail::access_alignment(sizeof(T) * N)) Pack {
   T values[N];
@@ -42,7 +42,7 @@ PERCH_INLINE bool is_aligned(const void* address, std::size_t alignment) {
   return reinterpret_cast<std::uintptr_t>(address) % alignment == 0;
 }
 
-/// The first `count` values at any alignment; the rest of the pack is zero.
+/// Loads `count` values from any alignment, and zeroes the remaining elements.
 template <int N, class T>
 PERCH_INLINE Pack<T, N> load_first(const T* from, int count) {
   Pack<T, N> pack;

@@ -37,7 +37,7 @@ inline std::string extents_text(const std::vector<std::int64_t>& extents) {
   return text;
 }
 
-/// The elements of a View that a kernel reads as one run, in C order.
+/// The size of a View that a kernel reads as a flat array in C order. Throws unless it is contiguous.
 template <class Space, class View>
 std::int64_t flat_size(const char* function, const View& view) {
   static_assert(Kokkos::is_view<View>::value, "Perch's kernels take Kokkos Views");
@@ -49,8 +49,8 @@ std::int64_t flat_size(const char* function, const View& view) {
   return static_cast<std::int64_t>(view.size());
 }
 
-/// For Views whose elements a kernel pairs in C order: `second` must have the extents of `first` and then `last`, apart
-/// from extents of 1. A rank-1 View is taken as flat, and suits any shape.
+/// Throws unless `second` has the extents of `first` followed by `last`, ignoring extents of 1. A rank-1 View matches
+/// any shape.
 template <class First, class Second>
 void require_same_shape([[maybe_unused]] const char* function, [[maybe_unused]] const char* names, const First& first,
                         const Second& second, [[maybe_unused]] std::int64_t last = 1) {
@@ -66,7 +66,7 @@ void require_same_shape([[maybe_unused]] const char* function, [[maybe_unused]] 
   }
 }
 
-/// Whether a View's last axis suits a table that repeats every `period` elements. A rank-1 View is taken as flat.
+/// Whether a View's last extent matches a table that repeats every `period` elements. A rank-1 View always matches.
 template <class View>
 bool repeats_along_last_axis(const View& view, std::int64_t period) {
   constexpr int rank = View::rank;

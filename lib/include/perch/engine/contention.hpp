@@ -6,13 +6,13 @@
 
 namespace perch::engine {
 
-/// Notices when other programs take the cores: times are then the scheduler's, however tight their intervals.
+/// Detects other programs competing for the cores, which distorts timings even if their intervals are tight.
 class ContentionWatch {
  public:
-  /// `threads` has a folder for each thread, with Linux's `schedstat`. Without those, nothing is noticed.
+  /// `threads` has a folder with Linux's `schedstat` for each thread. Without those files, nothing is detected.
   explicit ContentionWatch(std::filesystem::path threads = "/proc/self/task");
 
-  /// The share of the time since construction for which one thread was ready but had no core; 0 if it is negligible.
+  /// The largest fraction of the time since construction that any thread waited for a core; 0 if it is negligible.
   double lost_share() const;
 
  private:

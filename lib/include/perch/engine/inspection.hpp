@@ -37,7 +37,7 @@ struct AccessCount {
 
 using AccessCounts = std::vector<AccessCount>;
 
-/// The accesses for which `wanted` holds.
+/// The number of accesses for which `wanted` holds.
 template <class Predicate>
 int count_where(const AccessCounts& counts, const Predicate& wanted) {
   int sum = 0;
@@ -58,7 +58,7 @@ struct MachineCode {
   int instructions = 0;  ///< 0 if the code could not be read.
   AccessCounts accesses;
   std::uint64_t fingerprint = 0;  ///< Equal for equal instructions.
-  std::string listing;            ///< Only if it was asked for.
+  std::string listing;            ///< Empty unless listings were requested.
 };
 
 struct KernelInspection {
@@ -80,7 +80,7 @@ struct CaseInspection {
   std::string workload;
   std::int64_t table_bytes = 0;
   std::vector<VariantInspection> variants;
-  std::vector<std::string> findings;  ///< What stands out, a sentence each.
+  std::vector<std::string> findings;  ///< Notable observations, one sentence each.
   std::string missing;                ///< What could not be shown and why; empty if all is there.
 
   void add(const VariantResult& variant, const std::vector<KernelInfo>& kernels);

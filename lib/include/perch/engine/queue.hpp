@@ -17,8 +17,8 @@ struct KernelInfo {
   std::int64_t local_bytes = 0;    ///< Per thread.
   std::int64_t scratch_bytes = 0;  ///< Per team.
   int team_size = 0;
-  double occupancy = 0;           ///< Resident threads over the most that a multiprocessor can hold.
-  const void* address = nullptr;  ///< Of its host stub, which tells the program or shared library that holds it.
+  double occupancy = 0;           ///< Resident threads as a fraction of a multiprocessor's maximum.
+  const void* address = nullptr;  ///< The host stub's address, which identifies the binary that holds the kernel.
 };
 
 /// An execution-space instance. Work runs in order; on a GPU the calls return before it is done. One thread only.
@@ -36,10 +36,10 @@ class Queue {
   /// Evicts everything from the last-level cache.
   virtual void flush_cache() = 0;
 
-  /// The share of the time since the last call that other programs kept a thread from its core; 0 if it is negligible.
+  /// The fraction of the time since the last call that a thread waited for a core; 0 if it is negligible.
   virtual double busy_share() = 0;
 
-  /// The distinct kernels behind a launch that does not fence; none on a CPU.
+  /// The distinct kernels that `launch` runs; none on a CPU. The launch must not fence.
   virtual std::vector<KernelInfo> kernels_of(const Launch& launch) = 0;
 };
 

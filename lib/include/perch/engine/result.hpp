@@ -27,11 +27,11 @@ struct Machine {
   std::string perch;  ///< Perch's version.
   std::string build;  ///< Compiler and instruction set.
   int ranks = 1;
-  std::int64_t cache_bytes = 0;  ///< The last-level cache.
-  double copy_gbs = 0;           ///< This and the rest are measured; 0 if they were not.
+  std::int64_t cache_bytes = 0;  ///< The size of the last-level cache.
+  double copy_gbs = 0;           ///< The measured ceilings start here; each is 0 if it was not measured.
   double float_gflops = 0;
   double double_gflops = 0;
-  double launch_seconds = 0;  ///< An empty kernel, launched back to back.
+  double launch_seconds = 0;  ///< The time per launch of an empty kernel, launched back to back.
 };
 
 enum class Status { ok, same_as, skipped, failed };
@@ -48,17 +48,17 @@ struct VariantResult {
   Candidate options;
   Status status = Status::ok;
   std::string reason = {};
-  std::string same_as = {};  ///< The name of the variant that was measured in its stead.
-  double error = 0;          ///< Against the reference, in the workload's measure; may be NaN or infinite if failed.
+  std::string same_as = {};  ///< The name of the equivalent variant that was measured instead.
+  double error = 0;          ///< The workload's error against the reference; may be NaN or infinite.
   std::int64_t bytes = 0;
   double copy_fraction = 0;
   std::optional<Timing> seconds = {};  ///< Only if `ok` and timed.
   Stop stopped = Stop::none;
-  int registers = 0;  ///< Per thread. This and the next two are known only for a study on a CUDA GPU.
+  int registers = 0;  ///< Per thread. Registers, local bytes and occupancy are known only for a study on CUDA.
   std::int64_t local_bytes = 0;
   double occupancy = 0;
-  double pass_share = 1;     ///< How much of a pass was checked and timed. `seconds` are scaled up to a whole one.
-  double setup_seconds = 0;  ///< Spent once, before the passes, on a plan or a tree. 0 if it is too short to count.
+  double pass_share = 1;  ///< The fraction of a pass that was checked and timed. `seconds` is scaled to a whole pass.
+  double setup_seconds = 0;  ///< The one-off time to build a plan or a tree; 0 if it is negligible.
 };
 
 struct CaseResult {
@@ -67,14 +67,14 @@ struct CaseResult {
   std::string workload;
   Parameters parameters;           ///< The workload's, then the swept ones.
   std::vector<std::string> swept;  ///< Which parameters the sweep varied.
-  std::int64_t items = 0;          ///< What a time is divided by for people,
-  std::string item_name;           ///< and its name: "expansion", "lookup", "launch".
+  std::int64_t items = 0;          ///< The divisor for the time per item.
+  std::string item_name;           ///< The name of an item: "expansion", "lookup", "launch".
   std::string best;                ///< The recommended variant: the simplest of those tied for fastest.
-  std::vector<std::string> ties;   ///< The others that could not be told apart from the fastest.
+  std::vector<std::string> ties;   ///< The other variants that tie with the fastest.
   Bottleneck bottleneck = Bottleneck::none;
   std::string verdict;
   CacheState cache = CacheState::none;
-  std::optional<Timing> twin_seconds;  ///< The no-lookup twin of the best variant, where it is a bound.
+  std::optional<Timing> twin_seconds;  ///< The time of the best variant's no-lookup twin, if that is a lower bound.
   std::string output;                  ///< The file that was written.
   std::vector<VariantResult> variants;
   std::vector<AccessPattern> access;

@@ -23,7 +23,7 @@ struct SamplingHooks {
   /// Called before each sample with the share of the budget that is spent. It may throw.
   std::function<void(double)> progress = [](double) {};
 
-  /// The largest of a number over all processes that sample together, so that all decide alike.
+  /// Returns the maximum over all processes that sample together, so that they make the same decisions.
   std::function<double(double)> slowest = [](double mine) { return mine; };
 
   /// If set, it is called before each sample, untimed, and a sample is a single pass.
@@ -32,12 +32,12 @@ struct SamplingHooks {
   int baseline = -1;  ///< The position of a launch that is timed only for comparison.
   double grace = 1;   ///< See SearchLimits.
 
-  /// For each launch, the share of a pass that it does, by which its times are divided. Empty if all are whole.
+  /// The fraction of a pass that each launch runs; its times are divided by that. Empty if all run whole passes.
   std::vector<double> pass_shares = {};
 };
 
 struct Measurement {
-  Timing time;  ///< Of one pass.
+  Timing time;  ///< The time of one pass.
   Stop stopped = Stop::none;
 };
 

@@ -10,51 +10,52 @@ namespace perch::engine {
 /// Why the sampling of a candidate ended.
 enum class Stop { none, precision, budget, max_samples, dropped, rejected };
 
-/// When a search ends. The defaults are a tuner's.
+/// The conditions that end a search. The defaults are a Tuner's.
 struct SearchLimits {
-  double precision = 0.01;  ///< It ends once every interval is within this share of its median,
-  int min_samples = 5;      ///< but not before this many rounds.
+  double precision = 0.01;  ///< Stop once every interval is within this fraction of its median.
+  int min_samples = 5;      ///< The rounds to run before `precision` can end the search.
   int max_samples = 25;
   int most_launches = 100;
-  double most_cost = std::numeric_limits<double>::infinity();  ///< Of all launches, in launches of the fastest.
-  double budget = std::numeric_limits<double>::infinity();     ///< Seconds,
-  double grace = 1;                                            ///< and how many more it may take to reach min_samples.
+  double most_cost = std::numeric_limits<double>::infinity();  ///< Limits total time / the fastest's time.
+  double budget = std::numeric_limits<double>::infinity();     ///< The limit on the sum of the costs, in seconds.
+  double grace = 1;  ///< The seconds by which `budget` may be exceeded to reach min_samples.
 
-  /// The times are for a report. So a loser gets its min_samples too, unless they cost more than its share of the
-  /// budget, and the last candidate left is sampled on.
+  /// Whether the times go into a report. If so, slow candidates also get min_samples, within their share of the budget,
+  /// and sampling continues when only one candidate is left.
   bool for_report = false;
 };
 
-/// A race for the fastest of some candidates, which are numbered simplest first and sampled in rounds. It only keeps
-/// the score: the caller launches `next()` and records the time, until `settled()`. Not thread-safe, but launches may
-/// overlap or get lost.
+/// Searches for the fastest candidate by sampling all active ones in rounds and pruning the slow ones. Candidates are
+/// numbered simplest first. The caller launches `next()` and records its time, until `settled()`. Not thread-safe, but
+/// launches may overlap or go unrecorded.
 class Search {
  public:
   /// Candidates with the same entry of `kernels` share machine code, whose first launch is a warm-up and not a sample.
-  /// A negative entry marks a baseline, which is sampled like the others but neither leads nor wins.
+  /// A negative entry marks a baseline, which is sampled like the others but cannot win.
   explicit Search(const std::vector<int>& kernels, const SearchLimits& limits = {});
 
   /// The candidate to launch now; once settled, the choice.
   int next();
 
-  /// `cost` is what the launch took from the budget. One that is known to be `warm` needs no warm-up. Returns whether
-  /// it counts as a sample.
+  /// Records a launch, and returns whether it counts as a sample. `cost` is the seconds to charge to the budget. A
+  /// `warm` launch always counts.
   bool record(int candidate, double seconds, double cost = 0, bool warm = false);
 
-  /// Strikes off a candidate that cannot run, and starts again if it was the choice. False if no other is left.
+  /// Rejects a candidate that cannot run, and restarts the search if it was the choice. Returns false if it is the last
+  /// one.
   bool reject(int candidate);
 
-  /// Code has to be loaded again, as in a new process.
+  /// Makes each kernel's next launch a warm-up again, as in a new process.
   void forget_warm_ups();
 
-  /// Ends the race with this choice.
+  /// Ends the search with this choice.
   void settle(int candidate) { choice_ = candidate; }
   bool settled() const { return choice_ >= 0; }
 
-  /// The choice; or, so far, the simplest candidate that is as good as the fastest.
+  /// The choice once settled; before that, the simplest candidate that ties with the fastest.
   int best() const;
 
-  /// The candidate with the lowest median among those still active.
+  /// The active candidate with the lowest median.
   int fastest() const;
 
   int launches() const { return launches_; }
@@ -66,8 +67,8 @@ class Search {
   struct CandidateState {
     int kernel = 0;
     bool warm = false;
-    Stop removed = Stop::none;                                     ///< Or `dropped`, or `rejected`.
-    double min_seconds = std::numeric_limits<double>::infinity();  ///< Of all its launches, the warm-up too.
+    Stop removed = Stop::none;  ///< `none` while active, then `dropped` or `rejected`.
+    double min_seconds = std::numeric_limits<double>::infinity();  ///< Its shortest launch, including the warm-up.
     double spent = 0;
     int launches = 0;
     std::vector<double> samples = {};

@@ -5,10 +5,11 @@
 
 namespace perch::engine {
 
-/// Times this close count as equal even where their intervals part: identical code differs by about as much.
+/// Medians within this fraction tie even if their intervals do not overlap, since identical code varies that much.
 inline constexpr double tie_share = 0.02;
 
-/// How far above the fastest's median a simpler candidate's interval may start, and its median be, for it to win a tie.
+/// A simpler candidate wins a tie only if low <= (1 + most_regret) m and median <= (1 + most_median_regret) m, where m
+/// is the fastest median.
 inline constexpr double most_regret = 0.03;
 inline constexpr double most_median_regret = 0.1;
 
@@ -20,8 +21,8 @@ struct Timing {
   int samples = 0;
 };
 
-/// Of two middle samples the median is the quicker, since noise only adds time. The interval comes from order
-/// statistics, so it assumes no distribution. Under six samples, which cannot give 95%, it is their range.
+/// The median is the lower of two middle samples, since noise only adds time. The interval comes from order statistics,
+/// so it assumes no distribution. Fewer than six samples cannot give 95%, and the interval is then their range.
 Timing estimate(std::vector<double> samples);
 
 /// Whether there is an interval, and both its ends are within the share `precision` of the median.
@@ -30,8 +31,8 @@ bool is_tight(const Timing& time, double precision);
 /// Whether the intervals overlap or the medians are within tie_share. A single sample ties within a factor of two.
 bool tied(const Timing& a, const Timing& b);
 
-/// The positions of the times that tie with the fastest, that one included; times without samples are passed over. The
-/// one to recommend comes first: the earliest, and so the simplest, within the limits on regret.
+/// The indices of the times that tie with the fastest, including it. Times without samples are ignored. The first is
+/// the one to recommend: the lowest index, and so the simplest, within the regret limits.
 std::vector<int> tied_for_fastest(const std::vector<Timing>& times);
 
 /// The largest power of two that is at most `items`; 0 for none.

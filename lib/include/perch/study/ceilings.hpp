@@ -1,6 +1,6 @@
 #pragma once
 
-// What the hardware can do at best: copying, multiply-adding and launching.
+// Measures the hardware's ceilings: copy bandwidth, multiply-add rate and launch latency.
 
 #include <algorithm>
 #include <limits>
@@ -14,7 +14,8 @@
 namespace perch::detail {
 inline namespace PERCH_ISA {
 
-/// The seconds of the fastest launch. Other programs slow a CPU for long spells, so there its quickest sample counts.
+/// The seconds of the fastest launch. On a CPU, which other programs can slow for long periods, it uses the best
+/// sample.
 template <class Space>
 double best_seconds(KokkosQueue<Space>& queue, const std::vector<engine::Launch>& launches) {
   for (const engine::Launch& launch : launches) launch();
@@ -25,13 +26,13 @@ double best_seconds(KokkosQueue<Space>& queue, const std::vector<engine::Launch>
   return best;
 }
 
-/// Memory can move zeros faster than real data.
+/// Fills memory with pseudo-random words, since some hardware copies zeros faster than real data.
 struct Scramble {
   std::uint64_t* words;
   KOKKOS_FUNCTION void operator()(std::int64_t i) const { words[i] = (i + 1) * 0x9e3779b97f4a7c15U; }
 };
 
-/// For a GPU: 16 bytes a thread.
+/// Copies 16 bytes per GPU thread.
 template <class Space>
 struct CopyPacks {
   const char* from;
@@ -42,7 +43,8 @@ struct CopyPacks {
   }
 };
 
-/// For a CPU: whole lines, from `Streams` places at once, since one stream may not keep a core's requests in flight.
+/// Copies cache lines on a CPU, from `Streams` places at once, since one stream may not saturate a core's memory
+/// requests.
 template <int Streams>
 struct CopyLines {
   static constexpr std::int64_t block = 256 * 1024;
@@ -63,7 +65,8 @@ struct CopyLines {
   }
 };
 
-/// The best of several ways to copy data far larger than the caches: a weak ceiling would flatter every kernel.
+/// The bandwidth of the best of several copies of data far larger than the caches. A low ceiling would overrate every
+/// kernel.
 template <class Space>
 double copy_gbs(KokkosQueue<Space>& queue) {
   constexpr std::int64_t mebibyte = 1 << 20;
@@ -97,7 +100,7 @@ double copy_gbs(KokkosQueue<Space>& queue) {
   return 2e-9 * static_cast<double>(bytes) / best_seconds(queue, copies);
 }
 
-/// Enough independent chains to fill the pipelines of either kind of processor.
+/// Runs enough independent multiply-add chains to fill the pipelines of a CPU or a GPU.
 template <class Space, class T>
 struct MultiplyAdd {
   using Of = LanesOf<Space, T>;
@@ -124,7 +127,7 @@ struct MultiplyAdd {
     for (int c = 0; c < chains; ++c) {
       for (int lane = 0; lane < Of::width; ++lane) sum += values[c][lane];
     }
-    if (sum < 0) *sink = sum;  // Never, but the compiler cannot know.
+    if (sum < 0) *sink = sum;  // Never true, but it keeps the compiler from removing the work.
   }
 };
 
@@ -144,7 +147,7 @@ struct EmptyKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t /*i*/) const {}
 };
 
-/// Measures the ceilings that `machine` lacks: that of a launch, and the others where they are asked for.
+/// Measures the ceilings that `machine` lacks: always the launch time, and bandwidth and arithmetic if requested.
 template <class Space>
 void measure_ceilings(KokkosQueue<Space>& queue, engine::Machine& machine, bool copy, bool arithmetic) {
   const Region region("perch::ceilings");
@@ -159,7 +162,7 @@ void measure_ceilings(KokkosQueue<Space>& queue, engine::Machine& machine, bool 
   machine.launch_seconds = best_seconds(queue, {[&] { Kokkos::parallel_for(label, range, EmptyKernel{}); }});
 }
 
-/// Everything but the ceilings.
+/// Describes the machine, without measuring its ceilings.
 template <class Space>
 engine::Machine describe_machine(const Space& space) {
   return {Space::name(),

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels behind a launch, found by capturing its stream.
+// Finds the kernels that a launch runs, by capturing its CUDA stream.
 
 #include <algorithm>
 #include <memory>
@@ -43,7 +43,7 @@ inline bool can_capture(const Kokkos::Cuda& space) {
   return !checks_bounds && !Kokkos::Tools::profileLibraryLoaded() && space.cuda_stream() != nullptr;
 }
 
-/// Ends the capture also if `launch` throws.
+/// Captures `launch` into a graph. The capture is ended even if `launch` throws.
 inline cudaGraph_t capture(cudaStream_t stream, const engine::Launch& launch) {
   check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "capturing a launch");
   cudaGraph_t graph = nullptr;

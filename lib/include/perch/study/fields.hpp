@@ -20,8 +20,8 @@ struct Field {
 template <class T>
 inline constexpr bool is_number = (std::is_arithmetic_v<T> || std::is_enum_v<T>)&&sizeof(T) <= 8;
 
-/// Converts to any number, and notes which. It converts to nothing else, so in a list of them that initialises an
-/// aggregate, the compiler hands one to each number of its nested structs and arrays, in order.
+/// Converts only to numbers, and records each type that it converts to. When a list of probes initialises an aggregate,
+/// brace elision gives one to each number in its nested structs and arrays, in order.
 struct FieldProbe {
   std::vector<Field>* fields;
 
@@ -75,7 +75,7 @@ std::vector<Field> fields_of() {
       probe<T>(each, std::make_index_sequence<Count>());
     }
   }
-  // The offsets assume that each number follows the last at its own alignment. Where not, the sizes disagree.
+  // The offsets assume natural alignment and no other padding. If that is wrong, the total differs from sizeof(T).
   const std::size_t end = fields.empty() ? 0 : fields.back().offset + fields.back().bytes;
   return (end + alignof(T) - 1) / alignof(T) * alignof(T) == sizeof(T) ? fields : std::vector<Field>();
 }

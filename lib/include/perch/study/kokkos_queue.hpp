@@ -29,7 +29,7 @@ class KokkosQueue : public engine::Queue {
     copy<Kokkos::HostSpace, typename Space::memory_space>(host, device, bytes);
   }
 
-  /// Between two memory spaces, which default to the device's own.
+  /// Copies between two memory spaces, which default to the device's own.
   template <class To = typename Space::memory_space, class From = To>
   void copy(void* to, const void* from, std::int64_t bytes) {
     auto* target = static_cast<char*>(to);
@@ -74,7 +74,7 @@ class KokkosQueue : public engine::Queue {
     return seconds;
   }
 
-  // By reading: writing would leave dirty lines, which the next sample would pay to evict.
+  // Flushes by reading, since writing would leave dirty lines that the next sample would pay to evict.
   void flush_cache() override {
     if (flushed_.size() == 0) {
       flushed_ = allocate<decltype(flushed_)>(space_, "perch::flush", 3 * DeviceTraits<Space>::cache_bytes(space_) / 8);
@@ -96,7 +96,7 @@ class KokkosQueue : public engine::Queue {
   }
 
  private:
-  /// Runs `work(first, count)` over the CPU's threads, each on the part that it gets of any other large loop.
+  /// Runs `work(first, count)` on the CPU's threads, partitioned like any other large loop so that first touch matches.
   template <class Work>
   void in_blocks(const char* label, std::int64_t bytes, const Work& work) {
     constexpr std::int64_t block = 256 * 1024;

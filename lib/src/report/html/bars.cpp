@@ -10,7 +10,7 @@
 namespace perch::engine {
 namespace {
 
-/// A ceiling further off than this would squeeze every bar into a corner.
+/// A ceiling more than this many times as fast as the best variant is not drawn, since the bars would be tiny.
 constexpr double farthest_ceiling = 12;
 
 struct Ceiling {
@@ -28,7 +28,7 @@ Ceiling ceiling_of(const CaseResult& result, const VariantResult& fastest, const
           "the copy ceiling, " + figure_text(machine.copy_gbs) + " GB/s"};
 }
 
-/// Bars show speed, so a time's place is its inverse. `shortest` is the time at the right edge.
+/// Bars show speed, so their length is proportional to 1 / time. `shortest` is the time at the right edge.
 struct SpeedScale {
   double shortest = 0;
   double ceiling = 0;  ///< 0 if it is not drawn.

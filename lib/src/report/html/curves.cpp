@@ -33,7 +33,7 @@ struct ChartScale {
 
 struct CurvePoint {
   double x = 0;
-  Timing seconds;  ///< Per item.
+  Timing seconds;  ///< The time per item.
 };
 using Curves = std::map<std::string, std::vector<CurvePoint>>;
 
@@ -62,7 +62,7 @@ ChartScale time_scale(const Curves& curves) {
       high = std::max(high, point.seconds.median);
     }
   }
-  // Wide enough to hold two ticks; bounded, as a file may hold any number.
+  // The range must span two ticks, and is clamped because a file may hold any number.
   low = std::clamp(low / 1.2, 1e-18, 1e9);
   return {low, std::clamp(high * 1.2, low * 2.6, 1e10), true, plot_bottom, plot_top};
 }
@@ -162,7 +162,7 @@ std::string curves_html(const CaseGroup& group, const std::vector<SweepAxis>& ax
   });
   const double first = axis.values.front();
   const double last = axis.values.back();
-  // Values that grow by factors have their middle one far below the middle of their range.
+  // Use a logarithmic axis if the median value lies in the lowest quarter of the range.
   const bool logarithmic = first > 0 && axis.values[(axis.values.size() - 1) / 2] < first + (last - first) / 4;
   const ChartScale x{first, last, logarithmic, plot_left + 8, plot_right - 4};
 

@@ -25,7 +25,7 @@ std::vector<CaseGroup> grouped_by(const std::vector<NumberedCase>& cases, const 
   return groups;
 }
 
-/// The last of that name, as swept values follow the workload's own.
+/// The last parameter with this name, since swept values follow the workload's own.
 const Scalar* swept_value(const CaseResult& result, const std::string& key) {
   const auto found = std::find_if(result.parameters.rbegin(), result.parameters.rend(),
                                   [&key](const auto& entry) { return entry.first == key; });

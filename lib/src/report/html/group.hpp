@@ -10,7 +10,7 @@
 
 namespace perch::engine {
 
-/// A case and its place in the file, which links use.
+/// A case and its number in the file, which links refer to.
 struct NumberedCase {
   const CaseResult* result = nullptr;
   std::size_t number = 0;
@@ -30,7 +30,7 @@ struct SweepAxis {
   std::vector<double> values;  ///< Two or more, ascending.
 };
 
-/// In the deck's order.
+/// The group's numeric swept keys, in the deck's order.
 std::vector<SweepAxis> numeric_axes(const CaseGroup& group);
 
 std::optional<double> swept_number(const CaseResult& result, const std::string& key);
@@ -51,7 +51,7 @@ class Legend {
   std::string letter(const std::string& variant) const;
   std::string badge(const std::string& variant) const;
 
-  /// Variants and the cases that each won, most first; those that never won too.
+  /// Every variant and the number of cases that it won, in falling order.
   const std::vector<std::pair<std::string, int>>& wins() const { return wins_; }
 
  private:

@@ -7,7 +7,7 @@
 namespace perch::engine {
 namespace {
 
-/// A sweep fills its grid. Cases that would leave it mostly empty, and perhaps vast, get no map.
+/// Cases that would leave the grid mostly empty get no map, since it could be huge. A sweep always fills its grid.
 constexpr std::size_t most_cells_per_case = 16;
 
 std::string map_cell(const NumberedCase& entry, const Legend& legend) {

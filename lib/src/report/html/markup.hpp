@@ -7,7 +7,7 @@
 
 namespace perch::engine {
 
-/// Text that stays text, in an element or a quoted attribute.
+/// Escapes text for an HTML element or a quoted attribute.
 inline std::string escaped(std::string_view raw) {
   std::string text;
   for (const char c : printable(raw)) {

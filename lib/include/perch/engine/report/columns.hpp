@@ -14,8 +14,8 @@ std::string wrapped(std::string_view text, std::size_t indent = 0, std::size_t h
 
 using TextRow = std::vector<std::string>;
 
-/// Aligned columns: the first to the left, the rest to the right. A first cell that would push the table off the page
-/// gets a line of its own.
+/// A table whose first column is left-aligned and the others right-aligned. A first cell that is too wide for the page
+/// gets its own line.
 std::string table_text(std::vector<TextRow> rows);
 
 }  // namespace perch::engine

@@ -11,7 +11,7 @@ struct Comparison {
   std::string text;
   std::vector<std::string> warnings;
   bool regression = false;
-  bool inconclusive = false;  ///< It shows no regression, but cannot rule one out.
+  bool inconclusive = false;  ///< No regression was found, but one cannot be ruled out.
 };
 
 /// Matches cases and variants by name. `threshold` is the least change that counts, as a share: 0.05 is 5%.

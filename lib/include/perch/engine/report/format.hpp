@@ -10,7 +10,7 @@
 
 namespace perch::engine {
 
-/// Valid UTF-8 on one line: bad bytes become U+FFFD, and control characters, which could drive a terminal, spaces.
+/// Makes text safe for a terminal: invalid UTF-8 becomes U+FFFD, and control characters become spaces.
 std::string printable(std::string_view text);
 
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");

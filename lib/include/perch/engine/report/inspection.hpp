@@ -6,7 +6,7 @@
 
 namespace perch::engine {
 
-/// Each variant's resources and accesses, what stands out, and the listings that the inspection holds.
+/// Each variant's resources and memory accesses, the findings, and any listings.
 std::string inspection_text(const CaseInspection& inspection);
 
 }  // namespace perch::engine

@@ -6,10 +6,10 @@
 
 #include <perch/engine/result.hpp>
 
-// What every kind of report says about a result, so that they all say it alike.
+// Figures and phrases that the text, CSV and HTML reports share.
 namespace perch::engine {
 
-/// How files spell the values of an enumeration, in its order.
+/// The names of an enumeration's values in result files, in the order of the values.
 inline std::vector<std::string> names_of(Status /*any*/) { return {"ok", "same_as", "skipped", "failed"}; }
 inline std::vector<std::string> names_of(Stop /*any*/) {
   return {"", "precision", "budget", "max_samples", "dropped", "rejected"};
@@ -22,7 +22,7 @@ std::string name_of(Enum value) {
   return names_of(value)[static_cast<std::size_t>(value)];
 }
 
-/// The time of a verified variant; null if it has none that can be divided by.
+/// The timing of a verified variant; null unless its median is finite and positive.
 const Timing* timing_of(const VariantResult& variant);
 
 struct Ranked {
@@ -48,7 +48,7 @@ std::string lookups_text(const AccessPattern& pattern);
 /// "warp reads 30 different entries at once", with `of_table` after the entries.
 std::string warp_text(const AccessPattern& pattern, const std::string& of_table = {});
 
-/// Empty unless other programs took the cores while the case was timed.
+/// The warning about a busy machine; empty unless other programs competed for the cores.
 std::string busy_text(const CaseResult& result);
 
 /// "-0.3% +0.4%", or "-" for a single sample.
@@ -77,7 +77,7 @@ Value& group_named(Grouped<Value>& groups, const std::string& name) {
   return groups.emplace_back(name, Value{}).second;
 }
 
-/// Gathers the names of variants of which the same is to be said.
+/// Groups variant names by heading and reason, so that each remark is printed once.
 class Remarks {
  public:
   void add(const std::string& heading, const std::string& name, const std::string& reason = {});

@@ -6,7 +6,7 @@
 
 namespace perch::engine {
 
-/// The device and its measured ceilings. This and the others end with a newline and fit 100 columns.
+/// The device and its measured ceilings. All these texts end with a newline and fit 100 columns.
 std::string machine_text(const Machine& machine);
 
 /// The ranked table of a case's variants, and its verdict.

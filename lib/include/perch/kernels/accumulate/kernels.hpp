@@ -95,7 +95,7 @@ struct AddRuns {
     const int period = addend.size();
     auto column = static_cast<int>(item * run % period);
 
-    // A short addend is repeated once into a pattern that every stretch can use; a long one is read stretch by stretch.
+    // A short addend is tiled into `pattern` once and reused; a long one is copied there for each stretch.
     const bool repeats = period <= pattern_size;
     const int stretch = repeats ? pattern_size - pattern_size % period : pattern_size;
     T pattern[pattern_size];

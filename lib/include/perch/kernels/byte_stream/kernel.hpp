@@ -7,7 +7,8 @@
 
 namespace perch::detail {
 
-/// How a window of a stream is cut up. Positions count from `origin`, an aligned address at or before the window.
+/// How a stream's window is split into pieces. Positions count from `origin`, an aligned address at or before the
+/// window.
 struct Pieces {
   const std::uint8_t* origin;
   std::int64_t begin;
@@ -20,9 +21,9 @@ struct Pieces {
   std::int64_t piece_count;
   int per_thread;
   int lanes;
-  std::int64_t* sums;  ///< From the first fragment on.
+  std::int64_t* sums;  ///< Points to the sum of the window's first fragment.
   bool shares_sums;    ///< Several pieces or windows add to one sum, which starts at zero.
-  bool small_weights;  ///< The weights of one step sum within 32 bits.
+  bool small_weights;  ///< The weights of one loop iteration can be summed in 32 bits.
 };
 
 template <class Reader, class = void>
@@ -72,7 +73,7 @@ struct SumFragments {
     }
   }
 
-  /// One lane's share of [from, to): whole packs, and the loose bytes at either end.
+  /// One lane's part of the sum over [from, to): whole packs, and the unaligned bytes at either end.
   template <class Table>
   PERCH_INLINE std::int64_t sum_lane(std::int64_t from, std::int64_t to, int lane, const Table& weights) const {
     const int lanes = is_host<Space> ? 1 : pieces.lanes;

@@ -57,7 +57,7 @@ decltype(auto) with_fragment_kernel(const Space& space, const ByteStream<Space>&
   p.shares_sums = shares_sums(stream, job);
   p.small_weights = job.small_weights;
 
-  // A lane gets about 16 packs of a piece, and a team enough pieces to pay for setting its table up.
+  // Each lane gets about 16 packs of a piece, and each team enough pieces to amortise setting up its table.
   p.lanes = 1;
   while (p.lanes < warp_size<Space> && 2 * p.lanes * 16 * N <= p.piece + p.piece / 4) p.lanes *= 2;
   const int team_size = is_host<Space> ? 1 : TuningParameters<Space>::team_size / p.lanes;

@@ -8,8 +8,9 @@ namespace perch::detail {
 
 inline namespace PERCH_ISA {
 
-/// Byte indices that are all in range, in aligned arrays. It is SharedLookup's commonest case, and apart so that a CPU
-/// never widens the indices, and a GPU has registers for all its threads. A GPU takes it only for entries of a byte.
+/// SharedLookup's commonest case: byte indices that are all in range, in aligned arrays. As a separate kernel, it never
+/// widens the indices on a CPU, and needs few enough registers for full occupancy on a GPU. A GPU uses it only for
+/// one-byte entries.
 template <class Space, class T>
 struct ByteLookup {
   static constexpr bool convergent_lookups = true;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Lookups of colours. Those for 8-bit images read a table that has a colour in each word, the first channel lowest.
+// Colour lookups. The kernels for 8-bit images read a table with one colour per word, and channel 0 in the lowest byte.
 
 #include <cstdint>
 #include <type_traits>
@@ -11,7 +11,8 @@ namespace perch::detail {
 
 inline namespace PERCH_ISA {
 
-/// out[i, c] = table[c, indices[i]], for any indices and channels. A GPU thread takes a pixel, and a CPU thread a run.
+/// out[i, c] = table[c, indices[i]], for any indices and channels. A work item is a pixel on a GPU, and a run of pixels
+/// on a CPU.
 template <class Space, class T>
 struct PaletteLookup {
   static constexpr int length = is_host<Space> ? 64 : 1;
@@ -38,8 +39,8 @@ struct PaletteLookup {
   }
 };
 
-/// The arrays of an 8-bit image, both aligned on a GPU. A work item there is 16 bytes of the output. On a CPU it is a
-/// run of steps of 192 bytes, which are whole vectors and whole pixels.
+/// The arrays of an 8-bit image. On a GPU both must be aligned, and a work item is 16 output bytes. On a CPU it is a
+/// run of 192-byte steps, which hold whole vectors and whole pixels.
 template <class Space>
 struct ByteImage {
   static constexpr bool convergent_lookups = true;  // Tails look up slot 0 and drop the result.
@@ -49,7 +50,7 @@ struct ByteImage {
 
   const std::uint8_t* indices;
   std::uint8_t* out;
-  std::int64_t bytes;  ///< Of the output.
+  std::int64_t bytes;  ///< The size of the output.
   int channels;
   bool large;
 
@@ -118,7 +119,7 @@ struct RgbPalette : ByteImage<Space> {
   }
 };
 
-/// Each byte of an RGB or RGBA image through its own channel's curve.
+/// Maps each byte of an RGB or RGBA image through its own channel's curve.
 template <class Space>
 struct ChannelCurves : ByteImage<Space> {
   static constexpr int length = ByteImage<Space>::length;
@@ -131,7 +132,7 @@ struct ChannelCurves : ByteImage<Space> {
     this->write_steps(item, [&, from = this->indices, rgb = this->channels == 3](std::int64_t first, int count) {
       prefetch(from, first + CpuParameters::prefetch_bytes, length);
       const Bytes levels = count == length ? load_once<length>(from + first) : load_first<length>(from + first, count);
-      // 16 bytes move RGB on by one channel, and a CPU's step by none.
+      // A GPU item starts at RGB channel 16 * item % 3 = item % 3, and a CPU step always at channel 0.
       const int channel = is_host<Space> ? 0 : static_cast<int>(static_cast<std::uint64_t>(item) % 3);
       return rgb ? curve<3>(levels, channel, colours) : curve<4>(levels, 0, colours);
     });

@@ -38,7 +38,7 @@ class ColourTable {
 
   struct Tables {
     Table<T> channels;           ///< [C, K].
-    Table<std::uint32_t> words;  ///< For 8-bit RGB and RGBA: the colours that a byte can name.
+    Table<std::uint32_t> words;  ///< For 8-bit RGB and RGBA: the first 256 colours, one per word.
   };
 
   const Tables& internals() const { return tables_; }
@@ -50,7 +50,7 @@ namespace detail {
 
 inline namespace PERCH_ISA {
 
-/// Runs a kernel for 8-bit images, if the job is one.
+/// Runs `Kernel` and returns true if the job is an 8-bit image that it supports.
 template <template <class> class Kernel, class Space, class T, class Where>
 PERCH_ONCE bool run_on_byte_image(const std::string& label, const Space& space, const ColourTable<T>& table,
                                   const LookupJob& job, Where& where) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// From a user's indices to slots of the table. The index type is a run-time value: the switch on it is the same in
-// every thread, and compiling each type with each placement would multiply the build by eight.
+// Converts a user's indices to table slots. The index type is a run-time value, because the branch on it is uniform
+// across threads and compiling each type with each placement would multiply the build time by eight.
 
 #include <cstdint>
 #include <type_traits>
@@ -21,7 +21,7 @@ using Unsigned = std::conditional_t<
     Bytes == 1, std::uint8_t,
     std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
 
-/// Brings the bits of an integer into [0, size).
+/// Maps an index, given as raw bits, into [0, size).
 struct IndexRule {
   enum Mode : int { none, from_end, clip, mask, wrap };
   std::uint32_t sign = 0;  ///< The type's sign bit, or bit 31 for 64 bits; 0 if it is unsigned.
@@ -44,7 +44,7 @@ struct IndexRule {
     }
   }
 
-  /// The bits as 32 that give the same slot.
+  /// Converts indices to 32-bit values that map to the same slots.
   template <class Bits, int N>
   PERCH_INLINE Slots<N> narrow(const Pack<Bits, N>& bits) const {
     Slots<N> slots;
@@ -78,7 +78,7 @@ struct IndexRule {
     }
   }
 
-  /// The same for a rule that was made with Bounds::wrap.
+  /// As apply, for a rule that was made with Bounds::wrap.
   template <int N>
   PERCH_INLINE void apply_wrap(Slots<N>& slots) const {
     const std::uint32_t negative = sign;

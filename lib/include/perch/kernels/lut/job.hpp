@@ -1,6 +1,6 @@
 #pragma once
 
-// A lookup's arguments with their types reduced to widths, and the checks of them.
+// A lookup's type-erased arguments, and their validation.
 
 #include <cstdint>
 #include <string>
@@ -11,13 +11,13 @@
 
 namespace perch::detail {
 
-/// Integers of any type.
+/// An array of integers whose type is a run-time value.
 struct AnyIndices {
   const void* data = nullptr;
   int bytes = 1;
   bool is_signed = false;
 
-  /// With the sign extended, if there is one.
+  /// Element i, sign-extended if the type is signed.
   PERCH_INLINE std::uint64_t operator[](std::int64_t i) const {
     const std::uint64_t bits = bytes == 1   ? static_cast<const std::uint8_t*>(data)[i]
                                : bytes == 2 ? static_cast<const std::uint16_t*>(data)[i]
@@ -42,7 +42,7 @@ struct LookupJob {
   const char* name = "";
   AnyIndices indices;
   void* out = nullptr;
-  std::int64_t count = 0;  ///< Of the indices.
+  std::int64_t count = 0;  ///< The number of indices.
   std::int64_t out_bytes = 0;
   bool values_signed = false;
   LookupOptions options;
@@ -59,7 +59,7 @@ struct LookupJob {
             out_bytes >= CpuParameters::streaming_bytes};
   }
 
-  /// Whether the indices are bytes that are read as they are, and once.
+  /// Whether the indices are bytes that need no bounds handling, and there is only one round.
   bool has_plain_bytes(std::int64_t entries) const {
     return indices.bytes == 1 && options.rounds == 1 &&
            IndexRule(options.bounds, 1, indices.is_signed, entries).mode == IndexRule::none;

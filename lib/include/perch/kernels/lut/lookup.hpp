@@ -15,10 +15,10 @@ namespace perch {
 
 namespace detail {
 
-/// A per-item kernel holds the tables of all its elements, so it stops at four.
+/// The most elements in a pack. A per-item kernel holds a table for each element, so its limit is four.
 constexpr int longest_pack(int value_bytes, bool per_item) { return min(16 / value_bytes, per_item ? 4 : 16); }
 
-/// The elements of a GPU thread's pack: the wider of index and value fills `width`.
+/// The elements in a GPU thread's pack, such that the wider of index and value fills `width` bytes.
 constexpr int pack_length(int width, int index_bytes, int value_bytes, bool per_item) {
   return max(1, min(width / max(index_bytes, value_bytes), longest_pack(value_bytes, per_item)));
 }

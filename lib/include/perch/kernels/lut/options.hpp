@@ -2,12 +2,12 @@
 
 namespace perch {
 
-/// What becomes of an index outside the table's K entries. The first three are numpy.take's raise, clip and wrap.
+/// How an index outside the table's K entries is handled. The first three are numpy.take's raise, clip and wrap.
 enum class Bounds {
   error,     ///< Anything outside [-K, K) throws; a negative index counts from the end. The check fences.
   clip,      ///< Clamped to [0, K - 1].
   wrap,      ///< Taken modulo K.
-  unchecked  ///< As `error`, on the caller's word that the check would pass.
+  unchecked  ///< As `error`, but the caller guarantees the range and nothing is checked.
 };
 
 struct LookupOptions {

@@ -90,8 +90,8 @@ struct PerItemLookup {
     finish_streaming();
   }
 
-  /// A CPU's whole band, a cache line at a time. It all stays in registers: a store to the stack would have to wait for
-  /// the streaming stores before it.
+  /// Processes a CPU's whole band, one cache line at a time. Everything stays in registers, because a store to the
+  /// stack would wait for the non-temporal stores before it.
   template <class Bits, class Reader>
   PERCH_INLINE void blend(const LookupStreams<T>& io, std::int64_t first, int height, const Reader& reader) const {
     constexpr int length = 16;

@@ -10,9 +10,9 @@ namespace perch::detail {
 
 inline namespace PERCH_ISA {
 
-/// out[i] = table[indices[i]], or table[i % rows, indices[i]], N elements to a pack.
+/// out[i] = table[indices[i]], or table[i % rows, indices[i]], in packs of N elements.
 ///
-/// A GPU thread takes a pack or two at a time, a warp's packs being adjacent. A CPU thread takes a long run of them.
+/// A GPU thread handles one or two packs, and a warp's packs are adjacent. A CPU thread handles a long run of packs.
 template <class Space, class T, int N>
 struct SharedLookup {
   static constexpr bool convergent_lookups = true;  // Tails look up slot 0 and drop the result.
@@ -66,7 +66,7 @@ struct SharedLookup {
     io.template write<N>(extents, values);
   }
 
-  /// Moves each slot to its element's row.
+  /// Adds the offset of each element's table row to its slot.
   template <class Table>
   PERCH_INLINE static auto in_rows(Slots<in_flight * N> slots, const int (&first_row)[in_flight], const Table& table) {
     PERCH_UNROLL
