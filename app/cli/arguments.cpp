@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+
 #include <perch/engine/names.hpp>
 
 #include "cli/commands.hpp"

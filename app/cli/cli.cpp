@@ -1,13 +1,15 @@
 #include "cli/cli.hpp"
 
-#include <perch/core/error.hpp>
-
 #include <fmt/format.h>
+
 #include <exception>
 #include <new>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include <perch/core/error.hpp>
+
 #include "arrays/memory.hpp"
 #include "cli/commands.hpp"
 

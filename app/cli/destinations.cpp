@@ -8,11 +8,11 @@
 #include <map>
 
 #include <perch/core/error.hpp>
-
 #include <perch/engine/atomic_file.hpp>
 #include <perch/engine/report/csv.hpp>
 #include <perch/engine/report/html.hpp>
 #include <perch/engine/report/json.hpp>
+
 #include "arrays/content.hpp"
 #include "arrays/output.hpp"
 #include "deck/paths.hpp"

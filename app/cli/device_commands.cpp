@@ -11,6 +11,7 @@
 #include <perch/engine/report/inspection.hpp>
 #include <perch/engine/report/summary.hpp>
 #include <perch/engine/report/text.hpp>
+
 #include "arrays/memory.hpp"
 #include "cli/commands.hpp"
 #include "cli/destinations.hpp"

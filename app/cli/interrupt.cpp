@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include <perch/engine/atomic_file.hpp>
+
 #include "model/error.hpp"
 
 namespace perch::app {

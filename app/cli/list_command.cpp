@@ -2,6 +2,7 @@
 
 #include <perch/engine/report/columns.hpp>
 #include <perch/engine/report/format.hpp>
+
 #include "cli/commands.hpp"
 #include "deck/keys.hpp"
 #include "deck/schema.hpp"

@@ -3,6 +3,7 @@
 #include <perch/engine/report/compare.hpp>
 #include <perch/engine/report/json.hpp>
 #include <perch/engine/report/text.hpp>
+
 #include "cli/commands.hpp"
 #include "cli/destinations.hpp"
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <mutex>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
-#include <stdexcept>
 #include "cli/destinations.hpp"
 
 namespace perch::app {

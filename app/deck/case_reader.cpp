@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include <perch/engine/names.hpp>
 #include <perch/engine/report/format.hpp>
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <perch/engine/names.hpp>
-
 #include <perch/engine/report/format.hpp>
+
 #include "arrays/file_spec.hpp"
 #include "arrays/generate.hpp"
 #include "arrays/text_source.hpp"

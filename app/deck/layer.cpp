@@ -1,6 +1,7 @@
 #include "deck/layer.hpp"
 
 #include <algorithm>
+
 #include <perch/engine/names.hpp>
 
 #include "deck/values.hpp"

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+
 #include <perch/engine/names.hpp>
 
 namespace perch::app {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include <perch/engine/names.hpp>
 
 #include "deck/layer.hpp"

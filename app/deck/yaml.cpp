@@ -10,9 +10,10 @@
 #include <cstring>
 #include <fstream>
 #include <map>
-#include <perch/engine/names.hpp>
 #include <sstream>
 #include <utility>
+
+#include <perch/engine/names.hpp>
 
 #include "deck/limits.hpp"
 

@@ -1,15 +1,15 @@
 #include "device/start.hpp"
 
-#include <map>
-
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
+#include <map>
 #include <sstream>
 #include <string>
 #include <vector>
+
 #include "arrays/memory.hpp"
 #include "device/space.hpp"
 #include "model/error.hpp"

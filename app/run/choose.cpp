@@ -7,8 +7,8 @@
 #include <set>
 
 #include <perch/engine/environment.hpp>
-
 #include <perch/engine/report/format.hpp>
+
 #include "run/budget.hpp"
 
 namespace perch::app {

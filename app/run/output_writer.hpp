@@ -5,6 +5,7 @@
 #include <optional>
 
 #include <perch/engine/atomic_file.hpp>
+
 #include "model/workload.hpp"
 #include "run/ranks.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <perch/engine/report/format.hpp>
+
 #include "run/audit.hpp"
 #include "run/budget.hpp"
 #include "run/choose.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <perch/engine/inspection.hpp>
+
 #include "run/context.hpp"
 #include "run/variants.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+
 #include <perch/engine/report/format.hpp>
 #include <perch/engine/report/summary.hpp>
 

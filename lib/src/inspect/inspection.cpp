@@ -3,10 +3,12 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <unistd.h>
+
 #include <cstdlib>
 #include <set>
 #include <sstream>
 #include <string>
+
 #include "inspect/findings.hpp"
 #include "inspect/process.hpp"
 #include "inspect/sass.hpp"

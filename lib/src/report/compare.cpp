@@ -9,6 +9,7 @@
 #include <perch/engine/report/columns.hpp>
 #include <perch/engine/report/format.hpp>
 #include <perch/engine/report/summary.hpp>
+
 #include "report/change.hpp"
 
 namespace perch::engine {

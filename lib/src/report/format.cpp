@@ -1,8 +1,8 @@
 #include <perch/engine/report/format.hpp>
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <array>
 #include <cmath>
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <perch/engine/report/summary.hpp>
+
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
 #include "report/html/style.hpp"

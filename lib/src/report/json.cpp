@@ -7,9 +7,9 @@
 #include <type_traits>
 
 #include <perch/core/error.hpp>
-
 #include <perch/engine/report/format.hpp>
 #include <perch/engine/report/summary.hpp>
+
 #include "report/json_fields.hpp"
 #include "report/json_file.hpp"
 

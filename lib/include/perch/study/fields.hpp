@@ -3,7 +3,6 @@
 // The numbers inside a value, so that a struct can be compared member by member.
 
 #include <Kokkos_Core.hpp>
-
 #include <type_traits>
 #include <utility>
 #include <vector>

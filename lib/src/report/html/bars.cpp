@@ -4,6 +4,7 @@
 #include <array>
 
 #include <perch/engine/report/summary.hpp>
+
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
 

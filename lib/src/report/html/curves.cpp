@@ -5,6 +5,7 @@
 #include <limits>
 
 #include <perch/engine/report/summary.hpp>
+
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include <perch/engine/report/summary.hpp>
+
 #include "report/html/markup.hpp"
 #include "report/html/style.hpp"
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <perch/engine/report/summary.hpp>
+
 #include "report/html/charts.hpp"
 #include "report/html/markup.hpp"
 
