@@ -9,9 +9,7 @@
 
 #include <perch/core/error.hpp>
 #include <perch/engine/atomic_file.hpp>
-#include <perch/engine/report/csv.hpp>
-#include <perch/engine/report/html.hpp>
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 
 #include "arrays/content.hpp"
 #include "arrays/output.hpp"

@@ -1,7 +1,7 @@
 // The commands that read result files.
 
 #include <perch/engine/report/compare.hpp>
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 #include <perch/engine/report/text.hpp>
 
 #include "cli/commands.hpp"

@@ -1,4 +1,4 @@
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 #include "cli/fixture.hpp"
 
 namespace perch::test {

@@ -1,6 +1,6 @@
 #include <complex>
 
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 #include "arrays/generate.hpp"
 #include "cli/fixture.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <perch/core/error.hpp>
 
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 #include "cli/cli.hpp"
 #include "cli/process.hpp"
 #include "environment.hpp"

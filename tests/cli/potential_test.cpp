@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 #include "cli/fixture.hpp"
 
 namespace perch::test {

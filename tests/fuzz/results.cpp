@@ -2,9 +2,7 @@
 #include <perch/core/error.hpp>
 
 #include <perch/engine/report/compare.hpp>
-#include <perch/engine/report/csv.hpp>
-#include <perch/engine/report/html.hpp>
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 #include <perch/engine/report/text.hpp>
 #include "input.hpp"
 

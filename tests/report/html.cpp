@@ -1,4 +1,4 @@
-#include <perch/engine/report/html.hpp>
+#include <perch/engine/report/files.hpp>
 
 #include <cmath>
 #include <cstdlib>

@@ -1,10 +1,9 @@
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include <perch/engine/report/html.hpp>
 #include <perch/engine/report/text.hpp>
 #include "report/results.hpp"
 #include "support.hpp"

@@ -4,11 +4,9 @@
 #include <sstream>
 
 #include <perch/engine/report/compare.hpp>
-#include <perch/engine/report/csv.hpp>
+#include <perch/engine/report/files.hpp>
 #include <perch/engine/report/format.hpp>
-#include <perch/engine/report/html.hpp>
 #include <perch/engine/report/inspection.hpp>
-#include <perch/engine/report/json.hpp>
 #include "report/results.hpp"
 
 namespace perch::engine {

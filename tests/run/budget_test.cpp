@@ -1,6 +1,5 @@
 #include <perch/engine/report/compare.hpp>
-#include <perch/engine/report/csv.hpp>
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 #include <perch/engine/report/text.hpp>
 #include "run/fixture.hpp"
 #include "run/run_case.hpp"

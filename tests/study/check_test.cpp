@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include <perch/engine/report/compare.hpp>
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 #include "environment.hpp"
 #include "study/kernels.hpp"
 

@@ -1,4 +1,4 @@
-#include <perch/engine/report/csv.hpp>
+#include <perch/engine/report/files.hpp>
 
 #include <cmath>
 

@@ -1,11 +1,10 @@
-#include <perch/engine/report/html.hpp>
+#include <perch/engine/report/files.hpp>
 
 #include <fmt/format.h>
 
 #include <perch/engine/report/summary.hpp>
 
 #include "report/html/charts.hpp"
-#include "report/html/markup.hpp"
 #include "report/html/style.hpp"
 
 namespace perch::engine {

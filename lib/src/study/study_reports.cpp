@@ -4,10 +4,8 @@
 
 #include <perch/engine/atomic_file.hpp>
 #include <perch/engine/inspection.hpp>
-#include <perch/engine/report/csv.hpp>
-#include <perch/engine/report/html.hpp>
+#include <perch/engine/report/files.hpp>
 #include <perch/engine/report/inspection.hpp>
-#include <perch/engine/report/json.hpp>
 #include <perch/engine/report/text.hpp>
 
 namespace perch::detail {

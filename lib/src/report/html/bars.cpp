@@ -6,7 +6,6 @@
 #include <perch/engine/report/summary.hpp>
 
 #include "report/html/charts.hpp"
-#include "report/html/markup.hpp"
 
 namespace perch::engine {
 namespace {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <set>
 
+#include <perch/engine/report/format.hpp>
 #include <perch/engine/report/summary.hpp>
 
-#include "report/html/markup.hpp"
 #include "report/html/style.hpp"
 
 namespace perch::engine {
