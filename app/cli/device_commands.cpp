@@ -8,7 +8,6 @@
 #include <thread>
 
 #include <perch/engine/report/format.hpp>
-#include <perch/engine/report/inspection.hpp>
 #include <perch/engine/report/summary.hpp>
 #include <perch/engine/report/text.hpp>
 

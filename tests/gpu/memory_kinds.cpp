@@ -5,7 +5,7 @@
 #include <iostream>
 #include <map>
 
-#include <perch/engine/report/inspection.hpp>
+#include <perch/engine/report/text.hpp>
 #include "deck/deck.hpp"
 #include "device_support.hpp"
 #include "run/run_case.hpp"

@@ -6,7 +6,6 @@
 #include <perch/engine/report/compare.hpp>
 #include <perch/engine/report/files.hpp>
 #include <perch/engine/report/format.hpp>
-#include <perch/engine/report/inspection.hpp>
 #include "report/results.hpp"
 
 namespace perch::engine {

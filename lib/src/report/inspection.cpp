@@ -1,4 +1,4 @@
-#include <perch/engine/report/inspection.hpp>
+#include <perch/engine/report/text.hpp>
 
 #include <fmt/format.h>
 

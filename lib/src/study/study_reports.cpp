@@ -5,7 +5,6 @@
 #include <perch/engine/atomic_file.hpp>
 #include <perch/engine/inspection.hpp>
 #include <perch/engine/report/files.hpp>
-#include <perch/engine/report/inspection.hpp>
 #include <perch/engine/report/text.hpp>
 
 namespace perch::detail {
