@@ -8,20 +8,61 @@
 #include <thread>
 
 #include <perch/engine/report/format.hpp>
-#include <perch/engine/report/inspection.hpp>
 #include <perch/engine/report/summary.hpp>
 #include <perch/engine/report/text.hpp>
+
+#include "arrays/memory.hpp"
 #include "cli/commands.hpp"
 #include "cli/destinations.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/prepared_deck.hpp"
 #include "cli/run_record.hpp"
-#include "run/inspect.hpp"
-#include "run/once.hpp"
+#include "model/workload.hpp"
+#include "run/chunk.hpp"
+#include "run/context.hpp"
 #include "run/run_case.hpp"
 
 namespace perch::app {
 namespace {
+
+constexpr std::int64_t scan_chunk_bytes = std::int64_t{16} << 20;
+
+/// Generated data is uniform, so its start is enough to reveal a bad range. The run checks the remainder.
+constexpr std::int64_t generated_sample_bytes = std::int64_t{64} << 10;
+
+void check_chunk(const Problem& problem, Span units) {
+  const std::vector<ArrayPtr>& inputs = problem.layout().inputs;
+  const Slice slice = problem.slice(units);
+  std::vector<Buffer> buffers;
+  Chunk chunk{units, {}, nullptr};
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Array& input = *inputs[i];
+    buffers.push_back(allocate_host(slice.inputs[i].count * size_of(input.dtype()), input.origin()));
+    read_parallel(input, slice.inputs[i], buffers.back().get());
+    chunk.inputs.push_back(buffers.back().get());
+  }
+  problem.check_inputs(chunk);
+}
+
+/// Passes this rank's share of a problem's inputs through Problem::check_inputs, one bounded chunk at a time.
+void scan_inputs(const Problem& problem, RunContext& context) {
+  const WorkLayout& layout = problem.layout();
+  Span share = context.ranks.share(layout.units);
+  if (share.count == 0) return;
+
+  const bool generated = std::all_of(layout.inputs.begin(), layout.inputs.end(),
+                                     [](const ArrayPtr& input) { return input->is_generated(); });
+  std::int64_t bytes = generated ? generated_sample_bytes : scan_chunk_bytes;
+  if (context.memory_limit > 0) bytes = std::min(bytes, context.memory_limit);
+  const std::int64_t unit_bytes = std::max<std::int64_t>(1, footprint(problem, share).inputs / share.count);
+  const std::int64_t chunk = std::max<std::int64_t>(1, bytes / unit_bytes);
+  if (generated) share.count = std::min(share.count, chunk);
+
+  for (std::int64_t done = 0; done < share.count; done += chunk) {
+    context.progress("checking the data", static_cast<double>(done) / static_cast<double>(share.count));
+    check_chunk(problem, {share.first + done, std::min(chunk, share.count - done)});
+  }
+}
 
 RunContext run_context(const Invocation& call) {
   Device& device = call.device();
@@ -47,7 +88,7 @@ void throw_if_wrong(const Results& results) {
 void report_interrupt(const Invocation& call, const RunRecord& record) {
   if (const std::string failure = record.write_partial(); !failure.empty()) call.console.last_message(failure);
   call.console.last_message("interrupted");
-  // A launcher kills all ranks as soon as one has ended, and the first needs time for the reports.
+  // An MPI launcher kills all ranks as soon as one exits, so give rank 0 time to write the reports.
   if (call.ranks.rank() != 0) std::this_thread::sleep_for(std::chrono::milliseconds(500));
 }
 
@@ -80,17 +121,19 @@ void run_command(const Invocation& call) {
   RunRecord record(call.ranks.rank() == 0 ? arguments.reports : ReportPaths());
   const InterruptWatch watch([&] { report_interrupt(call, record); });
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails like one to a full disk.
-  // A run outlives the reader of its standard output, if it has anything else to write.
+  // A closed standard output must not end a run that still has files to write.
   const auto on_closed_pipe = std::signal(SIGPIPE, SIG_IGN);
   PreparedDeck deck(call);
   if (!writes_files(deck.cases(), arguments.reports)) std::signal(SIGPIPE, on_closed_pipe);
   if (call.ranks.rank() == 0) check_destinations(arguments.deck, deck.cases(), arguments.reports);
   if (takes_standard_output(deck.cases(), arguments.reports)) call.console.be_quiet();
   RunContext context = run_context(call);
-  deck.plan();
-  // A lone case is checked as it streams, which saves reading a huge file twice.
-  if (!arguments.once || deck.cases().size() > 1) deck.scan(context);
-  call.ranks.barrier();
+  // --once checks a deck's only case while streaming it, which saves reading a huge file twice.
+  const bool scans = !arguments.once || deck.cases().size() > 1;
+  deck.for_each(context, [&](const PlannedCase& planned) {
+    if (scans) scan_inputs(planned.problem, context);
+    call.ranks.barrier();
+  });
   if (!arguments.once) measure_ceilings(call, context);
 
   call.console.print(machine_text(context.machine));
@@ -116,8 +159,11 @@ void check_command(const Invocation& call) {
   if (call.ranks.rank() == 0) check_destinations(call.arguments.deck, deck.cases(), {});
   RunContext context = run_context(call);
   std::string plans;
-  deck.for_each(context, [&](const PlannedCase& planned) { plans += plan_text(planned); });
-  deck.scan(context);
+  deck.for_each(context, [&](const PlannedCase& planned) {
+    plans += plan_text(planned);
+    scan_inputs(planned.problem, context);
+    call.ranks.barrier();
+  });
   call.console.print(plans);
   call.console.print(
       fmt::format("{} is valid: {}.\n", call.arguments.deck, count_in_words(deck.cases().size(), "case")));
@@ -126,7 +172,7 @@ void check_command(const Invocation& call) {
 void inspect_command(const Invocation& call) {
   PreparedDeck deck(call);
   RunContext context = run_context(call);
-  deck.plan();
+  deck.for_each(context, [](const PlannedCase& /*planned*/) {});  // Finds a bad case before anything is printed.
   call.console.print(machine_text(context.machine));
   deck.for_each(context, [&](const PlannedCase& planned) {
     call.console.print('\n' + inspection_text(inspect_case(planned, context, call.arguments.sass)));

@@ -20,22 +20,33 @@ enum class KeyKind {
   text,     ///< std::string.
   array,    ///< ArrayPtr. A bare number is an array of shape [].
   bytes,    ///< ArrayPtr: as `array`, but a bare path is read as raw bytes whatever its ending.
-  lists     ///< NumberLists: a list of short lists of numbers.
+  lists,    ///< NumberLists: a list of short lists of numbers.
+  // The other kinds are for the keys that the deck reader handles itself.
+  shape,
+  columns,
+  numbers,
+  axis,
+  measure,
+  sweep,
+  cases
 };
 
 /// Other spellings: {"shared", "scratch"}.
 using Aliases = std::vector<std::pair<std::string, std::string>>;
 
-/// One definition serves validation, `perch list` and the JSON Schema.
+/// The definition of a deck key, which validation, `perch list` and the JSON Schema all use.
 struct Key {
   std::string name;
   KeyKind kind = KeyKind::integer;
   std::string help;
   std::vector<std::string> choices = {};
   Aliases aliases = {};
-  std::int64_t min = 0;
+  std::int64_t min = 0;  ///< Bounds for integers and reals. The limits of int64 mean no bound.
   std::int64_t max = std::numeric_limits<std::int64_t>::max();
-  DType random_dtype = DType::float32;  ///< Of an array with `generate: random` and no `dtype`.
+  DType random_dtype = DType::float32;  ///< The type for `generate: random` without a `dtype`.
+
+  bool has_min() const { return min != std::numeric_limits<std::int64_t>::min(); }
+  bool has_max() const { return max != std::numeric_limits<std::int64_t>::max(); }
 };
 
 /// A key that changes speed, never the result: one parameter of a Candidate. Values are listed simplest first.

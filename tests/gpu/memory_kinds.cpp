@@ -5,10 +5,10 @@
 #include <iostream>
 #include <map>
 
-#include <perch/engine/report/inspection.hpp>
+#include <perch/engine/report/text.hpp>
 #include "deck/deck.hpp"
 #include "device_support.hpp"
-#include "run/inspect.hpp"
+#include "run/run_case.hpp"
 #include "support.hpp"
 #include "workloads/placements.hpp"
 #include "workloads/workloads.hpp"

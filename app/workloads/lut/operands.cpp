@@ -5,12 +5,56 @@
 #include <algorithm>
 #include <limits>
 
+#include "arrays/blocks.hpp"
 #include "arrays/shape.hpp"
 #include "workloads/lut/images.hpp"
-#include "workloads/lut/keys.hpp"
+#include "workloads/operand.hpp"
 
 namespace perch::app {
 namespace {
+
+/// A key and its row.
+using KeyedRows = std::vector<std::pair<std::int64_t, std::uint32_t>>;
+
+class KeyedIndices : public Array {
+ public:
+  KeyedIndices(const Operand& indices, KeyedRows rows)
+      : Array(DType::uint32, indices.shape(), indices.array()->origin()),
+        indices_(indices.as(DType::int64)),
+        rows_(std::move(rows)) {}
+
+  void read(Span elements, void* out) const override {
+    for_each_element<std::int64_t>(*indices_.array(), elements, [&](std::int64_t index, std::int64_t at) {
+      const auto row = std::lower_bound(rows_.begin(), rows_.end(), KeyedRows::value_type{index, 0});
+      if (row == rows_.end() || row->first != index)
+        throw indices_.error_at(at, std::to_string(index), "that is out of bounds, since it is not among `keys`");
+      static_cast<std::uint32_t*>(out)[at - elements.first] = row->second;
+    });
+  }
+
+ private:
+  Operand indices_;
+  KeyedRows rows_;  ///< Sorted by key.
+};
+
+/// Maps each index to the table row that has it as its key. Throws InputError unless the keys name each of the
+/// `entries` rows once. Reading an index that is not a key throws too.
+ArrayPtr rows_by_key(const Operand& keys, const Operand& indices, std::int64_t entries) {
+  if (keys.size() != entries)
+    throw keys.error(
+        fmt::format("{}, but must be [{}]: one for each of the table's rows", keys.description(), entries));
+  KeyedRows rows;
+  for (const std::int64_t key : read_all<std::int64_t>(*keys.as(DType::int64).array()))
+    rows.emplace_back(key, static_cast<std::uint32_t>(rows.size()));
+  std::sort(rows.begin(), rows.end());
+  const auto twice = std::adjacent_find(rows.begin(), rows.end(), [](auto a, auto b) { return a.first == b.first; });
+  if (twice != rows.end())
+    throw keys.error_at((twice + 1)->second, std::to_string(twice->first),
+                        fmt::format("row {} has that key too", twice->second));
+  // Generated indices without a range are generated as row numbers directly.
+  if (ArrayPtr generated = indices.array()->as_indices_below(entries)) return generated;
+  return std::make_shared<KeyedIndices>(indices, std::move(rows));
+}
 
 constexpr std::int64_t max_table_entries = std::numeric_limits<std::int32_t>::max();
 constexpr std::int64_t default_lookups = 1 << 24;
@@ -22,7 +66,7 @@ bool has_one_long_axis(const Shape& shape) {
 
 TableLayout plain_layout(const Operand& table) { return {TableLayout::per_item, 1, table.size()}; }
 
-/// What the table's shape says, before the indices are known.
+/// The layout that the table's shape and the `layout` key imply, before the indices are known.
 TableLayout stated_layout(const Operand& table, const std::string& name) {
   const Shape& shape = table.shape();
   const bool per_item = name == "per_item";
@@ -50,7 +94,7 @@ bool reaches_second_entry(const Operand& indices) {
   return false;
 }
 
-/// A row or a column is a plain table, unless the indices make sense of it as it stands.
+/// Whether a table [1, K] or [K, 1] is a plain table. It is, unless the indices also fit its two-axis layout.
 bool is_plain_vector(const Case& deck_case, const LutOperands& operands) {
   const auto& [table, indices, layout, deep_png] = operands;
   const bool has_layout = deck_case.settings.count("layout") != 0;
@@ -82,7 +126,7 @@ void require_fit(const LutOperands& operands) {
                   indices.description(), layout.rows, by_column ? "column" : "row", shape_text(table.shape()), advice));
 }
 
-/// Integers that count the table's rows from 0.
+/// The indices as zero-based row numbers of an integer type.
 Operand row_numbers(const Case& deck_case, const LutOperands& operands) {
   const auto& [table, indices, layout, deep_png] = operands;
   if (const auto* keys = deck_case.find<ArrayPtr>("keys")) {

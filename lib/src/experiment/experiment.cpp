@@ -21,7 +21,7 @@ class ExperimentRun {
   }
 
   CaseResult run() {
-    if (experiment_.skip_hopeless) skip_hopeless();
+    if (experiment_.prune) skip_hopeless();
     check();
     const std::vector<std::size_t> right = with_status_ok();
     const auto contender = std::find_if(right.begin(), right.end(), [&](std::size_t i) { return !is_baseline(i); });
@@ -57,7 +57,7 @@ class ExperimentRun {
     result_.variants[i].reason = reason;
   }
 
-  void skip_hopeless() {
+  void prune() {
     const std::vector<std::size_t> runnable = with_status_ok();
     const auto why = [&](std::size_t i) {
       return detail::why_pruned(result_.variants[i].options.placement(), result_.access);
@@ -103,12 +103,12 @@ class ExperimentRun {
     }
   }
 
-  std::vector<Measurement> sampled(const std::vector<Launch>& launches, int yardstick, const MeasureSettings& settings,
+  std::vector<Measurement> sampled(const std::vector<Launch>& launches, int baseline, const MeasureSettings& settings,
                                    const std::string& what, const std::vector<double>& pass_shares = {}) {
     return sample(
         queue_, launches, settings,
         {[&](double fraction) { experiment_.progress(what, fraction); }, experiment_.slowest,
-         experiment_.reset_each_sample ? experiment_.reset : nullptr, yardstick, experiment_.grace, pass_shares});
+         experiment_.reset_each_sample ? experiment_.reset : nullptr, baseline, experiment_.grace, pass_shares});
   }
 
   /// Returns the position of the variant to recommend.

@@ -9,11 +9,11 @@
 namespace perch::engine {
 namespace {
 
-constexpr auto nowhere = std::string_view::npos;
+constexpr auto npos = std::string_view::npos;
 
 std::string_view without_blanks(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r");
-  return first == nowhere ? "" : text.substr(first, text.find_last_not_of(" \t\r") - first + 1);
+  return first == npos ? "" : text.substr(first, text.find_last_not_of(" \t\r") - first + 1);
 }
 
 /// Removes and returns the text up to `separator`.
@@ -85,9 +85,7 @@ std::optional<Access> memory_access(const Instruction& instruction) {
 int texture_bits(std::string_view operands) {
   const std::string_view last = without_blanks(operands.substr(operands.rfind(',') + 1));
   if (last.size() != 3 || !begins(last, "0x")) return 128;
-  int components = 0;
-  for (auto mask = std::string_view("0123456789abcdef").find(last[2]) & 15U; mask != 0; mask &= mask - 1) ++components;
-  return 32 * components;
+  return 32 * __builtin_popcountl(std::string_view("0123456789abcdef").find(last[2]) & 15U);
 }
 
 /// A read of a constant bank, by LDC or as another instruction's operand. Other banks hold literals and addresses.
@@ -95,10 +93,10 @@ std::optional<AccessCount> bank_access(const Instruction& instruction) {
   for (const auto& [bank, kind] :
        {std::pair<std::string_view, Access>{"c[0x0][", Access::argument_load}, {"c[0x3][", Access::constant_load}}) {
     const std::size_t at = instruction.operands.find(bank);
-    if (at == nowhere) continue;
+    if (at == npos) continue;
     const std::string_view offset = instruction.operands.substr(at + bank.size());
     const bool indexed = !begins(offset, "0x") && !begins(offset, "RZ") && !begins(offset, "URZ");
-    const bool is_load = instruction.opcode.find("LDC") != nowhere;
+    const bool is_load = instruction.opcode.find("LDC") != npos;
     const int operand_bits = begins(instruction.opcode, "D") ? 64 : 32;  // DFMA, DADD, DMUL
     return AccessCount{kind, is_load ? instruction.bits() : operand_bits, indexed, 1};
   }
@@ -122,7 +120,7 @@ void add_instruction(MachineCode& code, std::string_view address, std::string_vi
   if (instruction.opcode == "NOP") return;  // Padding.
   ++code.instructions;
   code.listing.append("  ").append(address).append("  ").append(text).append("\n");
-  // `@!PT` is never true: the compiler plants such loads only to order others.
+  // `@!PT` is never true: the compiler emits such loads only to order others.
   if (begins(text, "@!PT")) return;
   if (const auto kind = memory_access(instruction)) {
     const int bits = *kind == Access::texture ? texture_bits(instruction.operands) : instruction.bits();
@@ -149,7 +147,7 @@ CodeBySymbol parse_sass(std::string_view text) {
       // `/*0010*/  LDC.64 R2, c[0x0][0x210] ;  /* 0x0000.. */`. Lines that only continue the encoding have no `;`.
       const std::size_t close = line.find("*/", 2);
       const std::size_t end = line.find(';', close);
-      if (end == nowhere) continue;
+      if (end == npos) continue;
       add_instruction(*current, line.substr(2, close - 2), without_blanks(line.substr(close + 2, end - close - 2)));
     }
   }

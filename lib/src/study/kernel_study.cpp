@@ -63,7 +63,7 @@ class StudyRun {
     experiment_.measure = options.measure;
     // A deck can be run again with a larger budget at no cost, whereas a study may need its program rebuilt.
     experiment_.grace = std::max(1.0, 10 * options.measure.budget);
-    experiment_.skip_hopeless = !options.time_hopeless;
+    experiment_.prune = !options.time_hopeless;
     experiment_.reset = [this] { reset(); };
     experiment_.check = [this](std::size_t /*variant*/) { return engine::Finding{compare()}; };
     if (study.items == 0) experiment_.check = nullptr;

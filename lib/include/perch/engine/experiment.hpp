@@ -53,7 +53,7 @@ struct Experiment {
   DeclaredWork work;
   MeasureSettings measure;
   double grace = 1;            ///< See SearchLimits.
-  bool skip_hopeless = false;  ///< Placements that the access patterns rule out are not run.
+  bool prune = false;  ///< Placements that the access patterns rule out are not run.
 
   /// Readies the outputs for a pass; with `reset_each_sample`, also for each timed one.
   std::function<void()> reset;
