@@ -7,7 +7,6 @@
 
 #include "arrays/file_spec.hpp"
 #include "arrays/generate.hpp"
-#include "arrays/file_spec.hpp"
 
 namespace perch::app {
 namespace {
