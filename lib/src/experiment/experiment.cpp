@@ -21,7 +21,7 @@ class ExperimentRun {
   }
 
   CaseResult run() {
-    if (experiment_.prune) skip_hopeless();
+    if (experiment_.prune) prune();
     check();
     const std::vector<std::size_t> right = with_status_ok();
     const auto contender = std::find_if(right.begin(), right.end(), [&](std::size_t i) { return !is_baseline(i); });
