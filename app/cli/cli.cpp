@@ -1,35 +1,55 @@
 #include "cli/cli.hpp"
 
+#include <fmt/format.h>
+
+#include <exception>
+#include <new>
+#include <optional>
+#include <string>
+#include <string_view>
+
 #include <perch/core/error.hpp>
 
+#include "arrays/memory.hpp"
 #include "cli/commands.hpp"
-#include "cli/out_of_memory.hpp"
-#include "deck/schema.hpp"
 
 namespace perch::app {
 namespace {
 
-void dispatch(const Invocation& call) {
-  switch (call.arguments.command) {
-    case Command::run:
-      return run_command(call);
-    case Command::check:
-      return check_command(call);
-    case Command::inspect:
-      return inspect_command(call);
-    case Command::compare:
-      return compare_command(call);
-    case Command::report:
-      return report_command(call);
-    case Command::list:
-      return list_command(call);
-    case Command::info:
-      return info_command(call);
-    case Command::schema:
-      return call.console.print(deck_schema(call.workloads));
-    case Command::print:
-      return call.console.print(call.arguments.text);
+/// The text between two markers; empty if either is missing.
+std::string_view text_between(std::string_view text, std::string_view before, std::string_view after) {
+  const std::size_t start = text.find(before);
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + before.size());
+  const std::size_t end = text.find(after);
+  return end == std::string_view::npos ? std::string_view() : text.substr(0, end);
+}
+
+struct FailedAllocation {
+  std::string_view space;
+  std::string_view label;
+  std::string_view size;
+};
+
+/// Kokkos reports a failed allocation as a plain std::runtime_error, whose wording depends on the release.
+FailedAllocation failed_allocation(std::string_view text) {
+  if (text.find("Kokkos failed to allocate memory") != std::string_view::npos) {
+    return {text_between(text, "MemorySpace named \"", "\""), text_between(text, "label \"", "\""),
+            text_between(text, "Allocation of size ", " failed")};
   }
+  return {text_between(text, "Kokkos ERROR: ", " memory space failed to allocate"),
+          text_between(text, "label=\"", "\""), text_between(text, "failed to allocate ", " (")};
+}
+
+/// The message for an allocation that failed in Kokkos or in `new`; nullopt for any other error.
+std::optional<std::string> out_of_memory_message(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
+    return fmt::format("out of host memory, with {} bytes free", free_host_bytes());
+  }
+  const auto [space, label, size] = failed_allocation(error.what());
+  if (space.empty()) return {};
+  const bool on_host = space.find("Host") != std::string_view::npos;
+  return fmt::format("out of {} memory for {}: {} needed", on_host ? "host" : "device", label, size);
 }
 
 template <class Action>
@@ -59,7 +79,12 @@ int run_cli(const std::vector<std::string>& arguments, const Workloads& workload
             const std::function<Device&()>& device, const Ranks& ranks, std::ostream& out, std::ostream& err) {
   Console console(out, err, ranks.rank() == 0);
   const Ranks::Outcome outcome = ranks.finish(outcome_of([&] {
-    dispatch({parse_arguments(arguments), workloads, device, ranks, console});
+    const Arguments parsed = parse_arguments(arguments);
+    if (parsed.command == nullptr) {
+      console.print(parsed.text);
+    } else {
+      parsed.command({parsed, workloads, device, ranks, console});
+    }
     if (console.failed()) throw SystemError("cannot write to standard output");
   }));
   console.clear_progress();

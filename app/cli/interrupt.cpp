@@ -11,18 +11,19 @@
 #include <system_error>
 
 #include <perch/engine/atomic_file.hpp>
+
 #include "model/error.hpp"
 
 namespace perch::app {
 namespace {
 
-/// What shells report for a program that SIGINT ended.
+/// The exit code that shells report after SIGINT.
 constexpr int interrupted_code = 130;
 
-/// The last act may write to a pipe that nobody reads.
-constexpr unsigned last_act_seconds = 5;
+/// The time limit for `on_interrupt`, which may block on a pipe that nobody reads.
+constexpr unsigned on_interrupt_seconds = 5;
 
-sem_t wake_watch;  // Of the ways to wake a thread, a semaphore is the one that a signal handler may use.
+sem_t wake_watch;  // sem_post is async-signal-safe, unlike a condition variable.
 std::atomic<bool> signal_arrived{false};
 static_assert(std::atomic<bool>::is_always_lock_free, "A signal handler may use only lock-free atomics.");
 
@@ -34,15 +35,15 @@ void note_signal(int /*signal*/) {
 /// Runs no destructors, since other threads still use the objects.
 [[noreturn]] void exit_interrupted(int /*signal*/ = 0) { std::_Exit(interrupted_code); }
 
-void await_signal(const std::function<void()>& last_act) {
+void await_signal(const std::function<void()>& on_interrupt) {
   while (sem_wait(&wake_watch) != 0 && errno == EINTR) {
   }
   if (!signal_arrived) return;
   engine::abandon_atomic_files();
   std::signal(SIGALRM, exit_interrupted);
-  alarm(last_act_seconds);
+  alarm(on_interrupt_seconds);
   try {
-    last_act();
+    on_interrupt();
   } catch (const std::exception&) {
     exit_interrupted();
   }
@@ -51,14 +52,14 @@ void await_signal(const std::function<void()>& last_act) {
 
 }  // namespace
 
-InterruptWatch::InterruptWatch(std::function<void()> last_act) {
+InterruptWatch::InterruptWatch(std::function<void()> on_interrupt) {
   sem_init(&wake_watch, 0, 0);
   try {
-    thread_ = std::thread(await_signal, std::move(last_act));
+    thread_ = std::thread(await_signal, std::move(on_interrupt));
   } catch (const std::system_error& error) {
     throw SystemError(std::string("cannot start a thread: ") + error.what());
   }
-  // The handler stays for further signals: `timeout` and batch systems send two at once.
+  // The handler stays installed, because `timeout` and batch systems send two signals at once.
   struct sigaction action {};
   action.sa_handler = note_signal;
   action.sa_flags = SA_RESTART;
@@ -66,7 +67,7 @@ InterruptWatch::InterruptWatch(std::function<void()> last_act) {
   sigaction(SIGINT, &action, &earlier_interrupt_);
   sigaction(SIGTERM, &action, &earlier_terminate_);
   sigaction(SIGHUP, nullptr, &earlier_hangup_);
-  if (earlier_hangup_.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // nohup asks to run on.
+  if (earlier_hangup_.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // nohup ignores SIGHUP.
 }
 
 InterruptWatch::~InterruptWatch() {

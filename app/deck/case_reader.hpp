@@ -11,11 +11,11 @@ namespace perch::app {
 /// Reads the values of a deck's cases.
 class CaseReader {
  public:
-  /// Case `index` of a family, counting with the sweep's last key fastest.
+  /// Case `index` of a family, where the sweep's last key varies fastest.
   Case read(const CaseFamily& family, std::size_t index, const std::string& group);
 
  private:
-  void read_setting(const FieldValue& value, Case& deck_case);
+  void read_setting(const DeckValue& value, Case& deck_case);
 
   ExpansionBudget expansion_;
   ArrayReader arrays_{expansion_};

@@ -10,9 +10,10 @@
 #include <cstring>
 #include <fstream>
 #include <map>
-#include <perch/engine/names.hpp>
 #include <sstream>
 #include <utility>
+
+#include <perch/engine/names.hpp>
 
 #include "deck/limits.hpp"
 
@@ -43,7 +44,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    // yaml-cpp answers a stray comma with empty documents for ever.
+    // After a stray comma, yaml-cpp produces empty documents endlessly.
     if (++documents_ > 2) throw error(mark, "unexpected text after the end of the deck");
   }
   void OnDocumentEnd() override {}
@@ -90,7 +91,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnMapEnd() override { close(); }
 
  private:
-  /// A list or map that has not ended. A map holds its keys and values in `items` by turns until it does.
+  /// A list or map still being parsed. Until a map ends, its keys and values alternate in `items`.
   struct Open {
     Node node;
     YAML::anchor_t anchor;
@@ -98,7 +99,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   static constexpr std::string_view string_tag = "tag:yaml.org,2002:str";
 
-  /// yaml-cpp gives "?" where there is none, or nothing for a map that is one pair within a list.
+  /// An untagged node has the tag "?", or an empty tag if it is a one-pair map inside a list.
   void refuse_tag(const YAML::Mark& mark, const std::string& tag) const {
     if (tag.empty() || tag == "?" || tag == "!") return;
     throw error(mark, fmt::format("a deck takes no YAML tag but !!str on text, and this is {}; remove it, or put "
@@ -198,7 +199,7 @@ bool has_utf16_mark(std::string_view text) {
 }
 
 /// A carriage return alone ends a line in YAML, as it did on classic Mac OS, but yaml-cpp needs a line feed.
-void feed_lone_returns(std::string& text) {
+void replace_lone_returns(std::string& text) {
   const bool wide = has_utf16_mark(text);
   const auto spelt = [&](char letter) {
     return !wide ? std::string{letter} : text[0] == '\xFF' ? std::string{letter, '\0'} : std::string{'\0', letter};
@@ -213,11 +214,11 @@ void feed_lone_returns(std::string& text) {
 }
 
 /// Editors leave tabs on blank lines and before comments. YAML allows them there, but yaml-cpp does not.
-void blank_idle_tabs(std::string& text) {
+void replace_harmless_tabs(std::string& text) {
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t first = std::min(text.find_first_not_of(" \t", start), text.size());
-    const bool idle = first == text.size() || text[first] == '\r' || text[first] == '\n' || text[first] == '#';
-    if (idle) text.replace(start, first - start, first - start, ' ');
+    const bool harmless = first == text.size() || text[first] == '\r' || text[first] == '\n' || text[first] == '#';
+    if (harmless) text.replace(start, first - start, first - start, ' ');
     start = std::min(text.find('\n', first), text.size()) + 1;
   }
 }
@@ -228,7 +229,7 @@ void refuse_no_break_spaces(const TreeBuilder& builder, const std::string& text)
   YAML::Mark mark;
   for (std::string line; std::getline(lines, line); ++mark.line) {
     char quote = '\0';
-    char before = ':';  // The last sign on the line.
+    char before = ':';  // The previous character other than a space.
     for (std::size_t at = 0; at < line.size() && (quote != '\0' || line[at] != '#'); ++at) {
       const bool follows_syntax = std::string_view(":,-[{").find(before) != std::string_view::npos;
       if (quote == '\0' && line.compare(at, 2, "\xC2\xA0") == 0 && follows_syntax) {
@@ -268,12 +269,12 @@ InputError syntax_error(const TreeBuilder& builder, const std::string& text, con
 
 NodePtr parse_yaml(std::string text, const DeckSource& source) {
   TreeBuilder builder(source);
-  feed_lone_returns(text);
+  replace_lone_returns(text);
   if (!has_utf16_mark(text)) {
     if (text.find('\0') != std::string::npos) throw InputError(source.name + ": not a text file, so not a deck");
     // yaml-cpp misses an unclosed quotation mark if a line break ends the text.
     text.erase(text.find_last_not_of(" \t\r\n") + 1);
-    blank_idle_tabs(text);
+    replace_harmless_tabs(text);
     refuse_no_break_spaces(builder, text);
   }
   try {
@@ -288,7 +289,7 @@ NodePtr parse_yaml(std::string text, const DeckSource& source) {
 }
 
 NodePtr read_yaml(const std::filesystem::path& path) {
-  // One byte past the limit tells a deck that is too long, even from a pipe.
+  // Reading one extra byte detects a deck that is too long, even from a pipe.
   std::string text(deck_limits::file_bytes + 1, '\0');
   std::ifstream file(path, std::ios::binary);
   if (file) file.read(text.data(), static_cast<std::streamsize>(text.size()));

@@ -7,9 +7,8 @@
 #include <set>
 
 #include <perch/engine/environment.hpp>
-#include <perch/tune/tuner.hpp>
-
 #include <perch/engine/report/format.hpp>
+
 #include "run/budget.hpp"
 
 namespace perch::app {
@@ -17,20 +16,15 @@ namespace {
 
 constexpr MeasureSettings once_tuning{0.01, 0.25, 3, 25};
 
-std::string stored_name(const VariantResult& variant) {
-  std::vector<std::string> parts;
-  for (const auto& [axis, value] : variant.options) parts.push_back(fmt::format("{}={}", axis, value));
-  return engine::joined(parts, " ");
-}
-
-/// Small numbers are orders and table sizes, where every step matters; large ones are sizes, where only the class does.
+/// A parameter's text in the cache key. Small integers such as orders are exact; large ones round down to a power of
+/// two.
 std::string parameter_class(const Scalar& value) {
   constexpr std::int64_t largest_exact = 1024;
   const auto* number = std::get_if<std::int64_t>(&value);
   return engine::scalar_text(number != nullptr && *number > largest_exact ? engine::size_class(*number) : value);
 }
 
-/// A choice holds for the candidates it was made among, so the values of their axes are part of the key.
+/// A choice is valid only among the same candidates, so the key includes the values of their axes.
 engine::CacheKey choice_key(const PlannedCase& planned, std::int64_t measured_units, const Machine& machine) {
   std::string kernel = planned.deck_case.measure.cold ? "cold" : "warm";
   for (const auto& [name, value] : planned.problem.parameters())
@@ -38,17 +32,18 @@ engine::CacheKey choice_key(const PlannedCase& planned, std::int64_t measured_un
   std::set<std::string> values;
   for (const PlannedVariant& variant : planned.variants) {
     if (variant.description.status != Status::ok) continue;
-    for (const auto& [axis, value] : variant.description.options) values.insert(fmt::format("{}={}", axis, value));
+    for (const auto& [axis, value] : variant.description.options.parameters) values.insert(axis + "=" + value.name());
   }
-  return detail::cache_key(
-      {planned.deck_case.workload->name(), kernel + " among " + engine::joined({values.begin(), values.end()}, " "),
-       fmt::format("{}, {}, {} threads, Kokkos {}", machine.backend, machine.device, machine.threads, machine.kokkos),
-       machine.build, nullptr, 0, measured_units});
+  return engine::cache_key(
+      planned.deck_case.workload->name(), "", measured_units,
+      kernel + " among " + engine::joined({values.begin(), values.end()}, " "),
+      fmt::format("{}, {}, {} threads, Kokkos {}", machine.backend, machine.device, machine.threads, machine.kokkos),
+      machine.build);
 }
 
-/// The position of the variant to recommend once each has its set-up added; -1 if none was timed.
+/// The index of the variant with the least set-up plus pass time; -1 if none was timed.
 int cheapest(const CaseResult& result) {
-  // Sampling drops a variant for its passes alone, so one that was dropped may be the cheapest after all.
+  // Sampling prunes by pass time alone, so a pruned variant may be the cheapest once set-up is included.
   const bool passes_alone = result.find([](const VariantResult& each) { return each.setup_seconds > 0; }) == nullptr;
   std::vector<Timing> costs(result.variants.size());
   for (std::size_t i = 0; i < costs.size(); ++i) {
@@ -61,7 +56,7 @@ int cheapest(const CaseResult& result) {
   return ties.empty() ? -1 : ties.front();
 }
 
-/// Enough units to leave the caches and fill the device, but few enough to be quick. The same on every rank.
+/// The units to tune on: enough to exceed the caches and fill the device, but quick to run. Equal on all ranks.
 std::int64_t tuning_units(const Problem& problem, const RunContext& context) {
   const bool host = context.device.is_host();
   const std::int64_t wanted_bytes = std::int64_t{host ? 32 : 128} << 20;
@@ -78,7 +73,7 @@ std::int64_t tuning_units(const Problem& problem, const RunContext& context) {
 int cheapest_on_slice(const PlannedCase& planned, std::int64_t units, RunContext& context) {
   LoadedChunk chunk(planned.problem, {0, units}, context);
   engine::Experiment experiment = bind_case(planned, chunk, context);
-  // A second binding shows what every chunk pays. The rest of the first is paid once, so the slice bears its share.
+  // Binding again measures the set-up that every chunk pays. The remainder is paid once, so it is scaled by `share`.
   const double share =
       static_cast<double>(units * context.ranks.size()) / static_cast<double>(planned.problem.layout().units);
   for (std::size_t i = 0; i < planned.variants.size(); ++i) {
@@ -102,11 +97,11 @@ const VariantResult& choose_variant(const PlannedCase& planned, RunContext& cont
   std::vector<std::string> names;
   for (const PlannedVariant& variant : planned.variants) {
     if (variant.description.status == Status::ok)
-      names.push_back(stored_name(*candidates.emplace_back(&variant.description)));
+      names.push_back(to_string(candidates.emplace_back(&variant.description)->options));
   }
   if (candidates.size() == 1) return *candidates.front();
 
-  // A choice made on the whole problem comes first, then one made on a slice.
+  // Prefer a cached choice for the whole problem to one for a slice.
   const std::int64_t units = tuning_units(planned.problem, context);
   engine::TuningCache cache(context.ranks.rank() == 0 ? engine::cache_path() : "");
   std::optional<int> stored = cache.find(choice_key(planned, planned.problem.layout().units, context.machine), names);
@@ -116,7 +111,7 @@ const VariantResult& choose_variant(const PlannedCase& planned, RunContext& cont
 
   const int winner = units > 0 ? cheapest_on_slice(planned, units, context) : -1;
   if (winner < 0) return *candidates.front();
-  cache.store(choice_key(planned, units, context.machine), stored_name(planned.variants[winner].description));
+  cache.store(choice_key(planned, units, context.machine), to_string(planned.variants[winner].description.options));
   return planned.variants[winner].description;
 }
 
@@ -126,11 +121,11 @@ void remember_choice(const PlannedCase& planned, const CaseResult& result, const
   if (timed < 2 || result.first_failed() != nullptr || context.ranks.rank() != 0) return;
   engine::TuningCache(engine::cache_path())
       .store(choice_key(planned, planned.problem.layout().units, context.machine),
-             stored_name(result.variants[cheapest(result)]));
+             to_string(result.variants[cheapest(result)].options));
 }
 
 void keep_only_choices(const PlannedCase& planned, CaseResult& result) {
-  std::map<Options, std::vector<const VariantResult*>> candidates;
+  std::map<Candidate, std::vector<const VariantResult*>> candidates;
   for (std::size_t i = 0; i < planned.variants.size(); ++i)
     candidates[planned.variants[i].fixed].push_back(&result.variants[i]);
   std::set<std::string> kept;

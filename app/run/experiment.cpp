@@ -5,7 +5,7 @@
 namespace perch::app {
 namespace {
 
-/// The access pattern of the whole problem, from a watch over as much of each rank's chunk as the reference checks.
+/// The whole problem's access pattern, extrapolated from the first `reference_units` of each rank's chunk.
 std::vector<AccessPattern> watch_table(const PlannedCase& planned, LoadedChunk& chunk, const Ranks& ranks) {
   const WorkLayout& layout = planned.problem.layout();
   const auto reader = std::find_if(planned.variants.begin(), planned.variants.end(), [](const PlannedVariant& variant) {
@@ -19,12 +19,12 @@ std::vector<AccessPattern> watch_table(const PlannedCase& planned, LoadedChunk& 
   AccessPattern pattern = planned.adapter->watch(reader->description.options, chunk.queue(),
                                                  part_of(planned.problem, chunk.device(), part));
 
-  // Rank 0 always has units. The others take what bears on the ranking from it, so that all decide alike.
+  // All ranks use the figures of rank 0, which always has units, so that they prune the same variants.
   const double scale = static_cast<double>(layout.units) / static_cast<double>(std::max<std::int64_t>(part.count, 1));
   const auto share = [&](auto&... figures) { ((figures = ranks.gather_values(figures).front()), ...); };
   pattern.lookups = static_cast<std::int64_t>(static_cast<double>(pattern.lookups) * scale);
   pattern.lookups_per_item = static_cast<double>(pattern.lookups) / static_cast<double>(layout.items);
-  // While most lookups still find new entries, or each row has a table of its own, the rest will read more.
+  // Scale `entries_read` too if most lookups hit a new entry, or if each item has its own table.
   if (pattern.per_item ||
       2 * scale * static_cast<double>(pattern.entries_read) > static_cast<double>(pattern.lookups)) {
     pattern.entries_read =
@@ -63,7 +63,7 @@ std::int64_t bytes_needed(const Problem& problem, std::int64_t table_bytes) {
   return footprint(problem, {0, problem.layout().units}).total() - problem.layout().unneeded_bytes + table_bytes;
 }
 
-double timed_bind(const PlannedCase& planned, const Options& variant, LoadedChunk& chunk, const Ranks& ranks,
+double timed_bind(const PlannedCase& planned, const Candidate& variant, LoadedChunk& chunk, const Ranks& ranks,
                   Launch& launch) {
   constexpr double least_seconds = 2e-4;
   const auto bind = [&] { launch = planned.adapter->bind(variant, Purpose::compute, chunk.queue(), chunk.device()); };
@@ -78,7 +78,7 @@ engine::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, Run
   experiment.description = describe_case(planned);
   experiment.description.access = watch_table(planned, chunk, context.ranks);
   for (const PlannedVariant& each : planned.variants) {
-    const Options& options = each.description.options;
+    const Candidate& options = each.description.options;
     engine::Variant& variant = experiment.variants.emplace_back(
         engine::Variant{each.description, {}, problem.arithmetic(options), each.reads_table});
     if (each.description.status == Status::ok)
@@ -92,7 +92,7 @@ engine::Experiment bind_case(const PlannedCase& planned, LoadedChunk& chunk, Run
   experiment.work = {bytes_needed(problem, table_bytes), (layout.in_place ? share.inputs : share.total()) + table_bytes,
                      layout.launches, layout.units == 0};
   experiment.measure = planned.deck_case.measure;
-  experiment.skip_hopeless = planned.automatic_placement;
+  experiment.prune = planned.automatic_placement;
   experiment.reset = [&chunk] { chunk.reset_output(); };
   experiment.slowest = [&context](double mine) { return context.ranks.max(mine); };
   experiment.progress = [&context, name = planned.deck_case.name](const std::string& what, double fraction) {

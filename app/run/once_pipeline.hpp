@@ -12,16 +12,16 @@ namespace perch::app {
 /// only the calling thread touches the device.
 class Pipeline {
  public:
-  Pipeline(const Problem& problem, const ChunkPlan& plan, Adapter& adapter, Options variant, Device& device,
+  Pipeline(const Problem& problem, const ChunkPlan& plan, Adapter& adapter, Candidate variant, Device& device,
            OutputWriter& output);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline();
 
-  /// The calls of step() that finish all chunks.
+  /// The number of step() calls that finishes all chunks.
   std::int64_t steps() const { return plan_.chunks() + plan_.slots(); }
 
-  /// Moves every chunk under way one stage on. Throws what any stage threw.
+  /// Advances every chunk in flight by one stage. Rethrows any stage's exception.
   void step(std::int64_t number);
 
   /// The worst error and the first failure among the finished chunks.
@@ -31,7 +31,7 @@ class Pipeline {
   /// A buffer for each input, then one for the output.
   using Buffers = std::vector<Buffer>;
 
-  /// A chunk under way. The futures come last, so that they wait for their threads before the buffers go.
+  /// A chunk in flight. The futures are declared last, so that they join their threads before the buffers are freed.
   struct Slot {
     Buffers buffers;
     Chunk host;
@@ -51,11 +51,11 @@ class Pipeline {
   const Problem& problem_;
   ChunkPlan plan_;
   Adapter& adapter_;
-  Options variant_;
+  Candidate variant_;
   Device& device_;
   OutputWriter& output_;
   Mismatch checked_;
-  std::vector<Buffers> device_buffers_;  ///< For each queue; none on a CPU.
+  std::vector<Buffers> device_buffers_;  ///< One set per queue; none on a CPU.
   std::vector<Slot> slots_;
 };
 

@@ -5,10 +5,10 @@
 #include <iostream>
 #include <map>
 
-#include <perch/engine/report/inspection.hpp>
+#include <perch/engine/report/text.hpp>
 #include "deck/deck.hpp"
 #include "device_support.hpp"
-#include "run/inspect.hpp"
+#include "run/run_case.hpp"
 #include "support.hpp"
 #include "workloads/placements.hpp"
 #include "workloads/workloads.hpp"
@@ -65,7 +65,7 @@ struct Usage {
 Usage usage_of(const CaseInspection& inspection, const std::string& placement) {
   Usage usage;
   for (const auto& variant : inspection.variants) {
-    if (option(variant.options, "placement") != placement || !option(variant.options, "team").empty()) continue;
+    if (variant.options["placement"] != placement || !variant.options["team"].empty()) continue;
     for (const auto& [kernel, code] : variant.kernels) {
       usage.accesses.insert(usage.accesses.end(), code.accesses.begin(), code.accesses.end());
       usage.local_bytes = std::max(usage.local_bytes, kernel.local_bytes);

@@ -1,4 +1,4 @@
-#include "workloads/byte_stream/workload.hpp"
+#include "workloads/workloads.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,6 @@
 #include "workloads/byte_stream/adapter.hpp"
 #include "workloads/byte_stream/reference.hpp"
 #include "workloads/operand.hpp"
-#include "workloads/placements.hpp"
 
 namespace perch::app {
 namespace {
@@ -40,7 +39,7 @@ class RawBytes : public Array {
   ArrayPtr source_;
 };
 
-/// The first of YAML's escapes for a byte, such as `\n` or `\x00`, that is still spelt out; empty if there is none.
+/// The first escape sequence, such as `\n` or `\x00`, that YAML left undecoded; empty if there is none.
 std::string unread_escape(const std::string& characters) {
   constexpr std::string_view letters = "0abtnvfrexu";
   for (std::size_t at = 0; at + 1 < characters.size(); ++at) {
@@ -165,11 +164,7 @@ class ByteStreamWorkload : public Workload {
         integer_key("fragment", "The bytes in one sum (default: all)", 1, std::numeric_limits<std::int64_t>::max())};
   }
 
-  std::vector<Axis> axes() const override {
-    return {placement_axis(),
-            {"read", "The path by which the bytes are read", {"global", "random_access", "texture"}},
-            {"width", "The bytes that a thread moves per access", {"16", "4", "1"}}};
-  }
+  std::vector<VariantAxis> axes() const override { return byte_stream_axes(); }
 
   std::unique_ptr<Problem> prepare(const Case& deck_case) const override {
     return std::make_unique<ByteStreamProblem>(deck_case);

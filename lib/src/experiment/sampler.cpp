@@ -9,11 +9,11 @@
 namespace perch::engine {
 namespace {
 
-constexpr double batch_seconds = 2e-3;  // Long beside the clock's resolution and a launch's latency.
+constexpr double batch_seconds = 2e-3;  // Much longer than the clock's resolution and a launch's latency.
 constexpr int most_repeats = 4096;
-constexpr double long_pass_seconds = 20e-3;  // Such a pass warms itself up.
+constexpr double long_pass_seconds = 20e-3;  // A pass this long needs no warm-up.
 
-/// Returns the seconds that it took.
+/// Resets the output and flushes the cache as requested. Returns the seconds that this took.
 double prepare_sample(Queue& queue, bool cold, const SamplingHooks& hooks) {
   const auto start = std::chrono::steady_clock::now();
   if (hooks.reset) hooks.reset();
@@ -28,7 +28,7 @@ std::vector<Measurement> sample(Queue& queue, const std::vector<Launch>& launche
                                 const SamplingHooks& hooks) {
   std::vector<int> kernels(launches.size());
   std::iota(kernels.begin(), kernels.end(), 0);
-  if (hooks.yardstick >= 0) kernels[hooks.yardstick] = -1;
+  if (hooks.baseline >= 0) kernels[hooks.baseline] = -1;
   Search search(kernels,
                 {settings.precision, settings.min_samples, settings.max_samples, std::numeric_limits<int>::max(),
                  SearchLimits().most_cost, settings.budget, hooks.grace, true});

@@ -1,4 +1,4 @@
-#include <perch/engine/report/json.hpp>
+#include <perch/engine/report/files.hpp>
 
 #include <fmt/format.h>
 
@@ -7,14 +7,92 @@
 #include <type_traits>
 
 #include <perch/core/error.hpp>
-
 #include <perch/engine/report/format.hpp>
 #include <perch/engine/report/summary.hpp>
-#include "report/json_fields.hpp"
+
 #include "report/json_file.hpp"
 
 namespace perch::engine {
 namespace {
+
+constexpr int results_format = 1;
+
+/// Calls `field(name, member)` for each field that a file may omit, and `field(name, member, true)` for each that it
+/// must have. Writing and reading share these lists.
+template <class Record, class Visit>
+void for_each_field(Record& record, const Visit& field) {
+  using T = std::remove_const_t<Record>;
+  if constexpr (std::is_same_v<T, Timing>) {
+    field("median", record.median, true);
+    field("low", record.low, true);
+    field("high", record.high, true);
+    field("samples", record.samples, true);
+  } else if constexpr (std::is_same_v<T, VariantResult>) {
+    field("name", record.name, true);
+    field("options", record.options);
+    field("status", record.status, true);
+    field("reason", record.reason);
+    field("same_as", record.same_as);
+    field("error", record.error);
+    field("bytes", record.bytes);
+    field("copy_fraction", record.copy_fraction);
+    field("seconds", record.seconds);
+    field("stopped", record.stopped);
+    field("registers", record.registers);
+    field("local_bytes", record.local_bytes);
+    field("occupancy", record.occupancy);
+    field("pass_share", record.pass_share);
+    field("setup_seconds", record.setup_seconds);
+  } else if constexpr (std::is_same_v<T, AccessPattern>) {
+    field("table", record.table);
+    field("entries", record.entries);
+    field("entry_bytes", record.entry_bytes);
+    field("entries_read", record.entries_read);
+    field("lookups", record.lookups);
+    field("lookups_per_item", record.lookups_per_item);
+    field("entries_per_warp", record.entries_per_warp);
+    field("lines_per_warp", record.lines_per_warp);
+    field("bank_turns", record.bank_turns);
+    field("per_item", record.per_item);
+    field("pinned", record.pinned);
+  } else if constexpr (std::is_same_v<T, CaseResult>) {
+    field("name", record.name, true);
+    field("group", record.group);
+    field("workload", record.workload);
+    field("parameters", record.parameters);
+    field("swept", record.swept);
+    field("items", record.items);
+    field("item_name", record.item_name);
+    field("best", record.best);
+    field("ties", record.ties);
+    field("bottleneck", record.bottleneck);
+    field("verdict", record.verdict);
+    field("cache", record.cache);
+    field("twin_seconds", record.twin_seconds);
+    field("output", record.output);
+    field("variants", record.variants, true);
+    field("access", record.access);
+    field("notes", record.notes);
+    field("busy", record.busy);
+  } else if constexpr (std::is_same_v<T, Machine>) {
+    field("backend", record.backend);
+    field("device", record.device);
+    field("threads", record.threads);
+    field("kokkos", record.kokkos);
+    field("perch", record.perch);
+    field("build", record.build);
+    field("ranks", record.ranks);
+    field("cache_bytes", record.cache_bytes);
+    field("copy_gbs", record.copy_gbs);
+    field("float_gflops", record.float_gflops);
+    field("double_gflops", record.double_gflops);
+    field("launch_seconds", record.launch_seconds);
+  } else {
+    field("machine", record.machine, true);
+    field("interrupted", record.interrupted);
+    field("cases", record.cases, true);
+  }
+}
 
 struct Encoder {
   template <class T>
@@ -25,13 +103,14 @@ struct Encoder {
       return name_of(value);
     } else {
       Json object = Json::object();
-      Fields<T>::each(value,
-                      [&](const char* name, const auto& member, bool = false) { object[name] = encode(member); });
+      for_each_field(value, [&](const char* name, const auto& member, bool = false) { object[name] = encode(member); });
       return object;
     }
   }
 
   static Json encode(const std::optional<Timing>& seconds) { return seconds ? encode(*seconds) : Json(); }
+  static Json encode(const Candidate& candidate) { return encode(candidate.parameters); }
+  static Json encode(const ParameterValue& value) { return value.name(); }
   static Json encode(const Scalar& value) {
     return std::visit([](const auto& held) { return Json(held); }, value);
   }
@@ -51,7 +130,7 @@ struct Encoder {
   }
 };
 
-/// A value in a file, and the way to it for messages: `cases[2].variants[0].status`.
+/// Decodes one JSON value, and keeps its path for messages: `cases[2].variants[0].status`.
 class Decoder {
  public:
   Decoder(const Json& json, const std::string& file, std::string path)
@@ -74,7 +153,7 @@ class Decoder {
       value = static_cast<T>(found == names.end() ? 0 : found - names.begin());
     } else {
       expect(json_.is_object(), "an object");
-      Fields<T>::each(value, [this](const char* name, auto& member, bool required = false) {
+      for_each_field(value, [this](const char* name, auto& member, bool required = false) {
         if (json_.contains(name)) {
           this->field(name).decode(member);
         } else if (required) {
@@ -97,6 +176,14 @@ class Decoder {
   void decode(std::string& value) const {
     expect(json_.is_string(), "a string");
     value = json_.get<std::string>();
+  }
+
+  void decode(Candidate& candidate) const { decode(candidate.parameters); }
+
+  void decode(ParameterValue& value) const {
+    std::string name;
+    decode(name);
+    value = name;
   }
 
   void decode(Scalar& value) const {
