@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 
+#include <perch/backend/kokkos_internals.hpp>
 #include <perch/launch/dispatch.hpp>
 
 namespace perch::detail {
@@ -57,12 +58,7 @@ struct GraphPattern : ForPattern {
   template <class Policy, class Functor>
   PERCH_COLD void run(const std::string& label, const Policy& policy, const Functor& functor) const {
     using Space = typename Policy::execution_space;
-#if KOKKOS_VERSION >= 50100
-    // A graph now belongs to a device, and its nodes must name the default instance.
-    const Policy node_policy(Kokkos::Impl::PolicyUpdate{}, policy, Space());
-#else
-    const Policy& node_policy = policy;
-#endif
+    const Policy node_policy = graph_node_policy(policy);
     const Append<Space> append = [&](Kokkos::Experimental::GraphNodeRef<Space>& last) {
       enqueue(label, policy, [&] { last = last.then_parallel_for(label, Policy(node_policy), Functor(functor)); });
     };
