@@ -20,7 +20,11 @@ function(perch_layer folder)
   perch_sources(sources ${folder})
   list(FILTER sources EXCLUDE REGEX "/workloads/.*adapter[^/]*\\.cpp$")
   add_library(perch_${folder} STATIC ${sources})
-  perch_host_target(perch_${folder} -O2)
+  if(folder MATCHES "^(cli|deck)$")
+    perch_host_target(perch_${folder} -Og) # These touch no data in bulk, and build in little over half the time.
+  else()
+    perch_host_target(perch_${folder} -O2)
+  endif()
   target_link_libraries(perch_${folder} PUBLIC perch_model ${ARGN})
 endfunction()
 
