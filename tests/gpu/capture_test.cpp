@@ -1,10 +1,9 @@
 // Streams that are captured into graphs: by the user, and by a study to see its kernels.
 
-#include <perch/fmm/solver.hpp>
+#include <perch/fmm/instances.hpp>
 
 #include "library/tool_events.hpp"
 #include "study/kernels.hpp"
-#include "workloads/potential/adapter_instances.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 namespace perch::test {

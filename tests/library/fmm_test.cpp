@@ -9,7 +9,6 @@
 #include <perch/fmm/tensor.hpp>
 
 #include "library/points.hpp"
-#include "workloads/contraction/adapter_instances.hpp"
 
 namespace perch::test {
 namespace {
@@ -92,7 +91,8 @@ TEST(Fmm, M2mOfP2mIsP2mAboutTheNewCentre) {
 TEST(Fmm, ALargeOutputIsRightToItsEndsAtAnyAlignment) {
   const int order = 6;
   const std::size_t slots = coefficient_count(order);
-  const std::size_t rows = detail::CpuParameters::streaming_bytes / (slots * sizeof(Kokkos::complex<double>)) + 13;
+  const std::size_t rows =
+      perch::detail::CpuParameters::streaming_bytes / (slots * sizeof(Kokkos::complex<double>)) + 13;
   const Point shift{0.3, -0.1, 0.2};
   std::vector<Kokkos::complex<double>> children;
   std::vector<Kokkos::complex<double>> parents;

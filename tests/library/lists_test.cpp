@@ -1,5 +1,4 @@
 #include "library/points.hpp"
-#include "workloads/contraction/adapter_instances.hpp"
 
 namespace perch::test {
 namespace {
@@ -68,17 +67,17 @@ TEST_F(FarBoxes, TheGpusM2lInRegistersAgreesWithTheGeneralKernel) {
   const RealExpansions<double> low("low", 3, coefficient_count(low_order));
   const RealExpansions<double> expected("expected", 2, coefficient_count(low_order));
   p2m(Space(), recurrence, from, to_device(charges), low);
-  detail::ListJob<double> general{
+  fmm::detail::ListJob<double> general{
       low.data(), expected.data(), coefficient_count(low_order), {lists.starts.data(), lists.sources.data()}, 0, 2};
   general.offsets = offsets.data();
-  detail::run_lists_sized<max_order + 1>(Space(), Translator<double>(Space(), Operator::m2l, low_order, Symmetry::real),
-                                         general);
+  fmm::detail::run_lists_sized<max_order + 1>(
+      Space(), Translator<double>(Space(), Operator::m2l, low_order, Symmetry::real), general);
 
   // In the longer rows of a higher order, as the solver's far bands have them.
-  detail::ListJob<double> job{
+  fmm::detail::ListJob<double> job{
       multipoles.data(), found.data(), coefficient_count(order), {lists.starts.data(), lists.sources.data()}, 0, 2};
   job.offsets = offsets.data();
-  detail::run_lists_in_registers<low_order>(Space(), low_order, job);
+  fmm::detail::run_lists_in_registers<low_order>(Space(), low_order, job);
   std::vector<double> rows(found.size());
   const std::vector<double> low_rows = to_host(expected);
   for (std::size_t i = 0; i < low_rows.size(); ++i)

@@ -4,6 +4,7 @@
 #include <random>
 
 #include <perch/fmm/fmm.hpp>
+#include <perch/fmm/instances.hpp>
 
 #include "library/support.hpp"
 

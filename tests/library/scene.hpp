@@ -1,7 +1,6 @@
 #pragma once
 
 #include "library/points.hpp"
-#include "workloads/potential/adapter_instances.hpp"
 
 namespace perch::test {
 

@@ -148,10 +148,10 @@ TEST_F(KeptOrder, ServesAnUncheckedCallWhichDoesNotFence) {
   EXPECT_EQ(to_host(scene.potentials), checked);
 }
 
-detail::FieldErrors potentials_off_by(double error, double rounding) { return {{{error, 1, rounding}, {}}}; }
+fmm::detail::FieldErrors potentials_off_by(double error, double rounding) { return {{{error, 1, rounding}, {}}}; }
 
 TEST(OrderSearch, RaisesTheOrderThenNarrowsTheRatesThenRefuses) {
-  detail::OrderSearch search(1e-5, false);
+  fmm::detail::OrderSearch search(1e-5, false);
   const int first = search.order();
   const double first_narrowing = search.narrowing();
   EXPECT_FALSE(search.accepts(potentials_off_by(2e-4, 1e-7)));
@@ -166,7 +166,7 @@ TEST(OrderSearch, RaisesTheOrderThenNarrowsTheRatesThenRefuses) {
 }
 
 TEST(OrderSearch, BlamesRoundingOnlyOnceMoreOrdersGainNothing) {
-  detail::OrderSearch gaining(1e-5, false), stalled(1e-5, false);
+  fmm::detail::OrderSearch gaining(1e-5, false), stalled(1e-5, false);
   EXPECT_FALSE(gaining.accepts(potentials_off_by(1e-4, 1e-3)));
   EXPECT_TRUE(gaining.accepts(potentials_off_by(4e-6, 1e-3)));
   EXPECT_FALSE(gaining.limited_by_rounding());

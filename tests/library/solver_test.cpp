@@ -151,7 +151,7 @@ TEST(Solver, NamesWhatItRefuses) {
 }
 
 TEST(Solver, SaysHowMuchMemoryIsMissing) {
-  detail::GrowingArray<Space, double> array("points");
+  fmm::detail::GrowingArray<Space, double> array("points");
   EXPECT_THAT(message_of<OutOfMemory>([&] { array.reserve(Space(), std::int64_t{1} << 50); }),
               HasSubstr("9007199254740992 bytes needed"));
 }

@@ -3,11 +3,11 @@
 #ifdef PERCH_HAS_KOKKOS_KERNELS
 #include <perch/fmm/gemm.hpp>
 #endif
+#include <perch/fmm/instances.hpp>
 #include <perch/fmm/tensor.hpp>
 
 #include "arrays/memory.hpp"
 #include "workloads/adapter_support.hpp"
-#include "workloads/contraction/adapter_instances.hpp"
 
 namespace perch::app {
 namespace {

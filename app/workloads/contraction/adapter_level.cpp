@@ -1,15 +1,12 @@
+#include <array>
+
+#include <perch/fmm/instances.hpp>
 #include <perch/fmm/lists.hpp>
 
 #include "workloads/adapter_support.hpp"
-#include "workloads/contraction/adapter_instances.hpp"
 #include "workloads/contraction/level.hpp"
 
-namespace perch::detail {
-
-template void translate_lists(const app::Space&, const fmm::Translator<float>&, const ListJob<float>&);
-template void translate_lists(const app::Space&, const fmm::Translator<double>&, const ListJob<double>&);
-
-}  // namespace perch::detail
+PERCH_FMM_LISTS(template);
 
 namespace perch::app {
 namespace {
@@ -21,10 +18,13 @@ class LevelAdapter : public Adapter {
       : boxes_(config.boxes),
         slots_(fmm::coefficient_count(config.order)),
         translator_(Space(), fmm::Operator::m2l, config.order, fmm::Symmetry::real) {
-    const std::vector<detail::Complex<T>> whole = read_all<detail::Complex<T>>(*config.multipoles);
+    const auto whole = read_all<std::array<T, 2>>(*config.multipoles);
     std::vector<T> folded(whole.size());
-    for (std::size_t i = 0; i < whole.size(); ++i)
-      folded[i] = detail::term_at(static_cast<int>(i % slots_)).m < 0 ? -whole[i].im : whole[i].re;
+    for (std::size_t i = 0; i < whole.size();) {
+      for (int n = 0; n <= config.order; ++n) {
+        for (int m = -n; m <= n; ++m, ++i) folded[i] = m < 0 ? -whole[i][1] : whole[i][0];
+      }
+    }
     multipoles_ = uploaded<T>("perch::app::multipoles", folded.data(), folded.size());
   }
 

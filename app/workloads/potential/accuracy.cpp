@@ -10,7 +10,7 @@
 #include <set>
 #include <utility>
 
-#include <perch/fmm/solver/accuracy.hpp>
+#include <perch/fmm/tolerance.hpp>
 
 #include "arrays/generate.hpp"
 #include "arrays/in_parallel.hpp"
@@ -111,11 +111,11 @@ class FieldAudit {
         size += weight * difference * (sum.field[column] + found(row, column));
       }
     }
-    const double allowed = config_.tolerance * (kind == 0 ? 1 : detail::gradient_allowance);
+    const double allowed = config_.tolerance * (kind == 0 ? 1 : fmm::gradient_tolerance_factor);
     if (error == 0) return {0, allowed, 0};
     error = std::sqrt(error);
     size = std::sqrt(std::max(size, 0.0L));
-    const long double rounding = detail::term_rounding(config_.in_double) * std::sqrt(magnitude);
+    const long double rounding = fmm::term_rounding(config_.in_double) * std::sqrt(magnitude);
     return {static_cast<double>(error / size), allowed,
             static_cast<double>(error / std::max(allowed * size, rounding))};
   }

@@ -1,14 +1,10 @@
 #include "workloads/potential/adapter.hpp"
 
+#include <perch/fmm/instances.hpp>
+
 #include "workloads/adapter_support.hpp"
-#include "workloads/potential/adapter_instances.hpp"
 
-namespace perch::detail {
-
-template class Method<app::Space, float>;
-template class Method<app::Space, double>;
-
-}  // namespace perch::detail
+PERCH_FMM_SOLVER(template);
 
 namespace perch::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <perch/fmm/solver/accuracy.hpp>
+#include <perch/fmm/tolerance.hpp>
 
 #include "arrays/blocks.hpp"
 #include "arrays/generate.hpp"
@@ -60,8 +60,8 @@ Operand given_points(const Case& deck_case, const std::string& key) {
     throw points.error(
         fmt::format("{}, but must be [N, 3], with x, y and z in each row{}", points.description(), hint));
   }
-  if (points.size() / 3 > detail::most_solver_points)
-    throw points.error(fmt::format("{}; the limit is {} points", points.description(), detail::most_solver_points));
+  if (points.size() / 3 > fmm::max_solver_points)
+    throw points.error(fmt::format("{}; the limit is {} points", points.description(), fmm::max_solver_points));
   return points;
 }
 
@@ -134,7 +134,7 @@ std::vector<Key> potential_keys() {
           {"tolerance", KeyKind::real, "Bounds the relative L2 error of the potentials (default: 1e-4)", {}, {}, 0, 1},
           flag("gradient", "Whether each potential is followed by its three derivatives (default: false)"),
           flag("rebuild", "Whether each pass sets the solver up again, as for particles that move (default: false)"),
-          integer_key("count", "N, for generated positions (default: 100,000)", 0, detail::most_solver_points),
+          integer_key("count", "N, for generated positions (default: 100,000)", 0, fmm::max_solver_points),
           precision_key("Of generated positions (default: double)"),
           {"distribution", KeyKind::choice, "Of generated positions (default: cube)", {"cube", "sphere", "plummer"}}};
 }
@@ -147,7 +147,8 @@ PotentialInputs potential_inputs(const Case& deck_case) {
   config.rebuild = deck_case.value_or<std::string>("rebuild", "false") == "true";
   config.targets_are_sources = deck_case.settings.count("targets") == 0;
   config.tolerance = deck_case.value_or("tolerance", config.tolerance);
-  if (const std::string obstacle = detail::tolerance_obstacle(config.tolerance, config.in_double); !obstacle.empty())
+  if (const std::string obstacle = fmm::tolerance_unsupported_reason(config.tolerance, config.in_double);
+      !obstacle.empty())
     throw deck_case.error("tolerance", obstacle);
   const Operand charges = source_charges(deck_case, positions);
   return {config, positions, charges.as(positions.dtype()),

@@ -1,8 +1,8 @@
-#include <perch/fmm/matrices.hpp>
+#include <perch/fmm/detail/translate/matrices.hpp>
 
 #include <cstdlib>
 
-namespace perch::detail {
+namespace perch::fmm::detail {
 namespace {
 
 template <class Entry>
@@ -68,4 +68,4 @@ std::vector<double> rotation_fragments(int order) {
   return fragments;
 }
 
-}  // namespace perch::detail
+}  // namespace perch::fmm::detail

@@ -1,4 +1,4 @@
-#include <perch/fmm/solver/accuracy.hpp>
+#include <perch/fmm/detail/solver/accuracy.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <perch/core/error.hpp>
 #include <perch/fmm/operator.hpp>
 
-namespace perch::detail {
+namespace perch::fmm {
 namespace {
 
 /// The share of its bound that a measured error may take. The rest covers the uncertainty of the sample. Rounding is
@@ -43,7 +43,7 @@ std::string two_digits(double value) {
 
 }  // namespace
 
-std::string tolerance_obstacle(double tolerance, bool in_double) {
+std::string tolerance_unsupported_reason(double tolerance, bool in_double) {
   const double least = in_double ? 1e-12 : 1e-6;
   if (tolerance >= least && tolerance < 1) return {};
   if (!(tolerance > 0 && tolerance < 1)) return "a tolerance must be above 0 and below 1, not " + two_digits(tolerance);
@@ -51,9 +51,11 @@ std::string tolerance_obstacle(double tolerance, bool in_double) {
          ", where the least is " + two_digits(least) + (in_double ? "" : "; use double");
 }
 
+namespace detail {
+
 int likely_order(double tolerance) {
   const auto order = static_cast<int>(std::ceil(-2.5 * std::log10(tolerance) - 2.3));
-  return std::clamp(order, lowest_solver_order, fmm::max_order);
+  return std::clamp(order, lowest_solver_order, max_order);
 }
 
 /// Each figure is the worse of the potentials' and the gradients'. All but the first leave out the one of these that
@@ -66,7 +68,7 @@ struct OrderSearch::Miss {
 };
 
 OrderSearch::OrderSearch(double tolerance, bool in_double) : tolerance_(tolerance), in_double_(in_double) {
-  if (const std::string obstacle = tolerance_obstacle(tolerance, in_double); !obstacle.empty())
+  if (const std::string obstacle = tolerance_unsupported_reason(tolerance, in_double); !obstacle.empty())
     throw Error("perch::fmm::Solver: " + obstacle);
   order_ = likely_order(tolerance);
   narrowing_ = likely_narrowing(order_);
@@ -76,7 +78,7 @@ OrderSearch::Miss OrderSearch::miss_of(const FieldErrors& errors) const {
   Miss miss;
   for (const int kind : {0, 1}) {
     const ErrorNorms& norms = errors[kind];
-    const double size = norms.field * (kind == 0 ? 1 : gradient_allowance);
+    const double size = norms.field * (kind == 0 ? 1 : gradient_tolerance_factor);
     miss.relative = std::max(miss.relative, ratio(norms.error, size));
     if (norms.error <= truncation_share * tolerance_ * size) continue;
     miss.any = true;
@@ -118,7 +120,7 @@ bool OrderSearch::accepts(const FieldErrors& errors) {
   if (miss.level < progress_.level / 2) progress_ = {progress_.tries, least_error, miss.level, 0, 0};
   const bool stalled = progress_.orders_since >= stalled_orders;
   const bool may_be_rounding = miss.level <= rounding_reach;
-  const int highest = in_double_ ? fmm::max_order : 20;
+  const int highest = in_double_ ? max_order : 20;
   const bool can_narrow = 0.8 * narrowing_ >= least_narrowing;
   const bool exhausted = (order_ == highest && !can_narrow) || (may_be_rounding && progress_.stalls > 1);
   if (may_be_rounding && miss.beyond_both <= rounding_share) {
@@ -147,4 +149,5 @@ bool OrderSearch::accepts(const FieldErrors& errors) {
   return false;
 }
 
-}  // namespace perch::detail
+}  // namespace detail
+}  // namespace perch::fmm

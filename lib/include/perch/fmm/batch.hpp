@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include <perch/core/views.hpp>
-#include <perch/fmm/harmonics.hpp>
+#include <perch/fmm/detail/translate/harmonics.hpp>
 #include <perch/fmm/operator.hpp>
 
 namespace perch::fmm {
@@ -52,7 +52,7 @@ struct Batch {
 
 }  // namespace perch::fmm
 
-namespace perch::detail {
+namespace perch::fmm::detail {
 
 template <class T>
 struct Units {
@@ -62,8 +62,7 @@ struct Units {
   Units() = default;
 
   template <class Space>
-  explicit Units(const fmm::LengthUnit<T, Space>& unit)
-      : rows(unit.rows ? unit.rows->data() : nullptr), value(unit.value) {}
+  explicit Units(const LengthUnit<T, Space>& unit) : rows(unit.rows ? unit.rows->data() : nullptr), value(unit.value) {}
 
   PERCH_INLINE T operator[](std::int64_t row) const { return rows != nullptr ? rows[row] : value; }
 };
@@ -121,11 +120,11 @@ struct Job {
 
 /// Checks what can be checked without reading the arrays.
 template <class T, class Space>
-Job<T> make_job(const fmm::Batch<T, Space>& batch, int order) {
+Job<T> make_job(const Batch<T, Space>& batch, int order) {
   const auto check = [](bool condition, const char* message) {
     if (!condition) throw Error(std::string("perch::fmm: ") + message);
   };
-  const auto slots = static_cast<std::size_t>(fmm::coefficient_count(order));
+  const auto slots = static_cast<std::size_t>(coefficient_count(order));
   const auto count = static_cast<std::size_t>(batch.size());
   check(batch.in.extent(1) == slots && batch.out.extent(1) == slots, "a row must have (order + 1)^2 coefficients");
   check(flat_size<Space>("perch::fmm", batch.shifts) == 3 || batch.shifts.extent(0) == count,
@@ -154,4 +153,4 @@ Job<T> make_job(const fmm::Batch<T, Space>& batch, int order) {
           batch.accumulate};
 }
 
-}  // namespace perch::detail
+}  // namespace perch::fmm::detail

@@ -6,10 +6,7 @@
 
 #include <perch/fmm/batch.hpp>
 
-namespace perch {
-
-namespace fmm {
-
+namespace perch::fmm {
 /// A row of (P + 1)^2 reals for each expansion of real charges. For m >= 0, slot n * n + n + m holds Re C(n, m), and
 /// for m > 0 slot n * n + n - m holds Im C(n, m).
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
@@ -28,8 +25,6 @@ struct Boxes {
   typename Vectors<T, Space>::const_type centres;
   LengthUnit<T, Space> unit = {};
 };
-
-}  // namespace fmm
 
 namespace detail {
 
@@ -83,10 +78,10 @@ PERCH_INLINE std::int64_t last_not_above(std::int64_t count, Value value, const 
 /// The order of expansions with `slots` numbers in a row.
 inline int order_of_row(const char* function, std::size_t slots) {
   const int order = static_cast<int>(std::lround(std::sqrt(slots))) - 1;
-  require(order >= 0 && order <= fmm::max_order && static_cast<std::size_t>(fmm::coefficient_count(order)) == slots,
-          function, "a row must have (order + 1)^2 coefficients, for an order up to " + std::to_string(fmm::max_order));
+  require(order >= 0 && order <= max_order && static_cast<std::size_t>(coefficient_count(order)) == slots, function,
+          "a row must have (order + 1)^2 coefficients, for an order up to " + std::to_string(max_order));
   return order;
 }
 
 }  // namespace detail
-}  // namespace perch
+}  // namespace perch::fmm

@@ -8,8 +8,7 @@
 #include <perch/fmm/batch.hpp>
 #include <perch/fmm/translator.hpp>
 
-namespace perch {
-
+namespace perch::fmm {
 namespace detail {
 
 enum class BatchFault { source, target, unit, shift, zero_shift, overflow };
@@ -44,7 +43,7 @@ struct FindFault {
 };
 
 template <class T, class Space>
-void refuse_fault(const Space& space, const fmm::Batch<T, Space>& batch, int order, BatchFault fault,
+void refuse_fault(const Space& space, const Batch<T, Space>& batch, int order, BatchFault fault,
                   const char* description) {
   const FindFault<T> find{make_job(batch, order), static_cast<std::int64_t>(batch.in.extent(0)),
                           static_cast<std::int64_t>(batch.out.extent(0)), fault};
@@ -55,8 +54,6 @@ void refuse_fault(const Space& space, const fmm::Batch<T, Space>& batch, int ord
 }
 
 }  // namespace detail
-
-namespace fmm {
 
 /// Throws Error, naming the row, for an index out of range, a bad unit or shift, or a zero shift in M2L.
 template <class T, class Space>
@@ -79,5 +76,4 @@ void check_result(const Space& space, const Translator<T, Space>& translator, co
                        "has a result that is not finite; give a length unit near the side of its box");
 }
 
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm

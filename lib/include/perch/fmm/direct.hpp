@@ -6,18 +6,17 @@
 #include <string>
 
 #include <perch/fmm/batch.hpp>
-#include <perch/fmm/tiling.hpp>
+#include <perch/fmm/detail/translate/tiling.hpp>
 #include <perch/fmm/translator.hpp>
 #include <perch/tune/tuned_launch.hpp>
 
-namespace perch {
-
+namespace perch::fmm {
 namespace detail {
 inline namespace PERCH_ISA {
 
 /// Both operands are staged in scratch; otherwise they, and not A, would set the pace. A thread sums outputs (j, k) and
 /// (j, -k) together, because term (n, m) of one and (n, -m) of the other differ only by a conjugate.
-template <class Space, class T, fmm::Operator Op>
+template <class Space, class T, Operator Op>
 struct Direct {
   using SmallTables = void;
   using Of = LanesOf<Space, T>;
@@ -34,7 +33,7 @@ struct Direct {
   bool real;
   bool plain;  ///< Rows go in order and keep their unit, so their addresses and factors are cheap.
 
-  PERCH_INLINE int degree() const { return Op == fmm::Operator::m2l ? 2 * order : order; }
+  PERCH_INLINE int degree() const { return Op == Operator::m2l ? 2 * order : order; }
 
   /// A group's coefficients, then its harmonics of m >= 0. Odd, so that groups lie on different banks.
   PERCH_INLINE int group_stride() const { return (job.slots + half_slot_of(degree() + 1, 0)) | 1; }
@@ -65,7 +64,7 @@ struct Direct {
       });
       share_tasks(team, outputs << bits, [&](int task) {
         // The longest sums go first.
-        const Term output = half_term_at(Op == fmm::Operator::m2m ? outputs - 1 - (task >> bits) : task >> bits);
+        const Term output = half_term_at(Op == Operator::m2m ? outputs - 1 - (task >> bits) : task >> bits);
         const Value* in = memory + (task & mask) * stride;
         const std::int64_t row = first + (task & mask) * lanes;
         if (real) {
@@ -99,7 +98,7 @@ struct Direct {
         minus = {minus.re + re * y.re + im * y.im, minus.im + re * y.im - im * y.re};
       }
     };
-    if constexpr (Op == fmm::Operator::m2m) {
+    if constexpr (Op == Operator::m2m) {
       PERCH_NO_UNROLL
       for (int n = 0; n <= j; ++n) {
         PERCH_NO_UNROLL
@@ -107,7 +106,7 @@ struct Direct {
           add(times_power_of_i(k - abs(m) - abs(k - m), a(n, m) * a(j - n, k - m)), {n, -m}, {j - n, k - m});
         }
       }
-    } else if constexpr (Op == fmm::Operator::m2l) {
+    } else if constexpr (Op == Operator::m2l) {
       for (int n = 0; n <= order; ++n) {
         for (int m = -n; m <= n; ++m) {
           add(times_power_of_i(abs(k - m) - k - abs(m) + 2 * n, a(n, m) * over_a(j + n, m - k)), {j + n, m - k},
@@ -122,7 +121,7 @@ struct Direct {
         }
       }
     }
-    const T outer = Op == fmm::Operator::m2m ? over_a(j, k) : a(j, k);
+    const T outer = Op == Operator::m2m ? over_a(j, k) : a(j, k);
     PERCH_EACH
     for (int lane = 0; lane < lanes; ++lane) {
       if (row + lane >= job.count) break;
@@ -142,8 +141,8 @@ struct Direct {
   }
 
   PERCH_INLINE T unit_factor(std::int64_t i, int j) const {
-    const T base = Op == fmm::Operator::m2m ? 1 / job.unit_ratio(i) : job.unit_ratio(i);
-    T factor = Op == fmm::Operator::m2m ? 1 : base;
+    const T base = Op == Operator::m2m ? 1 / job.unit_ratio(i) : job.unit_ratio(i);
+    T factor = Op == Operator::m2m ? 1 : base;
     PERCH_NO_UNROLL
     for (int power = 0; power < j; ++power) factor *= base;
     return factor;
@@ -166,7 +165,7 @@ struct Direct {
     PERCH_EACH
     for (int lane = 0; lane < lanes; ++lane) {
       d[lane] = job.shift(min(row + lane, job.count - 1));
-      if (Op == fmm::Operator::m2l) d[lane] = inverted(d[lane]);
+      if (Op == Operator::m2l) d[lane] = inverted(d[lane]);
     }
     const HarmonicPoint<Lanes> point{
         Of::from([&](int lane) { return d[lane].x; }), Of::from([&](int lane) { return d[lane].y; }),
@@ -178,31 +177,30 @@ struct Direct {
 };
 
 /// Calls `action(policy, kernel)`. The tile leaves room for A, so that every placement runs the same tiles.
-template <fmm::Operator Op, class T, class Space, class Action>
-decltype(auto) with_direct_kernel(const Space& space, const fmm::Translator<T, Space>& translator, const Job<T>& job,
+template <Operator Op, class T, class Space, class Action>
+decltype(auto) with_direct_kernel(const Space& space, const Translator<T, Space>& translator, const Job<T>& job,
                                   const Action& action) {
   using Kernel = Direct<Space, T, Op>;
   Kernel kernel{job,
                 Internals::of(translator).steps.data(),
                 {},
                 static_cast<std::int16_t>(translator.order()),
-                translator.symmetry() == fmm::Symmetry::real,
+                translator.symmetry() == Symmetry::real,
                 job.is_plain() && !job.rescales()};
   const std::int64_t groups = divide_up(job.count, Kernel::lanes);
   const int group_bytes = kernel.group_stride() * static_cast<int>(sizeof(typename Kernel::Value));
   const std::int64_t room = DeviceTraits<Space>::scratch_bytes(Kernel::team_size) -
                             Internals::of(translator).a.size() * std::int64_t{sizeof(T)} - 64;
   // At low orders the sums are short beside the staging, which twice as many teams of half the size hide better.
-  const bool halved = group_bytes <= TuningParameters<Space>::direct_small_group_bytes;
+  const bool halved = group_bytes <= KernelParameters<Space>::direct_small_group_bytes;
   kernel.tiling = {space, groups, group_bytes, room, halved ? 4 : 5};
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Kernel::team_size, 4>>;
   return action(kernel.tiling.template policy<Policy>(space, groups, Kernel::team_size / (halved ? 2 : 1)), kernel);
 }
 
 template <class T, class Space, class Action>
-decltype(auto) with_direct_kernel(const Space& space, const fmm::Translator<T, Space>& translator, const Job<T>& job,
+decltype(auto) with_direct_kernel(const Space& space, const Translator<T, Space>& translator, const Job<T>& job,
                                   const Action& action) {
-  using fmm::Operator;
   if (translator.op() == Operator::m2m) return with_direct_kernel<Operator::m2m>(space, translator, job, action);
   if (translator.op() == Operator::m2l) return with_direct_kernel<Operator::m2l>(space, translator, job, action);
   return with_direct_kernel<Operator::l2l>(space, translator, job, action);
@@ -210,8 +208,6 @@ decltype(auto) with_direct_kernel(const Space& space, const fmm::Translator<T, S
 
 }  // namespace PERCH_ISA
 }  // namespace detail
-
-namespace fmm {
 
 inline namespace PERCH_ISA {
 
@@ -228,5 +224,4 @@ void translate_direct(const Space& space, const Translator<T, Space>& translator
 }
 
 }  // namespace PERCH_ISA
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm

@@ -10,26 +10,22 @@
 #include <perch/fmm/particles.hpp>
 #include <perch/fmm/translate.hpp>
 
-namespace perch {
-
+namespace perch::fmm {
 namespace detail {
 
 inline namespace PERCH_ISA {
 
 template <class T, class Space>
-void translate_checked(const Space& space, fmm::Operator op, const fmm::Batch<T, Space>& batch,
-                       fmm::Symmetry symmetry) {
+void translate_checked(const Space& space, Operator op, const Batch<T, Space>& batch, Symmetry symmetry) {
   const int order = static_cast<int>(std::lround(std::sqrt(batch.in.extent(1)))) - 1;
-  const fmm::Translator<T, Space> translator(space, op, order, symmetry);
-  fmm::check_batch(space, translator, batch);
-  fmm::translate(space, translator, batch);
-  fmm::check_result(space, translator, batch);
+  const Translator<T, Space> translator(space, op, order, symmetry);
+  check_batch(space, translator, batch);
+  translate(space, translator, batch);
+  check_result(space, translator, batch);
 }
 
 }  // namespace PERCH_ISA
 }  // namespace detail
-
-namespace fmm {
 
 inline namespace PERCH_ISA {
 
@@ -51,5 +47,4 @@ void l2l(const Space& space, const Batch<T, Space>& batch, Symmetry symmetry = S
 }
 
 }  // namespace PERCH_ISA
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm

@@ -7,10 +7,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <perch/fmm/shift_matrices.hpp>
+#include <perch/fmm/detail/translate/shift_matrices.hpp>
 
-namespace perch {
-
+namespace perch::fmm {
 namespace detail {
 
 /// out = in * matrix, all square or tall and row-major.
@@ -30,8 +29,6 @@ void multiply([[maybe_unused]] const Space& space, const void* in, const void* m
 }
 
 }  // namespace detail
-
-namespace fmm {
 
 /// A matrix for each different shift of a batch. It serves every batch with the same shifts, lists and units, on one
 /// instance at a time. Making it fences. Given an `earlier` plan for the same translator, it computes only the matrices
@@ -97,5 +94,4 @@ class GemmPlan {
   Numbers buffers_;
 };
 
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm

@@ -6,10 +6,9 @@
 #include <cstdint>
 #include <string>
 
-#include <perch/fmm/list_kernel.hpp>
+#include <perch/fmm/detail/lists/list_kernel.hpp>
 
-namespace perch {
-
+namespace perch::fmm {
 namespace detail {
 
 /// Finds the first target whose list is unusable.
@@ -32,8 +31,6 @@ struct FindBadList {
 };
 
 }  // namespace detail
-
-namespace fmm {
 
 /// For each entry of a list: the source's box minus the target's, in box sides along x, y and z.
 template <class Space = Kokkos::DefaultExecutionSpace>
@@ -104,5 +101,4 @@ class ListPlan {
   std::int64_t source_count_;
 };
 
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm

@@ -7,13 +7,10 @@
 #include <optional>
 #include <vector>
 
-#include <perch/fmm/particle_kernels.hpp>
+#include <perch/fmm/detail/particles/particle_kernels.hpp>
 #include <perch/launch/parallel.hpp>
 
-namespace perch {
-
-namespace fmm {
-
+namespace perch::fmm {
 /// Points sorted into cells, with an expansion about each cell's centre. Cell c has the points from offsets[c] up to
 /// offsets[c + 1].
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
@@ -50,8 +47,6 @@ class Recurrence {
   int order_;
   Table<detail::HarmonicStep<T>> table_;
 };
-
-}  // namespace fmm
 
 namespace detail {
 
@@ -111,7 +106,7 @@ struct EvaluateExpansions {
 /// Launches a kernel with the recurrence's table in a placement.
 template <class T, class Where>
 struct WithTable {
-  const fmm::Recurrence<T>& recurrence;
+  const Recurrence<T>& recurrence;
   Where& where;
 
   template <class Policy, class Kernel>
@@ -124,7 +119,7 @@ struct WithTable {
 };
 
 template <class T, class Where>
-WithTable(const fmm::Recurrence<T>&, Where&) -> WithTable<T, Where>;
+WithTable(const Recurrence<T>&, Where&) -> WithTable<T, Where>;
 
 /// Launches a kernel that works each step out as it needs it.
 template <class T>
@@ -153,9 +148,9 @@ template <class T, class Space>
 struct ParticleCall {
   const char* name;
   const Space& space;
-  const fmm::Cells<T, Space>& cells;
-  const fmm::Boxes<T, Space>& boxes;
-  const fmm::Lists<Space>* lists;
+  const Cells<T, Space>& cells;
+  const Boxes<T, Space>& boxes;
+  const Lists<Space>* lists;
 
   template <class Charges, class Expansions, class Launcher>
   void form(const Charges& charges, const Expansions& out, bool local, const Launcher& launch) const {
@@ -171,7 +166,7 @@ struct ParticleCall {
   }
 
   template <class Expansions, class Launcher>
-  void evaluate(const Expansions& expansions, bool multipole, const fmm::Field<T, Space>& field,
+  void evaluate(const Expansions& expansions, bool multipole, const Field<T, Space>& field,
                 const Launcher& launch) const {
     const std::int64_t count = cells.centres.extent(0);
     const std::int64_t size = flat_size<Space>(name, field.potentials);
@@ -218,7 +213,7 @@ struct ParticleCall {
     static_assert((std::is_same_v<Number, T> || std::is_same_v<Number, Kokkos::complex<T>>)&&Expansions::rank == 2,
                   "expansions must have a row for each box, in the cells' precision");
     const int found = order_of_row(name, expansions.extent(1));
-    require(flat_size<Space>(name, expansions) / fmm::coefficient_count(found) ==
+    require(flat_size<Space>(name, expansions) / coefficient_count(found) ==
                 static_cast<std::int64_t>(boxes.centres.extent(0)),
             name, "there must be an expansion for each centre");
     return found;
@@ -228,14 +223,12 @@ struct ParticleCall {
 }  // namespace PERCH_ISA
 
 template <class T, class Space, class Potentials>
-fmm::Field<T, Space> field_of(const char* name, const Potentials& potentials) {
+Field<T, Space> field_of(const char* name, const Potentials& potentials) {
   static_assert(std::is_same_v<typename Potentials::value_type, T>, "potentials must have the cells' precision");
-  return {decltype(fmm::Field<T, Space>::potentials)(potentials.data(), flat_size<Space>(name, potentials))};
+  return {decltype(Field<T, Space>::potentials)(potentials.data(), flat_size<Space>(name, potentials))};
 }
 
 }  // namespace detail
-
-namespace fmm {
 
 // `where` places the recurrence's table. Lists and offsets are trusted.
 
@@ -305,5 +298,4 @@ void l2p(const Space& space, const Cells<T, Space>& cells, const Locals& locals,
 }
 
 }  // namespace PERCH_ISA
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include <perch/fmm/solver/method.hpp>
+#include <perch/fmm/detail/solver/method.hpp>
 
 namespace perch::fmm {
 

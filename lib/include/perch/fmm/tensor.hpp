@@ -7,11 +7,10 @@
 #include <string>
 #include <vector>
 
-#include <perch/backend/tensor_cores.hpp>
-#include <perch/fmm/shift_matrices.hpp>
+#include <perch/fmm/detail/backend/tensor_cores.hpp>
+#include <perch/fmm/detail/translate/shift_matrices.hpp>
 
-namespace perch {
-
+namespace perch::fmm {
 namespace detail {
 
 /// Translations that follow each other in the order of their shifts, and share one.
@@ -159,8 +158,6 @@ struct TensorKernel {
 
 }  // namespace detail
 
-namespace fmm {
-
 /// As GemmPlan, for doubles with real symmetry on tensor cores. It needs no Kokkos Kernels, and any number of
 /// instances may use it at once.
 template <class Space = Kokkos::DefaultExecutionSpace>
@@ -239,5 +236,4 @@ class TensorPlan {
   Kokkos::View<const detail::ShiftRun*, typename Space::memory_space> runs_;
 };
 
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm

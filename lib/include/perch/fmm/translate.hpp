@@ -2,11 +2,10 @@
 
 #include <string>
 
-#include <perch/fmm/factored.hpp>
-#include <perch/fmm/rotation.hpp>
+#include <perch/fmm/detail/translate/factored.hpp>
+#include <perch/fmm/detail/translate/rotation.hpp>
 
-namespace perch {
-
+namespace perch::fmm {
 namespace detail {
 
 /// The kernels keep a line of the lattice in registers, so the usual orders get a version that needs fewer.
@@ -15,14 +14,14 @@ inline constexpr int usual_longest_line = 21;
 inline namespace PERCH_ISA {
 
 template <int Longest, class T, class Space>
-void run_sized(const Space& space, const fmm::Translator<T, Space>& translator, const Job<T>& job) {
+void run_sized(const Space& space, const Translator<T, Space>& translator, const Job<T>& job) {
   static const std::string rotation = "perch::fmm::rotation";
   static const std::string factored = "perch::fmm::factored";
-  if (translator.op() == fmm::Operator::m2l) {
+  if (translator.op() == Operator::m2l) {
     const auto& tables = Internals::of(translator);
-    constexpr int low_occupancy_order = TuningParameters<Space>::low_occupancy_order;
+    constexpr int low_occupancy_order = KernelParameters<Space>::low_occupancy_order;
     if constexpr (low_occupancy_order > 0 && std::is_same_v<T, double> && Longest == usual_longest_line) {
-      if (translator.order() >= low_occupancy_order && translator.symmetry() == fmm::Symmetry::real) {
+      if (translator.order() >= low_occupancy_order && translator.symmetry() == Symmetry::real) {
         return run_lattice(rotation, space, translator, job,
                            Rotation<Space, T, Longest, true>{tables.matrices.data(), tables.runs.data()});
       }
@@ -30,14 +29,12 @@ void run_sized(const Space& space, const fmm::Translator<T, Space>& translator, 
     run_lattice(rotation, space, translator, job,
                 Rotation<Space, T, Longest>{tables.matrices.data(), tables.runs.data()});
   } else {
-    run_lattice(factored, space, translator, job, Factored<Space, T, Longest>{translator.op() == fmm::Operator::l2l});
+    run_lattice(factored, space, translator, job, Factored<Space, T, Longest>{translator.op() == Operator::l2l});
   }
 }
 
 }  // namespace PERCH_ISA
 }  // namespace detail
-
-namespace fmm {
 
 inline namespace PERCH_ISA {
 
@@ -55,5 +52,4 @@ void translate(const Space& space, const Translator<T, Space>& translator, const
 }
 
 }  // namespace PERCH_ISA
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm

@@ -5,14 +5,13 @@
 #include <type_traits>
 #include <vector>
 
-#include <perch/backend/tensor_cores.hpp>
-#include <perch/fmm/harmonics.hpp>
-#include <perch/fmm/matrices.hpp>
+#include <perch/fmm/detail/backend/tensor_cores.hpp>
+#include <perch/fmm/detail/translate/harmonics.hpp>
+#include <perch/fmm/detail/translate/matrices.hpp>
 #include <perch/fmm/operator.hpp>
 #include <perch/table/table.hpp>
 
-namespace perch {
-
+namespace perch::fmm {
 namespace detail {
 
 /// A_n^m scale^n, formed in double: 35! overflows a float.
@@ -44,10 +43,10 @@ struct alignas(2 * sizeof(T)) SlotWeight {
 };
 
 /// The factor that takes a coefficient to the solid-harmonic form, in which M2M and L2L have no weights.
-inline double lattice_weight(fmm::Operator op, int n, int m) {
+inline double lattice_weight(Operator op, int n, int m) {
   const double a = scaled_a(n, abs(m), lattice_scale);
-  if (op == fmm::Operator::m2m) return m < 0 && m % 2 != 0 ? -abs(a) : abs(a);
-  if (op == fmm::Operator::l2l) return m > 0 && m % 2 != 0 ? -1 / a : 1 / a;
+  if (op == Operator::m2m) return m < 0 && m % 2 != 0 ? -abs(a) : abs(a);
+  if (op == Operator::l2l) return m > 0 && m % 2 != 0 ? -1 / a : 1 / a;
   return 1;
 }
 
@@ -65,8 +64,6 @@ struct TranslatorTables {
 };
 
 }  // namespace detail
-
-namespace fmm {
 
 /// The tables of one operator at one order. Make it once; translating with it neither allocates nor fences.
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
@@ -130,5 +127,4 @@ class Translator {
   detail::TranslatorTables<T, Space> tables_;
 };
 
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm

@@ -1,0 +1,121 @@
+#pragma once
+
+// 1 / sqrt(x) from the hardware's estimate, which is several times as fast as a root and a division.
+
+#include <cfloat>
+
+#include <perch/backend/lanes.hpp>
+#include <perch/fmm/detail/base.hpp>
+
+namespace perch::fmm::detail {
+
+/// To the last bit or two, for any x.
+PERCH_INLINE double inverse_root(double x) {
+#ifdef __CUDA_ARCH__
+  return rsqrt(x);
+#else
+  return 1 / sqrt(x);
+#endif
+}
+
+inline namespace PERCH_ISA {
+
+/// An estimate, and how many terms of its correction are needed.
+template <class Lanes>
+struct RootEstimate {
+  Lanes value;
+  int terms;
+};
+
+#ifdef PERCH_X86
+#if defined(__AVX512F__)
+PERCH_INLINE RootEstimate<VectorOf<float, 16>::Type> estimate_root(VectorOf<float, 16>::Type x) {
+  return {_mm512_maskz_rsqrt14_ps(_mm512_cmp_ps_mask(x, _mm512_set1_ps(FLT_MIN), _CMP_GE_OQ), x), 1};
+}
+PERCH_INLINE RootEstimate<VectorOf<double, 8>::Type> estimate_root(VectorOf<double, 8>::Type x) {
+  return {_mm512_maskz_rsqrt14_pd(_mm512_cmp_pd_mask(x, _mm512_set1_pd(FLT_MIN), _CMP_GE_OQ), x), 3};
+}
+#else
+PERCH_INLINE __m128 estimate_four_roots(__m128 x) {
+  return _mm_and_ps(_mm_rsqrt_ps(x), _mm_cmpge_ps(x, _mm_set1_ps(FLT_MIN)));
+}
+#if defined(__AVX__)
+PERCH_INLINE RootEstimate<VectorOf<float, 8>::Type> estimate_root(VectorOf<float, 8>::Type x) {
+  return {_mm256_and_ps(_mm256_rsqrt_ps(x), _mm256_cmp_ps(x, _mm256_set1_ps(FLT_MIN), _CMP_GE_OQ)), 1};
+}
+PERCH_INLINE RootEstimate<VectorOf<double, 4>::Type> estimate_root(VectorOf<double, 4>::Type x) {
+  return {_mm256_cvtps_pd(estimate_four_roots(_mm256_cvtpd_ps(x))), 3};
+}
+#else
+PERCH_INLINE RootEstimate<VectorOf<float, 4>::Type> estimate_root(VectorOf<float, 4>::Type x) {
+  return {estimate_four_roots(x), 1};
+}
+PERCH_INLINE RootEstimate<VectorOf<double, 2>::Type> estimate_root(VectorOf<double, 2>::Type x) {
+  return {_mm_cvtps_pd(estimate_four_roots(_mm_cvtpd_ps(x))), 3};
+}
+#endif
+#endif
+#endif
+
+/// Lane by lane, for GPUs and for other CPUs.
+template <class Lanes>
+PERCH_INLINE RootEstimate<Lanes> estimate_root(const Lanes& x) {
+  Lanes y{};
+  using T = std::decay_t<decltype(y[0])>;
+  PERCH_UNROLL
+  for (int lane = 0; lane < static_cast<int>(sizeof(Lanes) / sizeof(T)); ++lane) {
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(T) == 4) {
+      // In place, which saves a select: what is left standing is 0, or as good as 0.
+      y[lane] = x[lane];
+      asm("{.reg .pred p; setp.ge.f32 p, %0, 0f00800000; @p rsqrt.approx.ftz.f32 %0, %0;}" : "+f"(y[lane]));
+    } else {
+      // The upper words are compared as integers, since the double unit is the busy one.
+      double root = 0;
+      asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(x[lane]));
+      y[lane] = __hiloint2double(__double2hiint(x[lane]) >= __double2hiint(FLT_MIN) ? __double2hiint(root) : 0, 0);
+    }
+#else
+    y[lane] = x[lane] >= FLT_MIN ? 1 / sqrt(max<T>(x[lane], FLT_MIN)) : 0;
+#endif
+  }
+#ifdef __CUDA_ARCH__
+  return {y, sizeof(T) == 4 ? 0 : 2};
+#else
+  return {y, 0};
+#endif
+}
+
+/// Replaces each x by 1 / sqrt(x), to 3e-7 in float and 1e-13 in double. That is 0 below the least normal float, and x
+/// must not exceed the largest. The N vectors go in step, since one alone is a chain too long for a CPU to overlap.
+/// `Exact` gives a double all its digits.
+template <class Space, class T, bool Exact = false, int N>
+PERCH_INLINE void invert_roots(typename LanesOf<Space, T>::Type (&x)[N]) {
+  using Of = LanesOf<Space, T>;
+  typename Of::Type y[N];
+  int terms = 0;
+  PERCH_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const auto estimate = estimate_root(x[i]);
+    y[i] = estimate.value;
+    terms = estimate.terms;
+  }
+  // With e = 1 - x y^2, the root is y (1 + e / 2 + 3 e^2 / 8 + 5 e^3 / 16 + 35 e^4 / 128 + ...).
+  PERCH_UNROLL
+  for (int i = 0; i < N; ++i) x[i] = Of::all(1) - x[i] * y[i] * y[i];
+  PERCH_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const auto e = x[i];
+    auto series = Of::all(T{0.5});
+    if (terms == 2) series = e * T{0.375} + series;
+    if (terms == 3) {
+      auto third = Of::all(T{0.3125});
+      if constexpr (Exact) third = e * T{0.2734375} + third;
+      series = (e * third + Of::all(T{0.375})) * e + series;
+    }
+    x[i] = terms == 0 ? y[i] : y[i] * e * series + y[i];
+  }
+}
+
+}  // namespace PERCH_ISA
+}  // namespace perch::fmm::detail

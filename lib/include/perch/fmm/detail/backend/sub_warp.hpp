@@ -1,0 +1,86 @@
+#pragma once
+
+// Neighbouring work items of a range that share one task, where a task is too long for one GPU thread.
+
+#include <cstdint>
+
+#include <perch/core/compat.hpp>
+#include <perch/fmm/detail/base.hpp>
+
+namespace perch::fmm::detail {
+
+/// On CUDA, a power of two up to 32 of a warp's lanes. On any other backend one thread, so that a kernel is written
+/// once. The range must begin at 0, teams must be whole warps, and all of a task's threads must make the same calls.
+class SubWarp {
+ public:
+  template <class Space>
+  PERCH_INLINE static constexpr SubWarp of(int threads) {
+    return SubWarp(is_cuda<Space> ? threads : 1);
+  }
+
+  /// The work items of so many tasks.
+  std::int64_t items(std::int64_t tasks) const { return tasks * size_; }
+
+#ifdef __CUDA_ARCH__
+  __device__ int size() const { return size_; }
+  __device__ int lane() const { return lane_in_warp() & (size_ - 1); }
+  __device__ std::int64_t task(std::int64_t item) const { return item >> (31 - __clz(size_)); }
+
+  /// The value of the lane whose number differs from this one's in the bits of `distance`.
+  template <class T>
+  __device__ T exchange(T value, int distance) const {
+    return __shfl_xor_sync(mask(), value, distance);
+  }
+
+  /// Returns counts[key]++, as if the lanes took turns and shared the counts. A negative key is not counted.
+  template <int Keys>
+  __device__ int count(int (&counts)[Keys], int key) const {
+    int own = 0;
+    PERCH_UNROLL
+    for (int each = 0; each < Keys; ++each) {
+      const unsigned lanes = __ballot_sync(mask(), key == each);
+      if (key == each) own = counts[each] + __popc(lanes & ((1U << lane_in_warp()) - 1));
+      counts[each] += __popc(lanes);
+    }
+    return own;
+  }
+#else
+  PERCH_INLINE static int size() { return 1; }
+  PERCH_INLINE static int lane() { return 0; }
+  PERCH_INLINE static std::int64_t task(std::int64_t item) { return item; }
+
+  template <class T>
+  PERCH_INLINE static T exchange(T value, int /*distance*/) {
+    return value;
+  }
+
+  template <int Keys>
+  PERCH_INLINE static int count(int (&counts)[Keys], int key) {
+    return key < 0 ? 0 : counts[key]++;
+  }
+#endif
+
+  /// Gives every lane the same bits.
+  template <class T, class Join>
+  PERCH_INLINE T reduce(T value, const Join& join) const {
+    for (int distance = size() / 2; distance > 0; distance /= 2) value = join(value, exchange(value, distance));
+    return value;
+  }
+
+  template <class T>
+  PERCH_INLINE T sum(T value) const {
+    return reduce(value, [](T a, T b) { return a + b; });
+  }
+
+ private:
+  PERCH_INLINE constexpr explicit SubWarp(int size) : size_(size) {}
+
+#ifdef __CUDA_ARCH__
+  __device__ static int lane_in_warp() { return static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) % 32); }
+  __device__ unsigned mask() const { return size_ == 32 ? ~0U : ((1U << size_) - 1) << (lane_in_warp() & -size_); }
+#endif
+
+  int size_;
+};
+
+}  // namespace perch::fmm::detail

@@ -1,0 +1,313 @@
+#pragma once
+
+// The sums between points and expansions, over a vector of points at a time. They write the harmonic r^n Y_n^m as
+// D_m G_n^m, where D_m is a power of x + iy, and G_n^m a real polynomial in z and r^2. `steps` is the table of
+// HarmonicStep, by half_slot_of.
+
+#include <perch/fmm/boxes.hpp>
+#include <perch/fmm/detail/backend/inverse_root.hpp>
+#include <perch/fmm/detail/backend/sub_warp.hpp>
+#include <perch/launch/traits.hpp>
+
+namespace perch::fmm::detail {
+
+/// Cell c has the points from first[c] up to last[c].
+template <class T>
+struct Points {
+  Strided<const T> position = {};
+  Strided<const T> charge = {};
+  const std::int64_t* first = nullptr;
+  const std::int64_t* last = nullptr;
+};
+
+/// The factor of H_n^m, m >= 0, in the sum whose real part is the potential.
+template <class T>
+PERCH_INLINE Complex<T> paired_coefficient(const T* row, int n, int m) {
+  return m == 0 ? Complex<T>{row[slot_of(n, 0)], 0} : Complex<T>{2 * row[slot_of(n, m)], 2 * row[slot_of(n, -m)]};
+}
+
+template <class T>
+PERCH_INLINE Complex<T> paired_coefficient(const Kokkos::complex<T>* row, int n, int m) {
+  const Kokkos::complex<T> up = row[slot_of(n, m)];
+  const Kokkos::complex<T> down = m == 0 ? Kokkos::complex<T>() : row[slot_of(n, -m)];
+  return {up.real() + down.real(), up.imag() - down.imag()};
+}
+
+/// Adds to or replaces C(n, m), m >= 0, of real charges.
+template <class T>
+PERCH_INLINE void put_coefficient(T* row, int n, int m, const Complex<T>& value, bool add) {
+  if (m > 0) row[slot_of(n, -m)] = value.im + (add ? row[slot_of(n, -m)] : 0);
+  row[slot_of(n, m)] = value.re + (add ? row[slot_of(n, m)] : 0);
+}
+
+template <class T>
+PERCH_INLINE void put_coefficient(Kokkos::complex<T>* row, int n, int m, const Complex<T>& value, bool add) {
+  const auto put = [&](Kokkos::complex<T>& to, T im) {
+    to = Kokkos::complex<T>(value.re + (add ? to.real() : 0), im + (add ? to.imag() : 0));
+  };
+  if (m > 0) put(row[slot_of(n, -m)], -value.im);
+  put(row[slot_of(n, m)], value.im);
+}
+
+inline namespace PERCH_ISA {
+
+template <class Space, class T>
+struct PointLanes {
+  using Of = LanesOf<Space, T>;
+  using Lanes = typename Of::Type;
+  Lanes x;
+  Lanes y;
+  Lanes z;
+
+  /// The points from `first` on. Lanes past `last` repeat the one before it.
+  PERCH_INLINE static PointLanes load(const Strided<const T>& position, std::int64_t first, std::int64_t last) {
+    const auto axis = [&](int i) {
+      return Of::from([&](int lane) { return position(min(first + lane, last - 1), i); });
+    };
+    return {axis(0), axis(1), axis(2)};
+  }
+
+  PERCH_INLINE PointLanes from(const Spheres<T>& boxes, std::int64_t box) const {
+    return {x - Of::all(boxes.centre(box, 0)), y - Of::all(boxes.centre(box, 1)), z - Of::all(boxes.centre(box, 2))};
+  }
+
+  template <class Factor>
+  PERCH_INLINE PointLanes operator*(const Factor& factor) const {
+    return {x * factor, y * factor, z * factor};
+  }
+
+  PERCH_INLINE PointLanes operator+(const PointLanes& b) const { return {x + b.x, y + b.y, z + b.z}; }
+  PERCH_INLINE Lanes dot(const PointLanes& b) const { return x * b.x + y * b.y + z * b.z; }
+
+  /// Through double, where no float's square is out of range.
+  PERCH_INLINE Lanes inverse_length() const {
+    return Of::from([&](int lane) {
+      const double a = x[lane];
+      const double b = y[lane];
+      const double c = z[lane];
+      return static_cast<T>(inverse_root(a * a + b * b + c * c));
+    });
+  }
+};
+
+template <class Space, class T>
+struct FieldLanes {
+  typename LanesOf<Space, T>::Type potential;
+  PointLanes<Space, T> gradient;
+};
+
+/// The real part of the sum of C_n^m r^n Y_n^m at v, and its gradient if that is asked for.
+template <bool Gradient, class Space, class T, class Row, class Steps>
+PERCH_INLINE FieldLanes<Space, T> harmonic_sum(const PointLanes<Space, T>& v, const Row* row, int order,
+                                               const Steps& steps) {
+  using Of = LanesOf<Space, T>;
+  using Lanes = typename Of::Type;
+  const Lanes square = v.dot(v);
+  const auto real_part = [](const Complex<Lanes>& a, const Complex<Lanes>& b) { return a.re * b.re - a.im * b.im; };
+  const auto add = [](Complex<Lanes>& sum, const Lanes& g, const Complex<T>& c) {
+    sum = {g * c.re + sum.re, g * c.im + sum.im};
+  };
+  FieldLanes<Space, T> field{};
+  Lanes by_square{};  // The derivative by r^2.
+  Complex<Lanes> diagonal{Of::all(1), Lanes{}};
+  Complex<Lanes> slope{};  // The derivative of D_m by x + iy.
+  for (int m = 0; m <= order; ++m) {
+    if (m > 0) {
+      const T rise = steps[half_slot_of(m, m)].rise;
+      slope = {diagonal.re * (rise * static_cast<T>(m)), diagonal.im * (rise * static_cast<T>(m))};
+      diagonal = diagonal * Complex<Lanes>{v.x * rise, v.y * rise};
+    }
+    // G, its derivatives by z and by r^2, and the sums of each over n.
+    const Complex<T> first = paired_coefficient(row, m, m);
+    Complex<Lanes> sum{Of::all(first.re), Of::all(first.im)}, sum_z{}, sum_square{};
+    Lanes g = Of::all(1), g_z{}, g_square{};
+    Lanes before{}, before_z{}, before_square{};
+    for (int n = m + 1, at = half_slot_of(n, m); n <= order; ++n, at += n) {
+      const HarmonicStep<T> step = steps[at];
+      const Complex<T> c = paired_coefficient(row, n, m);
+      const Lanes rise = v.z * step.rise;
+      const Lanes fall = square * step.fall;
+      if constexpr (Gradient) {
+        const Lanes next_z = rise * g_z + (g * step.rise - fall * before_z);
+        const Lanes next_square = rise * g_square - (before * step.fall + fall * before_square);
+        before_z = g_z;
+        before_square = g_square;
+        add(sum_z, g_z = next_z, c);
+        add(sum_square, g_square = next_square, c);
+      }
+      const Lanes next = rise * g - fall * before;
+      before = g;
+      add(sum, g = next, c);
+    }
+    field.potential = field.potential + real_part(diagonal, sum);
+    if constexpr (Gradient) {
+      const Complex<Lanes> across = slope * sum;
+      field.gradient =
+          field.gradient + PointLanes<Space, T>{across.re, Lanes{} - across.im, real_part(diagonal, sum_z)};
+      by_square = by_square + real_part(diagonal, sum_square);
+    }
+  }
+  if constexpr (Gradient) field.gradient = field.gradient + v * (by_square * T{2});
+  return field;
+}
+
+/// Adds the field of one box's multipole or local expansion at some points.
+template <bool Gradient, class Space, class T, class Row, class Steps>
+PERCH_INLINE void add_expansion(FieldLanes<Space, T>& field, const PointLanes<Space, T>& points,
+                                const Spheres<T>& boxes, std::int64_t box, bool multipole, const Row* row, int order,
+                                const Steps& steps) {
+  using Of = LanesOf<Space, T>;
+  const PointLanes<Space, T> offset = points.from(boxes, box);
+  const T unit = boxes.unit(box);
+  // A multipole expansion is the same sum at the point's image in the unit sphere, over the distance.
+  const auto inverse = multipole ? offset.inverse_length() : Of::all(1 / unit);
+  const PointLanes<Space, T> scaled = offset * inverse;
+  const auto nearness = multipole ? inverse * unit : Of::all(1);
+  FieldLanes<Space, T> own = harmonic_sum<Gradient>(scaled * nearness, row, order, steps);
+  field.potential = own.potential * inverse + field.potential;
+  if constexpr (Gradient) {
+    if (multipole) {
+      const auto along = own.gradient.dot(scaled) * nearness * T{-2} - own.potential;
+      own.gradient = own.gradient * nearness + scaled * along;
+    }
+    field.gradient = own.gradient * inverse * inverse + field.gradient;
+  }
+}
+
+/// P2M sets each box's expansion from the cells in its list, and P2L adds to it.
+template <class T, class Row>
+struct FormJob {
+  Points<T> points;
+  Spheres<T> boxes;
+  ListRanges lists;
+  Row* out;
+  std::int64_t count;
+  int order;
+  bool local;
+  int row_size = (order + 1) * (order + 1);
+};
+
+/// The highest order at which all of an expansion's sums fit in a GPU thread's registers.
+inline constexpr int most_whole_order = 8;
+
+/// For orders below `Longest`. A GPU's sub-warp shares out a box's points, and at high orders takes one m at a time.
+template <class Space, class T, class Row, int Longest>
+struct FormExpansions {
+  using Of = LanesOf<Space, T>;
+  using Lanes = typename Of::Type;
+  static constexpr bool whole = is_host<Space> || Longest <= most_whole_order + 1;
+  static constexpr int columns = whole ? Longest : 1;
+  static constexpr int boxes_in_step = whole ? 16 : 8;  ///< Of a warp in P2M. They share their m.
+
+  FormJob<T, Row> job;
+
+  /// In P2L a few boxes have long lists, and most have none.
+  PERCH_INLINE SubWarp sub_warp() const { return SubWarp::of<Space>(job.local ? 32 : 32 / boxes_in_step); }
+  PERCH_INLINE int tasks_of_box() const { return whole ? 1 : job.local ? job.order / 8 + 1 : job.order + 1; }
+
+  TuningFacts tuning_facts(std::int64_t items) const { return {items, {job.order, job.local ? 1 : 0}}; }
+
+  std::int64_t items() const { return sub_warp().items(round_up(job.count, boxes_in_step) * tasks_of_box()); }
+
+  template <class Steps>
+  KOKKOS_FUNCTION void operator()(std::int64_t item, const Steps& steps) const {
+    const std::int64_t task = sub_warp().task(item);
+    const std::int64_t box = task / boxes_in_step / tasks_of_box() * boxes_in_step + task % boxes_in_step;
+    if (box >= job.count || job.lists.begin(box) == job.lists.end(box)) return;
+    if constexpr (whole) {
+      form(box, 0, steps);
+    } else {
+      for (auto m = static_cast<int>(task / boxes_in_step % tasks_of_box()); m <= job.order; m += tasks_of_box())
+        form(box, m, steps);
+    }
+  }
+
+ private:
+  template <class Steps>
+  PERCH_INLINE void form(std::int64_t box, int first_m, const Steps& steps) const {
+    const ListRanges& lists = job.lists;
+    const int order = job.order;
+    const SubWarp warp = sub_warp();
+    Complex<Lanes> sums[whole ? half_slot_of(Longest, 0) : Longest];
+    // Calls `use(n, m, sum)` down each column in turn, unrolled on a GPU.
+    const auto each_term = [&](const auto& begin_column, const auto& use) {
+      PERCH_EACH
+      for (int column = 0; column < columns; ++column) {
+        const int m = first_m + column;
+        if (m > order) break;
+        begin_column(column);
+        PERCH_EACH
+        for (int k = 0; k < Longest - column; ++k) {
+          if (m + k > order) break;
+          use(m + k, m, sums[column * Longest - column * (column - 1) / 2 + k]);
+        }
+      }
+    };
+    each_term([](int /*column*/) {}, [](int /*n*/, int /*m*/, Complex<Lanes>& sum) { sum = {Lanes{}, Lanes{}}; });
+
+    const T inverse_unit = 1 / job.boxes.unit(box);
+    for (std::int64_t entry = lists.begin(box); entry < lists.end(box); ++entry) {
+      const std::int64_t last = job.points.last[lists.source(entry)];
+      for (std::int64_t first = job.points.first[lists.source(entry)] + warp.lane() * Of::width; first < last;
+           first += warp.size() * Of::width) {
+        const HarmonicPoint<Lanes> v = argument(box, inverse_unit, first, last);
+        const Lanes square = v.x * v.x + v.y * v.y + v.z * v.z;
+        // D_m but for its constant factor, which waits until the end.
+        Complex<Lanes> diagonal{v.scale, Lanes{}};
+        Complex<Lanes> power{v.x, v.y};
+        for (int bits = first_m; bits > 0; bits /= 2, power = power * power) {
+          if (bits % 2 == 1) diagonal = diagonal * power;
+        }
+        Lanes g{};
+        Lanes before{};
+        const auto begin_column = [&](int column) {
+          if (column > 0) diagonal = diagonal * Complex<Lanes>{v.x, v.y};
+          g = Of::all(1);
+          before = Lanes{};
+        };
+        each_term(begin_column, [&](int n, int m, Complex<Lanes>& sum) {
+          if (n > m) {
+            const HarmonicStep<T> step = steps[half_slot_of(n, m)];
+            const Lanes next = v.z * step.rise * g - square * step.fall * before;
+            before = g;
+            g = next;
+          }
+          sum = {diagonal.re * g + sum.re, diagonal.im * g + sum.im};
+        });
+      }
+    }
+
+    T factor = 1;
+    const auto raise = [&](int m) { factor *= steps[half_slot_of(m, m)].rise; };
+    for (int m = 0; m < first_m; ++m) raise(m);
+    each_term([&](int column) { raise(first_m + column); },
+              [&](int n, int m, const Complex<Lanes>& sum) {
+                const Complex<T> value{warp.sum(Of::sum(sum.re)) * factor, -warp.sum(Of::sum(sum.im)) * factor};
+                if (warp.lane() == 0) put_coefficient(job.out + box * job.row_size, n, m, value, job.local);
+              });
+  }
+
+  /// The offsets of some points in the box's unit, or for a local expansion their images in the unit sphere.
+  PERCH_INLINE HarmonicPoint<Lanes> argument(std::int64_t box, T inverse_unit, std::int64_t first,
+                                             std::int64_t last) const {
+    const Lanes charge = Of::from([&](int lane) { return first + lane < last ? job.points.charge(first + lane) : 0; });
+    const auto offset = PointLanes<Space, T>::load(job.points.position, first, last).from(job.boxes, box);
+    const Lanes inverse = job.local ? offset.inverse_length() : Of::all(inverse_unit);
+    const Lanes nearness = job.local ? inverse * job.boxes.unit(box) : Of::all(1);
+    const auto v = offset * inverse * nearness;
+    return {v.x, v.y, v.z, charge * nearness};
+  }
+};
+
+/// Calls `launch(kernel)` with the kernel for the job's order.
+template <class Space, class T, class Row, class Launch>
+void with_form_kernel(const FormJob<T, Row>& job, const Launch& launch) {
+  if constexpr (!is_host<Space>) {
+    if (job.order <= most_whole_order) return launch(FormExpansions<Space, T, Row, most_whole_order + 1>{job});
+    if (job.order < 16) return launch(FormExpansions<Space, T, Row, 16>{job});
+  }
+  launch(FormExpansions<Space, T, Row, max_order + 1>{job});
+}
+
+}  // namespace PERCH_ISA
+}  // namespace perch::fmm::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+// Where the points lie, and the coordinates in which the solver works.
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <cstdint>
+
+#include <perch/fmm/boxes.hpp>
+
+namespace perch::fmm::detail {
+
+template <class T>
+struct Positions {
+  Strided<const T> at = {};
+  std::int64_t count = 0;
+};
+
+struct PointExtent {
+  double low[3];
+  double high[3];
+  std::int64_t first_not_finite;  ///< The number of points, if all are finite.
+};
+
+template <class T>
+struct FindPointExtent {
+  using value_type = PointExtent;
+  Positions<T> positions;
+
+  KOKKOS_FUNCTION void init(PointExtent& extent) const {
+    extent = {{DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, positions.count};
+  }
+
+  KOKKOS_FUNCTION void join(PERCH_JOINED PointExtent& extent, const PERCH_JOINED PointExtent& other) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      extent.low[axis] = min<double>(extent.low[axis], other.low[axis]);
+      extent.high[axis] = max<double>(extent.high[axis], other.high[axis]);
+    }
+    extent.first_not_finite = min<std::int64_t>(extent.first_not_finite, other.first_not_finite);
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, PointExtent& extent) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double value = positions.at(i, axis);
+      extent.low[axis] = min(extent.low[axis], value);
+      extent.high[axis] = max(extent.high[axis], value);
+      if (!(abs(value) <= DBL_MAX)) extent.first_not_finite = min(extent.first_not_finite, i);
+    }
+  }
+};
+
+/// Throws Error for a coordinate that is not finite. `what` is "source" or "target".
+template <class Space, class T>
+PointExtent find_extent(const Space& space, const Positions<T>& positions, const std::string& what) {
+  PointExtent extent{};
+  Kokkos::parallel_reduce("perch::fmm::Solver::extent", Range<Space>(space, 0, positions.count),
+                          FindPointExtent<T>{positions}, extent);
+  if (extent.first_not_finite < positions.count)
+    reject("perch::fmm::Solver",
+           what + " " + std::to_string(extent.first_not_finite) + " has a position that is not finite");
+  return extent;
+}
+
+/// Brings all points into a cube of this side or up to twice it. The squares and cubes of all distances that matter are
+/// then within a float's range, whatever the user's units.
+inline constexpr int working_side_bits = 24;
+
+/// A change of coordinates that rounds nothing: a power of two, and a shift only along an axis where all points agree.
+struct Scaling {
+  double origin[3] = {};
+  double factor = 1;
+
+  Scaling() = default;
+
+  Scaling(const PointExtent& sources, const PointExtent& targets) {
+    double half_side = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double low = std::min(sources.low[axis], targets.low[axis]);
+      const double high = std::max(sources.high[axis], targets.high[axis]);
+      origin[axis] = low == high ? low : 0;
+      half_side = std::max(half_side, high / 2 - low / 2);
+    }
+    if (half_side > 0) factor = std::ldexp(1.0, std::min(working_side_bits - 1 - std::ilogb(half_side), 1000));
+  }
+
+  PERCH_INLINE double operator()(double coordinate, int axis) const { return (coordinate - origin[axis]) * factor; }
+};
+
+}  // namespace perch::fmm::detail

@@ -1,0 +1,212 @@
+#pragma once
+
+// Which box acts on which, and how: a walk of both trees, a level of targets at a time. A target box takes up the
+// sources that its parent passed on, and opens those that are too large. The walk runs twice, to count and to write.
+
+#include <array>
+
+#include <perch/fmm/detail/solver/tree.hpp>
+
+namespace perch::fmm::detail {
+
+/// The lists of a target box. M2L has three, by how fast its error falls with the order, and each has its own order.
+enum Interaction : int { m2l_near, m2l_middle, m2l_far, by_m2p, by_p2l, by_pairs, passed_on, interaction_kinds };
+inline constexpr int m2l_bands = 3;
+
+/// The most of its error that a translation may keep with each further order, for each band. Between cubes that are one
+/// apart it keeps 0.58.
+inline constexpr double band_rates[m2l_bands] = {0.61, 0.43, 0.3};
+
+struct WalkRules {
+  double rates[m2l_bands];
+  int least_expanded;  ///< Fewer points than this are cheaper one by one than as an expansion,
+  int least_pairs;     ///< and fewer pairs than this cheaper than a translation.
+};
+
+/// Turns the counts, which are by kind and then by item, into starts. Each kind's total includes those before it.
+struct SumCounts {
+  using value_type = std::int64_t;
+  CountsToStarts scan;
+  std::int64_t* totals;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum, bool final) const {
+    scan(i, sum, final);
+    const std::int64_t items = scan.count / interaction_kinds;
+    if (final && (i + 1) % items == 0) totals[i / items] = sum;
+  }
+};
+
+template <class T>
+struct WalkLevel {
+  TreeView<T> targets;
+  TreeView<T> sources;
+  WalkRules rules;
+  int first_box;
+  int boxes;
+  int* starts[interaction_kinds] = {};
+  int* entries[interaction_kinds] = {};  ///< An entry of by_pairs is two: the start and end of a run of points.
+  int listed[interaction_kinds] = {};    ///< By the levels above.
+
+  /// A work item is one part of the sources that a box takes up.
+  int part_bits = 0;
+  int* counts = nullptr;  ///< By kind, then item.
+
+  struct Count {};
+  struct Write {};
+
+  PERCH_INLINE std::int64_t items() const { return std::int64_t{boxes} << part_bits; }
+
+  KOKKOS_FUNCTION void operator()(Count /*step*/, std::int64_t item) const {
+    int found[interaction_kinds] = {};
+    walk(item, [&](Interaction kind, int /*entry*/) { ++found[kind]; });
+    for (int kind = 0; kind < interaction_kinds; ++kind) counts[kind * items() + item] = found[kind];
+  }
+
+  KOKKOS_FUNCTION void operator()(Write /*step*/, std::int64_t item) const {
+    int next[interaction_kinds];
+    for (int kind = 0; kind < interaction_kinds; ++kind) next[kind] = place(kind, item);
+    for (int kind = 0; kind < interaction_kinds && first_box + item == 0; ++kind) starts[kind][0] = 0;
+    walk(item, [&](Interaction kind, int entry) { entries[kind][next[kind]++] = entry; });
+    if (((item + 1) & ((1 << part_bits) - 1)) != 0) return;
+    for (int kind = 0; kind < interaction_kinds; ++kind)
+      starts[kind][first_box + ((item + 1) >> part_bits)] = next[kind];
+  }
+
+ private:
+  static constexpr auto open = interaction_kinds;
+  static constexpr auto nothing = static_cast<Interaction>(-1);
+
+  PERCH_INLINE int place(int kind, std::int64_t item) const {
+    const int* own = counts + kind * items();
+    return listed[kind] + (own[item] - own[0]);
+  }
+
+  /// Depth first. It needs no stack, since siblings are neighbours.
+  template <class List>
+  PERCH_INLINE void walk(std::int64_t item, const List& list) const {
+    const int target = first_box + static_cast<int>(item >> part_bits);
+    const int* inherited = starts[passed_on] + targets.parent[target];
+    const std::int64_t first = target == 0 ? 0 : inherited[0];
+    const std::int64_t count = target == 0 ? 1 : inherited[1] - first;
+    const std::int64_t part = item & ((1 << part_bits) - 1);
+    std::int64_t entry = first + (part * count >> part_bits);
+    const std::int64_t end = first + ((part + 1) * count >> part_bits);
+    if (entry == end) return;
+    int top = target == 0 ? 0 : entries[passed_on][entry];
+    std::int64_t run_first = 0;  // Neighbouring runs of points are joined.
+    std::int64_t run_last = 0;
+    const auto end_run = [&] {
+      if (run_first == run_last) return;
+      list(by_pairs, static_cast<int>(run_first));
+      list(by_pairs, static_cast<int>(run_last));
+    };
+    for (int source = top;;) {
+      const Interaction kind = decide(target, source);
+      if (kind == open) {
+        source = sources.first_child[source];
+        continue;
+      }
+      if (kind == by_pairs) {
+        if (sources.first[source] != run_last) {
+          end_run();
+          run_first = sources.first[source];
+        }
+        run_last = sources.last[source];
+      } else if (kind != nothing) {
+        list(kind, source);
+      }
+      while (source != top && source + 1 == sources.first_child[sources.parent[source] + 1])
+        source = sources.parent[source];
+      if (source != top) {
+        ++source;
+      } else if (++entry < end) {
+        source = top = entries[passed_on][entry];
+      } else {
+        return end_run();
+      }
+    }
+  }
+
+  PERCH_INLINE Interaction decide(int target, int source) const {
+    const BoxBounds<T> to = targets.bounds[target];
+    const BoxBounds<T> from = sources.bounds[source];
+    // Squares of distances: between the centres, and from each centre to the other box.
+    double apart = 0, to_target = 0, to_source = 0, sides = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double along = abs(to.centre[axis] - from.centre[axis]);
+      const double target_gap = max(0.0, along - to.half_side[axis]);
+      const double source_gap = max(0.0, along - from.half_side[axis]);
+      apart += along * along;
+      to_target += target_gap * target_gap;
+      to_source += source_gap * source_gap;
+      sides += to.half_side[axis] + from.half_side[axis];
+    }
+    if (apart == 0 && sides == 0) return nothing;
+    const double a = from.radius;
+    const double b = to.radius;
+    const auto multipole_holds = [&](double rate) { return a * a <= rate * rate * to_target; };
+    const auto local_holds = [&](double rate) { return b * b <= rate * rate * to_source; };
+
+    const bool target_is_leaf = targets.is_leaf(target);
+    const bool source_is_leaf = sources.is_leaf(source);
+    if (target_is_leaf && targets.count(target) * sources.count(source) < rules.least_pairs) return by_pairs;
+    for (int band = m2l_bands - 1; band >= 0; --band) {
+      // The terms that are of high degree in both expansions fall as 4ab / d^2, though few pairs of points reach that.
+      const double rate = rules.rates[band];
+      if (multipole_holds(rate) && local_holds(rate) && 3 * a * b <= rate * apart)
+        return static_cast<Interaction>(band);
+    }
+    const bool many_sources = sources.count(source) >= rules.least_expanded;
+    if (target_is_leaf && many_sources && multipole_holds(rules.rates[0])) return by_m2p;
+    if (source_is_leaf && targets.count(target) >= rules.least_expanded && local_holds(rules.rates[0])) return by_p2l;
+    if (target_is_leaf) return source_is_leaf || !many_sources ? by_pairs : open;
+    return !source_is_leaf && a > 1.3 * b ? open : passed_on;
+  }
+};
+
+template <class Space, class T>
+class Interactions {
+ public:
+  void build(const Space& space, const Tree<Space, T>& targets, const Tree<Space, T>& sources, const WalkRules& rules) {
+    using Kernel = WalkLevel<T>;
+    const char* label = "perch::fmm::Solver::lists";
+    Kernel kernel{targets.view(), sources.view(), rules, 0, 0};
+    for (int kind = 0; kind < interaction_kinds; ++kind)
+      kernel.starts[kind] = lists_[kind].starts.reserve(space, std::int64_t{targets.boxes()} + 1);
+    for (int level = 0; level < targets.levels(); ++level) {
+      kernel.first_box = targets.level_start(level);
+      kernel.boxes = targets.level_start(level + 1) - kernel.first_box;
+      kernel.part_bits = is_host<Space> ? 0 : 6;
+      while (kernel.part_bits > 2 && kernel.items() > 1 << 18) --kernel.part_bits;
+      const std::int64_t counts = interaction_kinds * kernel.items();
+      kernel.counts = counts_.reserve(space, counts);
+      run_step<typename Kernel::Count>(label, space, 0, kernel.items(), kernel);
+      Kokkos::parallel_scan(label, Range<Space>(space, 0, counts),
+                            SumCounts{{kernel.counts, counts}, totals_.reserve(space, interaction_kinds)});
+      const std::vector<std::int64_t> totals = totals_.read(space, interaction_kinds);
+      for (int kind = 0; kind < interaction_kinds; ++kind) {
+        const int added = checked_count(totals[kind]) - (kind > 0 ? checked_count(totals[kind - 1]) : 0);
+        lists_[kind].size = checked_count(std::int64_t{kernel.listed[kind]} + added);
+        kernel.entries[kind] = lists_[kind].entries.reserve(space, lists_[kind].size, kernel.listed[kind]);
+      }
+      run_step<typename Kernel::Write>(label, space, 0, kernel.items(), kernel);
+      for (int kind = 0; kind < interaction_kinds; ++kind) kernel.listed[kind] = lists_[kind].size;
+    }
+  }
+
+  int size(int kind) const { return lists_[kind].size; }
+
+  ListRanges ranges(int kind) const { return {lists_[kind].starts.data(), lists_[kind].entries.data()}; }
+
+ private:
+  struct List {
+    GrowingArray<Space, int> starts{"lists"}, entries{"lists"};
+    int size = 0;
+  };
+
+  std::array<List, interaction_kinds> lists_;
+  GrowingArray<Space, int> counts_{"lists"};
+  GrowingArray<Space, std::int64_t> totals_{"lists"};
+};
+
+}  // namespace perch::fmm::detail

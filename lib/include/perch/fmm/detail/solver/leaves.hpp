@@ -1,0 +1,102 @@
+#pragma once
+
+// The field at the targets: the near field, M2P and L2P in one kernel. A work item is a vector of one leaf's points.
+
+#include <perch/fmm/detail/solver/pairs.hpp>
+
+namespace perch::fmm::detail {
+
+template <class T>
+struct MakeGroups {
+  TreeView<T> tree;
+  int width;
+  int* starts;
+  Group* groups = nullptr;
+  struct Count {};
+  struct Write {};
+
+  KOKKOS_FUNCTION void operator()(Count /*step*/, std::int64_t box) const {
+    const auto own = static_cast<int>(box);
+    starts[box] = tree.is_leaf(own) ? static_cast<int>(divide_up(tree.count(own), width)) : 0;
+  }
+
+  KOKKOS_FUNCTION void operator()(Write /*step*/, std::int64_t box) const {
+    for (int i = starts[box]; i < starts[box + 1]; ++i)
+      groups[i] = {static_cast<int>(box), static_cast<int>(tree.first[box]) + (i - starts[box]) * width};
+  }
+};
+
+/// Where the field goes: to the user's rows, in the user's units.
+template <class T>
+struct FieldOutput {
+  Strided<T> potentials = {};
+  Strided<T> gradients = {};
+  const int* origins = nullptr;
+  const T* charge_unit = nullptr;
+  double length_factor = 1;
+};
+
+inline namespace PERCH_ISA {
+
+template <class Space, class T, bool Gradient>
+struct EvaluateLeaves {
+  using Of = LanesOf<Space, T>;
+  using Shape = GroupShape<Space, T>;
+  using Sums = PairSums<Space, T, Gradient ? of_gradient + 3 : of_gradient>;
+
+  const Group* groups;
+  TreeView<T> targets;
+  TreeView<T> sources;
+  ListRanges pairs;
+  ListRanges expansions;
+  const T* multipoles;
+  const T* locals;
+  int order;
+  int row_size;
+  FieldOutput<T> output;
+
+  template <class Steps>
+  KOKKOS_FUNCTION void operator()(std::int64_t item, const Steps& steps) const {
+    const SubWarp warp = SubWarp::of<Space>(Shape::threads);
+    const Group group = groups[warp.task(item)];
+    const std::int64_t last = targets.last[group.leaf];
+    const std::int64_t first = group.first + warp.lane() * Of::width;
+    const auto at = PointLanes<Space, T>::load(targets.points().position, first, last);
+    // The pairs come first: added to the far field, each of them would be rounded at its size.
+    Sums sums{};
+    sums.add(at, sources.particles, pairs.starts[group.leaf] / 2, pairs.starts[group.leaf + 1] / 2,
+             [&](int run) { return load_pack<2>(pairs.sources + 2 * run); });
+    FieldLanes<Space, T> field{sums.of[of_potential], {}};
+    if constexpr (Gradient) field.gradient = {sums.of[of_gradient], sums.of[of_gradient + 1], sums.of[of_gradient + 2]};
+    // The list's multipole expansions, and then the leaf's own local one.
+    const int end = expansions.starts[group.leaf + 1];
+    for (int entry = expansions.starts[group.leaf]; entry <= end; ++entry) {
+      const bool multipole = entry < end;
+      const std::int64_t box = multipole ? expansions.sources[entry] : group.leaf;
+      const T* row = (multipole ? multipoles : locals) + box * row_size;
+      add_expansion<Gradient>(field, at, (multipole ? sources : targets).spheres(), box, multipole, row, order, steps);
+    }
+    store(field, first, last);
+  }
+
+ private:
+  PERCH_INLINE void store(const FieldLanes<Space, T>& field, std::int64_t first, std::int64_t last) const {
+    const double charge_unit = *output.charge_unit;
+    const double factor = output.length_factor;
+    PERCH_EACH
+    for (int lane = 0; lane < Of::width; ++lane) {
+      if (first + lane >= last) break;
+      const std::int64_t row = output.origins[first + lane];
+      output.potentials(row) = static_cast<T>(field.potential[lane] * factor * charge_unit);
+      if constexpr (Gradient) {
+        const T gradient[3] = {field.gradient.x[lane], field.gradient.y[lane], field.gradient.z[lane]};
+        PERCH_UNROLL
+        for (int axis = 0; axis < 3; ++axis)
+          output.gradients(row, axis) = static_cast<T>(gradient[axis] * factor * charge_unit * factor);
+      }
+    }
+  }
+};
+
+}  // namespace PERCH_ISA
+}  // namespace perch::fmm::detail

@@ -1,0 +1,169 @@
+#pragma once
+
+// The solver behind its Views: the set-up, and an evaluation with its search for an order.
+
+#include <algorithm>
+#include <cmath>
+
+#include <perch/fmm/detail/solver/check.hpp>
+
+namespace perch::fmm::detail {
+
+/// Sorts the charges into the tree, over the largest of them, so that a float holds every sum.
+template <class T>
+struct PlaceCharges {
+  Strided<const T> charges;
+  TreeView<T> tree;
+  const T* unit;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, T& largest) const { largest = max(largest, abs(charges(i))); }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    const T charge = charges(tree.origins[i]);
+    tree.particles[i].charge = *unit > 0 ? charge / *unit : charge;
+  }
+};
+
+template <class T>
+struct ClearField {
+  FieldOutput<T> output;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    output.potentials(i) = 0;
+    for (int axis = 0; axis < 3 && output.gradients.data != nullptr; ++axis) output.gradients(i, axis) = 0;
+  }
+};
+
+inline namespace PERCH_ISA {
+
+template <class Space, class T>
+class Method {
+ public:
+  explicit Method(double tolerance);
+
+  /// Without `targets`, they are the sources.
+  void set_up(const Space& space, const Positions<T>& sources, const Positions<T>* targets);
+
+  void evaluate(const Space& space, const Strided<const T>& charges, FieldOutput<T> output, bool checked);
+
+  std::int64_t sources() const { return source_count_; }
+  std::int64_t targets() const { return target_count_; }
+  bool has_own_targets() const { return has_own_targets_; }
+  const OrderSearch& search() const { return search_; }
+
+ private:
+  bool is_empty() const { return source_count_ == 0 || target_count_ == 0; }
+  const Tree<Space, T>& target_tree() const { return has_own_targets_ ? targets_ : sources_; }
+  void make_groups(const Space& space);
+  void make_lists(const Space& space);
+
+  double tolerance_;
+  OrderSearch search_;
+  double listed_narrowing_ = 0;  ///< That of the lists, or 0 while there are none.
+  bool is_set_up_ = false;
+  bool has_own_targets_ = false;
+  std::int64_t source_count_ = 0;
+  std::int64_t target_count_ = 0;
+  Scaling scaling_;
+  Tree<Space, T> sources_, targets_;
+  Interactions<Space, T> lists_;
+  Groups all_;
+  GrowingArray<Space, int> group_starts_{"boxes"};
+  GrowingArray<Space, Group> groups_{"points"};
+  GrowingArray<Space, T> charge_unit_{"charges"};
+  Passes<Space, T> passes_;
+  FieldCheck<Space, T> check_;
+};
+
+template <class Space, class T>
+Method<Space, T>::Method(double tolerance) : tolerance_(tolerance), search_(tolerance, sizeof(T) == 8) {}
+
+template <class Space, class T>
+void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, const Positions<T>* targets) {
+  const Region region("perch::fmm::Solver::set_up");
+  const Positions<T>& evaluated = targets != nullptr ? *targets : sources;
+  require(std::max(sources.count, evaluated.count) <= max_solver_points, "perch::fmm::Solver",
+          "the limit is " + std::to_string(max_solver_points) + " sources, and as many targets");
+  const PointExtent source_extent = find_extent(space, sources, "source");
+  const PointExtent target_extent = targets != nullptr ? find_extent(space, *targets, "target") : source_extent;
+
+  is_set_up_ = false;
+  has_own_targets_ = targets != nullptr;
+  source_count_ = sources.count;
+  target_count_ = evaluated.count;
+  listed_narrowing_ = 0;
+  if (!is_empty()) {
+    scaling_ = Scaling(source_extent, target_extent);
+    // Where sources and targets are spread alike, this gives their leaves one size in space.
+    const double lean =
+        std::clamp(std::sqrt(static_cast<double>(source_count_) / static_cast<double>(target_count_)), 0.25, 4.0);
+    const double leaf_points = KernelParameters<Space>::leaf_points(likely_order(tolerance_), is_host<Space>);
+    sources_.build(space, sources, source_extent, scaling_, static_cast<int>(leaf_points * lean));
+    if (targets != nullptr)
+      targets_.build(space, *targets, target_extent, scaling_, static_cast<int>(leaf_points / lean));
+    charge_unit_.reserve(space, 1);
+    make_groups(space);
+    make_lists(space);
+  }
+  is_set_up_ = true;
+}
+
+template <class Space, class T>
+void Method<Space, T>::make_groups(const Space& space) {
+  const char* label = "perch::fmm::Solver::groups";
+  const int boxes = target_tree().boxes();
+  MakeGroups<T> kernel{target_tree().view(), GroupShape<Space, T>::width,
+                       group_starts_.reserve(space, std::int64_t{boxes} + 1)};
+  run_step<typename MakeGroups<T>::Count>(label, space, 0, boxes, kernel);
+  const int count = counts_to_starts(space, kernel.starts, boxes);
+  kernel.groups = groups_.reserve(space, count);
+  run_step<typename MakeGroups<T>::Write>(label, space, 0, boxes, kernel);
+  all_ = {kernel.groups, count};
+}
+
+template <class Space, class T>
+void Method<Space, T>::make_lists(const Space& space) {
+  if (listed_narrowing_ == search_.narrowing()) return;
+  listed_narrowing_ = 0;
+  const int order = likely_order(tolerance_);
+  WalkRules rules{{},
+                  KernelParameters<Space>::least_expanded_points(order, is_host<Space>),
+                  KernelParameters<Space>::least_translated_pairs(order)};
+  for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * search_.narrowing();
+  lists_.build(space, target_tree(), sources_, rules);
+  listed_narrowing_ = search_.narrowing();
+}
+
+template <class Space, class T>
+void Method<Space, T>::evaluate(const Space& space, const Strided<const T>& charges, FieldOutput<T> output,
+                                bool checked) {
+  require(is_set_up_, "perch::fmm::Solver", "its last move failed; move it again");
+  const Region region("perch::fmm::Solver::evaluate");
+  const char* label = "perch::fmm::Solver::charges";
+  if (checked) search_.begin();
+  if (is_empty()) {
+    Kokkos::parallel_for(label, Range<Space>(space, 0, target_count_), ClearField<T>{output});
+    if (!checked) return;
+    search_.accepts({});
+    return fence(space, label);
+  }
+
+  using Memory = typename Space::memory_space;
+  T* const unit = charge_unit_.data();
+  const PlaceCharges<T> place{charges, sources_.view(), unit};
+  Kokkos::parallel_reduce(label, Range<Space>(space, 0, source_count_), place,
+                          Kokkos::Max<T, Memory>(Kokkos::View<T, Memory>(unit)));
+  Kokkos::parallel_for(label, Range<Space>(space, 0, source_count_), place);
+  output.origins = target_tree().view().origins;
+  output.charge_unit = unit;
+  output.length_factor = scaling_.factor;
+  for (bool done = false; !done;) {
+    make_lists(space);
+    const Evaluation<Space, T> evaluation{sources_, target_tree(), all_, lists_, search_.order()};
+    const TreeExpansions<T> expansions = passes_.run(space, evaluation, output);
+    done = !checked || check_.passes(space, evaluation, expansions, output, search_);
+  }
+}
+
+}  // namespace PERCH_ISA
+}  // namespace perch::fmm::detail

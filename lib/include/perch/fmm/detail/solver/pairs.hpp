@@ -1,0 +1,128 @@
+#pragma once
+
+// Direct sums at a group of one leaf's points. A thread holds a vector of them. On CUDA the threads of a group lend
+// each other their vectors and share out the sources, so that one load serves many pairs.
+
+#include <perch/fmm/detail/solver/tree.hpp>
+
+namespace perch::fmm::detail {
+
+struct alignas(8) Group {
+  int leaf;
+  int first;
+};
+
+/// All of a tree's groups.
+struct Groups {
+  const Group* groups = nullptr;
+  std::int64_t count = 0;
+};
+
+enum PairSum : int { of_potential, of_gradient };
+
+inline namespace PERCH_ISA {
+
+template <class Space, class T>
+struct GroupShape {
+  static constexpr int threads = is_cuda<Space> ? 4 : 1;
+  static constexpr int width = threads * LanesOf<Space, T>::width;
+};
+
+/// The sum of q / r and, if `Kinds` is 4, its gradient. A source at distance 0 adds nothing.
+template <class Space, class T, int Kinds>
+struct PairSums {
+  using Of = LanesOf<Space, T>;
+  using Targets = PointLanes<Space, T>;
+  typename Of::Type of[Kinds];
+
+  /// Adds the sources of some runs. `run_at(i)` gives a run's start and end. All of a group's threads must call it.
+  template <class RunAt>
+  PERCH_INLINE void add(const Targets& at, const Particle<T>* sources, int first_run, int last_run,
+                        const RunAt& run_at) {
+    if constexpr (threads > 1) {
+      add_together(at, sources, first_run, last_run, run_at);
+    } else {
+      constexpr int in_step = 4;
+      for (int i = first_run; i < last_run; ++i) {
+        const Pack<int, 2> run = run_at(i);
+        int next = run[0];
+        for (; next + in_step <= run[1]; next += in_step) add_sources<in_step>(at, sources + next);
+        for (; next < run[1]; ++next) add_sources<1>(at, sources + next);
+      }
+    }
+  }
+
+ private:
+  static constexpr int threads = GroupShape<Space, T>::threads;
+
+  template <int N>
+  PERCH_INLINE void add_sources(const Targets& at, const Particle<T>* sources) {
+    Targets towards[N];
+    typename Of::Type inverse[N];
+    PERCH_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const Particle<T>& from = sources[i];
+      towards[i] = {Of::all(from.at[0]) - at.x, Of::all(from.at[1]) - at.y, Of::all(from.at[2]) - at.z};
+      inverse[i] = towards[i].dot(towards[i]);
+    }
+    invert_roots<Space, T>(inverse);
+    PERCH_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const auto potential = inverse[i] * sources[i].charge;
+      of[of_potential] = potential + of[of_potential];
+      if constexpr (Kinds > of_gradient) {
+        const auto strength = potential * (inverse[i] * inverse[i]);
+        of[of_gradient] = towards[i].x * strength + of[of_gradient];
+        of[of_gradient + 1] = towards[i].y * strength + of[of_gradient + 1];
+        of[of_gradient + 2] = towards[i].z * strength + of[of_gradient + 2];
+      }
+    }
+  }
+
+  template <class RunAt>
+  PERCH_INLINE void add_together(const Targets& own, const Particle<T>* sources, int run_index, int last_run,
+                                 const RunAt& run_at) {
+    const SubWarp warp = SubWarp::of<Space>(threads);
+    const auto exchange = [&](const typename Of::Type& value, int distance) {
+      return Of::from([&](int lane) { return warp.exchange(value[lane], distance); });
+    };
+    Targets at[threads] = {own};
+    PairSums sums[threads] = {*this};
+    PERCH_UNROLL
+    for (int i = 1; i < threads; ++i) at[i] = {exchange(own.x, i), exchange(own.y, i), exchange(own.z, i)};
+
+    // One loop over all runs, so that a warp with groups of several leaves waits only at the end. A lane takes a few
+    // neighbouring sources in each turn, and those past a run's end have no charge.
+    constexpr int in_step = 16 / sizeof(T);
+    int last = 0;
+    int padded_last = 0;
+    PERCH_NO_UNROLL
+    for (int next = warp.lane() * in_step;; next += threads * in_step) {
+      for (; next >= last && run_index < last_run; ++run_index) {
+        const Pack<int, 2> run = run_at(run_index);
+        next += run[0] - padded_last;
+        last = run[1];
+        padded_last = last + ((run[0] - last) & (in_step - 1));
+      }
+      if (next >= last) break;
+      Particle<T> loaded[in_step];
+      PERCH_UNROLL
+      for (int i = 0; i < in_step; ++i) {
+        loaded[i] = load_read_only(sources + min(next + i, last - 1));
+        if (next + i >= last) loaded[i].charge = 0;
+      }
+      PERCH_UNROLL
+      for (int i = 0; i < threads; ++i) sums[i].template add_sources<in_step>(at[i], loaded);
+    }
+
+    PERCH_UNROLL
+    for (int kind = 0; kind < Kinds; ++kind) {
+      of[kind] = sums[0].of[kind];
+      PERCH_UNROLL
+      for (int i = 1; i < threads; ++i) of[kind] = of[kind] + exchange(sums[i].of[kind], i);
+    }
+  }
+};
+
+}  // namespace PERCH_ISA
+}  // namespace perch::fmm::detail

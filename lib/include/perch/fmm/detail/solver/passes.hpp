@@ -1,0 +1,141 @@
+#pragma once
+
+// One evaluation: up the sources' tree, across through the lists, and down the targets' tree.
+
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include <perch/fmm/detail/lists/list_kernel.hpp>
+#include <perch/fmm/detail/solver/interactions.hpp>
+#include <perch/fmm/detail/solver/leaves.hpp>
+#include <perch/fmm/particles.hpp>
+
+namespace perch::fmm::detail {
+
+/// The order of a band of M2L. The error of one translation alone would allow less, but the far bands have more.
+inline int band_order(int order, int band) {
+  constexpr double shares[m2l_bands] = {1, 0.72, 0.55};
+  return std::min(order, std::max(2, static_cast<int>(std::lround(shares[band] * (order + 1))) - 1));
+}
+
+template <class T>
+struct MarkLeaves {
+  TreeView<T> tree;
+  std::uint8_t* marks;
+  KOKKOS_FUNCTION void operator()(std::int64_t box) const { marks[box] = tree.is_leaf(static_cast<int>(box)) ? 1 : 0; }
+};
+
+/// What an evaluation works on. The sources' particles hold their charges.
+template <class Space, class T>
+struct Evaluation {
+  const Tree<Space, T>& sources;
+  const Tree<Space, T>& targets;
+  Groups groups;
+  const Interactions<Space, T>& lists;
+  int order;
+};
+
+/// A row for each box.
+template <class T>
+struct TreeExpansions {
+  const T* multipoles;
+  const T* locals;
+  int row_size;
+};
+
+inline namespace PERCH_ISA {
+
+template <class Space, class T>
+class Passes {
+ public:
+  TreeExpansions<T> run(const Space& space, const Evaluation<Space, T>& evaluation, const FieldOutput<T>& output) {
+    const Tree<Space, T>& sources = evaluation.sources;
+    const Tree<Space, T>& targets = evaluation.targets;
+    const Interactions<Space, T>& lists = evaluation.lists;
+    const int order = evaluation.order;
+    // Rows that begin on 16 bytes can be loaded in packs.
+    const auto slots = static_cast<int>(round_up(coefficient_count(order), 16 / sizeof(T)));
+    T* const multipoles = multipoles_.zeroed(space, std::int64_t{sources.boxes()} * slots);
+    T* const locals = locals_.zeroed(space, std::int64_t{targets.boxes()} * slots);
+    const TreeView<T> from = sources.view();
+    const TreeView<T> to = targets.view();
+    const auto with_table = [&](const char* label, std::int64_t items, const auto& kernel) {
+      perch::parallel_for(label, UnevenRange<Space>(space, 0, items), Internals::of(recurrence_), placement::Global{},
+                          kernel);
+    };
+    const auto form = [&](const char* label, const FormJob<T, T>& job) {
+      with_form_kernel<Space>(job, [&](const auto& kernel) { with_table(label, kernel.items(), kernel); });
+    };
+    const auto translate = [&](Operator op, int own_order, const ListJob<T>& job) {
+      translate_lists(space, translator(space, op, own_order), job);
+    };
+
+    std::uint8_t* const leaves = leaves_.reserve(space, sources.boxes());
+    Kokkos::parallel_for("perch::fmm::Solver::leaves", Range<Space>(space, 0, sources.boxes()),
+                         MarkLeaves<T>{from, leaves});
+    form("perch::fmm::p2m",
+         {from.points(), from.spheres(), {nullptr, nullptr, leaves}, multipoles, sources.boxes(), order, false, slots});
+    for (int level = sources.levels() - 2; level >= 0; --level) {
+      const int first = sources.level_start(level);
+      translate(Operator::m2m, order,
+                {multipoles,
+                 multipoles,
+                 slots,
+                 {from.first_child},
+                 first,
+                 sources.level_start(level + 1) - first,
+                 8,
+                 nullptr,
+                 from.spheres(),
+                 from.spheres()});
+    }
+
+    for (int band = m2l_bands - 1; band >= 0; --band) {
+      if (lists.size(band) == 0) continue;
+      translate(Operator::m2l, band_order(order, band),
+                {multipoles, locals, slots, lists.ranges(band), 0, targets.boxes(), 32, nullptr, from.spheres(),
+                 to.spheres()});
+    }
+    if (lists.size(by_p2l) > 0) {
+      form("perch::fmm::p2l",
+           {from.points(), to.spheres(), lists.ranges(by_p2l), locals, targets.boxes(), order, true, slots});
+    }
+
+    for (int level = 1; level < targets.levels(); ++level) {
+      const int first = targets.level_start(level);
+      translate(Operator::l2l, order,
+                {locals,
+                 locals,
+                 slots,
+                 {nullptr, to.parent},
+                 first,
+                 targets.level_start(level + 1) - first,
+                 1,
+                 nullptr,
+                 to.spheres(),
+                 to.spheres()});
+    }
+    const auto finish = [&](auto gradient) {
+      with_table("perch::fmm::Solver::field", evaluation.groups.count * GroupShape<Space, T>::threads,
+                 EvaluateLeaves<Space, T, decltype(gradient)::value>{evaluation.groups.groups, to, from,
+                                                                     lists.ranges(by_pairs), lists.ranges(by_m2p),
+                                                                     multipoles, locals, order, slots, output});
+    };
+    output.gradients.data != nullptr ? finish(std::true_type()) : finish(std::false_type());
+    return {multipoles, locals, slots};
+  }
+
+ private:
+  const Translator<T, Space>& translator(const Space& space, Operator op, int order) {
+    return translators_.try_emplace({op, order}, space, op, order, Symmetry::real).first->second;
+  }
+
+  Recurrence<T> recurrence_{max_order};
+  std::map<std::pair<Operator, int>, Translator<T, Space>> translators_;
+  GrowingArray<Space, T> multipoles_{"expansions"}, locals_{"expansions"};
+  GrowingArray<Space, std::uint8_t> leaves_{"boxes"};
+};
+
+}  // namespace PERCH_ISA
+}  // namespace perch::fmm::detail

@@ -1,0 +1,112 @@
+#pragma once
+
+// The solver's memory, which it keeps from one set-up to the next, and the scan that its set-up is made of.
+
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include <perch/backend/traits.hpp>
+#include <perch/core/views.hpp>
+#include <perch/fmm/detail/base.hpp>
+
+namespace perch::fmm::detail {
+
+template <class Space, class Item>
+class GrowingArray {
+ public:
+  explicit GrowingArray(const char* name) : name_(name) {}
+
+  Item* data() const { return view_.data(); }
+
+  /// Makes room for `count` items, of which the first `kept` keep their values.
+  PERCH_ONCE Item* reserve(const Space& space, std::int64_t count, std::int64_t kept = 0) {
+    if (count <= static_cast<std::int64_t>(view_.size())) return data();
+    // With some to spare, as the next level or the next positions will need a little more.
+    const std::int64_t wanted = view_.size() == 0 ? count : count + count / 8;
+    fence(space, "perch::fmm::Solver::grow");
+    const View before = kept > 0 ? view_ : View();
+    view_ = {};
+    require_free(space, wanted * static_cast<std::int64_t>(sizeof(Item)));
+    view_ = allocate<View>(space, std::string("perch::fmm::Solver::") + name_, wanted);
+    if (kept > 0) {
+      Kokkos::deep_copy(space, Run(data(), kept), Run(before.data(), kept));
+      fence(space, "perch::fmm::Solver::grow");
+    }
+    return data();
+  }
+
+  /// Sets the first `count` items to zero.
+  Item* zeroed(const Space& space, std::int64_t count) {
+    Kokkos::deep_copy(space, Run(reserve(space, count), count), Item{});
+    return data();
+  }
+
+  /// The first `count` items. Fences.
+  std::vector<Item> read(const Space& space, std::int64_t count) const {
+    std::vector<Item> items(count);
+    Kokkos::deep_copy(space, HostSpan<Item>(items.data(), count), Run(data(), count));
+    fence(space, "perch::fmm::Solver::read");
+    return items;
+  }
+
+ private:
+  using View = Kokkos::View<Item*, typename Space::memory_space>;
+  using Run = Kokkos::View<Item*, typename Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+  /// Linux grants more than it has, and kills the process that uses it. Asking takes too long for small arrays.
+  void require_free(const Space& space, std::int64_t bytes) const {
+    const std::int64_t available = bytes < (1 << 24) ? 0 : DeviceTraits<Space>::free_bytes(space);
+    if (available == 0 || bytes <= available) return;
+    throw OutOfMemory(std::string("perch::fmm::Solver: out of memory for its ") + name_ + ": " + std::to_string(bytes) +
+                      " bytes needed, " + std::to_string(available) + " free");
+  }
+
+  const char* name_;
+  View view_;
+};
+
+/// Boxes and the entries of lists have 32-bit numbers.
+inline int checked_count(std::int64_t count) {
+  require(count <= std::numeric_limits<int>::max(), "perch::fmm::Solver",
+          "these points need 2^31 or more boxes or list entries; split the targets");
+  return static_cast<int>(count);
+}
+
+/// Turns counts into starts, in place, and writes their total after the last.
+struct CountsToStarts {
+  using value_type = std::int64_t;
+  int* values;
+  std::int64_t count;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum, bool final) const {
+    const int own = i < count ? values[i] : 0;
+    if (final) values[i] = static_cast<int>(sum);
+    sum += own;
+  }
+};
+
+/// With a `total` it fences.
+template <class Space, class... Total>
+void scan_counts(const Space& space, int* values, std::int64_t count, Total&... total) {
+  Kokkos::parallel_scan("perch::fmm::Solver::scan", Range<Space>(space, 0, count + 1), CountsToStarts{values, count},
+                        total...);
+}
+
+/// Returns the total.
+template <class Space>
+int counts_to_starts(const Space& space, int* values, std::int64_t count) {
+  std::int64_t total = 0;
+  scan_counts(space, values, count, total);
+  fence(space, "perch::fmm::Solver::scan");
+  return checked_count(total);
+}
+
+/// Runs one of a kernel's tagged operators.
+template <class Tag, class Space, class Kernel>
+void run_step(const char* label, const Space& space, std::int64_t first, std::int64_t last, const Kernel& kernel) {
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Tag, Kokkos::IndexType<std::int64_t>>(space, first, last),
+                       kernel);
+}
+
+}  // namespace perch::fmm::detail

@@ -1,0 +1,107 @@
+#pragma once
+
+// A tile of lattices in scratch, with what is known of their shifts.
+
+#include <perch/fmm/detail/translate/tiling.hpp>
+
+namespace perch::fmm::detail {
+
+/// What is known of one group's shifts: a few numbers, then arrays over degree or order.
+template <class Lanes>
+struct Frame {
+  enum Array : int { cos_phi, sin_phi, factor_out, factor_in, cos_theta, sin_theta };
+  Lanes* data;
+  int length;
+
+  static constexpr int size(int arrays, int order) { return (2 + arrays * (order + 1)) | 1; }
+
+  PERCH_INLINE Lanes& z() const { return data[0]; }
+  PERCH_INLINE Lanes& across() const { return data[1]; }  ///< The distance from the z axis.
+  PERCH_INLINE Lanes& operator()(Array array, int i) const { return data[2 + array * length + i]; }
+
+  /// Fills two arrays with the powers of a complex number.
+  PERCH_INLINE void fill_turns(Array cosines, const Lanes& one, const Complex<Lanes>& turn) const {
+    Complex<Lanes> power{one, Lanes{}};
+    for (int m = 0; m < length; ++m, power = power * turn) {
+      (*this)(cosines, m) = power.re;
+      (*this)(static_cast<Array>(cosines + 1), m) = power.im;
+    }
+  }
+
+  PERCH_INLINE void fill_powers(Array array, Lanes power, const Lanes& base) const {
+    for (int n = 0; n < length; ++n, power = power * base) (*this)(array, n) = power;
+  }
+};
+
+/// A point of the plane as a length and a direction. The origin points along the first axis.
+template <class T>
+struct Polar {
+  T length;
+  T cosine;
+  T sine;
+
+  PERCH_INLINE static Polar of(T x, T y) {
+    // Scaled by a power of two where the squares would leave the type's range.
+    constexpr T far = 1 << 30;
+    const T largest = max(abs(x), abs(y));
+    if (largest == 0) return {0, 1, 0};
+    const T scale = largest < 1 / far ? far * far * far : largest > far ? 1 / (far * far * far) : 1;
+    x *= scale;
+    y *= scale;
+    const T square = x * x + y * y;
+    if (square == 0) return {0, 1, 0};
+    const T length = sqrt(square);
+    const T inverse = 1 / length;
+    return {scale == 1 ? length : length / scale, x * inverse, y * inverse};
+  }
+};
+
+/// A tile in scratch.
+template <class Lanes>
+struct LatticeTile {
+  Lanes* lattices;
+  Lanes* frames;
+  int order;
+  int lattice_stride;
+  int frame_stride;
+  int lattice_bits;  ///< The tile has 2^lattice_bits lattices,
+  int part_bits;     ///< and a group 2^part_bits of them.
+
+  PERCH_INLINE Lanes* lattice(int index) const { return lattices + index * lattice_stride; }
+  PERCH_INLINE Frame<Lanes> frame(int group) const { return {frames + group * frame_stride, order + 1}; }
+
+  /// Calls `work(lattice, frame, each_job)` for each of a thread's lattices, where `each_job(task)` calls `task(job)`
+  /// for its share of the jobs. Neighbouring threads get the same jobs on different lattices, so that they run in step
+  /// and on different banks. Jobs come longest first, and every other round deals them in reverse to even the warps
+  /// out.
+  template <class Member, class Work>
+  PERCH_INLINE void share_lattices(const Member& team, int jobs, const Work& work) const {
+    constexpr bool one_thread = is_host<typename Member::execution_space>;
+    const int sharers = one_thread ? 1 : team.team_size() >> lattice_bits;
+    const int own = one_thread ? 0 : team.team_rank() & ((1 << lattice_bits) - 1);
+    for (int index = own; index < (one_thread ? 1 << lattice_bits : own + 1); ++index) {
+      work(lattice(index), frame(index >> part_bits), [&](const auto& task) {
+        int rank = one_thread ? 0 : team.team_rank() >> lattice_bits;
+        PERCH_NO_UNROLL
+        for (int round = 0; round + rank < jobs; round += sharers, rank = sharers - 1 - rank) task(round + rank);
+      });
+    }
+    if (!one_thread) team.team_barrier();
+  }
+
+  /// The same, calling `task(lattice, frame, job)`. It keeps less in registers between jobs.
+  template <class Member, class Task>
+  PERCH_INLINE void share(const Member& team, int jobs, const Task& task) const {
+    constexpr bool one_thread = is_host<typename Member::execution_space>;
+    const int threads = one_thread ? 1 : team.team_size();
+    int rank = one_thread ? 0 : team.team_rank();
+    PERCH_NO_UNROLL
+    for (int round = 0; round + rank < jobs << lattice_bits; round += threads, rank = threads - 1 - rank) {
+      const int index = (round + rank) & ((1 << lattice_bits) - 1);
+      task(lattice(index), frame(index >> part_bits), (round + rank) >> lattice_bits);
+    }
+    if (!one_thread) team.team_barrier();
+  }
+};
+
+}  // namespace perch::fmm::detail
