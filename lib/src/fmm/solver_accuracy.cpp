@@ -88,9 +88,8 @@ OrderSearch::Miss OrderSearch::miss_of(const FieldErrors& errors) const {
   return miss;
 }
 
-bool OrderSearch::needs_better_reference(const FieldErrors& errors) const {
-  const Miss miss = miss_of(errors);
-  return !std::isfinite(errors[0].error + errors[1].error) || (miss.any && miss.level <= rounding_reach);
+bool OrderSearch::meets_tolerance(const FieldErrors& errors) const {
+  return std::isfinite(errors[0].error + errors[1].error) && !miss_of(errors).any;
 }
 
 void OrderSearch::begin() {

@@ -55,11 +55,11 @@ struct Spheres {
 struct ListRanges {
   const std::int32_t* starts = nullptr;
   const std::int32_t* sources = nullptr;
-  const std::uint8_t* wanted = nullptr;  ///< If given, the targets with a 0 have no entries.
+  const std::int32_t* first_child = nullptr;  ///< If given, only this tree's leaves have entries.
 
   PERCH_INLINE std::int64_t begin(std::int64_t target) const { return starts != nullptr ? starts[target] : target; }
   PERCH_INLINE std::int64_t end(std::int64_t target) const {
-    return begin(wanted == nullptr || wanted[target] != 0 ? target + 1 : target);
+    return begin(first_child == nullptr || first_child[target] == first_child[target + 1] ? target + 1 : target);
   }
   PERCH_INLINE std::int64_t source(std::int64_t entry) const { return sources != nullptr ? sources[entry] : entry; }
 };

@@ -72,6 +72,35 @@ class SubWarp {
     return reduce(value, [](T a, T b) { return a + b; });
   }
 
+  /// Calls `use(i, sum of value(i) over the lanes)` in one lane, for each i below N, a multiple of size(). Each step
+  /// halves the values that a lane holds, so this takes N shuffles where N calls of sum would take 5 N.
+  template <int N, class Value, class Use>
+  PERCH_INLINE void sum_each(const Value& value, const Use& use) const {
+    decltype(value(0)) values[N];
+    PERCH_EACH
+    for (int i = 0; i < N; ++i) values[i] = value(i);
+    PERCH_EACH
+    for (int step = 4; step >= 0; --step) {
+      const int distance = 1 << step;
+      PERCH_EACH
+      for (int i = 0; i < N; ++i) {
+        if (distance < size() && i % size() < distance)
+          values[i] = halve(values[i], values[(i + distance) % N], distance);
+      }
+    }
+    PERCH_EACH
+    for (int i = 0; i < N; ++i) {
+      if (i % size() == 0) use(i + lane(), values[i]);
+    }
+  }
+
+  /// Of two lanes `distance` apart, the lower returns the sum of their `low`, and the higher that of their `high`.
+  template <class T>
+  PERCH_INLINE T halve(T low, T high, int distance) const {
+    const bool is_high = (lane() & distance) != 0;
+    return (is_high ? high : low) + exchange(is_high ? low : high, distance);
+  }
+
  private:
   PERCH_INLINE constexpr explicit SubWarp(int size) : size_(size) {}
 

@@ -170,13 +170,9 @@ struct TensorListKernel {
     /// Sums over the eight rows. At each of the first two steps a lane gives half of its numbers away.
     PERCH_INLINE void add_rows(const Lane& lane, int n, double* middle) const {
       const SubWarp warp = SubWarp::of<Space>(tensor_lanes);
-      const auto halve = [&](double low, double high, int distance) {
-        const bool is_high = (lane.index & distance) != 0;
-        return (is_high ? high : low) + warp.exchange(is_high ? low : high, distance);
-      };
       PERCH_UNROLL
       for (int i = 0; i < Size; ++i) {
-        double sum = halve(halve(of[i][0].re, of[i][1].re, 16), halve(of[i][0].im, of[i][1].im, 16), 8);
+        double sum = warp.halve(warp.halve(of[i][0].re, of[i][1].re, 16), warp.halve(of[i][0].im, of[i][1].im, 16), 8);
         sum += warp.exchange(sum, 4);
         const int m = 8 * i + 2 * lane.column() + lane.index / 16;
         const bool is_sine = (lane.index & 8) != 0;

@@ -40,8 +40,8 @@ class OrderSearch {
   /// Takes the errors at order(). Throws Error if nothing is left to try.
   bool accepts(const FieldErrors& errors);
 
-  /// Whether the errors miss the tolerance by so little that the rounding of their reference could be the cause.
-  bool needs_better_reference(const FieldErrors& errors) const;
+  /// Whether the errors are finite and within the tolerance. It does not read ErrorNorms::rounding.
+  bool meets_tolerance(const FieldErrors& errors) const;
 
   /// Of the accepted field: the potentials' relative error, or the gradients' over their allowance if that is more.
   double error() const { return error_; }

@@ -1,7 +1,7 @@
 #pragma once
 
-// The solver measures the error of the field that it has just computed, against direct sums at a sample of the targets.
-// No formula would do, as the error at one order differs between inputs by a factor of a million.
+// Measures the error of an evaluation against direct sums at a sample of the targets. An a priori bound would not do:
+// at one order, the error differs between inputs by a factor of a million.
 
 #include <algorithm>
 #include <cmath>
@@ -12,133 +12,125 @@
 
 namespace perch::fmm::detail {
 
-/// The sums over the sources at one target. Those of the terms' magnitudes and squares come in pairs: of q / r, and of
-/// q / r^2.
-enum DirectSum : int { sum_of_field, sum_of_magnitudes = 4, sum_of_squares = 6, direct_sum_kinds = 8 };
-
-/// Sums over the targets, each for the potentials and then for the gradients.
-enum CheckTotal : int {
-  found_squares = 0,     ///< Of the computed field. This one alone is over all targets, and the rest from the sample.
-  exact_less_found = 2,  ///< The squares of the exact field, less those of the computed one.
-  error_squares = 4,
-  rounding_squares = 6,
-  check_totals = 8
-};
+/// Indices of the sums over all sources at one target: the potential and its gradient; the squares of q / r and of
+/// q / r^2; and the magnitudes of those two.
+enum DirectSum : int { sum_of_field, sum_of_squares = 4, sum_of_magnitudes = 6, direct_sum_kinds = 8 };
 
 template <class T>
-struct SumFoundSquares {
+struct SumFieldSquares {
   using value_type = double[];
-  FoundField<T> found;
+  ComputedField<T> field;
   int value_count = 2;
 
   KOKKOS_FUNCTION void operator()(std::int64_t row, value_type sums) const {
-    const Pack<double, 2> squares = found.squares(row);
+    const Pack<double, 2> squares = field.squares(row);
     sums[0] += squares[0];
     sums[1] += squares[1];
   }
 };
 
-/// Gives the totals from exact_less_found on.
+/// A warp adds up the partial sums at one sampled target, and writes that target's share of the squared ErrorNorms.
 template <class T>
 struct CompareSample {
-  using value_type = double[];
-  FoundField<T> found;
-  const SampledTarget* sample;
-  const double* direct_sums;
-  double reference_noise;  ///< The reference's error, over the root of the sum of its terms' squares.
-  double least_number = std::numeric_limits<T>::min();
-  double term_error = term_rounding(sizeof(T) == 8);
-  int value_count = check_totals - exact_less_found;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i, value_type sums) const {
-    const SampledTarget target = sample[i];
-    const double* exact = direct_sums + i * direct_sum_kinds;
-    for (int column = 0; column < found.columns(); ++column) {
-      const auto add = [&](CheckTotal total, double value) {
-        sums[total - exact_less_found + (column > 0)] += target.weight * value;
-      };
-      const double value = found(found.output.origins[target.point], column);
-      add(exact_less_found, (exact[column] - value) * (exact[column] + value));
-      add(error_squares, (value - exact[column]) * (value - exact[column]));
-      if (column > 1) continue;
-      // The near field and the reference may round alike, and then their difference does not show it.
-      add(error_squares, reference_noise * reference_noise * exact[sum_of_squares + column]);
-      const double rounding = term_error * exact[sum_of_magnitudes + column] + found.converted(least_number, column);
-      add(rounding_squares, rounding * rounding);
-    }
-  }
-};
-
-/// Adds up the parts of each direct sum.
-struct JoinParts {
-  const double* parts_of_sums;
-  int parts;
-  int stride;
-  double* sums;
   SubWarp warp;
+  ComputedField<T> field;
+  const double* field_squares;
+  TargetSample sample;
+  const double* partial_sums;
+  int parts;
+  ErrorNorms* shares;      ///< Two for each target: for the potentials, and for the gradients.
+  double reference_noise;  ///< The rounding error of a direct sum, over the root of the sum of its terms' squares.
+  double least_normal = std::numeric_limits<T>::min();
+  double term_error = term_rounding(sizeof(T) == 8);
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    double sum = 0;
-    for (std::int64_t part = warp.lane(); part < parts; part += warp.size())
-      sum += parts_of_sums[part * stride + warp.task(item)];
-    sum = warp.sum(sum);
-    if (warp.lane() == 0) sums[warp.task(item)] = sum;
+    const std::int64_t i = warp.task(item);
+    double exact[direct_sum_kinds] = {};
+    for (int part = warp.lane(); part < parts; part += warp.size()) {
+      for (int kind = 0; kind < direct_sum_kinds; ++kind)
+        exact[kind] += partial_sums[(i * parts + part) * direct_sum_kinds + kind];
+    }
+    for (double& sum : exact) sum = warp.sum(sum);
+    if (warp.lane() > 0) return;
+
+    const SampledTarget target = sample.targets[i];
+    PERCH_UNROLL
+    for (int kind = 0; kind < 2; ++kind) {
+      // The near field and the reference may round alike, and their difference would then hide that error.
+      double error = reference_noise * reference_noise * exact[sum_of_squares + kind];
+      // The exact field's squared norm is the computed one's over all targets, plus this correction from the sample.
+      double correction = 0;
+      for (int column = kind; column < (kind == 0 ? 1 : 4) && column < field.columns(); ++column) {
+        const double value = field(field.output.origins[target.point], column);
+        error += (exact[column] - value) * (exact[column] - value);
+        correction += (exact[column] - value) * (exact[column] + value);
+      }
+      const double rounding = term_error * exact[sum_of_magnitudes + kind] + field.converted(least_normal, kind);
+      shares[2 * i + kind] = {target.weight * error, target.weight * correction + field_squares[kind] / sample.count,
+                              target.weight * rounding * rounding};
+    }
   }
 };
 
 inline namespace PERCH_ISA {
 
-/// A task sums one part of the sources, in Real, at a few of the sample's targets. A GPU's warp shares out the sources.
+/// A task sums one part of the sources at `width` sampled targets, in Real. On CUDA a warp's lanes divide that part.
+/// Only double sums the magnitudes.
 template <class Space, class T, class Real, bool Gradient>
 struct SumDirectly {
   using Of = LanesOf<Space, Real>;
   using Lanes = typename Of::Type;
-  static constexpr int vectors = is_host<Space> ? 1 : 2;
-  static constexpr int width = vectors * Of::width;  ///< A task's targets.
-  static constexpr int run = 128;  ///< A thread sums this many sources in Real, and the runs in double.
+  static constexpr int width = is_host<Space> ? Of::width : 4;
+  static constexpr int vectors = width / Of::width;
+  static constexpr int run = 128;  ///< A thread sums this many sources in Real, and such runs in double.
 
   const Particle<T>* sources;
   std::int64_t source_count;
   const Particle<T>* targets;
   TargetSample sample;
   int parts;
-  double* parts_of_sums;  ///< By part, then target, then DirectSum.
+  double* partial_sums;  ///< By target, then part, then DirectSum.
 
   PERCH_INLINE static constexpr SubWarp warp() { return SubWarp::of<Space>(32); }
 
-  PERCH_INLINE int tasks_of_a_part() const { return static_cast<int>(divide_up(sample.count, width)); }
+  PERCH_INLINE int tasks_per_part() const { return static_cast<int>(divide_up(sample.count, width)); }
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
     const auto task = static_cast<int>(warp().task(item));
-    const std::int64_t part = task / tasks_of_a_part();
+    const std::int64_t part = task / tasks_per_part();
+    const int first_target = task % tasks_per_part() * width;
     PointLanes<Space, Real> at[vectors];
     PERCH_UNROLL
     for (int v = 0; v < vectors; ++v) {
-      const int first = task % tasks_of_a_part() * width + v * Of::width;
       const auto along = [&](int axis) {
         return Of::from([&](int lane) {
-          return Real{targets[sample.targets[min(first + lane, sample.count - 1)].point].at[axis]};
+          const int target = min(first_target + v * Of::width + lane, sample.count - 1);
+          return Real{targets[sample.targets[target].point].at[axis]};
         });
       };
       at[v] = {along(0), along(1), along(2)};
     }
 
-    constexpr int in_step = is_host<Space> ? 4 : 2;
-    double* const out = parts_of_sums + std::int64_t{task} * width * direct_sum_kinds;
+    constexpr int in_step = sizeof(Real) == 8 && !is_host<Space> ? 2 : 4;
     const auto begin = static_cast<int>(part * source_count / parts);
     const auto end = static_cast<int>((part + 1) * source_count / parts);
     for (int first = begin; first < end; first += run * warp().size()) {
       Lanes sums[vectors][direct_sum_kinds] = {};
       const int last = min(first + run * warp().size(), end);
       int next = first + warp().lane();
+      PERCH_NO_UNROLL
       for (; next + (in_step - 1) * warp().size() < last; next += in_step * warp().size()) add<in_step>(at, next, sums);
+      PERCH_NO_UNROLL
       for (; next < last; next += warp().size()) add<1>(at, next, sums);
-      PERCH_EACH
-      for (int i = 0; i < width * direct_sum_kinds; ++i) {
-        const int target = i / direct_sum_kinds;
-        const double sum = warp().sum(sums[target / Of::width][i % direct_sum_kinds][target % Of::width]);
-        if (warp().lane() == i % warp().size()) out[i] = sum + (first > begin ? out[i] : 0);
-      }
+      warp().template sum_each<width * direct_sum_kinds>(
+          [&](int i) {
+            return sums[i / direct_sum_kinds / Of::width][i % direct_sum_kinds][i / direct_sum_kinds % Of::width];
+          },
+          [&](int i, double sum) {
+            const std::int64_t target = first_target + i / direct_sum_kinds;
+            double& out = partial_sums[(target * parts + part) * direct_sum_kinds + i % direct_sum_kinds];
+            out = sum + (first > begin ? out : 0);
+          });
     }
   }
 
@@ -170,16 +162,16 @@ struct SumDirectly {
       const Real charge = from[i].charge;
       const Lanes potential = inverse[i] * charge;
       add_product(sum_of_field, inverse[i], charge);
-      add_product(sum_of_magnitudes, inverse[i], abs(charge));
       add_product(sum_of_squares, potential, potential);
+      if constexpr (sizeof(Real) == 8) add_product(sum_of_magnitudes, inverse[i], abs(charge));
       if constexpr (Gradient) {
         const Lanes inverse_square = inverse[i] * inverse[i];
         const Lanes strength = potential * inverse_square;
         add_product(sum_of_field + 1, towards[i].x, strength);
         add_product(sum_of_field + 2, towards[i].y, strength);
         add_product(sum_of_field + 3, towards[i].z, strength);
-        add_product(sum_of_magnitudes + 1, inverse_square, abs(charge));
         add_product(sum_of_squares + 1, potential, strength);
+        if constexpr (sizeof(Real) == 8) add_product(sum_of_magnitudes + 1, inverse_square, abs(charge));
       }
     }
   }
@@ -188,66 +180,60 @@ struct SumDirectly {
 template <class Space, class T>
 class FieldCheck {
  public:
-  /// Measures the errors of what `evaluation` has written to `output`, and gives them to the search. Fences.
+  /// Measures the errors of the field in `output`, and returns whether the search accepts them. Fences.
   bool passes(const Space& space, const Evaluation<Space, T>& evaluation, const TreeExpansions<T>& expansions,
               const FieldOutput<T>& output, OrderSearch& search) {
-    double* const totals = totals_.reserve(space, check_totals);
-    reduce(space, evaluation.targets.points(), SumFoundSquares<T>{{output}}, totals + found_squares);
-    const TargetSample sample = sampler_.draw(space, evaluation, expansions, {output}, totals + found_squares);
+    using Sums = Kokkos::View<double*, typename Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+    Kokkos::parallel_reduce(label, Range<Space>(space, 0, evaluation.targets.points()), SumFieldSquares<T>{{output}},
+                            Sums(field_squares_.reserve(space, 2), 2));
+    const TargetSample sample = sampler_.draw(space, evaluation, expansions, {output}, field_squares_.data());
     FieldErrors errors = measure<T>(space, evaluation, sample, output);
-    if (sizeof(T) < sizeof(double) && search.needs_better_reference(errors))
-      errors = measure<double>(space, evaluation, sample, output);
+    // Float sums are enough to accept a field. Telling truncation from rounding takes the double ones.
+    if (sizeof(T) == 4 && !search.meets_tolerance(errors)) errors = measure<double>(space, evaluation, sample, output);
     return search.accepts(errors);
   }
 
  private:
   static constexpr const char* label = "perch::fmm::Solver::check";
 
-  template <class Kernel>
-  static void reduce(const Space& space, std::int64_t count, const Kernel& kernel, double* sums) {
-    using Sums = Kokkos::View<double*, typename Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-    Kokkos::parallel_reduce(label, Range<Space>(space, 0, count), kernel, Sums(sums, kernel.value_count));
-  }
-
   template <class Real>
   FieldErrors measure(const Space& space, const Evaluation<Space, T>& evaluation, const TargetSample& sample,
                       const FieldOutput<T>& output) {
-    const std::int64_t sources = evaluation.sources.points();
+    const std::int64_t count = evaluation.sources.points();
     using Shape = SumDirectly<Space, T, Real, false>;
-    // A GPU gets many short tasks, so that its last wave is short too.
+    // A GPU gets many short tasks, so that its last, partly filled wave is short too.
     const std::int64_t wanted =
-        is_host<Space> ? 8 : std::min<std::int64_t>(divide_up(sources, (is_cuda<Space> ? 32 : 1) * Shape::run), 1024);
-    const auto parts = static_cast<int>(std::min(wanted, sources));
-    const auto stride = static_cast<int>(round_up(sample.count, Shape::width) * direct_sum_kinds);
-    double* const parts_of_sums = parts_of_sums_.reserve(space, std::int64_t{parts} * stride);
-    const auto sum_parts = [&](auto gradient) {
-      const SumDirectly<Space, T, Real, decltype(gradient)::value> kernel{evaluation.sources.view().particles,
-                                                                          sources,
-                                                                          evaluation.targets.view().particles,
-                                                                          sample,
-                                                                          parts,
-                                                                          parts_of_sums};
-      Kokkos::parallel_for(
-          label, Range<Space>(space, 0, kernel.warp().items(std::int64_t{parts} * kernel.tasks_of_a_part())), kernel);
+        is_host<Space> ? 8 : std::min<std::int64_t>(divide_up(count, (is_cuda<Space> ? 32 : 1) * Shape::run), 1024);
+    const auto parts = static_cast<int>(std::min(wanted, count));
+    double* const sums = partial_sums_.reserve(space, round_up(sample.count, Shape::width) * parts * direct_sum_kinds);
+    const Particle<T>* sources = evaluation.sources.view().particles;
+    const Particle<T>* targets = evaluation.targets.view().particles;
+    const SubWarp warp = Shape::warp();
+    const auto launch = [&](auto gradient) {
+      const SumDirectly<Space, T, Real, decltype(gradient)::value> sum{sources, count, targets, sample, parts, sums};
+      Kokkos::parallel_for(label, Range<Space>(space, 0, warp.items(parts * sum.tasks_per_part())), sum);
     };
-    output.gradients.data != nullptr ? sum_parts(std::true_type()) : sum_parts(std::false_type());
-    const JoinParts join{parts_of_sums, parts, stride, sums_.reserve(space, stride), SubWarp::of<Space>(32)};
-    Kokkos::parallel_for(label, Range<Space>(space, 0, join.warp.items(stride)), join);
-    reduce(space, sample.count,
-           CompareSample<T>{{output}, sample.targets, join.sums, 16.0 * std::numeric_limits<Real>::epsilon()},
-           totals_.data() + exact_less_found);
+    output.gradients.data != nullptr ? launch(std::true_type()) : launch(std::false_type());
+    ErrorNorms* const on_device = shares_.reserve(space, 2 * sample.count);
+    const double noise = 16.0 * std::numeric_limits<Real>::epsilon();
+    Kokkos::parallel_for(
+        label, Range<Space>(space, 0, warp.items(sample.count)),
+        CompareSample<T>{warp, {output}, field_squares_.data(), sample, sums, parts, on_device, noise});
 
-    const std::vector<double> totals = totals_.read(space, check_totals);
-    const auto norms = [&](int kind) {
-      const double field = totals[found_squares + kind] + totals[exact_less_found + kind];
-      return ErrorNorms{std::sqrt(totals[error_squares + kind]), std::sqrt(std::max(field, 0.0)),
-                        std::sqrt(totals[rounding_squares + kind])};
-    };
-    return {norms(0), norms(1)};
+    const std::vector<ErrorNorms> shares = shares_.read(space, 2 * sample.count);
+    FieldErrors norms;
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+      ErrorNorms& sum = norms[i % 2];
+      sum = {sum.error + shares[i].error, sum.field + shares[i].field, sum.rounding + shares[i].rounding};
+    }
+    for (ErrorNorms& sum : norms)
+      sum = {std::sqrt(sum.error), std::sqrt(std::max(sum.field, 0.0)), std::sqrt(sum.rounding)};
+    return norms;
   }
 
   TargetSampler<Space, T> sampler_;
-  GrowingArray<Space, double> parts_of_sums_{"check"}, sums_{"check"}, totals_{"check"};
+  GrowingArray<Space, double> field_squares_{"check"}, partial_sums_{"check"};
+  GrowingArray<Space, ErrorNorms> shares_{"check"};
 };
 
 }  // namespace PERCH_ISA

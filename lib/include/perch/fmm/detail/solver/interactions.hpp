@@ -26,7 +26,7 @@ struct WalkRules {
 /// Turns the counts, which are by kind and then by item, into starts. Each kind's total includes those before it.
 struct SumCounts {
   using value_type = std::int64_t;
-  CountsToStarts scan;
+  ScanInPlace<int> scan;
   std::int64_t* totals;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum, bool final) const {
@@ -180,7 +180,7 @@ class Interactions {
       while (kernel.part_bits > 2 && kernel.items() > 1 << 18) --kernel.part_bits;
       const std::int64_t counts = interaction_kinds * kernel.items();
       kernel.counts = counts_.reserve(space, counts);
-      run_step<typename Kernel::Count>(label, space, 0, kernel.items(), kernel);
+      run_step<typename Kernel::Count>(label, space, kernel.items(), kernel);
       Kokkos::parallel_scan(label, Range<Space>(space, 0, counts),
                             SumCounts{{kernel.counts, counts}, totals_.reserve(space, interaction_kinds)});
       const std::vector<std::int64_t> totals = totals_.read(space, interaction_kinds);
@@ -189,7 +189,7 @@ class Interactions {
         lists_[kind].size = checked_count(std::int64_t{kernel.listed[kind]} + added);
         kernel.entries[kind] = lists_[kind].entries.reserve(space, lists_[kind].size, kernel.listed[kind]);
       }
-      run_step<typename Kernel::Write>(label, space, 0, kernel.items(), kernel);
+      run_step<typename Kernel::Write>(label, space, kernel.items(), kernel);
       for (int kind = 0; kind < interaction_kinds; ++kind) kernel.listed[kind] = lists_[kind].size;
     }
   }

@@ -15,13 +15,13 @@ struct PlaceCharges {
   Strided<const T> charges;
   TreeView<T> tree;
   const T* unit;
+  T least_unit = std::numeric_limits<T>::min();  ///< Keeps 1 / unit finite.
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, T& largest) const { largest = max(largest, abs(charges(i))); }
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    const T charge = charges(tree.origins[i]);
-    tree.particles[i].charge = *unit > 0 ? charge / *unit : charge;
+  KOKKOS_FUNCTION void operator()(std::int64_t i, T& largest) const {
+    largest = max(max(largest, least_unit), abs(charges(i)));
   }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { tree.particles[i].charge = charges(tree.origins[i]) / *unit; }
 };
 
 template <class T>
@@ -114,10 +114,10 @@ void Method<Space, T>::make_groups(const Space& space) {
   const int boxes = target_tree().boxes();
   MakeGroups<T> kernel{target_tree().view(), GroupShape<Space, T>::width,
                        group_starts_.reserve(space, std::int64_t{boxes} + 1)};
-  run_step<typename MakeGroups<T>::Count>(label, space, 0, boxes, kernel);
+  run_step<typename MakeGroups<T>::Count>(label, space, boxes, kernel);
   const int count = counts_to_starts(space, kernel.starts, boxes);
   kernel.groups = groups_.reserve(space, count);
-  run_step<typename MakeGroups<T>::Write>(label, space, 0, boxes, kernel);
+  run_step<typename MakeGroups<T>::Write>(label, space, boxes, kernel);
   all_ = {kernel.groups, count};
 }
 

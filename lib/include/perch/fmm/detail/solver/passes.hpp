@@ -19,13 +19,6 @@ inline int band_order(int order, int band) {
   return std::min(order, std::max(2, static_cast<int>(std::lround(shares[band] * (order + 1))) - 1));
 }
 
-template <class T>
-struct MarkLeaves {
-  TreeView<T> tree;
-  std::uint8_t* marks;
-  KOKKOS_FUNCTION void operator()(std::int64_t box) const { marks[box] = tree.is_leaf(static_cast<int>(box)) ? 1 : 0; }
-};
-
 /// What an evaluation works on. The sources' particles hold their charges.
 template <class Space, class T>
 struct Evaluation {
@@ -71,11 +64,14 @@ class Passes {
       translate_lists(space, translator(space, op, own_order), job);
     };
 
-    std::uint8_t* const leaves = leaves_.reserve(space, sources.boxes());
-    Kokkos::parallel_for("perch::fmm::Solver::leaves", Range<Space>(space, 0, sources.boxes()),
-                         MarkLeaves<T>{from, leaves});
-    form("perch::fmm::p2m",
-         {from.points(), from.spheres(), {nullptr, nullptr, leaves}, multipoles, sources.boxes(), order, false, slots});
+    form("perch::fmm::p2m", {from.points(),
+                             from.spheres(),
+                             {nullptr, nullptr, from.first_child},
+                             multipoles,
+                             sources.boxes(),
+                             order,
+                             false,
+                             slots});
     for (int level = sources.levels() - 2; level >= 0; --level) {
       const int first = sources.level_start(level);
       translate(Operator::m2m, order,
@@ -134,7 +130,6 @@ class Passes {
   Recurrence<T> recurrence_{max_order};
   std::map<std::pair<Operator, int>, Translator<T, Space>> translators_;
   GrowingArray<Space, T> multipoles_{"expansions"}, locals_{"expansions"};
-  GrowingArray<Space, std::uint8_t> leaves_{"boxes"};
 };
 
 }  // namespace PERCH_ISA

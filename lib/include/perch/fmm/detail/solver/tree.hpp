@@ -291,7 +291,7 @@ class Tree {
       SplitLevel<T> kernel = step(level);
       kernel.next_particles = particles_.data();
       kernel.warp = SubWarp::of<Space>(8);
-      run_step<typename SplitLevel<T>::Enclose>("perch::fmm::Solver::tree", space, 0, kernel.warp.items(kernel.boxes),
+      run_step<typename SplitLevel<T>::Enclose>("perch::fmm::Solver::tree", space, kernel.warp.items(kernel.boxes),
                                                 kernel);
     }
   }
@@ -342,19 +342,19 @@ class Tree {
     Kernel kernel = step();
     kernel.block_starts = starts_.reserve(space, 2 * (std::int64_t{kernel.boxes} + 1));
     kernel.child_starts = kernel.block_starts + kernel.boxes + 1;
-    run_step<typename Kernel::CountBlocks>(label, space, 0, kernel.boxes, kernel);
+    run_step<typename Kernel::CountBlocks>(label, space, kernel.boxes, kernel);
     kernel.blocks = counts_to_starts(space, kernel.block_starts, kernel.boxes);
     kernel.counts = counts_.reserve(space, 9 * std::int64_t{kernel.blocks} + 1);
-    run_step<typename Kernel::CountPoints>(label, space, 0, kernel.warp.items(kernel.blocks), kernel);
-    scan_counts(space, kernel.counts, 9 * std::int64_t{kernel.blocks});
-    run_step<typename Kernel::CountChildren>(label, space, 0, kernel.boxes, kernel);
+    run_step<typename Kernel::CountPoints>(label, space, kernel.warp.items(kernel.blocks), kernel);
+    scan_in_place(space, kernel.counts, 9 * std::int64_t{kernel.blocks});
+    run_step<typename Kernel::CountChildren>(label, space, kernel.boxes, kernel);
     const int children = counts_to_starts(space, kernel.child_starts, kernel.boxes);
 
     reserve_boxes(space, checked_count(std::int64_t{boxes()} + children), boxes());
     kernel.tree = step().tree;
     kernel.centres = centres_.data();
-    run_step<typename Kernel::MakeChildren>(label, space, 0, kernel.boxes + 1, kernel);
-    run_step<typename Kernel::MovePoints>(label, space, 0, kernel.warp.items(kernel.blocks), kernel);
+    run_step<typename Kernel::MakeChildren>(label, space, kernel.boxes + 1, kernel);
+    run_step<typename Kernel::MovePoints>(label, space, kernel.warp.items(kernel.blocks), kernel);
     if (children > 0) level_starts_.push_back(boxes() + children);
   }
 

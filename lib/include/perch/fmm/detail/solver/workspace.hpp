@@ -73,39 +73,39 @@ inline int checked_count(std::int64_t count) {
   return static_cast<int>(count);
 }
 
-/// Turns counts into starts, in place, and writes their total after the last.
-struct CountsToStarts {
-  using value_type = std::int64_t;
-  int* values;
+/// An exclusive scan in place, which writes the total after the last value. Integers are summed in 64 bits.
+template <class Value>
+struct ScanInPlace {
+  using value_type = decltype(Value{} + std::int64_t{});
+  Value* values;
   std::int64_t count;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum, bool final) const {
-    const int own = i < count ? values[i] : 0;
-    if (final) values[i] = static_cast<int>(sum);
+  KOKKOS_FUNCTION void operator()(std::int64_t i, value_type& sum, bool final) const {
+    const Value own = i < count ? values[i] : 0;
+    if (final) values[i] = static_cast<Value>(sum);
     sum += own;
   }
 };
 
-/// With a `total` it fences.
-template <class Space, class... Total>
-void scan_counts(const Space& space, int* values, std::int64_t count, Total&... total) {
-  Kokkos::parallel_scan("perch::fmm::Solver::scan", Range<Space>(space, 0, count + 1), CountsToStarts{values, count},
-                        total...);
+template <class Space, class Value, class... Total>
+void scan_in_place(const Space& space, Value* values, std::int64_t count, Total&... total) {
+  Kokkos::parallel_scan("perch::fmm::Solver::scan", Range<Space>(space, 0, count + 1),
+                        ScanInPlace<Value>{values, count}, total...);
 }
 
-/// Returns the total.
+/// Scans in place and returns the total. Fences.
 template <class Space>
 int counts_to_starts(const Space& space, int* values, std::int64_t count) {
   std::int64_t total = 0;
-  scan_counts(space, values, count, total);
+  scan_in_place(space, values, count, total);
   fence(space, "perch::fmm::Solver::scan");
   return checked_count(total);
 }
 
 /// Runs one of a kernel's tagged operators.
 template <class Tag, class Space, class Kernel>
-void run_step(const char* label, const Space& space, std::int64_t first, std::int64_t last, const Kernel& kernel) {
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Tag, Kokkos::IndexType<std::int64_t>>(space, first, last),
+void run_step(const char* label, const Space& space, std::int64_t count, const Kernel& kernel) {
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Tag, Kokkos::IndexType<std::int64_t>>(space, 0, count),
                        kernel);
 }
 

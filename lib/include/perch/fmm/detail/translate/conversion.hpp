@@ -106,12 +106,6 @@ struct SlotConversion : ConversionSettings<T> {
     });
   }
 
-  /// Takes a test out of the loops, which are bound by their instructions.
-  template <class Work>
-  PERCH_INLINE static void with_flag(bool flag, const Work& work) {
-    flag ? work(std::true_type()) : work(std::false_type());
-  }
-
   // These two copy what they read of a frame: through a reference, nvcc loads each lane on its own.
   PERCH_INLINE static Complex<Lanes> turn_of(const Frame<Lanes>& frame, int m, T cosine_weight, T sine_weight) {
     const Lanes cosine = load_pack<1>(&frame(frame.cos_phi, abs(m)))[0];
@@ -194,14 +188,13 @@ struct PairConversion : ConversionSettings<T> {
  private:
   template <class Visit>
   PERCH_INLINE void for_each_pair(const Tile& tile, const SlotWeight<T>* factors, const Visit& use) const {
-    const auto loop = [&](auto is_real) {
+    with_flag(this->real, [&](auto is_real) {
       for (int n = 0, order = tile.order; n <= order; ++n) {
         for (int m = 0, up = slot_of(n, 0), down = up; m <= n; ++m, ++up, --down) {
           use(is_real, n, m, up, down, factors[up].weight, factors[down].weight);
         }
       }
-    };
-    this->real ? loop(std::true_type()) : loop(std::false_type());
+    });
   }
 };
 

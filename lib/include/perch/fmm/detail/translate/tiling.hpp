@@ -115,6 +115,12 @@ struct SmallDivisor {
   PERCH_INLINE int into(int number) const { return static_cast<int>((static_cast<float>(number) + 0.5F) * inverse); }
 };
 
+/// Calls `work(std::bool_constant<flag>())`, which takes the test out of its loops.
+template <class Work>
+PERCH_INLINE void with_flag(bool flag, const Work& work) {
+  flag ? work(std::true_type()) : work(std::false_type());
+}
+
 /// Shares `count` tasks among the team, and waits for all of them.
 template <class Member, class Task>
 PERCH_INLINE void share_tasks(const Member& team, int count, const Task& task) {
