@@ -70,8 +70,10 @@ TEST_F(FarBoxes, TheGpusM2lInRegistersAgreesWithTheGeneralKernel) {
   fmm::detail::ListJob<double> general{
       low.data(), expected.data(), coefficient_count(low_order), {lists.starts.data(), lists.sources.data()}, 0, 2};
   general.offsets = offsets.data();
-  fmm::detail::run_lists_sized<max_order + 1>(
-      Space(), Translator<double>(Space(), Operator::m2l, low_order, Symmetry::real), general);
+  const Translator<double> m2l(Space(), Operator::m2l, low_order, Symmetry::real);
+  fmm::detail::with_core<false>(m2l, [&](const std::string& label, const auto& core) {
+    fmm::detail::run_lists(label, Space(), m2l, general, core);
+  });
 
   // In the longer rows of a higher order, as the solver's far bands have them.
   fmm::detail::ListJob<double> job{

@@ -121,9 +121,7 @@ struct Job {
 /// Checks what can be checked without reading the arrays.
 template <class T, class Space>
 Job<T> make_job(const Batch<T, Space>& batch, int order) {
-  const auto check = [](bool condition, const char* message) {
-    if (!condition) throw Error(std::string("perch::fmm: ") + message);
-  };
+  const auto check = [](bool condition, const char* message) { require(condition, "perch::fmm", message); };
   const auto slots = static_cast<std::size_t>(coefficient_count(order));
   const auto count = static_cast<std::size_t>(batch.size());
   check(batch.in.extent(1) == slots && batch.out.extent(1) == slots, "a row must have (order + 1)^2 coefficients");

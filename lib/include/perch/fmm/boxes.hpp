@@ -75,13 +75,5 @@ PERCH_INLINE std::int64_t last_not_above(std::int64_t count, Value value, const 
   return found;
 }
 
-/// The order of expansions with `slots` numbers in a row.
-inline int order_of_row(const char* function, std::size_t slots) {
-  const int order = static_cast<int>(std::lround(std::sqrt(slots))) - 1;
-  require(order >= 0 && order <= max_order && static_cast<std::size_t>(coefficient_count(order)) == slots, function,
-          "a row must have (order + 1)^2 coefficients, for an order up to " + std::to_string(max_order));
-  return order;
-}
-
 }  // namespace detail
 }  // namespace perch::fmm

@@ -3,6 +3,7 @@
 // Between charges and expansions: P2M, P2L, M2P and L2P. Expansions may be complex or real; the order follows from the
 // length of a row.
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -149,8 +150,8 @@ struct ParticleCall {
   const char* name;
   const Space& space;
   const Cells<T, Space>& cells;
-  const Boxes<T, Space>& boxes;
-  const Lists<Space>* lists;
+  Boxes<T, Space> boxes = {cells.centres, cells.unit};
+  const Lists<Space>* lists = nullptr;
 
   template <class Charges, class Expansions, class Launcher>
   void form(const Charges& charges, const Expansions& out, bool local, const Launcher& launch) const {
@@ -212,7 +213,9 @@ struct ParticleCall {
     using Number = typename Expansions::non_const_value_type;
     static_assert((std::is_same_v<Number, T> || std::is_same_v<Number, Kokkos::complex<T>>)&&Expansions::rank == 2,
                   "expansions must have a row for each box, in the cells' precision");
-    const int found = order_of_row(name, expansions.extent(1));
+    const int found = static_cast<int>(std::lround(std::sqrt(expansions.extent(1)))) - 1;
+    require(found >= 0 && found <= max_order && coefficient_count(found) == expansions.extent_int(1), name,
+            "a row must have (order + 1)^2 coefficients, for an order up to " + std::to_string(max_order));
     require(flat_size<Space>(name, expansions) / coefficient_count(found) ==
                 static_cast<std::int64_t>(boxes.centres.extent(0)),
             name, "there must be an expansion for each centre");
@@ -238,8 +241,8 @@ inline namespace PERCH_ISA {
 template <class T, class Space, class Charges, class Multipoles, class Where = placement::Global>
 void p2m(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells, const Charges& charges,
          const Multipoles& multipoles, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, cells, {cells.centres, cells.unit}, nullptr}.form(
-      charges, multipoles, false, detail::WithTable{recurrence, where});
+  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, cells}.form(charges, multipoles, false,
+                                                                       detail::WithTable{recurrence, where});
 }
 
 /// Adds to each box's local expansion the charges of the cells in its list.
@@ -263,37 +266,36 @@ void m2p(const Space& space, const Recurrence<T>& recurrence, const Boxes<T, Spa
 template <class T, class Space, class Multipoles, class Where = placement::Global>
 void m2p(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells,
          const Multipoles& multipoles, const Field<T, Space>& field, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::m2p", space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
-      multipoles, true, field, detail::WithTable{recurrence, where});
+  detail::ParticleCall<T, Space>{"perch::fmm::m2p", space, cells}.evaluate(multipoles, true, field,
+                                                                           detail::WithTable{recurrence, where});
 }
 
 /// Adds to the field at each cell's points its own local expansion.
 template <class T, class Space, class Locals, class Where = placement::Global>
 void l2p(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells, const Locals& locals,
          const Field<T, Space>& field, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::l2p", space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
-      locals, false, field, detail::WithTable{recurrence, where});
+  detail::ParticleCall<T, Space>{"perch::fmm::l2p", space, cells}.evaluate(locals, false, field,
+                                                                           detail::WithTable{recurrence, where});
 }
 
 // Without a Recurrence, these take square roots in their loops.
 
 template <class T, class Space, class Charges>
 void p2m(const Space& space, const Cells<T, Space>& cells, const Charges& charges, const Expansions<T, Space>& out) {
-  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, cells, {cells.centres, cells.unit}, nullptr}.form(
-      charges, out, false, detail::WithoutTable<T>());
+  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, cells}.form(charges, out, false, detail::WithoutTable<T>());
 }
 
 template <class T, class Space, class Multipoles, class Potentials>
 void m2p(const Space& space, const Cells<T, Space>& cells, const Multipoles& multipoles, const Potentials& potentials) {
   const char* name = "perch::fmm::m2p";
-  detail::ParticleCall<T, Space>{name, space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
+  detail::ParticleCall<T, Space>{name, space, cells}.evaluate(
       multipoles, true, detail::field_of<T, Space>(name, potentials), detail::WithoutTable<T>());
 }
 
 template <class T, class Space, class Locals, class Potentials>
 void l2p(const Space& space, const Cells<T, Space>& cells, const Locals& locals, const Potentials& potentials) {
   const char* name = "perch::fmm::l2p";
-  detail::ParticleCall<T, Space>{name, space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
+  detail::ParticleCall<T, Space>{name, space, cells}.evaluate(
       locals, false, detail::field_of<T, Space>(name, potentials), detail::WithoutTable<T>());
 }
 

@@ -8,29 +8,28 @@
 namespace perch::fmm {
 namespace detail {
 
-/// The kernels keep a line of the lattice in registers, so the usual orders get a version that needs fewer.
-inline constexpr int usual_longest_line = 21;
-
 inline namespace PERCH_ISA {
 
-template <int Longest, class T, class Space>
-void run_sized(const Space& space, const Translator<T, Space>& translator, const Job<T>& job) {
-  static const std::string rotation = "perch::fmm::rotation";
-  static const std::string factored = "perch::fmm::factored";
-  if (translator.op() == Operator::m2l) {
-    const auto& tables = Internals::of(translator);
-    constexpr int low_occupancy_order = KernelParameters<Space>::low_occupancy_order;
-    if constexpr (low_occupancy_order > 0 && std::is_same_v<T, double> && Longest == usual_longest_line) {
-      if (translator.order() >= low_occupancy_order && translator.symmetry() == Symmetry::real) {
-        return run_lattice(rotation, space, translator, job,
-                           Rotation<Space, T, Longest, true>{tables.matrices.data(), tables.runs.data()});
-      }
-    }
-    run_lattice(rotation, space, translator, job,
-                Rotation<Space, T, Longest>{tables.matrices.data(), tables.runs.data()});
-  } else {
-    run_lattice(factored, space, translator, job, Factored<Space, T, Longest>{translator.op() == Operator::l2l});
+/// The kernels hold a line of the lattice in registers. On a GPU, orders below this get a version with fewer of them.
+inline constexpr int short_line = 21;
+
+/// Calls `run(label, core)` with the algorithm for the translator's operator and order. `Batched` is false for lists.
+template <bool Batched, class T, class Space, int Longest = (is_host<Space> ? max_order + 1 : short_line), class Run>
+void with_core(const Translator<T, Space>& translator, const Run& run) {
+  if constexpr (Longest <= max_order) {
+    if (translator.order() >= Longest) return with_core<Batched, T, Space, max_order + 1>(translator, run);
   }
+  static const std::string rotation = Batched ? "perch::fmm::rotation" : "perch::fmm::lists::rotation";
+  static const std::string factored = Batched ? "perch::fmm::factored" : "perch::fmm::lists::factored";
+  if (translator.op() != Operator::m2l)
+    return run(factored, Factored<Space, T, Longest>{translator.op() == Operator::l2l});
+  const auto& tables = Internals::of(translator);
+  constexpr int low_occupancy_order = KernelParameters<Space>::low_occupancy_order;
+  if constexpr (Batched && low_occupancy_order > 0 && std::is_same_v<T, double> && Longest == short_line) {
+    if (translator.order() >= low_occupancy_order && translator.symmetry() == Symmetry::real)
+      return run(rotation, Rotation<Space, T, Longest, true>{tables.matrices.data(), tables.runs.data()});
+  }
+  run(rotation, Rotation<Space, T, Longest>{tables.matrices.data(), tables.runs.data()});
 }
 
 }  // namespace PERCH_ISA
@@ -44,11 +43,9 @@ template <class T, class Space>
 void translate(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch) {
   const detail::Job<T> job = detail::make_job(batch, translator.order());
   if (job.count == 0) return;
-  if constexpr (!detail::is_host<Space>) {
-    constexpr int usual = detail::usual_longest_line;
-    if (translator.order() < usual) return detail::run_sized<usual>(space, translator, job);
-  }
-  detail::run_sized<max_order + 1>(space, translator, job);
+  detail::with_core<true>(translator, [&](const std::string& label, const auto& core) {
+    detail::run_lattice(label, space, translator, job, core);
+  });
 }
 
 }  // namespace PERCH_ISA

@@ -7,13 +7,10 @@
 
 namespace perch::fmm::detail {
 
-/// One entry of a target's list. Lengths are in the source's unit.
 template <class T>
 struct ListEntry {
   int source;
-  T z;
-  Polar<T> across;  ///< The shift's x and y.
-  T unit_ratio;     ///< The target's unit.
+  CylindricalShift<T> shift;
 };
 
 template <class T>
@@ -38,7 +35,7 @@ struct ListJob {
       if (offsets != nullptr) return offsets[3 * index + axis];
       return (from.centre(source, axis) - to.centre(target, axis)) * inverse_unit;
     };
-    return {static_cast<int>(source), shift(2), Polar<T>::of(shift(0), shift(1)), to.unit(target) * inverse_unit};
+    return {static_cast<int>(source), {shift(2), Polar<T>::of(shift(0), shift(1)), to.unit(target) * inverse_unit}};
   }
 };
 

@@ -87,26 +87,13 @@ struct ListKernel {
   /// Lanes past the list's end repeat its last entry, and their turn about z is 0.
   PERCH_INLINE void set_frame(const Frame<Lanes>& frame, int* rows, std::int64_t target, std::int64_t first,
                               std::int64_t end) const {
-    Lanes z{};
-    Lanes across{};
-    Lanes ratio{};
-    Lanes present{};
-    Complex<Lanes> turn{};
-    PERCH_EACH
-    for (int lane = 0; lane < lanes; ++lane) {
+    const Lanes present = Of::from([&](int lane) { return first + lane < end ? T{1} : T{0}; });
+    const Lanes unit_ratio = frame.template set<Of>(present, [&](int lane) {
       const ListEntry<T> entry = job.entry(target, min(first + lane, end - 1));
       rows[lane] = entry.source;
-      z[lane] = entry.z;
-      across[lane] = entry.across.length;
-      turn.re[lane] = entry.across.cosine;
-      turn.im[lane] = entry.across.sine;
-      ratio[lane] = entry.unit_ratio;
-      present[lane] = first + lane < end ? 1 : 0;
-    }
-    frame.z() = z;
-    frame.across() = across;
-    frame.fill_turns(frame.cos_phi, present, turn);
-    core.set_frame(frame, ratio, true);
+      return entry.shift;
+    });
+    core.set_frame(frame, unit_ratio, true);
   }
 
   PERCH_INLINE void load(const Tile& tile, const int* rows, int n, int m, int group) const {
@@ -172,19 +159,6 @@ void run_lists(const std::string& label, const Space& space, const Translator<T,
 
 inline namespace PERCH_ISA {
 
-template <int Longest, class T, class Space>
-void run_lists_sized(const Space& space, const Translator<T, Space>& translator, const ListJob<T>& job) {
-  static const std::string rotation = "perch::fmm::lists::rotation";
-  static const std::string factored = "perch::fmm::lists::factored";
-  const auto& tables = Internals::of(translator);
-  if (translator.op() == Operator::m2l) {
-    run_lists(rotation, space, translator, job,
-              Rotation<Space, T, Longest>{tables.matrices.data(), tables.runs.data()});
-  } else {
-    run_lists(factored, space, translator, job, Factored<Space, T, Longest>{translator.op() == Operator::l2l});
-  }
-}
-
 /// Adds to each target the translations of its sources.
 template <class T, class Space>
 void translate_lists(const Space& space, const Translator<T, Space>& translator, const ListJob<T>& job) {
@@ -197,10 +171,8 @@ void translate_lists(const Space& space, const Translator<T, Space>& translator,
     if (const double* fragments = Internals::of(translator).fragments.data())
       return run_lists_on_tensor_cores<most_fragment_order / 8 + 1>(space, translator.order(), fragments, job);
   }
-  if constexpr (!is_host<Space>) {
-    if (translator.order() < usual_longest_line) return run_lists_sized<usual_longest_line>(space, translator, job);
-  }
-  run_lists_sized<max_order + 1>(space, translator, job);
+  with_core<false>(translator,
+                   [&](const std::string& label, const auto& core) { run_lists(label, space, translator, job, core); });
 }
 
 }  // namespace PERCH_ISA

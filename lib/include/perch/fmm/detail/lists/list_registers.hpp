@@ -75,13 +75,13 @@ struct RegisterListKernel {
   PERCH_INLINE void translate(const ListEntry<T>& entry, T (&sums)[slots]) const {
     T row[packs * pack_size];
     load(job.in + std::int64_t{entry.source} * job.row_size, row);
-    const auto shift = Polar<T>::of(entry.z, entry.across.length);
+    const auto shift = Polar<T>::of(entry.shift.z, entry.shift.across.length);
     const T nearness = 1 / shift.length;
     Complex<T> phi[Order + 1] = {{1, 0}};
     Complex<T> theta[Order + 1] = {{1, 0}};
     PERCH_UNROLL
     for (int m = 1; m <= Order; ++m) {
-      phi[m] = m == 1 ? Complex<T>{entry.across.cosine, entry.across.sine} : phi[m / 2] * phi[m - m / 2];
+      phi[m] = m == 1 ? Complex<T>{entry.shift.across.cosine, entry.shift.across.sine} : phi[m / 2] * phi[m - m / 2];
       theta[m] = m == 1 ? Complex<T>{shift.cosine, shift.sine} : theta[m / 2] * theta[m - m / 2];
     }
 
@@ -102,7 +102,7 @@ struct RegisterListKernel {
       T* const middle = row + slot_of(n, 0);
       tilt<n>(middle, theta, 1);
       turn<n>(middle, phi, -1);
-      power *= nearness * entry.unit_ratio;
+      power *= nearness * entry.shift.unit_ratio;
       PERCH_UNROLL
       for (int m = -n; m <= n; ++m) sums[slot_of(n, m)] += middle[m] * power;
     });

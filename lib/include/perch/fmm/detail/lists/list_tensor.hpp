@@ -182,12 +182,12 @@ struct TensorListKernel {
   };
 
   PERCH_INLINE static Shift shift_of(const ListEntry<T>& entry, bool present) {
-    const auto d = Polar<T>::of(entry.z, entry.across.length);
+    const auto d = Polar<T>::of(entry.shift.z, entry.shift.across.length);
     const double nearness = 1 / double{d.length};
-    return {{entry.across.cosine, entry.across.sine},
+    return {{entry.shift.across.cosine, entry.shift.across.sine},
             {d.cosine, d.sine},
             nearness,
-            present ? nearness * entry.unit_ratio : 0,
+            present ? nearness * entry.shift.unit_ratio : 0,
             entry.source};
   }
 

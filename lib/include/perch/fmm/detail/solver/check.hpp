@@ -12,10 +12,6 @@
 
 namespace perch::fmm::detail {
 
-/// Indices of the sums over all sources at one target: the potential and its gradient; the squares of q / r and of
-/// q / r^2; and the magnitudes of those two.
-enum DirectSum : int { sum_of_field, sum_of_squares = 4, sum_of_magnitudes = 6, direct_sum_kinds = 8 };
-
 template <class T>
 struct SumFieldSquares {
   using value_type = double[];
@@ -75,7 +71,6 @@ struct CompareSample {
 inline namespace PERCH_ISA {
 
 /// A task sums one part of the sources at `width` sampled targets, in Real. On CUDA a warp's lanes divide that part.
-/// Only double sums the magnitudes.
 template <class Space, class T, class Real, bool Gradient>
 struct SumDirectly {
   using Of = LanesOf<Space, Real>;
@@ -142,38 +137,7 @@ struct SumDirectly {
     PERCH_UNROLL
     for (int i = 0; i < N; ++i) from[i] = load_read_only(sources + first + i * warp().size());
     PERCH_UNROLL
-    for (int v = 0; v < vectors; ++v) add(at[v], from, sums[v]);
-  }
-
-  template <int N>
-  PERCH_INLINE static void add(const PointLanes<Space, Real>& at, const Particle<T> (&from)[N],
-                               Lanes (&sums)[direct_sum_kinds]) {
-    PointLanes<Space, Real> towards[N];
-    Lanes inverse[N];
-    PERCH_UNROLL
-    for (int i = 0; i < N; ++i) {
-      towards[i] = {Of::all(from[i].at[0]) - at.x, Of::all(from[i].at[1]) - at.y, Of::all(from[i].at[2]) - at.z};
-      inverse[i] = towards[i].dot(towards[i]);
-    }
-    invert_roots<Space, Real, true>(inverse);
-    const auto add_product = [&](int kind, const Lanes& a, const auto& b) { sums[kind] = a * b + sums[kind]; };
-    PERCH_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const Real charge = from[i].charge;
-      const Lanes potential = inverse[i] * charge;
-      add_product(sum_of_field, inverse[i], charge);
-      add_product(sum_of_squares, potential, potential);
-      if constexpr (sizeof(Real) == 8) add_product(sum_of_magnitudes, inverse[i], abs(charge));
-      if constexpr (Gradient) {
-        const Lanes inverse_square = inverse[i] * inverse[i];
-        const Lanes strength = potential * inverse_square;
-        add_product(sum_of_field + 1, towards[i].x, strength);
-        add_product(sum_of_field + 2, towards[i].y, strength);
-        add_product(sum_of_field + 3, towards[i].z, strength);
-        add_product(sum_of_squares + 1, potential, strength);
-        if constexpr (sizeof(Real) == 8) add_product(sum_of_magnitudes + 1, inverse_square, abs(charge));
-      }
-    }
+    for (int v = 0; v < vectors; ++v) add_pairs<N, Gradient, true>(at[v], from, sums[v]);
   }
 };
 

@@ -6,23 +6,19 @@
 
 namespace perch::fmm::detail {
 
+/// A scan over the boxes that cuts each leaf into groups of `width` points.
 template <class T>
 struct MakeGroups {
+  using value_type = std::int64_t;
   TreeView<T> tree;
   int width;
-  int* starts;
-  Group* groups = nullptr;
-  struct Count {};
-  struct Write {};
+  Group* groups;
 
-  KOKKOS_FUNCTION void operator()(Count /*step*/, std::int64_t box) const {
-    const auto own = static_cast<int>(box);
-    starts[box] = tree.is_leaf(own) ? static_cast<int>(divide_up(tree.count(own), width)) : 0;
-  }
-
-  KOKKOS_FUNCTION void operator()(Write /*step*/, std::int64_t box) const {
-    for (int i = starts[box]; i < starts[box + 1]; ++i)
-      groups[i] = {static_cast<int>(box), static_cast<int>(tree.first[box]) + (i - starts[box]) * width};
+  KOKKOS_FUNCTION void operator()(std::int64_t box, std::int64_t& count, bool final) const {
+    if (!tree.is_leaf(static_cast<int>(box))) return;
+    for (std::int64_t first = tree.first[box]; first < tree.last[box]; first += width, ++count) {
+      if (final) groups[count] = {static_cast<int>(box), static_cast<int>(first)};
+    }
   }
 };
 
@@ -42,7 +38,6 @@ template <class Space, class T, bool Gradient>
 struct EvaluateLeaves {
   using Of = LanesOf<Space, T>;
   using Shape = GroupShape<Space, T>;
-  using Sums = PairSums<Space, T, Gradient ? of_gradient + 3 : of_gradient>;
 
   const Group* groups;
   TreeView<T> targets;
@@ -63,11 +58,12 @@ struct EvaluateLeaves {
     const std::int64_t first = group.first + warp.lane() * Of::width;
     const auto at = PointLanes<Space, T>::load(targets.points().position, first, last);
     // The pairs come first: added to the far field, each of them would be rounded at its size.
-    Sums sums{};
+    PairSums<Space, T, Gradient> sums{};
     sums.add(at, sources.particles, pairs.starts[group.leaf] / 2, pairs.starts[group.leaf + 1] / 2,
              [&](int run) { return load_pack<2>(pairs.sources + 2 * run); });
-    FieldLanes<Space, T> field{sums.of[of_potential], {}};
-    if constexpr (Gradient) field.gradient = {sums.of[of_gradient], sums.of[of_gradient + 1], sums.of[of_gradient + 2]};
+    FieldLanes<Space, T> field{sums.of[sum_of_potential], {}};
+    if constexpr (Gradient)
+      field.gradient = {sums.of[sum_of_gradient], sums.of[sum_of_gradient + 1], sums.of[sum_of_gradient + 2]};
     // The list's multipole expansions, and then the leaf's own local one.
     const int end = expansions.starts[group.leaf + 1];
     for (int entry = expansions.starts[group.leaf]; entry <= end; ++entry) {

@@ -68,7 +68,6 @@ class Method {
   Tree<Space, T> sources_, targets_;
   Interactions<Space, T> lists_;
   Groups all_;
-  GrowingArray<Space, int> group_starts_{"boxes"};
   GrowingArray<Space, Group> groups_{"points"};
   GrowingArray<Space, T> charge_unit_{"charges"};
   Passes<Space, T> passes_;
@@ -111,14 +110,12 @@ void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, c
 template <class Space, class T>
 void Method<Space, T>::make_groups(const Space& space) {
   const char* label = "perch::fmm::Solver::groups";
-  const int boxes = target_tree().boxes();
-  MakeGroups<T> kernel{target_tree().view(), GroupShape<Space, T>::width,
-                       group_starts_.reserve(space, std::int64_t{boxes} + 1)};
-  run_step<typename MakeGroups<T>::Count>(label, space, boxes, kernel);
-  const int count = counts_to_starts(space, kernel.starts, boxes);
-  kernel.groups = groups_.reserve(space, count);
-  run_step<typename MakeGroups<T>::Write>(label, space, boxes, kernel);
-  all_ = {kernel.groups, count};
+  const Tree<Space, T>& tree = target_tree();
+  constexpr int width = GroupShape<Space, T>::width;
+  const MakeGroups<T> kernel{tree.view(), width, groups_.reserve(space, tree.points() / width + tree.boxes())};
+  all_.groups = kernel.groups;
+  Kokkos::parallel_scan(label, Range<Space>(space, 0, tree.boxes()), kernel, all_.count);
+  fence(space, label);
 }
 
 template <class Space, class T>

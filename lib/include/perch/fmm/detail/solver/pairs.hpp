@@ -18,7 +18,15 @@ struct Groups {
   std::int64_t count = 0;
 };
 
-enum PairSum : int { of_potential, of_gradient };
+/// Indices of the sums over sources at one target: the potential; its gradient; the squares of q / r and of q / r^2;
+/// and the magnitudes of those two.
+enum DirectSum : int {
+  sum_of_potential,
+  sum_of_gradient,
+  sum_of_squares = 4,
+  sum_of_magnitudes = 6,
+  direct_sum_kinds = 8
+};
 
 inline namespace PERCH_ISA {
 
@@ -28,12 +36,50 @@ struct GroupShape {
   static constexpr int width = threads * LanesOf<Space, T>::width;
 };
 
-/// The sum of q / r and, if `Kinds` is 4, its gradient. A source at distance 0 adds nothing.
-template <class Space, class T, int Kinds>
+/// Adds N sources to the DirectSums of a vector of targets. A source at distance 0 adds nothing. A `Reference` for the
+/// solver's check also sums the squares, and in double the magnitudes.
+template <int N, bool Gradient, bool Reference, class Space, class Real, class T>
+PERCH_INLINE void add_pairs(const PointLanes<Space, Real>& at, const Particle<T>* sources,
+                            typename LanesOf<Space, Real>::Type* sums) {
+  using Of = LanesOf<Space, Real>;
+  using Lanes = typename Of::Type;
+  constexpr bool magnitudes = Reference && sizeof(Real) == 8;
+  PointLanes<Space, Real> towards[N];
+  Lanes inverse[N];
+  PERCH_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const Particle<T>& from = sources[i];
+    towards[i] = {Of::all(from.at[0]) - at.x, Of::all(from.at[1]) - at.y, Of::all(from.at[2]) - at.z};
+    inverse[i] = towards[i].dot(towards[i]);
+  }
+  invert_roots<Space, Real, Reference>(inverse);
+  const auto add = [&](int kind, const Lanes& term) { sums[kind] = term + sums[kind]; };
+  PERCH_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const Real charge = sources[i].charge;
+    const Lanes potential = inverse[i] * charge;
+    add(sum_of_potential, potential);
+    if constexpr (Reference) add(sum_of_squares, potential * potential);
+    if constexpr (magnitudes) add(sum_of_magnitudes, inverse[i] * abs(charge));
+    if constexpr (Gradient) {
+      const Lanes inverse_square = inverse[i] * inverse[i];
+      const Lanes q_over_r3 = potential * inverse_square;
+      add(sum_of_gradient, towards[i].x * q_over_r3);
+      add(sum_of_gradient + 1, towards[i].y * q_over_r3);
+      add(sum_of_gradient + 2, towards[i].z * q_over_r3);
+      if constexpr (Reference) add(sum_of_squares + 1, potential * q_over_r3);
+      if constexpr (magnitudes) add(sum_of_magnitudes + 1, inverse_square * abs(charge));
+    }
+  }
+}
+
+/// The near field at a vector of targets.
+template <class Space, class T, bool Gradient>
 struct PairSums {
   using Of = LanesOf<Space, T>;
   using Targets = PointLanes<Space, T>;
-  typename Of::Type of[Kinds];
+  static constexpr int kinds = sum_of_gradient + (Gradient ? 3 : 0);
+  typename Of::Type of[kinds];
 
   /// Adds the sources of some runs. `run_at(i)` gives a run's start and end. All of a group's threads must call it.
   template <class RunAt>
@@ -46,38 +92,14 @@ struct PairSums {
       for (int i = first_run; i < last_run; ++i) {
         const Pack<int, 2> run = run_at(i);
         int next = run[0];
-        for (; next + in_step <= run[1]; next += in_step) add_sources<in_step>(at, sources + next);
-        for (; next < run[1]; ++next) add_sources<1>(at, sources + next);
+        for (; next + in_step <= run[1]; next += in_step) add_pairs<in_step, Gradient, false>(at, sources + next, of);
+        for (; next < run[1]; ++next) add_pairs<1, Gradient, false>(at, sources + next, of);
       }
     }
   }
 
  private:
   static constexpr int threads = GroupShape<Space, T>::threads;
-
-  template <int N>
-  PERCH_INLINE void add_sources(const Targets& at, const Particle<T>* sources) {
-    Targets towards[N];
-    typename Of::Type inverse[N];
-    PERCH_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const Particle<T>& from = sources[i];
-      towards[i] = {Of::all(from.at[0]) - at.x, Of::all(from.at[1]) - at.y, Of::all(from.at[2]) - at.z};
-      inverse[i] = towards[i].dot(towards[i]);
-    }
-    invert_roots<Space, T>(inverse);
-    PERCH_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const auto potential = inverse[i] * sources[i].charge;
-      of[of_potential] = potential + of[of_potential];
-      if constexpr (Kinds > of_gradient) {
-        const auto strength = potential * (inverse[i] * inverse[i]);
-        of[of_gradient] = towards[i].x * strength + of[of_gradient];
-        of[of_gradient + 1] = towards[i].y * strength + of[of_gradient + 1];
-        of[of_gradient + 2] = towards[i].z * strength + of[of_gradient + 2];
-      }
-    }
-  }
 
   template <class RunAt>
   PERCH_INLINE void add_together(const Targets& own, const Particle<T>* sources, int run_index, int last_run,
@@ -112,11 +134,11 @@ struct PairSums {
         if (next + i >= last) loaded[i].charge = 0;
       }
       PERCH_UNROLL
-      for (int i = 0; i < threads; ++i) sums[i].template add_sources<in_step>(at[i], loaded);
+      for (int i = 0; i < threads; ++i) add_pairs<in_step, Gradient, false>(at[i], loaded, sums[i].of);
     }
 
     PERCH_UNROLL
-    for (int kind = 0; kind < Kinds; ++kind) {
+    for (int kind = 0; kind < kinds; ++kind) {
       of[kind] = sums[0].of[kind];
       PERCH_UNROLL
       for (int i = 1; i < threads; ++i) of[kind] = of[kind] + exchange(sums[i].of[kind], i);

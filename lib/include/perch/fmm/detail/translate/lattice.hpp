@@ -90,25 +90,12 @@ struct LatticeKernel {
 
  private:
   PERCH_INLINE void set_frame(const Frame<Lanes>& frame, std::int64_t first) const {
-    Lanes z{};
-    Lanes across{};
-    Lanes ratio = Of::all(1);
-    Complex<Lanes> turn{};
-    PERCH_EACH
-    for (int lane = 0; lane < lanes; ++lane) {
+    const Lanes unit_ratio = frame.template set<Of>(Of::all(1), [&](int lane) {
       const std::int64_t i = min(first + lane * tiling.groups(), job.count - 1);
       const HarmonicPoint<T> d = job.shift(i);
-      const auto w = Polar<T>::of(d.x, d.y);
-      z[lane] = d.z;
-      across[lane] = w.length;
-      turn.re[lane] = w.cosine;
-      turn.im[lane] = w.sine;
-      if (rescales) ratio[lane] = job.unit_ratio(i);
-    }
-    frame.z() = z;
-    frame.across() = across;
-    frame.fill_turns(frame.cos_phi, Of::all(1), turn);
-    core.set_frame(frame, ratio, rescales);
+      return CylindricalShift<T>{d.z, Polar<T>::of(d.x, d.y), rescales ? job.unit_ratio(i) : 1};
+    });
+    core.set_frame(frame, unit_ratio, rescales);
   }
 };
 

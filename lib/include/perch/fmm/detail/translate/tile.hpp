@@ -19,6 +19,27 @@ struct Frame {
   PERCH_INLINE Lanes& across() const { return data[1]; }  ///< The distance from the z axis.
   PERCH_INLINE Lanes& operator()(Array array, int i) const { return data[2 + array * length + i]; }
 
+  /// Takes each lane's CylindricalShift from `shift_of(lane)`, and returns their unit ratios. `weight` multiplies the
+  /// phases of phi.
+  template <class Of, class ShiftOf>
+  PERCH_INLINE Lanes set(const Lanes& weight, const ShiftOf& shift_of) const {
+    Lanes along_z{}, from_axis{}, unit_ratio{};
+    Complex<Lanes> phase{};
+    PERCH_EACH
+    for (int lane = 0; lane < Of::width; ++lane) {
+      const auto shift = shift_of(lane);
+      along_z[lane] = shift.z;
+      from_axis[lane] = shift.across.length;
+      phase.re[lane] = shift.across.cosine;
+      phase.im[lane] = shift.across.sine;
+      unit_ratio[lane] = shift.unit_ratio;
+    }
+    z() = along_z;
+    across() = from_axis;
+    fill_turns(cos_phi, weight, phase);
+    return unit_ratio;
+  }
+
   /// Fills two arrays with the powers of a complex number.
   PERCH_INLINE void fill_turns(Array cosines, const Lanes& one, const Complex<Lanes>& turn) const {
     Complex<Lanes> power{one, Lanes{}};
@@ -56,7 +77,14 @@ struct Polar {
   }
 };
 
-/// A tile in scratch.
+/// Lengths are in the source's unit.
+template <class T>
+struct CylindricalShift {
+  T z;
+  Polar<T> across;
+  T unit_ratio;  ///< The target's length unit over the source's.
+};
+
 template <class Lanes>
 struct LatticeTile {
   Lanes* lattices;
