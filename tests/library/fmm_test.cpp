@@ -87,7 +87,7 @@ TEST(Fmm, M2mOfP2mIsP2mAboutTheNewCentre) {
   }
 }
 
-// A CPU sends an output this large past its caches, in whole lines. Rows of 49 coefficients start anywhere in a line.
+// A CPU writes an output this large with non-temporal stores of whole cache lines. Rows of 49 are not aligned to them.
 TEST(Fmm, ALargeOutputIsRightToItsEndsAtAnyAlignment) {
   const int order = 6;
   const std::size_t slots = coefficient_count(order);
@@ -101,7 +101,7 @@ TEST(Fmm, ALargeOutputIsRightToItsEndsAtAnyAlignment) {
     for (const auto& value : to_host(multipole<double>(order, sources, shift))) children.push_back(value);
     for (const auto& value : to_host(multipole<double>(order, sources, {0, 0, 0}))) parents.push_back(value);
   }
-  // Seven rows over and over, each time with another charge.
+  // Seven rows repeat, with a different charge each time.
   const auto repeated = [&](const std::vector<Kokkos::complex<double>>& values, std::size_t before) {
     return to_device(tabulate<Kokkos::complex<double>>(rows * slots + 8, [&](std::size_t i) {
       const std::size_t at = i - before;

@@ -1,4 +1,4 @@
-// Fields that random charges say nothing about. All targets are compared, since few of them may hold all the error.
+// Fields whose error is far above that of random charges. All targets are compared, since a few may hold all of it.
 
 #include "library/scene.hpp"
 #include "library/tool_events.hpp"
@@ -51,7 +51,7 @@ Scene<T> mirrored(const std::vector<Point>& targets) {
   return {sources, targets, charges};
 }
 
-/// Also holds the solver's own figure to the true one.
+/// Also compares measured_error() with the true error.
 template <class T>
 void expect_met(const Scene<T>& scene, double tolerance) {
   Solver<T> solver(Space(), scene.sources, scene.targets, {tolerance});
@@ -150,15 +150,15 @@ TEST_F(KeptOrder, ServesAnUncheckedCallWhichDoesNotFence) {
 
 fmm::detail::FieldErrors potentials_off_by(double error, double rounding) { return {{{error, 1, rounding}, {}}}; }
 
-TEST(OrderSearch, RaisesTheOrderThenNarrowsTheRatesThenRefuses) {
+TEST(OrderSearch, RaisesTheOrderThenSeparatesTheBoxesThenRefuses) {
   fmm::detail::OrderSearch search(1e-5, false);
   const int first = search.order();
-  const double first_narrowing = search.narrowing();
+  const double first_separation = search.separation_factor();
   EXPECT_FALSE(search.accepts(potentials_off_by(2e-4, 1e-7)));
   EXPECT_GT(search.order(), first);
-  EXPECT_EQ(search.narrowing(), first_narrowing);
+  EXPECT_EQ(search.separation_factor(), first_separation);
   EXPECT_FALSE(search.accepts(potentials_off_by(2e-4, 1e-7)));
-  EXPECT_LT(search.narrowing(), first_narrowing);
+  EXPECT_LT(search.separation_factor(), first_separation);
   const auto go_on = [&] {
     for (int i = 0; i < 20; ++i) EXPECT_FALSE(search.accepts(potentials_off_by(2e-4, 1e-7)));
   };

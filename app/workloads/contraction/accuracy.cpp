@@ -18,7 +18,7 @@ struct PrecisionLimits {
   Wide tolerance;
   Wide floor;      ///< Below it, sums may lose digits to underflow whatever the kernel.
   Wide least;      ///< The least subnormal number.
-  Wide safe_high;  ///< Adapter scale by factorials on the way, so only half the range of exponents is safe.
+  Wide safe_high;  ///< sqrt(max): the kernels' intermediate values are scaled by factorials.
 };
 
 template <class Real>
@@ -94,7 +94,7 @@ bool Translation::underflows_in(const Expansion& found) const {
   const PrecisionLimits limits = precision_limits(in_double);
   const PerDegree sizes = greengard::norms(in);
   const PerDegree magnitudes = greengard::magnitudes(op, sizes, greengard::length(shift));
-  // A power of the shift that underflows is off by up to the least subnormal number, and these sums multiply that.
+  // An underflowed power of the shift is off by up to the least subnormal number, which `gains` amplify.
   const PerDegree gains = greengard::magnitudes(op, sizes, 1);
   for (std::size_t j = 0; j < magnitudes.size(); ++j) {
     const bool is_at_risk =
@@ -112,7 +112,7 @@ bool Translation::may_overflow() const {
   return !(largest <= precision_limits(in_double).safe_high);
 }
 
-// Judged by its effect on the result, because a degree that vanishes by symmetry holds nothing but rounding noise.
+// The asymmetry is judged by its effect on the result, since a degree that vanishes by symmetry is all rounding noise.
 std::optional<int> Translation::asymmetric_slot() const {
   const PrecisionLimits limits = precision_limits(in_double);
   const PerDegree sizes = greengard::norms(in);

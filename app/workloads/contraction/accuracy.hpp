@@ -7,7 +7,7 @@
 
 namespace perch::app {
 
-/// One translation, and what its precision allows the result to be.
+/// One translation's inputs, with tests for the limits of its precision.
 struct Translation {
   fmm::Operator op = fmm::Operator::m2m;
   bool in_double = true;
@@ -27,11 +27,11 @@ struct Translation {
 /// A degree whose entries are all above this has not underflowed.
 double underflow_threshold(bool in_double);
 
-/// Whether a translation of this order needs a power of the shift's length that is below that.
+/// Whether a translation of this order needs a power of the shift's length below underflow_threshold.
 bool has_tiny_power(fmm::Operator op, int order, const greengard::Vector& shift, bool in_double);
 
-/// Compares with the sum of one or more translations of one kind. The error is the worst degree's: the norm of its
-/// difference from the reference, over its magnitude.
+/// Compares `found` with the sum of translations of one operator. The error is the maximum over the degrees of |found -
+/// reference| / greengard::magnitudes.
 Mismatch compare_sum(const std::vector<Translation>& terms, const greengard::Expansion& found);
 
 }  // namespace perch::app

@@ -68,7 +68,7 @@ class RandomExpansions : public Array {
   std::uint64_t seed_;
 };
 
-/// From a parent to its children; for M2L, to the children of its parent's neighbours that do not touch a box.
+/// An octree's shifts, in box sides: the 8 between a parent and its children, or the 316 of M2L.
 std::vector<Offset> octree_shifts(fmm::Operator op) {
   const bool far = op == fmm::Operator::m2l;
   const std::vector<double> steps = far ? std::vector<double>{-3, -2, -1, 0, 1, 2, 3} : std::vector<double>{-0.5, 0.5};

@@ -7,13 +7,12 @@
 
 namespace perch::app {
 
-/// [count, (P+1)^2]: what sources 0.5 to 0.87 length units from each centre might give, so degree n falls off like
-/// that radius to the n.
+/// [count, (P+1)^2] random coefficients. Degree n scales as r^n, with r from 0.5 to 0.87 length units for each row.
 ArrayPtr generate_expansions(const ContractionConfig& config, std::int64_t count, std::uint64_t seed);
 
 /// [count, 3], for boxes whose side is the length unit: config.length_unit, or `units` [count] if not null. Shifts are
-/// 2 to 5 sides long for M2L and up to 0.87 otherwise. Rows take `different` shifts in turn, which are an octree's if
-/// that is their number there: 316 for M2L, otherwise 8.
+/// 2 to 5 sides long for M2L, and up to 0.87 otherwise. The rows cycle through `different` shifts, which are an
+/// octree's if `different` is 316 for M2L or 8 otherwise.
 ArrayPtr generate_shifts(const ContractionConfig& config, std::int64_t count, std::int64_t different, ArrayPtr units,
                          std::uint64_t seed);
 

@@ -9,7 +9,7 @@
 
 namespace perch::app {
 
-/// A contraction's keys, reconciled: what the deck gave, and generated arrays for the rest.
+/// A contraction's arrays: those that the deck gave, and generated ones for the rest.
 struct ContractionInputs {
   ContractionConfig config;  ///< All but `different_shifts`, which takes a pass over the shifts.
   std::int64_t count = 0;

@@ -17,8 +17,8 @@ std::int64_t total_entries(int boxes) {
   std::int64_t seen = 0;
   std::int64_t touching = 0;
   for (int at = 0; at < boxes; ++at) {
-    seen += within_reach(boxes, at, true).count;
-    touching += within_reach(boxes, at, false).count;
+    seen += neighbour_range(boxes, at, true).count;
+    touching += neighbour_range(boxes, at, false).count;
   }
   return seen * seen * seen - touching * touching * touching;
 }

@@ -26,16 +26,16 @@ struct ListEntry {
 };
 
 /// Along one axis, the boxes that touch box `at`, or whose parents touch its parent.
-inline Span within_reach(int boxes, int at, bool of_parent) {
+inline Span neighbour_range(int boxes, int at, bool of_parent) {
   const int first = std::max(0, of_parent ? at / 2 * 2 - 2 : at - 1);
   return {first, std::min(boxes, of_parent ? at / 2 * 2 + 4 : at + 2) - first};
 }
 
-/// The children of the neighbours of a box's parent, but for those that touch the box.
+/// The children of the neighbours of a box's parent, except those that touch the box.
 inline std::vector<ListEntry> interaction_list(int boxes, std::int64_t target) {
   const auto box = static_cast<int>(target);
   const std::array<int, 3> at{box % boxes, box / boxes % boxes, box / boxes / boxes};
-  const auto reach = [&](int axis) { return within_reach(boxes, at[axis], true); };
+  const auto reach = [&](int axis) { return neighbour_range(boxes, at[axis], true); };
   std::vector<ListEntry> list;
   for (auto z = static_cast<int>(reach(2).first); z < reach(2).end(); ++z) {
     for (auto y = static_cast<int>(reach(1).first); y < reach(1).end(); ++y) {

@@ -140,8 +140,8 @@ PerDegree norms(const Expansion& expansion) {
   return values;
 }
 
-// Along z a translation keeps m, and weighs m = 0 most, by a binomial. That is the norm of the block from degree n to
-// degree j in any direction, since rotations are unitary within a degree.
+// A translation along z preserves m, and its largest entry from degree n to degree j is a binomial, at m = 0. That is
+// the norm of this block for any direction, since rotations are unitary within a degree.
 PerDegree magnitudes(fmm::Operator op, const PerDegree& in, Wide distance) {
   const int order = static_cast<int>(in.size()) - 1;
   const PerDegree rho = powers(distance, 2 * order + 1);

@@ -22,9 +22,9 @@ namespace {
 
 /// `kind` is 0 for the potentials and 1 for the gradients.
 template <class Real>
-class FieldAudit {
+class FieldVerifier {
  public:
-  FieldAudit(const PotentialConfig& config, const PointCharges& sources, const Chunk& host)
+  FieldVerifier(const PotentialConfig& config, const PointCharges& sources, const Chunk& host)
       : config_(config), sources_(sources), host_(host), kinds_(config.gradient ? 2 : 1) {}
 
   Mismatch verify(std::vector<std::int64_t> rows) {
@@ -37,8 +37,8 @@ class FieldAudit {
     for (int kind = 0; kind < kinds_; ++kind) find_largest(kind);
     sum_at({largest_.begin(), largest_.end()});
 
-    // A small sample that meets one of the few targets with a large error overrates it. So only a larger one can fail
-    // by a factor that chance could explain.
+    // A small sample that hits one of the few targets with a large error overestimates the total. So an error up to 30
+    // times the bound is measured again with 8 times the sample, at most twice.
     for (int round = 0;; ++round) {
       sum_at(rows);
       const Errors errors[] = {errors_of(0), errors_of(1)};
@@ -57,8 +57,8 @@ class FieldAudit {
  private:
   struct Errors {
     double relative = 0;
-    double allowed = 0;  ///< By the tolerance.
-    double excess = 0;   ///< The error over its bound or over what rounding explains, whichever is more.
+    double allowed = 0;  ///< The tolerance's bound on `relative`.
+    double excess = 0;   ///< error / max(the tolerance's bound, the rounding bound).
   };
 
   static int first_column(int kind) { return kind; }
@@ -75,7 +75,7 @@ class FieldAudit {
     return sum;
   }
 
-  /// The field's norm comes from the output itself, so the values that could make most of it are all checked.
+  /// The field's norm is taken from the output, so its largest values are always checked: a wrong one would inflate it.
   void find_largest(int kind) {
     constexpr std::size_t kept = 8;
     using Entry = std::pair<long double, std::int64_t>;
@@ -142,13 +142,13 @@ class FieldAudit {
             true};
   }
 
-  /// The end of a message, if the sums are beyond what the solver can hold.
+  /// A suffix for a message if the distances or the field are outside the solver's range; otherwise empty.
   std::string range_fault() const {
-    const long double most_spread = config_.gradient && !config_.in_double ? 1e19 : 1e25;
+    const long double max_spread = config_.gradient && !config_.in_double ? 1e19 : 1e25;
     std::array<long double, 2> greatest{};
     for (const auto& [row, sum] : sums_) {
-      if (sum.spread > most_spread)
-        return fmt::format("; the distances differ by more than the solver's limit, a factor of {:.0e}", most_spread);
+      if (sum.spread > max_spread)
+        return fmt::format("; the distances differ by more than the solver's limit, a factor of {:.0e}", max_spread);
       for (const int kind : {0, 1}) greatest[kind] = std::max(greatest[kind], sum.magnitudes[kind]);
     }
     const long double least = std::min(greatest[0], greatest[kinds_ - 1]);
@@ -174,7 +174,7 @@ Mismatch verify_field(const PotentialConfig& config, const PointCharges& sources
   for (const Span span : sample) {
     for (std::int64_t unit = span.first; unit < span.end(); ++unit) rows.push_back(unit - host.units.first);
   }
-  return FieldAudit<Real>(config, sources, host).verify(std::move(rows));
+  return FieldVerifier<Real>(config, sources, host).verify(std::move(rows));
 }
 
 template Mismatch verify_field<float>(const PotentialConfig&, const PointCharges&, const Chunk&,

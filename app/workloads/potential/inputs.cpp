@@ -65,7 +65,7 @@ Operand given_points(const Case& deck_case, const std::string& key) {
   return points;
 }
 
-/// Generated, or the deck's in the precision that they call for.
+/// The deck's positions or generated ones, in the case's precision.
 Operand source_positions(const Case& deck_case) {
   const auto precision = deck_case.value_or<std::string>("precision", "double");
   if (deck_case.settings.count("positions") == 0) {
@@ -102,7 +102,7 @@ Operand source_charges(const Case& deck_case, const Operand& positions) {
   return charges;
 }
 
-/// In the positions' precision. Rounding could move a target onto a source, and a conversion to double off one.
+/// The targets need the positions' precision: a conversion could change which targets coincide with a source.
 Operand given_targets(const Case& deck_case, const Operand& positions) {
   const Operand targets = given_points(deck_case, "targets");
   if (targets.dtype() == DType::float64 && positions.dtype() == DType::float32 && !targets.array()->is_generated() &&
@@ -147,9 +147,8 @@ PotentialInputs potential_inputs(const Case& deck_case) {
   config.rebuild = deck_case.value_or<std::string>("rebuild", "false") == "true";
   config.targets_are_sources = deck_case.settings.count("targets") == 0;
   config.tolerance = deck_case.value_or("tolerance", config.tolerance);
-  if (const std::string obstacle = fmm::tolerance_unsupported_reason(config.tolerance, config.in_double);
-      !obstacle.empty())
-    throw deck_case.error("tolerance", obstacle);
+  if (const std::string reason = fmm::tolerance_unsupported_reason(config.tolerance, config.in_double); !reason.empty())
+    throw deck_case.error("tolerance", reason);
   const Operand charges = source_charges(deck_case, positions);
   return {config, positions, charges.as(positions.dtype()),
           config.targets_are_sources ? positions : given_targets(deck_case, positions), charges};

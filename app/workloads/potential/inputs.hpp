@@ -7,13 +7,13 @@
 
 namespace perch::app {
 
-/// The keys of a `potential` case, reconciled. All arrays have the case's precision.
+/// The settings and arrays of a `potential` case. All arrays but `given_charges` have the case's precision.
 struct PotentialInputs {
   PotentialConfig config;
   Operand positions;
   Operand charges;        ///< One for each position, or one for all.
   Operand targets;        ///< The positions, if the deck gives none.
-  Operand given_charges;  ///< In their own type.
+  Operand given_charges;  ///< Before conversion.
 };
 
 std::vector<Key> potential_keys();

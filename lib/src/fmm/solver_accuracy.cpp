@@ -10,26 +10,26 @@
 namespace perch::fmm {
 namespace {
 
-/// The share of its bound that a measured error may take. The rest covers the uncertainty of the sample. Rounding is
-/// spread more evenly over the targets than truncation is, so a sample measures it better.
-constexpr double truncation_share = 0.5;
-constexpr double rounding_share = 0.8;
+/// A measured error is accepted up to this fraction of its bound; the rest covers the sampling error. Rounding errors
+/// are more uniform over the targets than truncation errors, so they need less margin.
+constexpr double truncation_margin = 0.5;
+constexpr double rounding_margin = 0.8;
 
-/// Errors up to this multiple of ErrorNorms::rounding may be rounding, the field's or the reference's.
-constexpr double rounding_reach = 8;
+/// An error up to this multiple of ErrorNorms::rounding may be rounding, in the field or in the reference.
+constexpr double rounding_multiple = 8;
 
 /// The error at order p over that at p + 1.
 constexpr double gain_per_order = 2.2;
 
-/// The error has stalled if this many orders do not halve it. Symmetric charges lack the terms of some degrees.
+/// The search has stalled if this many orders do not halve the error. Fewer could be degrees that symmetry makes zero.
 constexpr int stalled_orders = 4;
 
 constexpr int lowest_solver_order = 2;
-constexpr double least_narrowing = 0.3;
+constexpr double min_separation = 0.3;
 
-/// At high orders the few closest translations make most of the error, and are cheaper to give up than to outdo.
-/// With this each order gains about 0.4 digits, all the way.
-double likely_narrowing(int order) { return 1 - 0.007 * (order - lowest_solver_order); }
+/// At high orders the closest translations make most of the error, and replacing them by direct sums is cheaper than
+/// raising the order. With this factor, each order gains about 0.4 digits over the whole range.
+double likely_separation(int order) { return 1 - 0.007 * (order - lowest_solver_order); }
 
 double ratio(double error, double size) { return error == 0 ? 0 : error / size; }
 
@@ -58,88 +58,88 @@ int likely_order(double tolerance) {
   return std::clamp(order, lowest_solver_order, max_order);
 }
 
-/// Each figure is the worse of the potentials' and the gradients'. All but the first leave out the one of these that
-/// meets the tolerance.
-struct OrderSearch::Miss {
-  double relative = 0;     ///< As error().
-  double level = 0;        ///< The error over the rounding.
-  double beyond_both = 0;  ///< The error over its bound or the rounding, whichever is more.
-  bool any = false;
+/// Each is the maximum over the potentials and the gradients. The last two count only those that miss the tolerance.
+struct OrderSearch::ErrorRatios {
+  double relative = 0;       ///< As error().
+  double over_rounding = 0;  ///< error / ErrorNorms::rounding.
+  double over_bound = 0;     ///< error / max(the tolerance's bound, ErrorNorms::rounding).
+  bool misses = false;
 };
 
 OrderSearch::OrderSearch(double tolerance, bool in_double) : tolerance_(tolerance), in_double_(in_double) {
-  if (const std::string obstacle = tolerance_unsupported_reason(tolerance, in_double); !obstacle.empty())
-    throw Error("perch::fmm::Solver: " + obstacle);
+  if (const std::string reason = tolerance_unsupported_reason(tolerance, in_double); !reason.empty())
+    throw Error("perch::fmm::Solver: " + reason);
   order_ = likely_order(tolerance);
-  narrowing_ = likely_narrowing(order_);
+  separation_factor_ = likely_separation(order_);
 }
 
-OrderSearch::Miss OrderSearch::miss_of(const FieldErrors& errors) const {
-  Miss miss;
+OrderSearch::ErrorRatios OrderSearch::ratios_of(const FieldErrors& errors) const {
+  ErrorRatios ratios;
   for (const int kind : {0, 1}) {
     const ErrorNorms& norms = errors[kind];
     const double size = norms.field * (kind == 0 ? 1 : gradient_tolerance_factor);
-    miss.relative = std::max(miss.relative, ratio(norms.error, size));
-    if (norms.error <= truncation_share * tolerance_ * size) continue;
-    miss.any = true;
-    miss.level = std::max(miss.level, ratio(norms.error, norms.rounding));
-    miss.beyond_both = std::max(miss.beyond_both, ratio(norms.error, std::max(tolerance_ * size, norms.rounding)));
+    ratios.relative = std::max(ratios.relative, ratio(norms.error, size));
+    if (norms.error <= truncation_margin * tolerance_ * size) continue;
+    ratios.misses = true;
+    ratios.over_rounding = std::max(ratios.over_rounding, ratio(norms.error, norms.rounding));
+    ratios.over_bound = std::max(ratios.over_bound, ratio(norms.error, std::max(tolerance_ * size, norms.rounding)));
   }
-  return miss;
+  return ratios;
 }
 
 bool OrderSearch::meets_tolerance(const FieldErrors& errors) const {
-  return std::isfinite(errors[0].error + errors[1].error) && !miss_of(errors).any;
+  return std::isfinite(errors[0].error + errors[1].error) && !ratios_of(errors).misses;
 }
 
 void OrderSearch::begin() {
-  if (has_room_) *this = OrderSearch(tolerance_, in_double_);
+  if (may_lower_order_) *this = OrderSearch(tolerance_, in_double_);
   progress_ = {};
   error_ = std::numeric_limits<double>::quiet_NaN();
   limited_by_rounding_ = false;
 }
 
-bool OrderSearch::accept(const Miss& miss) {
-  error_ = miss.relative;
-  limited_by_rounding_ = error_ > rounding_share * tolerance_;
-  // Only another field can have room, so that the same charges keep their order, and their bits.
+bool OrderSearch::accept(const ErrorRatios& ratios) {
+  error_ = ratios.relative;
+  limited_by_rounding_ = error_ > rounding_margin * tolerance_;
+  // The order is lowered only after the error falls, so repeating the same charges gives the same order and bits.
   if (progress_.tries > 1) error_when_raised_ = std::min(error_, tolerance_);
-  has_room_ = error_ < 0.1 * error_when_raised_;
+  may_lower_order_ = error_ < 0.1 * error_when_raised_;
   return true;
 }
 
 bool OrderSearch::accepts(const FieldErrors& errors) {
-  // No order mends a charge that is not finite, or a field that overflows.
+  // No order helps with a charge that is not finite, or a field that overflows.
   if (!std::isfinite(errors[0].error + errors[0].field + errors[1].error + errors[1].field)) return true;
-  const Miss miss = miss_of(errors);
+  const ErrorRatios ratios = ratios_of(errors);
   ++progress_.tries;
-  if (!miss.any) return accept(miss);
+  if (!ratios.misses) return accept(ratios);
 
-  const double least_error = progress_.least_error = std::min(progress_.least_error, miss.relative);
-  if (miss.level < progress_.level / 2) progress_ = {progress_.tries, least_error, miss.level, 0, 0};
+  const double least_error = progress_.least_error = std::min(progress_.least_error, ratios.relative);
+  if (ratios.over_rounding < progress_.over_rounding / 2)
+    progress_ = {progress_.tries, least_error, ratios.over_rounding, 0, 0};
   const bool stalled = progress_.orders_since >= stalled_orders;
-  const bool may_be_rounding = miss.level <= rounding_reach;
+  const bool may_be_rounding = ratios.over_rounding <= rounding_multiple;
   const int highest = in_double_ ? max_order : 20;
-  const bool can_narrow = 0.8 * narrowing_ >= least_narrowing;
-  const bool exhausted = (order_ == highest && !can_narrow) || (may_be_rounding && progress_.stalls > 1);
-  if (may_be_rounding && miss.beyond_both <= rounding_share) {
-    if (stalled || exhausted) rounding_level_ = miss.level;
-    if (miss.level <= 2 * rounding_level_) return accept(miss);
+  const bool can_separate = 0.8 * separation_factor_ >= min_separation;
+  const bool exhausted = (order_ == highest && !can_separate) || (may_be_rounding && progress_.stalls > 1);
+  if (may_be_rounding && ratios.over_bound <= rounding_margin) {
+    if (stalled || exhausted) rounding_level_ = ratios.over_rounding;
+    if (ratios.over_rounding <= 2 * rounding_level_) return accept(ratios);
   }
   if (exhausted) {
     *this = OrderSearch(tolerance_, in_double_);
     throw Error("perch::fmm::Solver: a tolerance of " + two_digits(tolerance_) + " cannot be met for this field in " +
                 (in_double_ ? "double" : "float") + ", where the least is about " +
-                two_digits(least_error / rounding_share) + (in_double_ ? "" : "; use double"));
+                two_digits(least_error / rounding_margin) + (in_double_ ? "" : "; use double"));
   }
 
-  if (can_narrow && (stalled || order_ == highest)) {
-    narrowing_ *= 0.8;
+  if (can_separate && (stalled || order_ == highest)) {
+    separation_factor_ *= 0.8;
     progress_.orders_since += stalled_orders;
   }
   progress_.stalls += stalled ? 1 : 0;
-  // Near rounding the steps are short, since more orders may gain nothing.
-  const double excess = (may_be_rounding ? miss.relative / tolerance_ : miss.beyond_both) / truncation_share;
+  // Near the rounding error, add few orders at a time, since they may gain nothing.
+  const double excess = (may_be_rounding ? ratios.relative / tolerance_ : ratios.over_bound) / truncation_margin;
   const double needed = std::max(1.0, std::ceil(std::log(excess) / std::log(gain_per_order)));
   const int most = std::min(highest - order_, may_be_rounding ? stalled_orders : highest);
   const auto added = static_cast<int>(std::min<double>(needed, most));

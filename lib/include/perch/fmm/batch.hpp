@@ -67,7 +67,7 @@ struct Units {
   PERCH_INLINE T operator[](std::int64_t row) const { return rows != nullptr ? rows[row] : value; }
 };
 
-/// A Batch as kernels see it.
+/// A Batch as raw pointers, for kernels.
 template <class T>
 struct Job {
   const Complex<T>* in = nullptr;
@@ -85,7 +85,7 @@ struct Job {
   PERCH_INLINE std::int64_t source(std::int64_t i) const { return sources != nullptr ? sources[i] : i; }
   PERCH_INLINE std::int64_t target(std::int64_t i) const { return targets != nullptr ? targets[i] : i; }
 
-  /// Whether rows are read and written in order, and simply overwritten.
+  /// Whether translation i reads row i and overwrites row i.
   PERCH_INLINE bool is_plain() const { return sources == nullptr && targets == nullptr && !accumulate; }
 
   /// Whether any translation changes the length unit.
@@ -118,7 +118,7 @@ struct Job {
   }
 };
 
-/// Checks what can be checked without reading the arrays.
+/// Checks the batch's extents and alignment, without reading its arrays.
 template <class T, class Space>
 Job<T> make_job(const Batch<T, Space>& batch, int order) {
   const auto check = [](bool condition, const char* message) { require(condition, "perch::fmm", message); };

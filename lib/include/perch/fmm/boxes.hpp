@@ -1,6 +1,6 @@
 #pragma once
 
-// What a tree gives the operators that work through lists.
+// The parts of a tree that the list operators take.
 
 #include <cstdint>
 
@@ -28,7 +28,7 @@ struct Boxes {
 
 namespace detail {
 
-/// Numbers that lie a fixed distance apart.
+/// An unmanaged strided array of rank 1 or 2.
 template <class T>
 struct Strided {
   T* data = nullptr;
@@ -40,7 +40,7 @@ struct Strided {
   }
 };
 
-/// Boxes as kernels see them.
+/// Boxes as raw pointers, for kernels: a centre and a length unit each.
 template <class T>
 struct Spheres {
   Strided<const T> centre = {};
@@ -50,8 +50,8 @@ struct Spheres {
   PERCH_INLINE T unit(std::int64_t box) const { return units.data != nullptr ? units(box) : shared_unit; }
 };
 
-/// Lists as kernels see them. Without `starts` a target has one entry, its own; without `sources` an entry names
-/// itself.
+/// Lists as raw pointers, for kernels. Without `starts`, target t has the one entry t. Without `sources`, entry i is
+/// source i.
 struct ListRanges {
   const std::int32_t* starts = nullptr;
   const std::int32_t* sources = nullptr;
@@ -64,7 +64,7 @@ struct ListRanges {
   PERCH_INLINE std::int64_t source(std::int64_t entry) const { return sources != nullptr ? sources[entry] : entry; }
 };
 
-/// The last i below `count` whose `key(i)`, which never falls, is at most `value`; or 0.
+/// Binary search: the last i below `count` with key(i) <= value, or 0 if there is none. `key` must not decrease.
 template <class Value, class Key>
 PERCH_INLINE std::int64_t last_not_above(std::int64_t count, Value value, const Key& key) {
   std::int64_t found = 0;

@@ -13,7 +13,7 @@ namespace detail {
 
 enum class BatchFault { source, target, unit, shift, zero_shift, overflow };
 
-/// Finds the first translation with one kind of fault. Each kind may rely on those before it being absent.
+/// Finds the first translation with one kind of fault. It assumes that the earlier kinds of BatchFault are absent.
 template <class T>
 struct FindFault {
   Job<T> job;
@@ -43,8 +43,8 @@ struct FindFault {
 };
 
 template <class T, class Space>
-void refuse_fault(const Space& space, const Batch<T, Space>& batch, int order, BatchFault fault,
-                  const char* description) {
+void throw_on_fault(const Space& space, const Batch<T, Space>& batch, int order, BatchFault fault,
+                    const char* description) {
   const FindFault<T> find{make_job(batch, order), static_cast<std::int64_t>(batch.in.extent(0)),
                           static_cast<std::int64_t>(batch.out.extent(0)), fault};
   std::int64_t first = batch.size();
@@ -59,21 +59,21 @@ void refuse_fault(const Space& space, const Batch<T, Space>& batch, int order, B
 template <class T, class Space>
 void check_batch(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch) {
   using detail::BatchFault;
-  const auto refuse = [&](BatchFault fault, const char* description) {
-    detail::refuse_fault(space, batch, translator.order(), fault, description);
+  const auto check = [&](BatchFault fault, const char* description) {
+    detail::throw_on_fault(space, batch, translator.order(), fault, description);
   };
-  if (batch.sources) refuse(BatchFault::source, "of sources is out of range");
-  if (batch.targets) refuse(BatchFault::target, "of targets is out of range");
-  if (batch.in_unit.rows || batch.out_unit.rows) refuse(BatchFault::unit, "has a length unit that is not positive");
-  refuse(BatchFault::shift, "has a shift that is not finite");
-  if (translator.op() == Operator::m2l) refuse(BatchFault::zero_shift, "has a zero shift, for which M2L is undefined");
+  if (batch.sources) check(BatchFault::source, "of sources is out of range");
+  if (batch.targets) check(BatchFault::target, "of targets is out of range");
+  if (batch.in_unit.rows || batch.out_unit.rows) check(BatchFault::unit, "has a length unit that is not positive");
+  check(BatchFault::shift, "has a shift that is not finite");
+  if (translator.op() == Operator::m2l) check(BatchFault::zero_shift, "has a zero shift, for which M2L is undefined");
 }
 
 /// Throws Error, naming the row, if a translation's result is not finite.
 template <class T, class Space>
 void check_result(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch) {
-  detail::refuse_fault(space, batch, translator.order(), detail::BatchFault::overflow,
-                       "has a result that is not finite; give a length unit near the side of its box");
+  detail::throw_on_fault(space, batch, translator.order(), detail::BatchFault::overflow,
+                         "has a result that is not finite; give a length unit near the side of its box");
 }
 
 }  // namespace perch::fmm

@@ -1,6 +1,6 @@
 #pragma once
 
-// The translations as Greengard and Rokhlin wrote them: a loop over j, k, n and m that reads the table A in every term.
+// The O(P^4) sums of Greengard and Rokhlin: four loops over j, k, n and m that read the table A in every term.
 
 #include <cstdint>
 #include <string>
@@ -14,8 +14,8 @@ namespace perch::fmm {
 namespace detail {
 inline namespace PERCH_ISA {
 
-/// Both operands are staged in scratch; otherwise they, and not A, would set the pace. A thread sums outputs (j, k) and
-/// (j, -k) together, because term (n, m) of one and (n, -m) of the other differ only by a conjugate.
+/// Coefficients and harmonics are staged in scratch, so that the reads of A limit the speed. A thread sums outputs (j,
+/// k) and (j, -k) together, since term (n, m) of one and term (n, -m) of the other have conjugate harmonics.
 template <class Space, class T, Operator Op>
 struct Direct {
   using SmallTables = void;
@@ -31,11 +31,11 @@ struct Direct {
   Tiling<Space> tiling;
   std::int16_t order;
   bool real;
-  bool plain;  ///< Rows go in order and keep their unit, so their addresses and factors are cheap.
+  bool plain;  ///< Job::is_plain, and no change of length unit.
 
   PERCH_INLINE int degree() const { return Op == Operator::m2l ? 2 * order : order; }
 
-  /// A group's coefficients, then its harmonics of m >= 0. Odd, so that groups lie on different banks.
+  /// The scratch of a group: its coefficients, then its harmonics of m >= 0. Odd, to avoid bank conflicts.
   PERCH_INLINE int group_stride() const { return (job.slots + half_slot_of(degree() + 1, 0)) | 1; }
 
   template <class Table>
@@ -52,7 +52,7 @@ struct Direct {
         const auto rows = static_cast<int>(min<std::int64_t>(lanes << bits, job.count - first));
         team_prefetch(team, job.in + first * job.slots, rows * job.slots * sizeof(*job.in));
       }
-      share_tasks(team, loads + ((degree() + 1) << bits), [&](int task) {
+      team_for(team, loads + ((degree() + 1) << bits), [&](int task) {
         const int columns = (degree() + 1) << bits;
         if (task < columns) {
           stage_harmonics(memory + (task & mask) * stride + job.slots, first + (task & mask) * lanes, task >> bits);
@@ -62,7 +62,7 @@ struct Direct {
           memory[group * stride + slot] = coefficient(first + group * lanes, slot);
         }
       });
-      share_tasks(team, outputs << bits, [&](int task) {
+      team_for(team, outputs << bits, [&](int task) {
         // The longest sums go first.
         const Term output = half_term_at(Op == Operator::m2m ? outputs - 1 - (task >> bits) : task >> bits);
         const Value* in = memory + (task & mask) * stride;
@@ -77,7 +77,7 @@ struct Direct {
   }
 
  private:
-  /// i to an even power.
+  /// value * i^power, for an even power.
   PERCH_INLINE static T times_power_of_i(int power, T value) { return (power & 2) != 0 ? -value : value; }
 
   template <bool Both, class Table>
@@ -176,7 +176,7 @@ struct Direct {
   }
 };
 
-/// Calls `action(policy, kernel)`. The tile leaves room for A, so that every placement runs the same tiles.
+/// Calls `action(policy, kernel)`. The tile always leaves scratch for A, so that all placements run the same tiles.
 template <Operator Op, class T, class Space, class Action>
 decltype(auto) with_direct_kernel(const Space& space, const Translator<T, Space>& translator, const Job<T>& job,
                                   const Action& action) {
@@ -191,7 +191,7 @@ decltype(auto) with_direct_kernel(const Space& space, const Translator<T, Space>
   const int group_bytes = kernel.group_stride() * static_cast<int>(sizeof(typename Kernel::Value));
   const std::int64_t room = DeviceTraits<Space>::scratch_bytes(Kernel::team_size) -
                             Internals::of(translator).a.size() * std::int64_t{sizeof(T)} - 64;
-  // At low orders the sums are short beside the staging, which twice as many teams of half the size hide better.
+  // At low orders the staging dominates, and twice as many teams of half the size hide its latency better.
   const bool halved = group_bytes <= KernelParameters<Space>::direct_small_group_bytes;
   kernel.tiling = {space, groups, group_bytes, room, halved ? 4 : 5};
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Kernel::team_size, 4>>;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Laplace expansions in three dimensions. docs/fmm.md states the convention. The quad loop is in direct.hpp,
-// and the products with a matrix in gemm.hpp and tensor.hpp.
+// Laplace expansions in three dimensions. docs/fmm.md states the convention. The O(P^4) algorithms are in direct.hpp,
+// gemm.hpp and tensor.hpp.
 
 #include <cmath>
 
@@ -29,8 +29,8 @@ void translate_checked(const Space& space, Operator op, const Batch<T, Space>& b
 
 inline namespace PERCH_ISA {
 
-/// One translation of a batch, with check_batch before and check_result after. These make their tables anew and fence;
-/// in a loop, keep a Translator and call translate.
+/// Translates a batch, with check_batch before and check_result after. These three build their tables in every call and
+/// fence; in a loop, keep a Translator and call translate.
 template <class T, class Space>
 void m2m(const Space& space, const Batch<T, Space>& batch, Symmetry symmetry = Symmetry::none) {
   detail::translate_checked(space, Operator::m2m, batch, symmetry);

@@ -12,7 +12,7 @@
 namespace perch::fmm {
 namespace detail {
 
-/// out = in * matrix, all square or tall and row-major.
+/// out = in * matrix, row-major. `in` and `out` are rows x slots, and `matrix` is slots x slots.
 template <class Scalar, class Space>
 void multiply([[maybe_unused]] const Space& space, const void* in, const void* matrix, void* out, std::int64_t rows,
               int slots) {
@@ -30,9 +30,8 @@ void multiply([[maybe_unused]] const Space& space, const void* in, const void* m
 
 }  // namespace detail
 
-/// A matrix for each different shift of a batch. It serves every batch with the same shifts, lists and units, on one
-/// instance at a time. Making it fences. Given an `earlier` plan for the same translator, it computes only the matrices
-/// that that one lacks.
+/// Holds a matrix for each different shift of a batch, and serves any batch with the same shifts, lists and units, on
+/// one instance at a time. The constructor fences. It reuses the matrices of an `earlier` plan for the same translator.
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
 class GemmPlan {
  public:
@@ -41,7 +40,7 @@ class GemmPlan {
   PERCH_ISA_MEMBER GemmPlan(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch,
                             const GemmPlan* earlier = nullptr)
       : matrices_(space, translator, batch, earlier != nullptr ? &earlier->matrices_ : nullptr),
-        // Small enough to stay in the last-level cache between being filled, multiplied and drained.
+        // 16 MiB of rows stay in the last-level cache from the copy in to the copy out.
         chunk_(std::clamp<std::int64_t>((16 << 20) / (matrices_.row_size() * sizeof(T)), 1,
                                         std::max<std::int64_t>(1, matrices_.count()))),
         buffers_(detail::allocate<Numbers>(space, "perch::fmm::gemm::rows",
@@ -56,12 +55,12 @@ class GemmPlan {
     const bool real = matrices_.real();
     const detail::Region region("perch::fmm::gemm");
     if (!real && shifts() == 1 && job.is_plain()) {
-      constexpr std::int64_t most_rows = 1 << 20;  // BLAS counts in 32 bits.
-      for (std::int64_t first = 0; first < job.count; first += most_rows) {
+      constexpr std::int64_t max_rows = 1 << 20;  // BLAS counts in 32 bits.
+      for (std::int64_t first = 0; first < job.count; first += max_rows) {
         const std::int64_t offset = first * job.slots;
-        multiply(space, job.in + offset, 0, job.out + offset, std::min(most_rows, job.count - first));
+        multiply(space, job.in + offset, 0, job.out + offset, std::min(max_rows, job.count - first));
       }
-      return matrices_.spoil_changed(space, job);
+      return matrices_.invalidate_changed(space, job);
     }
     const auto& starts = matrices_.starts();
     T* in = buffers_.data();
@@ -76,7 +75,7 @@ class GemmPlan {
       }
       Rows{job, matrices_.sorted(), out, first, real}.template run<typename Rows::Drain>(space, last - first);
     }
-    matrices_.spoil_changed(space, job);
+    matrices_.invalidate_changed(space, job);
   }
 
  private:

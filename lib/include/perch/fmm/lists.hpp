@@ -11,7 +11,7 @@
 namespace perch::fmm {
 namespace detail {
 
-/// Finds the first target whose list is unusable.
+/// Finds the first target with an invalid list, as target * kinds + fault.
 struct FindBadList {
   ListRanges lists;
   const std::int8_t* offsets;

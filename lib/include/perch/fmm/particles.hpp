@@ -51,7 +51,7 @@ class Recurrence {
 
 namespace detail {
 
-/// For work items whose cost differs.
+/// A range with dynamic scheduling on a CPU, for work items of unequal cost.
 template <class Space>
 using UnevenRange =
     Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
@@ -59,8 +59,8 @@ using UnevenRange =
 
 inline namespace PERCH_ISA {
 
-/// A work item is a vector of one cell's points. Cell c has the items from first[c] / width + c on, which leaves room
-/// for all of them and needs no list.
+/// M2P and L2P. A work item is a vector of one cell's points. Cell c's items start at first[c] / width + c, which
+/// leaves at least ceil(points / width) for each cell without a prefix sum.
 template <class Space, class T, class Row>
 struct EvaluateExpansions {
   static constexpr int width = LanesOf<Space, T>::width;
@@ -104,7 +104,7 @@ struct EvaluateExpansions {
 
 }  // namespace PERCH_ISA
 
-/// Launches a kernel with the recurrence's table in a placement.
+/// Launches a kernel with the recurrence's table in the placement `where`.
 template <class T, class Where>
 struct WithTable {
   const Recurrence<T>& recurrence;
@@ -122,7 +122,7 @@ struct WithTable {
 template <class T, class Where>
 WithTable(const Recurrence<T>&, Where&) -> WithTable<T, Where>;
 
-/// Launches a kernel that works each step out as it needs it.
+/// Launches a kernel that computes the recurrence's coefficients as it needs them.
 template <class T>
 struct WithoutTable {
   template <class Kernel>
@@ -144,7 +144,7 @@ struct WithoutTable {
 
 inline namespace PERCH_ISA {
 
-/// Checks the arguments of one operator against each other, and launches it.
+/// Checks the extents of one operator's arguments, and launches it.
 template <class T, class Space>
 struct ParticleCall {
   const char* name;
@@ -233,7 +233,7 @@ Field<T, Space> field_of(const char* name, const Potentials& potentials) {
 
 }  // namespace detail
 
-// `where` places the recurrence's table. Lists and offsets are trusted.
+// `where` is the placement of the recurrence's table. The contents of lists and offsets are not checked.
 
 inline namespace PERCH_ISA {
 
@@ -278,7 +278,7 @@ void l2p(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Spa
                                                                            detail::WithTable{recurrence, where});
 }
 
-// Without a Recurrence, these take square roots in their loops.
+// The overloads without a Recurrence are slower, since they take square roots in their inner loops.
 
 template <class T, class Space, class Charges>
 void p2m(const Space& space, const Cells<T, Space>& cells, const Charges& charges, const Expansions<T, Space>& out) {

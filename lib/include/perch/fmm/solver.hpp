@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include <perch/fmm/detail/solver/method.hpp>
+#include <perch/fmm/detail/solver/solver_impl.hpp>
 
 namespace perch::fmm {
 
@@ -12,7 +12,7 @@ struct SolverOptions {
   double tolerance = 1e-4;  ///< Bounds the relative L2 error of the potentials, and 30 times it that of the gradients.
 };
 
-/// Stands first in a call of Solver::evaluate that is not to check its result.
+/// The tag that selects the Solver::evaluate without a check.
 struct Unchecked {};
 inline constexpr Unchecked unchecked;
 
@@ -31,31 +31,31 @@ class Solver {
   /// of range, and OutOfMemory.
   template <class Positions>
   Solver(const Space& space, const Positions& positions, const SolverOptions& options)
-      : method_(std::make_unique<Method>(options.tolerance)) {
-    method_->set_up(space, points(positions), nullptr);
+      : impl_(std::make_unique<SolverImpl>(options.tolerance)) {
+    impl_->set_up(space, points(positions), nullptr);
   }
 
   template <class Sources, class Targets>
   Solver(const Space& space, const Sources& sources, const Targets& targets, const SolverOptions& options)
-      : method_(std::make_unique<Method>(options.tolerance)) {
+      : impl_(std::make_unique<SolverImpl>(options.tolerance)) {
     move(space, sources, targets);
   }
 
-  /// Sets the solver up for other positions, of any number, in the memory that it has. Fences, and throws as above.
+  /// Rebuilds the tree for any number of other positions, reusing the memory. Fences, and throws as above.
   template <class Positions>
   void move(const Space& space, const Positions& positions) {
-    detail::require(!method_->has_own_targets(), name, "it has separate targets, so move takes sources and targets");
-    method_->set_up(space, points(positions), nullptr);
+    detail::require(!impl_->has_own_targets(), name, "it has separate targets, so move takes sources and targets");
+    impl_->set_up(space, points(positions), nullptr);
   }
 
   template <class Sources, class Targets>
   void move(const Space& space, const Sources& sources, const Targets& targets) {
     const detail::Positions<T> evaluated = points(targets);
-    method_->set_up(space, points(sources), &evaluated);
+    impl_->set_up(space, points(sources), &evaluated);
   }
 
-  /// Overwrites the potentials, checks a sample of them, and evaluates again at a higher order where they miss the
-  /// tolerance. Later calls start from that order. Fences. Throws Error if no order will do, and OutOfMemory.
+  /// Overwrites the potentials, checks a sample of them, and repeats at a higher order if they miss the tolerance.
+  /// Later calls start from that order. Fences. Throws Error if no order meets the tolerance, and OutOfMemory.
   template <class Charges, class Potentials>
   void evaluate(const Space& space, const Charges& charges, const Potentials& potentials) {
     run(space, true, charges, potentials);
@@ -80,21 +80,21 @@ class Solver {
     run(space, false, charges, potentials, rows<T, 2>(gradients, targets(), "a gradient for each target"));
   }
 
-  std::int64_t sources() const { return method_->sources(); }
-  std::int64_t targets() const { return method_->targets(); }
+  std::int64_t sources() const { return impl_->sources(); }
+  std::int64_t targets() const { return impl_->targets(); }
 
   /// The order of the last evaluation; before the first, the one that it will start from.
-  int order() const { return method_->search().order(); }
+  int order() const { return impl_->search().order(); }
 
-  /// Of the last checked evaluation: the relative error of its potentials, or a thirtieth of that of its gradients if
-  /// that is more. NaN if there was none, or its field is not finite.
-  double measured_error() const { return method_->search().error(); }
+  /// The relative error of the last checked evaluation: max(potentials', gradients' / 30). NaN if there was none, or if
+  /// its field is not finite.
+  double measured_error() const { return impl_->search().error(); }
 
-  /// Whether rounding in T keeps that field from meeting the tolerance for certain: its terms cancel, or it underflows.
-  bool limited_by_rounding() const { return method_->search().limited_by_rounding(); }
+  /// Whether that field may miss the tolerance because of rounding in T: its terms cancel, or it underflows.
+  bool limited_by_rounding() const { return impl_->search().limited_by_rounding(); }
 
  private:
-  using Method = detail::Method<Space, T>;
+  using SolverImpl = detail::SolverImpl<Space, T>;
   static constexpr const char* name = "perch::fmm::Solver";
 
   template <class Number, int Rank, class View>
@@ -116,8 +116,8 @@ class Solver {
   template <class Charges, class Potentials>
   void run(const Space& space, bool checked, const Charges& charges, const Potentials& potentials,
            const detail::Strided<T>& gradients = {}) {
-    method_->evaluate(space, rows<const T, 1>(charges, sources(), "a charge for each source"),
-                      {rows<T, 1>(potentials, targets(), "a potential for each target"), gradients}, checked);
+    impl_->evaluate(space, rows<const T, 1>(charges, sources(), "a charge for each source"),
+                    {rows<T, 1>(potentials, targets(), "a potential for each target"), gradients}, checked);
   }
 
   template <class View>
@@ -126,7 +126,7 @@ class Solver {
     return {rows<const T, 2>(view, count, ""), count};
   }
 
-  std::unique_ptr<Method> method_;
+  std::unique_ptr<SolverImpl> impl_;
 };
 
 }  // namespace PERCH_ISA

@@ -1,7 +1,7 @@
 #pragma once
 
-// Translation as one kernel on a GPU's tensor cores. GEMM must first write the real rows to memory and then read its
-// results back; here they never leave team scratch.
+// Translation as one kernel on a GPU's tensor cores. Unlike gemm.hpp, it keeps the real rows and the products in team
+// scratch.
 
 #include <cstdint>
 #include <string>
@@ -13,14 +13,14 @@
 namespace perch::fmm {
 namespace detail {
 
-/// Translations that follow each other in the order of their shifts, and share one.
+/// Consecutive translations, in the order sorted by shift, that share one matrix.
 struct alignas(16) ShiftRun {
   std::int64_t first;
   std::int32_t count;
   std::int32_t matrix;
 };
 
-/// A matrix padded with zeros to `depth` x `columns`, with its entries in the order in which the threads need them.
+/// A matrix padded with zeros to `depth` x `columns`. ReorderMatrices stores it in the order of the threads' loads.
 struct TensorShape {
   int slots;
   int depth;
@@ -31,7 +31,7 @@ struct TensorShape {
   /// A warp for each 16 columns.
   PERCH_INLINE int team_size() const { return 2 * columns; }
 
-  /// Between rows in scratch. It puts the 4 x 4 doubles that half a warp reads on different banks.
+  /// The row stride in scratch. The padding puts the 4 x 4 doubles that half a warp reads on different banks.
   PERCH_INLINE int stride() const { return columns + 4; }
 };
 
@@ -70,7 +70,7 @@ struct TensorKernel {
     const ShiftRun run = runs != nullptr
                              ? runs[team.league_rank()]
                              : ShiftRun{first, static_cast<int>(min<std::int64_t>(rows, job.count - first)), 0};
-    // The usual tile is whole and contiguous, and its addresses are cheap.
+    // A full tile of consecutive rows needs no index lists or bounds checks.
     const bool plain = job.is_plain() && sorted == nullptr && run.count == rows;
     const auto translation = [&](int row) { return sorted != nullptr ? sorted[run.first + row] : run.first + row; };
     if (plain) {
@@ -95,7 +95,7 @@ struct TensorKernel {
   }
 
  private:
-  /// Here and in drain, a thread has one slot of every other row.
+  /// Here and in drain, a thread handles one slot in every second row.
   template <class Row>
   PERCH_INLINE void fill(const Member& team, double* tile, const Row& row_at) const {
     const int odd = team.team_rank() >= shape.columns ? 1 : 0;
@@ -163,10 +163,10 @@ struct TensorKernel {
 template <class Space = Kokkos::DefaultExecutionSpace>
 class TensorPlan {
  public:
-  /// A team's threads hold all of a tile's sums.
+  /// The highest order at which a tile's sums fit in the registers of a team of 256.
   static constexpr int max_order = 10;
 
-  /// Why no plan can be made for such a translator; empty if one can.
+  /// Why a plan cannot be made for this order and symmetry; empty if it can.
   static std::string obstacle(int order, Symmetry symmetry) {
     if (!detail::has_tensor_cores<Space>) return "tensor needs a CUDA GPU of compute capability 8.0 or more";
     if (symmetry != Symmetry::real) return "tensor needs real symmetry";
@@ -205,7 +205,7 @@ class TensorPlan {
       Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<256, 3>> policy(space, teams, shape_.team_size());
       policy.set_scratch_size(0, Kokkos::PerTeam(kernel.bytes() + detail::scratch_alignment<Space>));
       Kokkos::parallel_for(label, policy, kernel);
-      matrices_.spoil_changed(space, kernel.job);
+      matrices_.invalidate_changed(space, kernel.job);
     }
   }
 

@@ -14,22 +14,22 @@ inline namespace PERCH_ISA {
 inline constexpr int short_line = 21;
 
 /// Calls `run(label, core)` with the algorithm for the translator's operator and order. `Batched` is false for lists.
-template <bool Batched, class T, class Space, int Longest = (is_host<Space> ? max_order + 1 : short_line), class Run>
+template <bool Batched, class T, class Space, int MaxLength = (is_host<Space> ? max_order + 1 : short_line), class Run>
 void with_core(const Translator<T, Space>& translator, const Run& run) {
-  if constexpr (Longest <= max_order) {
-    if (translator.order() >= Longest) return with_core<Batched, T, Space, max_order + 1>(translator, run);
+  if constexpr (MaxLength <= max_order) {
+    if (translator.order() >= MaxLength) return with_core<Batched, T, Space, max_order + 1>(translator, run);
   }
   static const std::string rotation = Batched ? "perch::fmm::rotation" : "perch::fmm::lists::rotation";
   static const std::string factored = Batched ? "perch::fmm::factored" : "perch::fmm::lists::factored";
   if (translator.op() != Operator::m2l)
-    return run(factored, Factored<Space, T, Longest>{translator.op() == Operator::l2l});
+    return run(factored, Factored<Space, T, MaxLength>{translator.op() == Operator::l2l});
   const auto& tables = Internals::of(translator);
   constexpr int low_occupancy_order = KernelParameters<Space>::low_occupancy_order;
-  if constexpr (Batched && low_occupancy_order > 0 && std::is_same_v<T, double> && Longest == short_line) {
+  if constexpr (Batched && low_occupancy_order > 0 && std::is_same_v<T, double> && MaxLength == short_line) {
     if (translator.order() >= low_occupancy_order && translator.symmetry() == Symmetry::real)
-      return run(rotation, Rotation<Space, T, Longest, true>{tables.matrices.data(), tables.runs.data()});
+      return run(rotation, Rotation<Space, T, MaxLength, true>{tables.matrices.data(), tables.runs.data()});
   }
-  run(rotation, Rotation<Space, T, Longest>{tables.matrices.data(), tables.runs.data()});
+  run(rotation, Rotation<Space, T, MaxLength>{tables.matrices.data(), tables.runs.data()});
 }
 
 }  // namespace PERCH_ISA
@@ -37,8 +37,8 @@ void with_core(const Translator<T, Space>& translator, const Run& run) {
 
 inline namespace PERCH_ISA {
 
-/// Translates a batch in O(P^3) for each expansion: M2M and L2L factored, M2L by rotation. It trusts the index lists
-/// and the shifts; see check_batch.
+/// Translates a batch in O(P^3) for each expansion: M2M and L2L factored, M2L by rotation. It does not check the index
+/// lists or the shifts; check_batch does.
 template <class T, class Space>
 void translate(const Space& space, const Translator<T, Space>& translator, const Batch<T, Space>& batch) {
   const detail::Job<T> job = detail::make_job(batch, translator.order());

@@ -22,8 +22,8 @@ PERCH_INLINE double scaled_a(int n, int m, double scale) {
   return (n % 2 == 0 ? 1 : -1) / sqrt(square);
 }
 
-/// The 2-D table of the quad loop: A_n^m is at (n, |m|), and its reciprocal at (|m|, n + 1). The factor 16^n keeps it
-/// within a float's range and cancels in every product that the translations use.
+/// The table of translate_direct: A_n^m is at (n, |m|), and its reciprocal at (|m|, n + 1). The factor 16^n keeps it
+/// within a float's range, and cancels in every product that the translations use.
 template <class T>
 struct GenerateA {
   PERCH_INLINE T operator()(int row, int column) const {
@@ -31,10 +31,10 @@ struct GenerateA {
   }
 };
 
-/// The factored algorithm works on coefficients times this to the power n, which keeps them within a float's range.
+/// The factored algorithm multiplies degree n by lattice_scale^n, to stay within a float's range.
 inline constexpr double lattice_scale = 8;
 
-/// A slot's place in the lattice, and the factor that converts its coefficient on the way in or out.
+/// A slot's degree and order, and the factor that converts its coefficient to or from the lattice's form.
 template <class T>
 struct alignas(2 * sizeof(T)) SlotWeight {
   T weight;
@@ -57,7 +57,7 @@ struct TranslatorTables {
 
   Table<T, GenerateA<T>> a;
   Array<HarmonicStep<T>> steps = {};
-  Array<SlotWeight<T>> weights = {};  ///< For the way in, then for the way out.
+  Array<SlotWeight<T>> weights = {};  ///< For loading a tile, then their reciprocals for storing it.
   Array<T> matrices = {};
   Array<MatrixRun> runs = {};
   Array<double> fragments = {};  ///< The matrices for tensor cores, where those are used.
@@ -91,7 +91,7 @@ class Translator {
     tables_.matrices =
         detail::upload(space, "perch::fmm::matrices", std::vector<T>(rotation.entries.begin(), rotation.entries.end()));
     tables_.runs = detail::upload(space, "perch::fmm::runs", rotation.runs);
-    if (detail::has_fast_tensor_cores<Space> && order <= detail::most_fragment_order)
+    if (detail::has_fast_tensor_cores<Space> && order <= detail::max_fragment_order)
       tables_.fragments = detail::upload(space, "perch::fmm::fragments", detail::rotation_fragments(order));
   }
 

@@ -9,7 +9,7 @@
 
 namespace perch::fmm::detail {
 
-/// To the last bit or two, for any x.
+/// Accurate to two units in the last place, for any x.
 PERCH_INLINE double inverse_root(double x) {
 #ifdef __CUDA_ARCH__
   return rsqrt(x);
@@ -20,7 +20,7 @@ PERCH_INLINE double inverse_root(double x) {
 
 inline namespace PERCH_ISA {
 
-/// An estimate, and how many terms of its correction are needed.
+/// An estimate of 1 / sqrt(x), and the number of terms that invert_roots needs to refine it.
 template <class Lanes>
 struct RootEstimate {
   Lanes value;
@@ -57,7 +57,7 @@ PERCH_INLINE RootEstimate<VectorOf<double, 2>::Type> estimate_root(VectorOf<doub
 #endif
 #endif
 
-/// Lane by lane, for GPUs and for other CPUs.
+/// The fallback for GPUs and for CPUs other than x86.
 template <class Lanes>
 PERCH_INLINE RootEstimate<Lanes> estimate_root(const Lanes& x) {
   Lanes y{};
@@ -66,11 +66,11 @@ PERCH_INLINE RootEstimate<Lanes> estimate_root(const Lanes& x) {
   for (int lane = 0; lane < static_cast<int>(sizeof(Lanes) / sizeof(T)); ++lane) {
 #ifdef __CUDA_ARCH__
     if constexpr (sizeof(T) == 4) {
-      // In place, which saves a select: what is left standing is 0, or as good as 0.
+      // A predicated update in place saves a select: a lane below FLT_MIN keeps its x, which is nearly 0.
       y[lane] = x[lane];
       asm("{.reg .pred p; setp.ge.f32 p, %0, 0f00800000; @p rsqrt.approx.ftz.f32 %0, %0;}" : "+f"(y[lane]));
     } else {
-      // The upper words are compared as integers, since the double unit is the busy one.
+      // The high words are compared as integers, since the FP64 unit is the bottleneck.
       double root = 0;
       asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(x[lane]));
       y[lane] = __hiloint2double(__double2hiint(x[lane]) >= __double2hiint(FLT_MIN) ? __double2hiint(root) : 0, 0);
@@ -86,9 +86,8 @@ PERCH_INLINE RootEstimate<Lanes> estimate_root(const Lanes& x) {
 #endif
 }
 
-/// Replaces each x by 1 / sqrt(x), to 3e-7 in float and 1e-13 in double. That is 0 below the least normal float, and x
-/// must not exceed the largest. The N vectors go in step, since one alone is a chain too long for a CPU to overlap.
-/// `Exact` gives a double all its digits.
+/// Replaces each x by 1 / sqrt(x), to 3e-7 in float and 1e-13 in double, or to full precision with `Exact`. The result
+/// is 0 for x < FLT_MIN, and x must not exceed FLT_MAX. N vectors are interleaved to hide a CPU's latency.
 template <class Space, class T, bool Exact = false, int N>
 PERCH_INLINE void invert_roots(typename LanesOf<Space, T>::Type (&x)[N]) {
   using Of = LanesOf<Space, T>;

@@ -8,16 +8,16 @@
 namespace perch::fmm::detail {
 
 struct DefaultKernelParameters {
-  /// The quad loop runs in teams of half the size while a group of translations takes at most this much scratch.
+  /// translate_direct halves its teams while a group of translations takes at most this many bytes of scratch.
   static constexpr int direct_small_group_bytes = 1000;
 
-  /// The scratch and the threads of a team of the factored M2M and L2L, for reals of `real_bytes`.
+  /// The scratch budget and the team size of the factored M2M and L2L. `real_bytes` is sizeof(T).
   static constexpr int factored_tile_bytes(int /*order*/, int /*real_bytes*/) { return 24 * 1024; }
   static constexpr int factored_team_size(int /*order*/, int /*real_bytes*/, int tile_bytes) {
     return tile_bytes > 36 * 1024 ? 256 : 128;
   }
 
-  /// The same for M2L by rotation. Fewer, larger teams take less scratch in all, which leaves the L1 cache room for the
+  /// The same for M2L by rotation. Fewer, larger teams take less scratch in total, which leaves more L1 cache for the
   /// matrices.
   static constexpr int rotation_tile_bytes = 36 * 1024;
   static constexpr int rotation_team_size(int tile_bytes) { return tile_bytes > 27 * 1024 ? 256 : 128; }
@@ -29,23 +29,23 @@ struct DefaultKernelParameters {
   /// The warps of a team that does M2L through lists on tensor cores: 1, 2 or 4.
   static constexpr int tensor_list_warps(int order) { return order < 8 ? 1 : order < 16 ? 2 : 4; }
 
-  /// The points in a leaf of the solver's tree at which its near field takes as long as its translations. A GPU's
-  /// are cheapest up to order 8, where a float's fit in registers.
+  /// The points per leaf at which the solver's near field takes as long as its translations. A GPU gets smaller leaves
+  /// up to order 8, where M2L in float runs in registers.
   static constexpr int leaf_points(int order, bool on_cpu) {
     return on_cpu ? 4 * order + 45 : order <= 6 ? 36 : order <= 8 ? 46 : 4 * order + 42;
   }
 
-  /// The fewest points for which an expansion beats their pairs, and the fewest pairs for which a translation does.
-  static constexpr int least_expanded_points(int order, bool on_cpu) {
+  /// The break-even points against direct sums: in points for M2P and P2L, and in pairs for M2L.
+  static constexpr int min_expanded_points(int order, bool on_cpu) {
     return (order + 1) * (order + 1) / 2 + (on_cpu ? 8 : 72);
   }
-  static constexpr int least_translated_pairs(int order) { return (order + 1) * (order + 1) * (order + 1) / 8; }
+  static constexpr int min_translated_pairs(int order) { return (order + 1) * (order + 1) * (order + 1) / 8; }
 };
 
 /// Measured on an H100.
 struct HopperKernelParameters : DefaultKernelParameters {
-  /// About eight tiles to a multiprocessor, so that some load while others compute. At the orders that are exceptions,
-  /// such a tile leaves its last round of loads mostly idle.
+  /// About eight tiles per multiprocessor, so that some load while others compute. The exceptions are orders at which
+  /// such a tile would leave most threads idle in its last round of loads.
   static constexpr int factored_tile_bytes(int order, int real_bytes) {
     if (order % 4 == 0) return 48 * 1024;
     if (real_bytes == 8 && order != 14) return 29000;
@@ -57,7 +57,7 @@ struct HopperKernelParameters : DefaultKernelParameters {
     return order == 6 && real_bytes == 4 ? 96 : 128;
   }
 
-  /// There the matrices and the tiles together outgrow the L1 cache.
+  /// From this order on, the matrices and the tiles together exceed the L1 cache.
   static constexpr int low_occupancy_order = 19;
   static constexpr int low_occupancy_team_size = 160;
 };

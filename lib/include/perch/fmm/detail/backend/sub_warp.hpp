@@ -1,6 +1,6 @@
 #pragma once
 
-// Neighbouring work items of a range that share one task, where a task is too long for one GPU thread.
+// Consecutive work items of a RangePolicy that cooperate on one task.
 
 #include <cstdint>
 
@@ -9,8 +9,8 @@
 
 namespace perch::fmm::detail {
 
-/// On CUDA, a power of two up to 32 of a warp's lanes. On any other backend one thread, so that a kernel is written
-/// once. The range must begin at 0, teams must be whole warps, and all of a task's threads must make the same calls.
+/// On CUDA, a power of two up to 32 of a warp's lanes. On other backends one thread, so that one kernel serves all. The
+/// range must start at 0, blocks must be whole warps, and all of a task's lanes must make the same calls.
 class SubWarp {
  public:
   template <class Space>
@@ -18,7 +18,7 @@ class SubWarp {
     return SubWarp(is_cuda<Space> ? threads : 1);
   }
 
-  /// The work items of so many tasks.
+  /// The length of the range for `tasks` tasks.
   std::int64_t items(std::int64_t tasks) const { return tasks * size_; }
 
 #ifdef __CUDA_ARCH__
@@ -26,13 +26,13 @@ class SubWarp {
   __device__ int lane() const { return lane_in_warp() & (size_ - 1); }
   __device__ std::int64_t task(std::int64_t item) const { return item >> (31 - __clz(size_)); }
 
-  /// The value of the lane whose number differs from this one's in the bits of `distance`.
+  /// The value of lane `lane() ^ distance`.
   template <class T>
   __device__ T exchange(T value, int distance) const {
     return __shfl_xor_sync(mask(), value, distance);
   }
 
-  /// Returns counts[key]++, as if the lanes took turns and shared the counts. A negative key is not counted.
+  /// Returns counts[key]++, as if the lanes ran in order on shared counts. A negative key is not counted.
   template <int Keys>
   __device__ int count(int (&counts)[Keys], int key) const {
     int own = 0;
@@ -60,7 +60,7 @@ class SubWarp {
   }
 #endif
 
-  /// Gives every lane the same bits.
+  /// An all-reduce, with the same bits in every lane.
   template <class T, class Join>
   PERCH_INLINE T reduce(T value, const Join& join) const {
     for (int distance = size() / 2; distance > 0; distance /= 2) value = join(value, exchange(value, distance));

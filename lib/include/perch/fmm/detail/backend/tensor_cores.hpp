@@ -1,6 +1,6 @@
 #pragma once
 
-// The matrix units of NVIDIA GPUs, in double.
+// The FP64 tensor cores of NVIDIA GPUs.
 
 #include <perch/core/compat.hpp>
 #include <perch/core/pack.hpp>
@@ -17,7 +17,7 @@ template <class Space>
 inline constexpr bool has_tensor_cores = false;
 #endif
 
-/// Those of the cards for graphics are far slower in double than their other units are in float.
+/// Data-centre GPUs only. On the others, FP64 tensor cores are much slower than ordinary FP32 arithmetic.
 #if defined(KOKKOS_ARCH_AMPERE80) || defined(KOKKOS_ARCH_HOPPER) || defined(KOKKOS_ARCH_BLACKWELL100)
 template <class Space>
 inline constexpr bool has_fast_tensor_cores = has_tensor_cores<Space>;
@@ -26,7 +26,6 @@ template <class Space>
 inline constexpr bool has_fast_tensor_cores = false;
 #endif
 
-/// The threads that take part in one product: a CUDA warp.
 inline constexpr int tensor_lanes = 32;
 
 /// The whole warp adds the product of an 8 x 4 and a 4 x 8 matrix to an 8 x 8 one. With r = lane / 4 and c = lane % 4,

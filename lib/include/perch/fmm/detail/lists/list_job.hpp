@@ -1,7 +1,5 @@
 #pragma once
 
-// What the kernels that translate through lists are given.
-
 #include <perch/fmm/boxes.hpp>
 #include <perch/fmm/detail/translate/tile.hpp>
 
@@ -17,13 +15,13 @@ template <class T>
 struct ListJob {
   const T* in = nullptr;
   T* out = nullptr;
-  int row_size = 1;  ///< May be that of a higher order, whose further degrees are left alone.
+  int row_size = 1;  ///< May belong to a higher order, whose extra degrees are not touched.
   ListRanges lists = {};
   int first_target = 0;
   int targets = 0;
-  int usual_entries = 32;  ///< On a GPU, ListKernel's tile holds no more translations than this.
+  int typical_entries = 32;  ///< The typical length of a list, which limits ListKernel's tile on a GPU.
 
-  /// x, y and z of each entry's shift, in the one unit that all boxes have. Or null, and the shifts follow from these:
+  /// x, y and z of each entry's shift, in the boxes' common unit. If null, the shifts come from `from` and `to`.
   const std::int8_t* offsets = nullptr;
   Spheres<T> from = {};
   Spheres<T> to = {};

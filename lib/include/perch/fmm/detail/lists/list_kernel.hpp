@@ -1,8 +1,8 @@
 #pragma once
 
-// Translations through lists: the kernel for any device, operator and order, and the choice among it and the two for
-// M2L on CUDA. A team owns one target, translates a tile of its sources at a time, and sums them in scratch. So nothing
-// is atomic, and the order of the sum is fixed. lattice.hpp explains the lattices.
+// The general kernel for translations through lists, and the choice between it and the two M2L kernels for CUDA. A team
+// owns one target, translates a tile of its sources at a time, and sums them in scratch. So the sum needs no atomics
+// and has a fixed order. lattice.hpp explains the lattices.
 
 #include <perch/fmm/detail/lists/list_registers.hpp>
 #include <perch/fmm/detail/lists/list_tensor.hpp>
@@ -25,7 +25,7 @@ struct ListKernel {
   int lattice_stride;
   int frame_stride;
   int group_bits;
-  int parts;  ///< Each has a sum of its own, of every `parts`-th group.
+  int parts;  ///< The number of partial sums. Sum i takes groups i, i + parts, and so on.
 
   PERCH_INLINE int slots() const { return (order + 1) * (order + 1); }
   PERCH_INLINE int groups() const { return is_host<Space> ? 1 : 1 << group_bits; }
@@ -46,18 +46,18 @@ struct ListKernel {
     const Tile tile{lattices, frames, order, lattice_stride, frame_stride, is_host<Space> ? 0 : group_bits, 0};
     BackgroundCopies none;
 
-    share_tasks(team, parts * slots(), [&](int i) { sums[i] = Lanes{}; });
+    team_for(team, parts * slots(), [&](int i) { sums[i] = Lanes{}; });
     for (std::int64_t first = begin; first < end; first += groups() * lanes) {
-      share_tasks(team, groups(), [&](int group) {
+      team_for(team, groups(), [&](int group) {
         set_frame(tile.frame(group), rows + group * lanes, target, first + group * lanes, end);
       });
-      share_pairs(team, groups(), [&](int n, int m, int group) { load(tile, rows + group * lanes, n, m, group); });
+      for_each_pair(team, groups(), [&](int n, int m, int group) { load(tile, rows + group * lanes, n, m, group); });
       core(team, tile, none);
-      share_pairs(team, parts, [&](int n, int m, int part) {
+      for_each_pair(team, parts, [&](int n, int m, int part) {
         for (int group = part; group < groups(); group += parts) add(tile, sums + part * slots(), n, m, group);
       });
     }
-    share_tasks(team, slots(), [&](int slot) {
+    team_for(team, slots(), [&](int slot) {
       Lanes sum = sums[slot];
       for (int part = 1; part < parts; ++part) sum = sum + sums[part * slots() + slot];
       job.out[target * job.row_size + slot] += Of::sum(sum);
@@ -67,8 +67,8 @@ struct ListKernel {
  private:
   /// Calls `task(n, m, i)` for each m >= 0 and each i below `count`, which is 1 on a CPU.
   template <class Task>
-  PERCH_INLINE void share_pairs([[maybe_unused]] const Member& team, [[maybe_unused]] int count,
-                                const Task& task) const {
+  PERCH_INLINE void for_each_pair([[maybe_unused]] const Member& team, [[maybe_unused]] int count,
+                                  const Task& task) const {
     if constexpr (is_host<Space>) {
       for (int n = 0; n <= order; ++n) {
         for (int m = 0; m <= n; ++m) task(n, m, 0);
@@ -76,7 +76,7 @@ struct ListKernel {
     } else {
       const int pairs = half_slot_of(order + 1, 0);
       const SmallDivisor divisor(pairs);
-      share_tasks(team, pairs * count, [&](int index) {
+      team_for(team, pairs * count, [&](int index) {
         const int i = divisor.into(index);
         const Term term = half_term_at(index - i * pairs);
         task(term.n, term.m, i);
@@ -84,7 +84,7 @@ struct ListKernel {
     }
   }
 
-  /// Lanes past the list's end repeat its last entry, and their turn about z is 0.
+  /// Lanes past the end of the list repeat its last entry, with phases of 0 so that they add nothing.
   PERCH_INLINE void set_frame(const Frame<Lanes>& frame, int* rows, std::int64_t target, std::int64_t first,
                               std::int64_t end) const {
     const Lanes present = Of::from([&](int lane) { return first + lane < end ? T{1} : T{0}; });
@@ -103,9 +103,9 @@ struct ListKernel {
     const auto gather = [&](int slot) {
       return Of::from([&](int lane) { return job.in[std::int64_t{rows[lane]} * job.row_size + slot]; });
     };
-    Complex<Lanes> turn{frame(frame.cos_phi, m), frame(frame.sin_phi, m)};
-    if (Core::scales_input) turn = {turn.re * frame(frame.factor_in, n), turn.im * frame(frame.factor_in, n)};
-    const Complex<Lanes> value = Complex<Lanes>{gather(up), m == 0 ? Lanes{} : gather(down)} * turn;
+    Complex<Lanes> phase{frame(frame.cos_phi, m), frame(frame.sin_phi, m)};
+    if (Core::scales_input) phase = {phase.re * frame(frame.factor_in, n), phase.im * frame(frame.factor_in, n)};
+    const Complex<Lanes> value = Complex<Lanes>{gather(up), m == 0 ? Lanes{} : gather(down)} * phase;
     tile.lattice(group)[down] = (value.re - value.im) * weights[down].weight;
     tile.lattice(group)[up] = (value.re + value.im) * weights[up].weight;
   }
@@ -135,12 +135,12 @@ void run_lists(const std::string& label, const Space& space, const Translator<T,
   int team_size = 1;
   if constexpr (!is_host<Space>) {
     const std::int64_t room = DeviceTraits<Space>::scratch_bytes(largest_team) - scratch_alignment<Space>;
-    constexpr int most_groups = 16;
-    while (kernel.groups() < most_groups && 2 * kernel.groups() * Kernel::lanes <= job.usual_entries)
+    constexpr int max_groups = 16;
+    while (kernel.groups() < max_groups && 2 * kernel.groups() * Kernel::lanes <= job.typical_entries)
       ++kernel.group_bits;
     for (;; --kernel.group_bits) {
-      // The stride is as in run_lattice.
-      kernel.lattice_stride = kernel.groups() < most_groups ? (slots + 1) / 4 * 4 + 2 : slots | 1;
+      // run_lattice explains this stride.
+      kernel.lattice_stride = kernel.groups() < max_groups ? (slots + 1) / 4 * 4 + 2 : slots | 1;
       kernel.parts = 1;
       team_size = min(Core::team_size(order, kernel.bytes()), 32 * kernel.groups());
       kernel.parts = min(kernel.groups(), max(1, team_size / half_slot_of(order + 1, 0)));
@@ -164,12 +164,12 @@ template <class T, class Space>
 void translate_lists(const Space& space, const Translator<T, Space>& translator, const ListJob<T>& job) {
   if (job.targets == 0) return;
   if constexpr (is_cuda<Space>) {
-    if (translator.op() == Operator::m2l && translator.order() <= most_register_order<T>)
-      return run_lists_in_registers<most_register_order<T>>(space, translator.order(), job);
+    if (translator.op() == Operator::m2l && translator.order() <= max_register_order<T>)
+      return run_lists_in_registers<max_register_order<T>>(space, translator.order(), job);
   }
   if constexpr (has_fast_tensor_cores<Space>) {
     if (const double* fragments = Internals::of(translator).fragments.data())
-      return run_lists_on_tensor_cores<most_fragment_order / 8 + 1>(space, translator.order(), fragments, job);
+      return run_lists_on_tensor_cores<max_fragment_order / 8 + 1>(space, translator.order(), fragments, job);
   }
   with_core<false>(translator,
                    [&](const std::string& label, const auto& core) { run_lists(label, space, translator, job, core); });

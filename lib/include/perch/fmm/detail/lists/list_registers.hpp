@@ -19,7 +19,7 @@ PERCH_INLINE void unrolled(std::integer_sequence<int, I...> /*indices*/, const U
   (use(std::integral_constant<int, I>()), ...);
 }
 
-/// The threads of a sub-warp share out a target's list.
+/// The lanes of a sub-warp divide a target's list.
 template <class Space, class T, int Order>
 struct RegisterListKernel {
   static constexpr int slots = slot_of(Order, Order) + 1;
@@ -76,7 +76,7 @@ struct RegisterListKernel {
     T row[packs * pack_size];
     load(job.in + std::int64_t{entry.source} * job.row_size, row);
     const auto shift = Polar<T>::of(entry.shift.z, entry.shift.across.length);
-    const T nearness = 1 / shift.length;
+    const T inverse_distance = 1 / shift.length;
     Complex<T> phi[Order + 1] = {{1, 0}};
     Complex<T> theta[Order + 1] = {{1, 0}};
     PERCH_UNROLL
@@ -91,24 +91,24 @@ struct RegisterListKernel {
       T* const middle = row + slot_of(n, 0);
       PERCH_UNROLL
       for (int m = -n; m <= n; ++m) middle[m] *= power;
-      power *= nearness;
-      turn<n>(middle, phi, 1);
-      tilt<n>(middle, theta, -1);
+      power *= inverse_distance;
+      rotate_about_z<n>(middle, phi, 1);
+      rotate_about_y<n>(middle, theta, -1);
     });
     unrolled(Degrees(), [&](auto m) { translate_along_z<decltype(m)::value>(row); });
     power = 1;
     unrolled(Degrees(), [&](auto degree) {
       constexpr int n = decltype(degree)::value;
       T* const middle = row + slot_of(n, 0);
-      tilt<n>(middle, theta, 1);
-      turn<n>(middle, phi, -1);
-      power *= nearness * entry.shift.unit_ratio;
+      rotate_about_y<n>(middle, theta, 1);
+      rotate_about_z<n>(middle, phi, -1);
+      power *= inverse_distance * entry.shift.unit_ratio;
       PERCH_UNROLL
       for (int m = -n; m <= n; ++m) sums[slot_of(n, m)] += middle[m] * power;
     });
   }
 
-  /// Each lane reads another row, so the cache takes as long for a narrow load as for a wide one.
+  /// Each lane reads a different row, so a 16-byte load costs no more than a narrow one.
   PERCH_INLINE void load(const T* from, T (&row)[packs * pack_size]) const {
     if (job.row_size % pack_size == 0 && is_aligned(job.in, 16)) {
       PERCH_UNROLL
@@ -124,22 +124,21 @@ struct RegisterListKernel {
   }
 
   template <int N>
-  PERCH_INLINE static void turn(T* middle, const Complex<T>* turns, T direction) {
+  PERCH_INLINE static void rotate_about_z(T* middle, const Complex<T>* phases, T direction) {
     PERCH_UNROLL
     for (int m = 1; m <= N; ++m) {
-      const Complex<T> turned = Complex<T>{middle[m], middle[-m]} * Complex<T>{turns[m].re, direction * turns[m].im};
-      middle[m] = turned.re;
-      middle[-m] = turned.im;
+      const Complex<T> rotated = Complex<T>{middle[m], middle[-m]} * Complex<T>{phases[m].re, direction * phases[m].im};
+      middle[m] = rotated.re;
+      middle[-m] = rotated.im;
     }
   }
 
-  /// Turns about y.
   template <int N>
-  PERCH_INLINE static void tilt(T* middle, const Complex<T>* turns, T direction) {
+  PERCH_INLINE static void rotate_about_y(T* middle, const Complex<T>* phases, T direction) {
     if constexpr (N > 0) {
       T swapped[2 * N + 1];
       swap_axes<N>(middle, swapped + N);
-      turn<N>(swapped + N, turns, direction);
+      rotate_about_z<N>(swapped + N, phases, direction);
       swap_axes<N>(swapped + N, middle);
     }
   }
@@ -165,7 +164,7 @@ struct RegisterListKernel {
     }
   }
 
-  /// By the swap of class `Class` in degree `Index`, or by the translation of order `Index`.
+  /// Multiplies by the axis swap of ParityClass `Class` in degree `Index`, or for `along_z` by the M2L of m = `Index`.
   template <int Size, int Index, int Class, class Read, class Write>
   PERCH_INLINE static void multiply(const Read& read, const Write& write) {
     constexpr Matrix matrix = matrix_of(Size, Index, Class);
@@ -181,15 +180,15 @@ struct RegisterListKernel {
 
 /// The highest order at which an expansion and the sums fit in a thread's registers.
 template <class T>
-inline constexpr int most_register_order = sizeof(T) == 4 ? 8 : 5;
+inline constexpr int max_register_order = sizeof(T) == 4 ? 8 : 5;
 
-/// For orders from 0 to `Most`.
-template <int Most, class T, class Space>
+/// Launches the kernel for `order`, which is at most `MaxOrder`.
+template <int MaxOrder, class T, class Space>
 void run_lists_in_registers(const Space& space, int order, const ListJob<T>& job) {
-  if constexpr (Most > 0) {
-    if (order < Most) return run_lists_in_registers<Most - 1>(space, order, job);
+  if constexpr (MaxOrder > 0) {
+    if (order < MaxOrder) return run_lists_in_registers<MaxOrder - 1>(space, order, job);
   }
-  using Kernel = RegisterListKernel<Space, T, Most>;
+  using Kernel = RegisterListKernel<Space, T, MaxOrder>;
   static const std::string label = "perch::fmm::lists::registers";
   using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128>>;
   Kokkos::parallel_for(label, Policy(space, 0, std::int64_t{job.targets} * Kernel::threads), Kernel{job});

@@ -1,8 +1,8 @@
 #pragma once
 
-// M2L through lists by rotation, on a GPU's tensor cores and in double. A team owns one target and takes eight of its
-// sources at a time, which are the rows of each product. Its warps share out the degrees to turn them, and then the
-// orders m to translate them along z. matrices.hpp says which lane holds what.
+// M2L through lists by rotation, in double on a GPU's tensor cores. A team owns one target and takes eight sources at a
+// time, as the rows of each matrix product. Its warps divide the degrees n for the rotations, and the orders m for the
+// translation along z. matrices.hpp has the layout of the fragments.
 
 #include <perch/fmm/detail/backend/sub_warp.hpp>
 #include <perch/fmm/detail/backend/tensor_cores.hpp>
@@ -22,8 +22,8 @@ struct TensorListKernel {
   struct alignas(16) Shift {
     Number phi;
     Number theta;
-    double nearness;
-    double factor_out;  ///< 0 past the list's end.
+    double inverse_distance;
+    double factor_out;  ///< The target's unit over the distance, or 0 past the end of the list.
     int source;
   };
 
@@ -48,24 +48,24 @@ struct TensorListKernel {
     const int warps = team.team_size() / tensor_lanes;
     const int warp = team.team_rank() / tensor_lanes;
     const Lane lane{tile, fragments, team.team_rank() % tensor_lanes};
-    share_tasks(team, slots(), [&](int slot) { sums[slot] = 0; });
+    team_for(team, slots(), [&](int slot) { sums[slot] = 0; });
 
     for (int first = 0; first < count; first += rows) {
       if (first % tensor_lanes == 0) {
-        share_tasks(team, tensor_lanes, [&](int i) {
+        team_for(team, tensor_lanes, [&](int i) {
           shifts[i] = shift_of(job.entry(target, begin + min(first + i, count - 1)), first + i < count);
         });
       }
       const Shift shift = shifts[first % tensor_lanes + lane.row()];
-      const Turns phi(shift.phi, lane.column());
-      const Turns theta(shift.theta, lane.column());
+      const Phases phi(shift.phi, lane.column());
+      const Phases theta(shift.theta, lane.column());
       const T* const in = job.in + std::int64_t{shift.source} * job.row_size;
-      each_degree(warp, warps, 1, shift.nearness, [&](auto z, int n, double factor) {
+      each_degree(warp, warps, 1, shift.inverse_distance, [&](auto z, int n, double factor) {
         z.each(lane, [&](Number& value, int m) {
           value = {m <= n ? in[slot_of(n, m)] * factor : 0, m <= n && m > 0 ? in[slot_of(n, -m)] * factor : 0};
         });
-        z.turn(phi, 1);
-        z.tilt(lane, n, theta, -1);
+        z.rotate_about_z(phi, 1);
+        z.rotate_about_y(lane, n, theta, -1);
         z.each(lane, [&](const Number& value, int m) {
           if (m <= n) lane.at(n, m) = value;
         });
@@ -78,13 +78,13 @@ struct TensorListKernel {
           value = m <= n ? lane.at(n, m) : Number{};
           value = {value.re * factor, value.im * factor};
         });
-        z.tilt(lane, n, theta, 1);
-        z.turn(phi, -1);
+        z.rotate_about_y(lane, n, theta, 1);
+        z.rotate_about_z(phi, -1);
         z.add_rows(lane, n, sums + slot_of(n, 0));
       });
     }
     team.team_barrier();
-    share_tasks(team, slots(), [&](int slot) { job.out[target * job.row_size + slot] += static_cast<T>(sums[slot]); });
+    team_for(team, slots(), [&](int slot) { job.out[target * job.row_size + slot] += static_cast<T>(sums[slot]); });
   }
 
  private:
@@ -96,29 +96,29 @@ struct TensorListKernel {
     PERCH_INLINE int row() const { return index / 4; }
     PERCH_INLINE int column() const { return index % 4; }
 
-    /// The rows are rotated so that four neighbouring n, or every other m, lie on different banks.
+    /// The row index is swizzled so that four consecutive n, or every second m, fall on different banks.
     PERCH_INLINE Number& at(int n, int m) const {
       return tile[half_slot_of(n, m) * rows + ((row() + 2 * n + m / 2 * 2) & (rows - 1))];
     }
   };
 
-  /// The powers of a turn for a lane's orders m, which are 8 * block + 2 * column + parity.
-  struct Turns {
+  /// The phase factors e^(i m angle) for a lane's orders m = 8 * block + 2 * column + parity.
+  struct Phases {
     Number of[Blocks][2];
 
-    PERCH_INLINE Turns(const Number& turn, int column) {
-      const Number second = turn * turn;
+    PERCH_INLINE Phases(const Number& phase, int column) {
+      const Number second = phase * phase;
       const Number fourth = second * second;
       PERCH_UNROLL
       for (int block = 0; block < Blocks; ++block) {
         of[block][0] = block > 0 ? of[max(block - 1, 0)][0] * (fourth * fourth)
                                  : (column % 2 == 1 ? second : Number{1, 0}) * (column >= 2 ? fourth : Number{1, 0});
-        of[block][1] = of[block][0] * turn;
+        of[block][1] = of[block][0] * phase;
       }
     }
   };
 
-  /// A lane's share of a degree below 8 * `Size`.
+  /// A lane's coefficients of one degree below 8 * `Size`.
   template <int Size>
   struct Degree {
     Number of[Size][2];
@@ -129,18 +129,17 @@ struct TensorListKernel {
       for (int i = 0; i < 2 * Size; ++i) use(of[i / 2][i % 2], i / 2 * 8 + 2 * lane.column() + i % 2);
     }
 
-    PERCH_INLINE void turn(const Turns& turns, double direction) {
+    PERCH_INLINE void rotate_about_z(const Phases& phases, double direction) {
       PERCH_UNROLL
       for (int i = 0; i < 2 * Size; ++i) {
-        const Number& by = turns.of[i / 2][i % 2];
+        const Number& by = phases.of[i / 2][i % 2];
         of[i / 2][i % 2] = of[i / 2][i % 2] * Number{by.re, direction * by.im};
       }
     }
 
-    /// Turns about y.
-    PERCH_INLINE void tilt(const Lane& lane, int n, const Turns& turns, double direction) {
+    PERCH_INLINE void rotate_about_y(const Lane& lane, int n, const Phases& phases, double direction) {
       swap_axes(lane, n);
-      turn(turns, direction);
+      rotate_about_z(phases, direction);
       swap_axes(lane, n);
     }
 
@@ -167,7 +166,7 @@ struct TensorListKernel {
       }
     }
 
-    /// Sums over the eight rows. At each of the first two steps a lane gives half of its numbers away.
+    /// Adds the sum of the eight rows to the degree whose m = 0 is at `middle`.
     PERCH_INLINE void add_rows(const Lane& lane, int n, double* middle) const {
       const SubWarp warp = SubWarp::of<Space>(tensor_lanes);
       PERCH_UNROLL
@@ -183,11 +182,11 @@ struct TensorListKernel {
 
   PERCH_INLINE static Shift shift_of(const ListEntry<T>& entry, bool present) {
     const auto d = Polar<T>::of(entry.shift.z, entry.shift.across.length);
-    const double nearness = 1 / double{d.length};
+    const double inverse_distance = 1 / double{d.length};
     return {{entry.shift.across.cosine, entry.shift.across.sine},
             {d.cosine, d.sine},
-            nearness,
-            present ? nearness * entry.shift.unit_ratio : 0,
+            inverse_distance,
+            present ? inverse_distance * entry.shift.unit_ratio : 0,
             entry.source};
   }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// The sums between points and expansions, over a vector of points at a time. They write the harmonic r^n Y_n^m as
-// D_m G_n^m, where D_m is a power of x + iy, and G_n^m a real polynomial in z and r^2. `steps` is the table of
-// HarmonicStep, by half_slot_of.
+// Kernels between points and expansions, vectorised over points. They factor r^n Y_n^m as D_m G_n^m, where D_m is a
+// multiple of (x + iy)^m and G_n^m is a real polynomial in z and r^2. `steps` is the table of HarmonicStep, indexed by
+// half_slot_of.
 
 #include <perch/fmm/boxes.hpp>
 #include <perch/fmm/detail/backend/inverse_root.hpp>
@@ -20,7 +20,7 @@ struct Points {
   const std::int64_t* last = nullptr;
 };
 
-/// The factor of H_n^m, m >= 0, in the sum whose real part is the potential.
+/// C(n, m) + conj C(n, -m) for m > 0, and C(n, 0) for m = 0. The potential is then the real part of a sum over m >= 0.
 template <class T>
 PERCH_INLINE Complex<T> paired_coefficient(const T* row, int n, int m) {
   return m == 0 ? Complex<T>{row[slot_of(n, 0)], 0} : Complex<T>{2 * row[slot_of(n, m)], 2 * row[slot_of(n, -m)]};
@@ -59,7 +59,7 @@ struct PointLanes {
   Lanes y;
   Lanes z;
 
-  /// The points from `first` on. Lanes past `last` repeat the one before it.
+  /// Loads a vector of points from `first` on. Lanes from `last` on repeat the point last - 1.
   PERCH_INLINE static PointLanes load(const Strided<const T>& position, std::int64_t first, std::int64_t last) {
     const auto axis = [&](int i) {
       return Of::from([&](int lane) { return position(min(first + lane, last - 1), i); });
@@ -79,7 +79,7 @@ struct PointLanes {
   PERCH_INLINE PointLanes operator+(const PointLanes& b) const { return {x + b.x, y + b.y, z + b.z}; }
   PERCH_INLINE Lanes dot(const PointLanes& b) const { return x * b.x + y * b.y + z * b.z; }
 
-  /// Through double, where no float's square is out of range.
+  /// Computed in double, since the square of a float may overflow or underflow.
   PERCH_INLINE Lanes inverse_length() const {
     return Of::from([&](int lane) {
       const double a = x[lane];
@@ -159,16 +159,16 @@ PERCH_INLINE void add_expansion(FieldLanes<Space, T>& field, const PointLanes<Sp
   using Of = LanesOf<Space, T>;
   const PointLanes<Space, T> offset = points.from(boxes, box);
   const T unit = boxes.unit(box);
-  // A multipole expansion is the same sum at the point's image in the unit sphere, over the distance.
+  // Kelvin's inversion: a multipole expansion at v is the harmonic sum at v / |v|^2, divided by |v|.
   const auto inverse = multipole ? offset.inverse_length() : Of::all(1 / unit);
   const PointLanes<Space, T> scaled = offset * inverse;
-  const auto nearness = multipole ? inverse * unit : Of::all(1);
-  FieldLanes<Space, T> own = harmonic_sum<Gradient>(scaled * nearness, row, order, steps);
+  const auto unit_over_distance = multipole ? inverse * unit : Of::all(1);
+  FieldLanes<Space, T> own = harmonic_sum<Gradient>(scaled * unit_over_distance, row, order, steps);
   field.potential = own.potential * inverse + field.potential;
   if constexpr (Gradient) {
     if (multipole) {
-      const auto along = own.gradient.dot(scaled) * nearness * T{-2} - own.potential;
-      own.gradient = own.gradient * nearness + scaled * along;
+      const auto along = own.gradient.dot(scaled) * unit_over_distance * T{-2} - own.potential;
+      own.gradient = own.gradient * unit_over_distance + scaled * along;
     }
     field.gradient = own.gradient * inverse * inverse + field.gradient;
   }
@@ -188,36 +188,37 @@ struct FormJob {
 };
 
 /// The highest order at which all of an expansion's sums fit in a GPU thread's registers.
-inline constexpr int most_whole_order = 8;
+inline constexpr int max_unrolled_order = 8;
 
-/// For orders below `Longest`. A GPU's sub-warp shares out a box's points, and at high orders takes one m at a time.
-template <class Space, class T, class Row, int Longest>
+/// P2M and P2L for orders below `MaxLength`. On a GPU a sub-warp divides a box's points, and above max_unrolled_order a
+/// task sums one m at a time.
+template <class Space, class T, class Row, int MaxLength>
 struct FormExpansions {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
-  static constexpr bool whole = is_host<Space> || Longest <= most_whole_order + 1;
-  static constexpr int columns = whole ? Longest : 1;
-  static constexpr int boxes_in_step = whole ? 16 : 8;  ///< Of a warp in P2M. They share their m.
+  static constexpr bool all_columns = is_host<Space> || MaxLength <= max_unrolled_order + 1;
+  static constexpr int columns = all_columns ? MaxLength : 1;
+  static constexpr int boxes_per_warp = all_columns ? 16 : 8;  ///< In P2M. They all work on the same m.
 
   FormJob<T, Row> job;
 
-  /// In P2L a few boxes have long lists, and most have none.
-  PERCH_INLINE SubWarp sub_warp() const { return SubWarp::of<Space>(job.local ? 32 : 32 / boxes_in_step); }
-  PERCH_INLINE int tasks_of_box() const { return whole ? 1 : job.local ? job.order / 8 + 1 : job.order + 1; }
+  /// P2L gives a box a whole warp, since a few boxes have long lists and most have none.
+  PERCH_INLINE SubWarp sub_warp() const { return SubWarp::of<Space>(job.local ? 32 : 32 / boxes_per_warp); }
+  PERCH_INLINE int tasks_of_box() const { return all_columns ? 1 : job.local ? job.order / 8 + 1 : job.order + 1; }
 
   TuningFacts tuning_facts(std::int64_t items) const { return {items, {job.order, job.local ? 1 : 0}}; }
 
-  std::int64_t items() const { return sub_warp().items(round_up(job.count, boxes_in_step) * tasks_of_box()); }
+  std::int64_t items() const { return sub_warp().items(round_up(job.count, boxes_per_warp) * tasks_of_box()); }
 
   template <class Steps>
   KOKKOS_FUNCTION void operator()(std::int64_t item, const Steps& steps) const {
     const std::int64_t task = sub_warp().task(item);
-    const std::int64_t box = task / boxes_in_step / tasks_of_box() * boxes_in_step + task % boxes_in_step;
+    const std::int64_t box = task / boxes_per_warp / tasks_of_box() * boxes_per_warp + task % boxes_per_warp;
     if (box >= job.count || job.lists.begin(box) == job.lists.end(box)) return;
-    if constexpr (whole) {
+    if constexpr (all_columns) {
       form(box, 0, steps);
     } else {
-      for (auto m = static_cast<int>(task / boxes_in_step % tasks_of_box()); m <= job.order; m += tasks_of_box())
+      for (auto m = static_cast<int>(task / boxes_per_warp % tasks_of_box()); m <= job.order; m += tasks_of_box())
         form(box, m, steps);
     }
   }
@@ -228,8 +229,8 @@ struct FormExpansions {
     const ListRanges& lists = job.lists;
     const int order = job.order;
     const SubWarp warp = sub_warp();
-    Complex<Lanes> sums[whole ? half_slot_of(Longest, 0) : Longest];
-    // Calls `use(n, m, sum)` down each column in turn, unrolled on a GPU.
+    Complex<Lanes> sums[all_columns ? half_slot_of(MaxLength, 0) : MaxLength];
+    // Calls `use(n, m, sum)` for each column m and each n >= m. Unrolled on a GPU.
     const auto each_term = [&](const auto& begin_column, const auto& use) {
       PERCH_EACH
       for (int column = 0; column < columns; ++column) {
@@ -237,9 +238,9 @@ struct FormExpansions {
         if (m > order) break;
         begin_column(column);
         PERCH_EACH
-        for (int k = 0; k < Longest - column; ++k) {
+        for (int k = 0; k < MaxLength - column; ++k) {
           if (m + k > order) break;
-          use(m + k, m, sums[column * Longest - column * (column - 1) / 2 + k]);
+          use(m + k, m, sums[column * MaxLength - column * (column - 1) / 2 + k]);
         }
       }
     };
@@ -252,7 +253,7 @@ struct FormExpansions {
            first += warp.size() * Of::width) {
         const HarmonicPoint<Lanes> v = argument(box, inverse_unit, first, last);
         const Lanes square = v.x * v.x + v.y * v.y + v.z * v.z;
-        // D_m but for its constant factor, which waits until the end.
+        // D_m without its constant factor, which is applied after the sum.
         Complex<Lanes> diagonal{v.scale, Lanes{}};
         Complex<Lanes> power{v.x, v.y};
         for (int bits = first_m; bits > 0; bits /= 2, power = power * power) {
@@ -287,15 +288,15 @@ struct FormExpansions {
               });
   }
 
-  /// The offsets of some points in the box's unit, or for a local expansion their images in the unit sphere.
+  /// The points relative to the box's centre, in its unit, scaled by their charges. P2L applies Kelvin's inversion.
   PERCH_INLINE HarmonicPoint<Lanes> argument(std::int64_t box, T inverse_unit, std::int64_t first,
                                              std::int64_t last) const {
     const Lanes charge = Of::from([&](int lane) { return first + lane < last ? job.points.charge(first + lane) : 0; });
     const auto offset = PointLanes<Space, T>::load(job.points.position, first, last).from(job.boxes, box);
     const Lanes inverse = job.local ? offset.inverse_length() : Of::all(inverse_unit);
-    const Lanes nearness = job.local ? inverse * job.boxes.unit(box) : Of::all(1);
-    const auto v = offset * inverse * nearness;
-    return {v.x, v.y, v.z, charge * nearness};
+    const Lanes unit_over_distance = job.local ? inverse * job.boxes.unit(box) : Of::all(1);
+    const auto v = offset * inverse * unit_over_distance;
+    return {v.x, v.y, v.z, charge * unit_over_distance};
   }
 };
 
@@ -303,7 +304,7 @@ struct FormExpansions {
 template <class Space, class T, class Row, class Launch>
 void with_form_kernel(const FormJob<T, Row>& job, const Launch& launch) {
   if constexpr (!is_host<Space>) {
-    if (job.order <= most_whole_order) return launch(FormExpansions<Space, T, Row, most_whole_order + 1>{job});
+    if (job.order <= max_unrolled_order) return launch(FormExpansions<Space, T, Row, max_unrolled_order + 1>{job});
     if (job.order < 16) return launch(FormExpansions<Space, T, Row, 16>{job});
   }
   launch(FormExpansions<Space, T, Row, max_order + 1>{job});

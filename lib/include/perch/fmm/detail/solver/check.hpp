@@ -57,7 +57,7 @@ struct CompareSample {
       // The exact field's squared norm is the computed one's over all targets, plus this correction from the sample.
       double correction = 0;
       for (int column = kind; column < (kind == 0 ? 1 : 4) && column < field.columns(); ++column) {
-        const double value = field(field.output.origins[target.point], column);
+        const double value = field(field.output.user_rows[target.point], column);
         error += (exact[column] - value) * (exact[column] - value);
         correction += (exact[column] - value) * (exact[column] + value);
       }
@@ -106,7 +106,7 @@ struct SumDirectly {
       at[v] = {along(0), along(1), along(2)};
     }
 
-    constexpr int in_step = sizeof(Real) == 8 && !is_host<Space> ? 2 : 4;
+    constexpr int unroll = sizeof(Real) == 8 && !is_host<Space> ? 2 : 4;
     const auto begin = static_cast<int>(part * source_count / parts);
     const auto end = static_cast<int>((part + 1) * source_count / parts);
     for (int first = begin; first < end; first += run * warp().size()) {
@@ -114,7 +114,7 @@ struct SumDirectly {
       const int last = min(first + run * warp().size(), end);
       int next = first + warp().lane();
       PERCH_NO_UNROLL
-      for (; next + (in_step - 1) * warp().size() < last; next += in_step * warp().size()) add<in_step>(at, next, sums);
+      for (; next + (unroll - 1) * warp().size() < last; next += unroll * warp().size()) add<unroll>(at, next, sums);
       PERCH_NO_UNROLL
       for (; next < last; next += warp().size()) add<1>(at, next, sums);
       warp().template sum_each<width * direct_sum_kinds>(

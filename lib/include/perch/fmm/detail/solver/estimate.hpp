@@ -211,7 +211,7 @@ struct ScoreTargets {
     const std::int64_t last = tree.last[group.leaf];
     const ErrorWeights weight(field_squares, order);
     const Lanes shares = Of::from([&](int lane) {
-      const Pack<double, 2> squares = field.squares(tree.origins[min(first + lane, last - 1)]);
+      const Pack<double, 2> squares = field.squares(tree.user_rows[min(first + lane, last - 1)]);
       return static_cast<T>(squares[0] * weight.potentials + squares[1] * weight.gradients);
     });
     const Lanes squares =

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where the points lie, and the coordinates in which the solver works.
+// The points' bounding box, and the solver's working coordinates.
 
 #include <algorithm>
 #include <cfloat>
@@ -62,11 +62,11 @@ PointExtent find_extent(const Space& space, const Positions<T>& positions, const
   return extent;
 }
 
-/// Brings all points into a cube of this side or up to twice it. The squares and cubes of all distances that matter are
-/// then within a float's range, whatever the user's units.
+/// In working coordinates the longest side is 2^24 to 2^25. The squares and cubes of distances then stay within a
+/// float's range, whatever the user's units.
 inline constexpr int working_side_bits = 24;
 
-/// A change of coordinates that rounds nothing: a power of two, and a shift only along an axis where all points agree.
+/// To working coordinates, without rounding: a power of two, and a shift only along an axis on which all points agree.
 struct Scaling {
   double origin[3] = {};
   double factor = 1;

@@ -1,7 +1,8 @@
 #pragma once
 
-// Which box acts on which, and how: a walk of both trees, a level of targets at a time. A target box takes up the
-// sources that its parent passed on, and opens those that are too large. The walk runs twice, to count and to write.
+// The interaction lists, from a dual tree traversal that takes one level of targets at a time. A target box inherits
+// the sources that its parent deferred, and opens those that are too large. Each level is traversed twice: to count the
+// entries, and to write them.
 
 #include <array>
 
@@ -9,21 +10,21 @@
 
 namespace perch::fmm::detail {
 
-/// The lists of a target box. M2L has three, by how fast its error falls with the order, and each has its own order.
-enum Interaction : int { m2l_near, m2l_middle, m2l_far, by_m2p, by_p2l, by_pairs, passed_on, interaction_kinds };
+/// The lists of a target box. M2L has three bands of distance, and the further ones use lower orders.
+enum Interaction : int { m2l_near, m2l_middle, m2l_far, by_m2p, by_p2l, by_pairs, deferred, interaction_kinds };
 inline constexpr int m2l_bands = 3;
 
-/// The most of its error that a translation may keep with each further order, for each band. Between cubes that are one
-/// apart it keeps 0.58.
+/// The largest convergence rate in each band: the error at order p + 1 over that at order p. Two cubes with one cube
+/// between them have 0.58.
 inline constexpr double band_rates[m2l_bands] = {0.61, 0.43, 0.3};
 
 struct WalkRules {
   double rates[m2l_bands];
-  int least_expanded;  ///< Fewer points than this are cheaper one by one than as an expansion,
-  int least_pairs;     ///< and fewer pairs than this cheaper than a translation.
+  int min_expanded_points;   ///< Below this many points, direct sums are cheaper than M2P or P2L.
+  int min_translated_pairs;  ///< Below this many pairs, direct sums are cheaper than M2L.
 };
 
-/// Turns the counts, which are by kind and then by item, into starts. Each kind's total includes those before it.
+/// Scans the counts, which are ordered by kind and then by item, and records the running total at the end of each kind.
 struct SumCounts {
   using value_type = std::int64_t;
   ScanInPlace<int> scan;
@@ -45,9 +46,9 @@ struct WalkLevel {
   int boxes;
   int* starts[interaction_kinds] = {};
   int* entries[interaction_kinds] = {};  ///< An entry of by_pairs is two: the start and end of a run of points.
-  int listed[interaction_kinds] = {};    ///< By the levels above.
+  int listed[interaction_kinds] = {};    ///< The entries of the levels above.
 
-  /// A work item is one part of the sources that a box takes up.
+  /// A box's inherited sources are divided among 2^part_bits work items.
   int part_bits = 0;
   int* counts = nullptr;  ///< By kind, then item.
 
@@ -81,19 +82,19 @@ struct WalkLevel {
     return listed[kind] + (own[item] - own[0]);
   }
 
-  /// Depth first. It needs no stack, since siblings are neighbours.
+  /// Depth first, without a stack, since siblings have consecutive numbers.
   template <class List>
   PERCH_INLINE void walk(std::int64_t item, const List& list) const {
     const int target = first_box + static_cast<int>(item >> part_bits);
-    const int* inherited = starts[passed_on] + targets.parent[target];
+    const int* inherited = starts[deferred] + targets.parent[target];
     const std::int64_t first = target == 0 ? 0 : inherited[0];
     const std::int64_t count = target == 0 ? 1 : inherited[1] - first;
     const std::int64_t part = item & ((1 << part_bits) - 1);
     std::int64_t entry = first + (part * count >> part_bits);
     const std::int64_t end = first + ((part + 1) * count >> part_bits);
     if (entry == end) return;
-    int top = target == 0 ? 0 : entries[passed_on][entry];
-    std::int64_t run_first = 0;  // Neighbouring runs of points are joined.
+    int top = target == 0 ? 0 : entries[deferred][entry];
+    std::int64_t run_first = 0;  // Adjacent runs of points are merged.
     std::int64_t run_last = 0;
     const auto end_run = [&] {
       if (run_first == run_last) return;
@@ -120,7 +121,7 @@ struct WalkLevel {
       if (source != top) {
         ++source;
       } else if (++entry < end) {
-        source = top = entries[passed_on][entry];
+        source = top = entries[deferred][entry];
       } else {
         return end_run();
       }
@@ -131,36 +132,37 @@ struct WalkLevel {
     const BoxBounds<T> to = targets.bounds[target];
     const BoxBounds<T> from = sources.bounds[source];
     // Squares of distances: between the centres, and from each centre to the other box.
-    double apart = 0, to_target = 0, to_source = 0, sides = 0;
+    double between_centres = 0, to_target = 0, to_source = 0, sides = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const double along = abs(to.centre[axis] - from.centre[axis]);
       const double target_gap = max(0.0, along - to.half_side[axis]);
       const double source_gap = max(0.0, along - from.half_side[axis]);
-      apart += along * along;
+      between_centres += along * along;
       to_target += target_gap * target_gap;
       to_source += source_gap * source_gap;
       sides += to.half_side[axis] + from.half_side[axis];
     }
-    if (apart == 0 && sides == 0) return nothing;
+    if (between_centres == 0 && sides == 0) return nothing;
     const double a = from.radius;
     const double b = to.radius;
-    const auto multipole_holds = [&](double rate) { return a * a <= rate * rate * to_target; };
-    const auto local_holds = [&](double rate) { return b * b <= rate * rate * to_source; };
+    const auto multipole_converges = [&](double rate) { return a * a <= rate * rate * to_target; };
+    const auto local_converges = [&](double rate) { return b * b <= rate * rate * to_source; };
 
     const bool target_is_leaf = targets.is_leaf(target);
     const bool source_is_leaf = sources.is_leaf(source);
-    if (target_is_leaf && targets.count(target) * sources.count(source) < rules.least_pairs) return by_pairs;
+    if (target_is_leaf && targets.count(target) * sources.count(source) < rules.min_translated_pairs) return by_pairs;
     for (int band = m2l_bands - 1; band >= 0; --band) {
-      // The terms that are of high degree in both expansions fall as 4ab / d^2, though few pairs of points reach that.
+      // Terms of high degree in both expansions converge as 4ab / d^2. Few pairs of points reach that, so 3 is enough.
       const double rate = rules.rates[band];
-      if (multipole_holds(rate) && local_holds(rate) && 3 * a * b <= rate * apart)
+      if (multipole_converges(rate) && local_converges(rate) && 3 * a * b <= rate * between_centres)
         return static_cast<Interaction>(band);
     }
-    const bool many_sources = sources.count(source) >= rules.least_expanded;
-    if (target_is_leaf && many_sources && multipole_holds(rules.rates[0])) return by_m2p;
-    if (source_is_leaf && targets.count(target) >= rules.least_expanded && local_holds(rules.rates[0])) return by_p2l;
+    const bool many_sources = sources.count(source) >= rules.min_expanded_points;
+    if (target_is_leaf && many_sources && multipole_converges(rules.rates[0])) return by_m2p;
+    if (source_is_leaf && targets.count(target) >= rules.min_expanded_points && local_converges(rules.rates[0]))
+      return by_p2l;
     if (target_is_leaf) return source_is_leaf || !many_sources ? by_pairs : open;
-    return !source_is_leaf && a > 1.3 * b ? open : passed_on;
+    return !source_is_leaf && a > 1.3 * b ? open : deferred;
   }
 };
 

@@ -22,12 +22,12 @@ struct MakeGroups {
   }
 };
 
-/// Where the field goes: to the user's rows, in the user's units.
+/// The user's output arrays, and what converts the solver's order of points and units to the user's.
 template <class T>
 struct FieldOutput {
   Strided<T> potentials = {};
   Strided<T> gradients = {};
-  const int* origins = nullptr;
+  const int* user_rows = nullptr;
   const T* charge_unit = nullptr;
   double length_factor = 1;
 };
@@ -57,14 +57,14 @@ struct EvaluateLeaves {
     const std::int64_t last = targets.last[group.leaf];
     const std::int64_t first = group.first + warp.lane() * Of::width;
     const auto at = PointLanes<Space, T>::load(targets.points().position, first, last);
-    // The pairs come first: added to the far field, each of them would be rounded at its size.
+    // The near field comes first: added after the larger far field, each term would be rounded at that size.
     PairSums<Space, T, Gradient> sums{};
     sums.add(at, sources.particles, pairs.starts[group.leaf] / 2, pairs.starts[group.leaf + 1] / 2,
              [&](int run) { return load_pack<2>(pairs.sources + 2 * run); });
     FieldLanes<Space, T> field{sums.of[sum_of_potential], {}};
     if constexpr (Gradient)
       field.gradient = {sums.of[sum_of_gradient], sums.of[sum_of_gradient + 1], sums.of[sum_of_gradient + 2]};
-    // The list's multipole expansions, and then the leaf's own local one.
+    // M2P for each entry, and then L2P, in one loop so that add_expansion is inlined once.
     const int end = expansions.starts[group.leaf + 1];
     for (int entry = expansions.starts[group.leaf]; entry <= end; ++entry) {
       const bool multipole = entry < end;
@@ -82,7 +82,7 @@ struct EvaluateLeaves {
     PERCH_EACH
     for (int lane = 0; lane < Of::width; ++lane) {
       if (first + lane >= last) break;
-      const std::int64_t row = output.origins[first + lane];
+      const std::int64_t row = output.user_rows[first + lane];
       output.potentials(row) = static_cast<T>(field.potential[lane] * factor * charge_unit);
       if constexpr (Gradient) {
         const T gradient[3] = {field.gradient.x[lane], field.gradient.y[lane], field.gradient.z[lane]};

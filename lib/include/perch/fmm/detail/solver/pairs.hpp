@@ -1,7 +1,7 @@
 #pragma once
 
-// Direct sums at a group of one leaf's points. A thread holds a vector of them. On CUDA the threads of a group lend
-// each other their vectors and share out the sources, so that one load serves many pairs.
+// Direct sums. A group is a few points of one leaf, and a thread holds a vector of them. On CUDA a group's threads
+// exchange their vectors and divide the sources, so that each load serves the whole group.
 
 #include <perch/fmm/detail/solver/tree.hpp>
 
@@ -12,7 +12,6 @@ struct alignas(8) Group {
   int first;
 };
 
-/// All of a tree's groups.
 struct Groups {
   const Group* groups = nullptr;
   std::int64_t count = 0;
@@ -81,18 +80,18 @@ struct PairSums {
   static constexpr int kinds = sum_of_gradient + (Gradient ? 3 : 0);
   typename Of::Type of[kinds];
 
-  /// Adds the sources of some runs. `run_at(i)` gives a run's start and end. All of a group's threads must call it.
+  /// Adds runs of consecutive sources. `run_at(i)` gives a run's start and end. All of a group's threads must call it.
   template <class RunAt>
   PERCH_INLINE void add(const Targets& at, const Particle<T>* sources, int first_run, int last_run,
                         const RunAt& run_at) {
     if constexpr (threads > 1) {
       add_together(at, sources, first_run, last_run, run_at);
     } else {
-      constexpr int in_step = 4;
+      constexpr int unroll = 4;
       for (int i = first_run; i < last_run; ++i) {
         const Pack<int, 2> run = run_at(i);
         int next = run[0];
-        for (; next + in_step <= run[1]; next += in_step) add_pairs<in_step, Gradient, false>(at, sources + next, of);
+        for (; next + unroll <= run[1]; next += unroll) add_pairs<unroll, Gradient, false>(at, sources + next, of);
         for (; next < run[1]; ++next) add_pairs<1, Gradient, false>(at, sources + next, of);
       }
     }
@@ -113,28 +112,28 @@ struct PairSums {
     PERCH_UNROLL
     for (int i = 1; i < threads; ++i) at[i] = {exchange(own.x, i), exchange(own.y, i), exchange(own.z, i)};
 
-    // One loop over all runs, so that a warp with groups of several leaves waits only at the end. A lane takes a few
-    // neighbouring sources in each turn, and those past a run's end have no charge.
-    constexpr int in_step = 16 / sizeof(T);
+    // One flat loop over all runs, so that the groups of a warp diverge only at its end. A lane takes `unroll`
+    // consecutive sources at a time, and those past the end of a run get a charge of 0.
+    constexpr int unroll = 16 / sizeof(T);
     int last = 0;
     int padded_last = 0;
     PERCH_NO_UNROLL
-    for (int next = warp.lane() * in_step;; next += threads * in_step) {
+    for (int next = warp.lane() * unroll;; next += threads * unroll) {
       for (; next >= last && run_index < last_run; ++run_index) {
         const Pack<int, 2> run = run_at(run_index);
         next += run[0] - padded_last;
         last = run[1];
-        padded_last = last + ((run[0] - last) & (in_step - 1));
+        padded_last = last + ((run[0] - last) & (unroll - 1));
       }
       if (next >= last) break;
-      Particle<T> loaded[in_step];
+      Particle<T> loaded[unroll];
       PERCH_UNROLL
-      for (int i = 0; i < in_step; ++i) {
+      for (int i = 0; i < unroll; ++i) {
         loaded[i] = load_read_only(sources + min(next + i, last - 1));
         if (next + i >= last) loaded[i].charge = 0;
       }
       PERCH_UNROLL
-      for (int i = 0; i < threads; ++i) add_pairs<in_step, Gradient, false>(at[i], loaded, sums[i].of);
+      for (int i = 0; i < threads; ++i) add_pairs<unroll, Gradient, false>(at[i], loaded, sums[i].of);
     }
 
     PERCH_UNROLL

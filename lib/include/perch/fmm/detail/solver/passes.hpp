@@ -1,6 +1,6 @@
 #pragma once
 
-// One evaluation: up the sources' tree, across through the lists, and down the targets' tree.
+// One evaluation: the upward pass, the translations through the lists, and the downward pass.
 
 #include <cmath>
 #include <map>
@@ -13,13 +13,14 @@
 
 namespace perch::fmm::detail {
 
-/// The order of a band of M2L. The error of one translation alone would allow less, but the far bands have more.
+/// The order of a band of M2L. It is above what the band's convergence rate alone needs, since the far bands sum the
+/// errors of more translations.
 inline int band_order(int order, int band) {
   constexpr double shares[m2l_bands] = {1, 0.72, 0.55};
   return std::min(order, std::max(2, static_cast<int>(std::lround(shares[band] * (order + 1))) - 1));
 }
 
-/// What an evaluation works on. The sources' particles hold their charges.
+/// The inputs of an evaluation. The charges are in the sources' particles.
 template <class Space, class T>
 struct Evaluation {
   const Tree<Space, T>& sources;
@@ -47,7 +48,7 @@ class Passes {
     const Tree<Space, T>& targets = evaluation.targets;
     const Interactions<Space, T>& lists = evaluation.lists;
     const int order = evaluation.order;
-    // Rows that begin on 16 bytes can be loaded in packs.
+    // Rows are padded to 16 bytes, for vector loads.
     const auto slots = static_cast<int>(round_up(coefficient_count(order), 16 / sizeof(T)));
     T* const multipoles = multipoles_.zeroed(space, std::int64_t{sources.boxes()} * slots);
     T* const locals = locals_.zeroed(space, std::int64_t{targets.boxes()} * slots);

@@ -1,7 +1,7 @@
 #pragma once
 
 // An adaptive octree, built a level at a time. Each level is one pass of a stable radix sort over the points of the
-// boxes that split, so no key limits the depth. Boxes are numbered by level, and a box's points are one run.
+// boxes that split, so no Morton key limits the depth. Boxes are numbered by level, and a box's points are contiguous.
 
 #include <algorithm>
 #include <cmath>
@@ -18,12 +18,12 @@ struct alignas(16) Particle {
   T at[3];
   union {
     T charge;
-    int origin;  ///< While the tree is built.
+    int user_row;  ///< Its row in the user's arrays, while the tree is built.
   };
 };
 
-/// The smallest box around some points, and a sphere about its centre that holds them. The radius is the length unit of
-/// the box's expansions, so it is kept above zero.
+/// The bounding box of some points, and a bounding sphere about its centre. The radius is the length unit of the box's
+/// expansions, so it is kept above zero.
 template <class T>
 struct alignas(16) BoxBounds {
   T centre[3];
@@ -32,11 +32,11 @@ struct alignas(16) BoxBounds {
   T unused;
 };
 
-/// A tree as kernels see it.
+/// A tree as raw pointers, for kernels.
 template <class T>
 struct TreeView {
   Particle<T>* particles;
-  int* origins;  ///< Each particle's row in the user's arrays.
+  int* user_rows;  ///< Each particle's row in the user's arrays.
   std::int64_t* first;
   std::int64_t* last;
   int* parent;
@@ -54,22 +54,23 @@ struct CellCentre {
   double at[3];
 };
 
-/// The steps of one level. A task of the sort is a block of one box's points.
+/// The kernels that build one level. A task of the sort is a block of one box's points.
 template <class T>
 struct SplitLevel {
-  TreeView<T> tree;             ///< With the particles of this level,
-  Particle<T>* next_particles;  ///< which take turns with these.
+  TreeView<T> tree;             ///< Its particles are sorted up to this level.
+  Particle<T>* next_particles;  ///< The sort's output. The two buffers swap at each level.
   CellCentre* centres;
   double half_side;
   int first_box;
   int boxes;
-  int most_points;
+  int max_points;
   int block_size;
-  SubWarp warp;                 ///< Shares out a block, or the parts of a box.
+  SubWarp warp;                 ///< Divides a block's points, or a box's children.
   int* block_starts = nullptr;  ///< By box.
   int* child_starts = nullptr;
 
-  /// By box, then octant, then block; after those, whether each block has a point apart from its box's first.
+  /// The points by box, then octant, then block. After those, for each block: 1 if it has a point that differs from its
+  /// box's first.
   int* counts = nullptr;
   int blocks = 0;
 
@@ -78,25 +79,25 @@ struct SplitLevel {
   struct CountChildren {};
   struct MakeChildren {};
   struct MovePoints {};
-  struct Enclose {};
+  struct FitBounds {};
 
   KOKKOS_FUNCTION void operator()(CountBlocks /*step*/, std::int64_t i) const {
     const std::int64_t points = tree.count(first_box + static_cast<int>(i));
-    block_starts[i] = points > most_points ? static_cast<int>(divide_up(points, block_size)) : 0;
+    block_starts[i] = points > max_points ? static_cast<int>(divide_up(points, block_size)) : 0;
   }
 
   KOKKOS_FUNCTION void operator()(CountPoints /*step*/, std::int64_t item) const {
     const Block block = block_at(warp.task(item));
     const Particle<T> reference = tree.particles[tree.first[first_box + block.box]];
     int found[8] = {};
-    int apart = 0;
+    int differs = 0;
     count_octants(block, found, [&](const Particle<T>& particle, int /*place*/) {
-      for (int axis = 0; axis < 3; ++axis) apart |= particle.at[axis] != reference.at[axis] ? 1 : 0;
+      for (int axis = 0; axis < 3; ++axis) differs |= particle.at[axis] != reference.at[axis] ? 1 : 0;
     });
-    apart = min(warp.sum(apart), 1);
+    differs = min(warp.sum(differs), 1);
     if (warp.lane() > 0) return;
     for (int octant = 0; octant < 8; ++octant) counts[count_index(block.box, octant) + block.number] = found[octant];
-    counts[8 * std::int64_t{blocks} + warp.task(item)] = apart;
+    counts[8 * std::int64_t{blocks} + warp.task(item)] = differs;
   }
 
   KOKKOS_FUNCTION void operator()(CountChildren /*step*/, std::int64_t i) const {
@@ -129,8 +130,8 @@ struct SplitLevel {
     count_octants(block, next, [&](const Particle<T>& particle, int to) { next_particles[to] = particle; });
   }
 
-  /// Runs from the deepest level up, with the tree's own particles as the next ones.
-  KOKKOS_FUNCTION void operator()(Enclose /*step*/, std::int64_t item) const {
+  /// Runs from the deepest level up. It also copies each leaf's points to next_particles, here the tree's final buffer.
+  KOKKOS_FUNCTION void operator()(FitBounds /*step*/, std::int64_t item) const {
     const int box = first_box + static_cast<int>(warp.task(item));
     const auto greatest = [&](double value) {
       return warp.reduce(value, [](double a, double b) { return max(a, b); });
@@ -153,23 +154,23 @@ struct SplitLevel {
       own.half_side[axis] = static_cast<T>(half);
       corner += half * half;
     }
-    double reach = 0;
+    double radius = 0;
     each_part(box, [&](const BoxBounds<T>& part) {
       double square = 0;
       for (int axis = 0; axis < 3; ++axis) {
-        const double apart = double{part.centre[axis]} - own.centre[axis];
-        square += apart * apart;
+        const double offset = double{part.centre[axis]} - own.centre[axis];
+        square += offset * offset;
       }
-      reach = max(reach, sqrt(square) + part.radius);
+      radius = max(radius, sqrt(square) + part.radius);
     });
     // M2M forms the powers of its shift over this radius, which must stay within a float's range.
-    own.radius = static_cast<T>(max(min(greatest(reach), sqrt(corner)), half_side / 8));
+    own.radius = static_cast<T>(max(min(greatest(radius), sqrt(corner)), half_side / 8));
     if (warp.lane() == 0) tree.bounds[box] = own;
 
     if (!tree.is_leaf(box)) return;
     for (std::int64_t point = tree.first[box] + warp.lane(); point < tree.last[box]; point += warp.size()) {
       const Particle<T> particle = tree.particles[point];
-      tree.origins[point] = particle.origin;
+      tree.user_rows[point] = particle.user_row;
       if (next_particles != tree.particles) next_particles[point] = particle;
     }
   }
@@ -207,15 +208,15 @@ struct SplitLevel {
     return 8 * std::int64_t{block_starts[box]} + std::int64_t{octant} * (block_starts[box + 1] - block_starts[box]);
   }
 
-  // These two read the counts once they are starts.
+  // These two read `counts` after its scan.
   PERCH_INLINE int place(std::int64_t box, std::int64_t index) const {
     return static_cast<int>(tree.first[first_box + box]) + (counts[index] - counts[count_index(box, 0)]);
   }
 
   /// Points that all coincide stay in one leaf, however many they are.
   PERCH_INLINE bool has_child(std::int64_t box, int octant) const {
-    const int* apart = counts + 8 * std::int64_t{blocks};
-    return apart[block_starts[box + 1]] > apart[block_starts[box]] &&
+    const int* differs = counts + 8 * std::int64_t{blocks};
+    return differs[block_starts[box + 1]] > differs[block_starts[box]] &&
            counts[count_index(box, octant + 1)] > counts[count_index(box, octant)];
   }
 
@@ -232,7 +233,7 @@ struct SplitLevel {
 };
 
 template <class T>
-struct PlantTree {
+struct InitializeTree {
   TreeView<T> tree;
   CellCentre* centres;
   CellCentre root;
@@ -242,7 +243,7 @@ struct PlantTree {
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     Particle<T> particle{};
     for (int axis = 0; axis < 3; ++axis) particle.at[axis] = static_cast<T>(scaling(positions.at(i, axis), axis));
-    particle.origin = static_cast<int>(i);
+    particle.user_row = static_cast<int>(i);
     tree.particles[i] = particle;
     if (i > 0) return;
     tree.first[0] = 0;
@@ -255,32 +256,32 @@ struct PlantTree {
 template <class Space, class T>
 class Tree {
  public:
-  /// Of at least one point. Evenly spread points get leaves of about `leaf_points`.
+  /// Needs at least one point. Uniformly distributed points get leaves of about `leaf_points`.
   void build(const Space& space, const Positions<T>& positions, const PointExtent& extent, const Scaling& scaling,
              int leaf_points) {
     points_ = positions.count;
     particles_.reserve(space, points_);
-    origins_.reserve(space, points_);
+    user_rows_.reserve(space, points_);
     other_particles_.reserve(space, points_);
     reserve_boxes(space, 1 + 2 * points_ / leaf_points, 0);
     const double half_side = root_half_side(extent, scaling, leaf_points);
     CellCentre root{};
     for (int axis = 0; axis < 3; ++axis) root.at[axis] = scaling(extent.low[axis], axis) + half_side;
     Kokkos::parallel_for("perch::fmm::Solver::tree", Range<Space>(space, 0, points_),
-                         PlantTree<T>{view(), centres_.data(), root, positions, scaling});
+                         InitializeTree<T>{view(), centres_.data(), root, positions, scaling});
 
     level_starts_ = {0, 1};
     const auto step = [&](int level) {
       constexpr int block_size = is_host<Space> ? 2048 : is_cuda<Space> ? 512 : 64;
       // Leaves then hold from a third of leaf_points to 2.5 times as many.
-      const int most_points = level < deepest_level ? 5 * leaf_points / 2 : std::numeric_limits<int>::max();
+      const int max_points = level < deepest_level ? 5 * leaf_points / 2 : std::numeric_limits<int>::max();
       SplitLevel<T> kernel{view(),
                            other_particles_.data(),
                            centres_.data(),
                            std::ldexp(half_side, -level),
                            level_start(level),
                            level_start(level + 1) - level_start(level),
-                           most_points,
+                           max_points,
                            block_size,
                            SubWarp::of<Space>(32)};
       if (level % 2 == 1) std::swap(kernel.tree.particles, kernel.next_particles);
@@ -291,8 +292,8 @@ class Tree {
       SplitLevel<T> kernel = step(level);
       kernel.next_particles = particles_.data();
       kernel.warp = SubWarp::of<Space>(8);
-      run_step<typename SplitLevel<T>::Enclose>("perch::fmm::Solver::tree", space, kernel.warp.items(kernel.boxes),
-                                                kernel);
+      run_step<typename SplitLevel<T>::FitBounds>("perch::fmm::Solver::tree", space, kernel.warp.items(kernel.boxes),
+                                                  kernel);
     }
   }
 
@@ -302,16 +303,16 @@ class Tree {
   int boxes() const { return level_starts_.back(); }
 
   TreeView<T> view() const {
-    return {particles_.data(), origins_.data(),     first_.data(), last_.data(),
+    return {particles_.data(), user_rows_.data(),   first_.data(), last_.data(),
             parent_.data(),    first_child_.data(), bounds_.data()};
   }
 
  private:
-  /// Below it, the square of a cell's side is no longer a normal float.
+  /// At deeper levels the square of a cell's side is no longer a normal float.
   static constexpr int deepest_level = working_side_bits + 63;
 
-  /// An octree's leaves come in sizes that are eight times apart. So the root reaches past the points by as much as
-  /// gives them a whole number of leaves of the best size along their longest side.
+  /// Leaf volumes differ by factors of eight. So the root is enlarged until the longest side of the points' bounding
+  /// box spans a whole number of leaves of the best size.
   double root_half_side(const PointExtent& extent, const Scaling& scaling, int leaf_points) const {
     double sides[3];
     for (int axis = 0; axis < 3; ++axis)
@@ -334,7 +335,7 @@ class Tree {
     bounds_.reserve(space, count);
   }
 
-  /// `step()` gives the level's kernel, with the arrays as they are then.
+  /// `step()` returns the level's kernel with the current pointers, which change when the arrays grow.
   template <class Step>
   void split(const Space& space, const Step& step) {
     using Kernel = SplitLevel<T>;
@@ -361,7 +362,7 @@ class Tree {
   std::int64_t points_ = 0;
   std::vector<int> level_starts_{0};
   GrowingArray<Space, Particle<T>> particles_{"points"}, other_particles_{"points"};
-  GrowingArray<Space, int> origins_{"points"};
+  GrowingArray<Space, int> user_rows_{"points"};
   GrowingArray<Space, std::int64_t> first_{"boxes"}, last_{"boxes"};
   GrowingArray<Space, int> parent_{"boxes"}, first_child_{"boxes"}, starts_{"boxes"}, counts_{"boxes"};
   GrowingArray<Space, CellCentre> centres_{"boxes"};

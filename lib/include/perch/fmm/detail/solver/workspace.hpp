@@ -1,6 +1,6 @@
 #pragma once
 
-// The solver's memory, which it keeps from one set-up to the next, and the scan that its set-up is made of.
+// The solver's arrays, which it keeps from one set-up to the next, and its scans.
 
 #include <cstdint>
 #include <limits>
@@ -22,7 +22,7 @@ class GrowingArray {
   /// Makes room for `count` items, of which the first `kept` keep their values.
   PERCH_ONCE Item* reserve(const Space& space, std::int64_t count, std::int64_t kept = 0) {
     if (count <= static_cast<std::int64_t>(view_.size())) return data();
-    // With some to spare, as the next level or the next positions will need a little more.
+    // An eighth extra, since the next level or the next positions may need a little more.
     const std::int64_t wanted = view_.size() == 0 ? count : count + count / 8;
     fence(space, "perch::fmm::Solver::grow");
     const View before = kept > 0 ? view_ : View();
@@ -54,7 +54,7 @@ class GrowingArray {
   using View = Kokkos::View<Item*, typename Space::memory_space>;
   using Run = Kokkos::View<Item*, typename Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
-  /// Linux grants more than it has, and kills the process that uses it. Asking takes too long for small arrays.
+  /// Linux overcommits, and kills the process on first touch. The query is too slow for arrays under 16 MiB.
   void require_free(const Space& space, std::int64_t bytes) const {
     const std::int64_t available = bytes < (1 << 24) ? 0 : DeviceTraits<Space>::free_bytes(space);
     if (available == 0 || bytes <= available) return;
@@ -66,7 +66,7 @@ class GrowingArray {
   View view_;
 };
 
-/// Boxes and the entries of lists have 32-bit numbers.
+/// Boxes and list entries have 32-bit indices.
 inline int checked_count(std::int64_t count) {
   require(count <= std::numeric_limits<int>::max(), "perch::fmm::Solver",
           "these points need 2^31 or more boxes or list entries; split the targets");

@@ -18,10 +18,10 @@ inline constexpr T pascal_scale = static_cast<T>(scaled_factorial(I));
 template <class T, int I>
 inline constexpr T pascal_unscale = static_cast<T>(1 / scaled_factorial(I));
 
-/// Entry I of out[i] = sum over l of s^l / l! in[i - l]. With entry i scaled by i! this is Pascal's triangle, of which
-/// `edge` is the latest diagonal.
-template <class T, int I, int Longest, class Lanes>
-PERCH_INLINE Lanes next_diagonal(const Lanes& in, const Lanes& s, Lanes (&edge)[Longest]) {
+/// Entry I of the Taylor shift out[i] = sum over l of s^l / l! in[i - l]. With entry i scaled by i!, the shift has the
+/// recurrence of Pascal's triangle, and `edge` holds the latest diagonal.
+template <class T, int I, int MaxLength, class Lanes>
+PERCH_INLINE Lanes next_diagonal(const Lanes& in, const Lanes& s, Lanes (&edge)[MaxLength]) {
   Lanes value = in * pascal_scale<T, I>;
   PERCH_UNROLL
   for (int r = 0; r < I; ++r) {
@@ -33,11 +33,10 @@ PERCH_INLINE Lanes next_diagonal(const Lanes& in, const Lanes& s, Lanes (&edge)[
   return value * pascal_unscale<T, I>;
 }
 
-/// Shifts a line in place from entry `First` on. A diagonal is one long chain, so a GPU thread takes several between
-/// branches and overlaps them. It is unrolled by recursion: `edge` must stay in registers, and nvcc may decline a
-/// pragma.
-template <class T, int First, int Longest, class Lanes, int... J>
-PERCH_INLINE void taylor_shift(Lanes* line, int step, int length, const Lanes& s, Lanes (&edge)[Longest],
+/// Shifts a line in place from entry `First` on. Each diagonal is a dependency chain, so a GPU thread interleaves
+/// several. The loop is unrolled by recursion, since `edge` must stay in registers and nvcc may ignore a pragma.
+template <class T, int First, int MaxLength, class Lanes, int... J>
+PERCH_INLINE void taylor_shift(Lanes* line, int step, int length, const Lanes& s, Lanes (&edge)[MaxLength],
                                std::integer_sequence<int, J...> outputs_at_once) {
   // Each step along a line is two slots longer than the last.
   const auto entry = [&](int i) -> Lanes& { return line[i * step + i * (i - 1)]; };
@@ -48,23 +47,24 @@ PERCH_INLINE void taylor_shift(Lanes* line, int step, int length, const Lanes& s
     if (j == 0 || First + j < length) entry(First + j) = out[j];
   }
   constexpr int next = First + sizeof...(J);
-  if constexpr (next < Longest) {
+  if constexpr (next < MaxLength) {
     if (next < length) taylor_shift<T, next>(line, step, length, s, edge, outputs_at_once);
   }
 }
 
 inline namespace PERCH_ISA {
 
-/// The core of a LatticeKernel for orders below `Longest`.
-template <class Space, class T, int Longest>
+/// The core of a LatticeKernel for orders below `MaxLength`.
+template <class Space, class T, int MaxLength>
 struct Factored {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
   static constexpr int outputs_at_once = is_host<Space> ? 1 : sizeof(T) == 4 ? 2 : 3;
-  static constexpr int least_halved_order = sizeof(T) == 4 ? 18 : 27;  ///< There one shift nears 2e-5 or 1e-12.
+  /// From there on, the rounding error of a single shift approaches 2e-5 in float or 1e-12 in double.
+  static constexpr int min_halved_order = sizeof(T) == 4 ? 18 : 27;
   static constexpr bool scales_input = false;
-  static constexpr bool mirror_alternates = true;
-  static constexpr int teams_per_multiprocessor = Longest <= 21 ? 4 : 2;
+  static constexpr bool mirror_alternates = true;  ///< The weights of m and -m differ by (-1)^m.
+  static constexpr int teams_per_multiprocessor = MaxLength <= 21 ? 4 : 2;
   static constexpr bool needs_cache = false;
   static constexpr int frame_arrays(bool rescales) { return rescales ? 3 : 2; }
 
@@ -84,10 +84,10 @@ struct Factored {
   template <class Member>
   PERCH_INLINE void operator()(const Member& team, const LatticeTile<Lanes>& tile, BackgroundCopies& copies) const {
     const int order = tile.order;
-    const int lines = max(0, 2 * order - 1);  // Those of two entries or more, longest first.
-    // Moving along z and across it in turn is up to sqrt(2) times as far as the shift, and so the terms of degree n can
-    // grow by sqrt(2)^n before they cancel. Two half shifts bring that down to 1.21^n.
-    const int parts = Longest > least_halved_order && order >= least_halved_order ? 2 : 1;
+    const int lines = max(0, 2 * order - 1);  // The lines with two entries or more, longest first.
+    // The shifts along z and across it add up to as much as sqrt(2) times the whole, so terms of degree n can grow by
+    // sqrt(2)^n before they cancel. Two half shifts reduce that to 1.21^n.
+    const int parts = MaxLength > min_halved_order && order >= min_halved_order ? 2 : 1;
     copies.spread_over(3 * parts * lines << tile.lattice_bits);
     const auto shift = [&](int slope, Lanes* lattice, const Frame<Lanes>& frame, const auto& each_line) {
       const T part = parts == 2 ? T{0.5} : T{1};
@@ -98,20 +98,20 @@ struct Factored {
         const int m = slope != 0 ? slope * (n - line) : (line & 1) != 0 ? n : -n;
         const int start = downward ? slot_of(order, m + slope * (order - n)) : slot_of(n, m);
         const int step = downward ? -2 * order - slope : 2 * n + 2 + slope;
-        Lanes edge[round_up(Longest, outputs_at_once)];
+        Lanes edge[round_up(MaxLength, outputs_at_once)];
         taylor_shift<T, 0>(lattice + start, step, order + 1 - n, s, edge,
                            std::make_integer_sequence<int, outputs_at_once>());
       });
     };
     if constexpr (is_host<Space>) {
-      // One lattice after the other: at high orders the L1 cache holds one, but not both.
-      tile.share_lattices(team, lines, [&](auto&&... given) {
+      // One lattice at a time: at high orders the L1 cache holds the real or the imaginary one, but not both.
+      tile.for_each_lattice(team, lines, [&](auto&&... given) {
         for (int pass = 0; pass < 3 * parts; ++pass) shift(pass % 3 - 1, given...);
       });
     } else {
       PERCH_NO_UNROLL
       for (int pass = 0; pass < 3 * parts; ++pass)
-        tile.share_lattices(team, lines, [&](auto&&... given) { shift(pass % 3 - 1, given...); });
+        tile.for_each_lattice(team, lines, [&](auto&&... given) { shift(pass % 3 - 1, given...); });
     }
   }
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// The lattice of degrees n and orders m, and the recurrence for r^n Y_n^m in Greengard and Rokhlin's convention.
+// Indices of degrees n and orders m, and the recurrence for r^n Y_n^m in Greengard and Rokhlin's convention.
 
 #include <vector>
 
@@ -11,7 +11,7 @@ namespace perch::fmm::detail {
 
 PERCH_INLINE constexpr int slot_of(int n, int m) { return n * n + n + m; }
 
-/// The place of (n, m) among the entries with m >= 0.
+/// The index of (n, m) among the entries with m >= 0.
 PERCH_INLINE constexpr int half_slot_of(int n, int m) { return n * (n + 1) / 2 + m; }
 
 struct Term {
@@ -43,7 +43,7 @@ PERCH_INLINE HarmonicStep<T> harmonic_step(int n, int m) {
   return {static_cast<T>(2 * n - 1) * inverse, sqrt(static_cast<T>((n - 1) * (n - 1) - m * m)) * inverse};
 }
 
-/// The steps up to a degree, by half_slot_of.
+/// The steps up to a degree, indexed by half_slot_of.
 template <class T>
 std::vector<HarmonicStep<T>> harmonic_steps(int degree) {
   std::vector<HarmonicStep<T>> steps;

@@ -1,10 +1,10 @@
 #pragma once
 
-// The frame that the O(P^3) algorithms share.
+// The kernel that the O(P^3) algorithms share. A lattice is one real number for each (n, m).
 //
-// Multiplying coefficient (n, m) by e^(i m phi) turns the shift into the x-z plane, where every translation is a real
-// matrix. The real and the imaginary parts are then two independent lattices of real numbers. Under `symmetry: real`
-// one is even in m and the other odd, so their sum is translated as a single lattice and split afterwards.
+// Multiplying coefficient (n, m) by e^(i m phi) rotates the shift into the x-z plane, where every translation is a real
+// matrix. The real and the imaginary parts are then two independent lattices. Under real symmetry one is even in m and
+// the other odd, so their sum is translated as a single lattice and split afterwards.
 
 #include <cstdint>
 
@@ -44,12 +44,12 @@ struct LatticeKernel {
     const Conversion<Space, T, Core> rows{{weights, job.slots, tiling.groups(), real, Core::scales_input || rescales}};
     BackgroundCopies copies;
     tiling.for_each_tile(team, lanes, job.count, [&](std::int64_t first) {
-      // The usual tile is whole and contiguous, and its addresses are cheap.
+      // A full tile of consecutive rows needs no index lists or bounds checks.
       const bool plain = job.is_plain() && first + tiling.groups() * lanes <= job.count && tiling.groups() >= in_flight;
       const int slots = job.slots;
       const Complex<T>* in = job.in + (plain ? first * slots : 0);
-      share_tasks(team, frame_stride == 0 ? 1 : tiling.groups(),
-                  [&](int group) { set_frame(tile.frame(group), first + group); });
+      team_for(team, frame_stride == 0 ? 1 : tiling.groups(),
+               [&](int group) { set_frame(tile.frame(group), first + group); });
       if (plain) {
         rows.template load<in_flight>(team, tile, [=](int row, int slot, int row_offset) {
           const Complex<T>* from = in + (row * slots + slot) + row_offset * slots;
@@ -64,7 +64,7 @@ struct LatticeKernel {
       core(team, tile, copies);
       if (is_host<Space>) copies.finish();
       if (plain) {
-        // A CPU gathers a large output's tile, to send it in whole cache lines.
+        // For a large output, a CPU stages the tile and writes it with non-temporal stores of whole cache lines.
         const bool streams =
             is_host<Space> && job.count * slots * std::int64_t{sizeof(*in)} >= CpuParameters::streaming_bytes;
         Complex<T>* out = job.out + first * slots;
@@ -121,14 +121,14 @@ void run_lattice(const std::string& label, const Space& space, const Translator<
     const int budget = max(Kernel::in_flight * group_bytes, Core::tile_budget(translator.order()));
     return Tiling<Space>(space, groups, group_bytes, min(budget, largest_tile - common_bytes), real ? 6 : 5);
   };
-  // A half-warp reads 16 lattices at once, which an odd stride puts on different banks. With only 8, two neighbouring
-  // lines share it, so the lattices must take every other bank: the stride is the next number that is 2 modulo 4.
+  // A half-warp reads 16 lattices at once, which an odd stride puts on different banks. With only 8 lattices it reads
+  // two adjacent lines of each, so the stride is the next number that is 2 modulo 4.
   int stride = job.slots | 1;
   if (!is_host<Space> && tiling_for(stride).groups() * parts < 16) stride = (job.slots + 1) / 4 * 4 + 2;
   Tiling<Space> tiling = tiling_for(stride);
   tiling.bytes += common_bytes;
 
-  // Every lattice gets as many threads.
+  // A multiple of the number of lattices, so that each has equally many threads.
   const auto team_size =
       static_cast<int>(round_up(Core::team_size(translator.order(), tiling.bytes), tiling.groups() * parts));
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<largest_team, Core::teams_per_multiprocessor>>;

@@ -10,18 +10,19 @@
 
 namespace perch::fmm::detail {
 
-/// A square matrix that acts in place on a run of a lattice. Its rows are padded with zeros to an even length.
+/// A square matrix that acts in place on evenly spaced slots of a lattice. Its rows are zero-padded to an even length.
 struct alignas(8) MatrixRun {
   std::int32_t matrix;  ///< The offset of its first entry.
-  std::int16_t first;   ///< The run's first slot,
-  std::int8_t step;     ///< and the distance to its second.
+  std::int16_t first;   ///< The first slot.
+  std::int8_t step;     ///< The second slot minus the first.
   std::int8_t size;
 };
 
 inline constexpr int runs_per_degree = 4;
 
-/// Swapping y and z keeps a harmonic's parity in x, so it maps each of four classes onto one: the cosines of even m,
-/// those of odd m, the sines of odd m and those of even m. Each is a run of slots from the degree's middle.
+/// Swapping y and z preserves a harmonic's parity in x, so the swap maps each of four classes onto one class: the
+/// cosine parts of even m, those of odd m, the sine parts of odd m and those of even m. Class member i is in slot (n,
+/// m(i)).
 struct ParityClass {
   int index;
 
@@ -40,7 +41,7 @@ PERCH_HOST_DEVICE constexpr double binomial(int n, int k) {
   return static_cast<double>(value);
 }
 
-/// A square root that the compiler can take, by Newton's method from above.
+/// A constexpr square root, by Newton's method from above.
 PERCH_HOST_DEVICE constexpr double constant_root(double x) {
   double root = 1;
   while (root * root < x) root *= 2;
@@ -48,8 +49,8 @@ PERCH_HOST_DEVICE constexpr double constant_root(double x) {
   return root;
 }
 
-/// An entry of the matrix that swaps y and z in one class of degree n. But for its sign and a factor of 2 it is
-/// Wigner's d at a right angle. That alternating sum is the coefficient of x^(n+a) in (1-x)^(n+b) (1+x)^(n-b).
+/// An entry of the matrix that swaps y and z in one class of degree n. Up to its sign and a factor of 2, it is Wigner's
+/// d^n_ab(pi / 2), whose alternating sum is the coefficient of x^(n+a) in (1-x)^(n+b) (1+x)^(n-b).
 PERCH_HOST_DEVICE constexpr double swap_entry(int n, ParityClass from, int row, int column) {
   const ParityClass to = from.swapped(n);
   const int a = to.index < 2 ? to.m(row) : -to.m(row);
@@ -81,13 +82,13 @@ struct RotationMatrices {
 
 RotationMatrices rotation_matrices(int order);
 
-// The same matrices as tensor cores take them: in fragments of four inputs and eight outputs, with an entry for each
-// lane of a warp. Of each translation, the lane in column c has the inputs 4 * step + c. The outputs of a block are
-// ordered so that it gets those of the steps 2 * block and 2 * block + 1, and can pass them to the next product as they
-// are. A swap numbers its inputs and outputs by |m| / 2, and the fragments of classes 2k and 2k + 1 are interleaved.
+// The same matrices as tensor-core fragments of four inputs and eight outputs, with one entry per lane. A lane in
+// column c holds input 4 * step + c. A block's outputs are ordered so that the lane receives its inputs of steps 2 *
+// block and 2 * block + 1 of the next product, without a shuffle. A swap indexes its inputs and outputs by |m| / 2, and
+// the fragments of classes 2k and 2k + 1 are interleaved.
 
-/// A tile of this order is the largest that a team's 48 KiB of scratch hold.
-inline constexpr int most_fragment_order = 23;
+/// The highest order whose tile fits in a team's 48 KiB of scratch.
+inline constexpr int max_fragment_order = 23;
 
 PERCH_HOST_DEVICE constexpr int swap_fragment_at(int n, int c, int step, int block, int lane) {
   return ((((n * 3 + step) * 2 + block) * 2 + c / 2) * 32 + lane) * 2 + c % 2;

@@ -1,14 +1,15 @@
 #pragma once
 
-// M2L in O(P^3): turn the shift onto the z axis, translate along it, and turn back. A turn about y is a turn about z,
-// which is diagonal, between two swaps of the y and z axes, whose matrices are the same for every shift.
+// M2L in O(P^3): rotate the shift onto the z axis, translate along it, and rotate back. A rotation about y is done as a
+// rotation about z, which is diagonal, between two swaps of the y and z axes, whose matrices do not depend on the
+// shift.
 
 #include <perch/fmm/detail/translate/lattice.hpp>
 
 namespace perch::fmm::detail {
 
-/// Multiplies a run of the lattice by its matrix, in place. The run is held in registers, so its padded size is found
-/// at compile time, between `Low` and `High`. Each step along the run is `2 * bend` slots longer than the last.
+/// Multiplies a MatrixRun's slots by its matrix, in place. They are held in registers, so a binary search from `Low` to
+/// `High` makes the padded size a constant. Each step between slots is `2 * bend` longer than the last.
 template <int Low, int High, class T, class Lanes>
 PERCH_INLINE void apply_matrix(Lanes* run, int step, int bend, int size, const T* matrix) {
   if constexpr (Low < High) {
@@ -37,15 +38,15 @@ PERCH_INLINE void apply_matrix(Lanes* run, int step, int bend, int size, const T
 
 inline namespace PERCH_ISA {
 
-/// The core of a LatticeKernel for orders below `Longest`. `LowOccupancy` trades threads for registers and L1 cache.
-template <class Space, class T, int Longest, bool LowOccupancy = false>
+/// The core of a LatticeKernel for orders below `MaxLength`. `LowOccupancy` trades threads for registers and L1 cache.
+template <class Space, class T, int MaxLength, bool LowOccupancy = false>
 struct Rotation {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
   static constexpr bool scales_input = true;
   static constexpr bool mirror_alternates = false;
-  static constexpr int teams_per_multiprocessor = Longest <= 21 && !LowOccupancy ? 3 : 2;
-  static constexpr bool needs_cache = true;  // For the matrices, so the coefficients pass it by.
+  static constexpr int teams_per_multiprocessor = MaxLength <= 21 && !LowOccupancy ? 3 : 2;
+  static constexpr bool needs_cache = true;  // The matrices need the L1 cache, so the coefficients bypass it.
   static constexpr int frame_arrays(bool /*rescales*/) { return 6; }
   static constexpr int tile_budget(int /*order*/) { return KernelParameters<Space>::rotation_tile_bytes; }
   static constexpr int team_size(int /*order*/, int tile_bytes) {
@@ -56,20 +57,21 @@ struct Rotation {
   const T* matrices;
   const MatrixRun* runs;
 
-  /// The powers of the distance go in with the coefficients and come out with them, leaving a shift of length 1.
+  /// Degree n is divided by distance^n on loading and by distance^(n+1) on storing, so the matrices are for a unit
+  /// shift.
   PERCH_INLINE void set_frame(const Frame<Lanes>& frame, const Lanes& unit_ratio, bool /*rescales*/) const {
-    Complex<Lanes> tilt{};
-    Lanes nearness{};
+    Complex<Lanes> theta{};
+    Lanes inverse_distance{};
     PERCH_EACH
     for (int lane = 0; lane < Of::width; ++lane) {
       const auto d = Polar<T>::of(frame.z()[lane], frame.across()[lane]);
-      tilt.re[lane] = d.cosine;
-      tilt.im[lane] = d.sine;
-      nearness[lane] = 1 / d.length;
+      theta.re[lane] = d.cosine;
+      theta.im[lane] = d.sine;
+      inverse_distance[lane] = 1 / d.length;
     }
-    frame.fill_turns(frame.cos_theta, Of::all(1), tilt);
-    frame.fill_powers(frame.factor_in, Of::all(1), nearness);
-    frame.fill_powers(frame.factor_out, nearness * unit_ratio, nearness * unit_ratio);
+    frame.fill_phases(frame.cos_theta, Of::all(1), theta);
+    frame.fill_powers(frame.factor_in, Of::all(1), inverse_distance);
+    frame.fill_powers(frame.factor_out, inverse_distance * unit_ratio, inverse_distance * unit_ratio);
   }
 
   template <class Member>
@@ -77,11 +79,11 @@ struct Rotation {
     const int order = tile.order;
     copies.spread_over(4 * runs_per_degree * order << tile.lattice_bits);
     const auto each_degree = [&](const auto& task) {
-      tile.share(team, order, [&](Lanes* lattice, const Frame<Lanes>& frame, int job) {
+      tile.for_each_job(team, order, [&](Lanes* lattice, const Frame<Lanes>& frame, int job) {
         task(lattice + slot_of(order - job, 0), frame, order - job);
       });
     };
-    // In between these two, slot m holds the cosine part and slot -m the sine part.
+    // From here to the last line, slot m holds the cosine part and slot -m the sine part.
     each_degree([](Lanes* middle, const Frame<Lanes>& /*frame*/, int n) { sum_and_difference(middle, n, T{0.5}); });
     PERCH_NO_UNROLL
     for (int swap = 0; swap < 4; ++swap) {
@@ -89,15 +91,15 @@ struct Rotation {
       if (swap % 2 == 1) {
         const T direction = swap == 1 ? -1 : 1;
         each_degree(
-            [&](Lanes* middle, const Frame<Lanes>& frame, int n) { turn_about_z(middle, frame, n, direction); });
+            [&](Lanes* middle, const Frame<Lanes>& frame, int n) { rotate_about_z(middle, frame, n, direction); });
       }
       const int jobs = runs_per_degree * order;
-      tile.share(team, jobs, [&](Lanes* lattice, const Frame<Lanes>& /*frame*/, int job) {
+      tile.for_each_job(team, jobs, [&](Lanes* lattice, const Frame<Lanes>& /*frame*/, int job) {
         copies.step();
         const MatrixRun run =
             runs[(2 * (order - job / runs_per_degree) + swap % 2) * runs_per_degree + job % runs_per_degree];
         if (run.size == 0) return;
-        apply_matrix<2, (Longest + 3) / 4 * 2>(lattice + run.first, run.step, 0, run.size, matrices + run.matrix);
+        apply_matrix<2, (MaxLength + 3) / 4 * 2>(lattice + run.first, run.step, 0, run.size, matrices + run.matrix);
       });
     }
     each_degree([](Lanes* middle, const Frame<Lanes>& /*frame*/, int n) { sum_and_difference(middle, n, T{1}); });
@@ -106,11 +108,11 @@ struct Rotation {
  private:
   template <class Member>
   PERCH_INLINE void translate_along_z(const Member& team, const LatticeTile<Lanes>& tile) const {
-    tile.share(team, 2 * tile.order + 1, [&](Lanes* lattice, const Frame<Lanes>& /*frame*/, int line) {
+    tile.for_each_job(team, 2 * tile.order + 1, [&](Lanes* lattice, const Frame<Lanes>& /*frame*/, int line) {
       const int m = (line + 1) / 2;
       const MatrixRun run = runs[2 * runs_per_degree * (tile.order + 1) + m];
-      apply_matrix<2, Longest + Longest % 2>(lattice + run.first + (line % 2 == 1 ? m : -m), run.step, 1, run.size,
-                                             matrices + run.matrix);
+      apply_matrix<2, MaxLength + MaxLength % 2>(lattice + run.first + (line % 2 == 1 ? m : -m), run.step, 1, run.size,
+                                                 matrices + run.matrix);
     });
   }
 
@@ -123,17 +125,16 @@ struct Rotation {
     }
   }
 
-  /// Rotates each pair of a cosine and a sine part by m times the polar angle. The swap of axes before it works in
-  /// place, and turns some cosine parts into sine parts and back. So here the two parts of m are neighbours: at slots
-  /// m and m - 1 if n + m is even, and at -m - 1 and -m if it is odd.
-  PERCH_INLINE static void turn_about_z(Lanes* middle, const Frame<Lanes>& frame, int n, T direction) {
+  /// Rotates each pair of a cosine and a sine part by m * theta. The preceding axis swap works in place and exchanges
+  /// some classes, so the two parts of m are at slots m and m - 1 if n + m is even, and at -m - 1 and -m if it is odd.
+  PERCH_INLINE static void rotate_about_z(Lanes* middle, const Frame<Lanes>& frame, int n, T direction) {
     for (int m = 1; m <= n; ++m) {
       Lanes* cosine = (n + m) % 2 == 0 ? middle + m : middle - m - 1;
       Lanes* sine = (n + m) % 2 == 0 ? middle + m - 1 : middle - m;
-      const Complex<Lanes> turned = Complex<Lanes>{*cosine, *sine} *
-                                    Complex<Lanes>{frame(frame.cos_theta, m), frame(frame.sin_theta, m) * direction};
-      *cosine = turned.re;
-      *sine = turned.im;
+      const Complex<Lanes> rotated = Complex<Lanes>{*cosine, *sine} *
+                                     Complex<Lanes>{frame(frame.cos_theta, m), frame(frame.sin_theta, m) * direction};
+      *cosine = rotated.re;
+      *sine = rotated.im;
     }
   }
 };

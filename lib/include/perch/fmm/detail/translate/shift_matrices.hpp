@@ -1,6 +1,6 @@
 #pragma once
 
-// Translations that share a shift share a matrix.
+// The dense matrices of gemm.hpp and tensor.hpp: one for each different shift of a batch.
 
 #include <algorithm>
 #include <cstdint>
@@ -59,7 +59,7 @@ struct DenseRows {
   }
 };
 
-/// What decides a matrix: the shift in the source's unit, and the ratio of the units.
+/// What identifies a matrix: x, y and z of the shift in the source's unit, and the ratio of the units.
 template <class T>
 struct ShiftKey {
   T values[4];
@@ -83,7 +83,7 @@ struct ShiftKey {
 
 /// Writes NaN over each translation whose shift is no longer the one that its matrix was made for.
 template <class T>
-struct SpoilChanged {
+struct InvalidateChanged {
   Job<T> job;
   const std::int64_t* sorted;
   const std::int64_t* starts;
@@ -108,8 +108,8 @@ auto on_host(const Space& space, const View& view) {
   return mirror;
 }
 
-/// A batch's translations sorted by shift, and a row-major matrix for each shift. Making it fences. The matrices of an
-/// `earlier` one for the same translator are taken over, and only those that it lacks are computed.
+/// A batch's translations sorted by shift, and a row-major matrix for each shift. The constructor fences. It reuses the
+/// matrices of an `earlier` object for the same translator.
 template <class T, class Space>
 class ShiftMatrices {
  public:
@@ -141,10 +141,10 @@ class ShiftMatrices {
   std::int64_t count() const { return count_; }
   std::int64_t shifts() const { return static_cast<std::int64_t>(starts_.size()) - 1; }
 
-  /// The numbers in a dense row.
+  /// The number of reals in a dense row.
   std::int64_t row_size() const { return real_ ? slots_ : 2 * slots_; }
 
-  /// The matrices lie one after another, and some may serve only earlier batches.
+  /// Contiguous. Some may belong only to earlier batches.
   const T* matrices() const { return matrices_.data(); }
   int matrix_count() const { return static_cast<int>(keys_.size()); }
   int matrix_of(std::int64_t shift) const { return matrix_of_[shift]; }
@@ -161,13 +161,13 @@ class ShiftMatrices {
     return job;
   }
 
-  /// For after a translation, since throwing would take a fence.
-  void spoil_changed(const Space& space, const Job<T>& job) const {
-    // With room for a device that divides less exactly than the host.
+  /// Runs after a translation. It writes NaN because throwing would need a fence.
+  void invalidate_changed(const Space& space, const Job<T>& job) const {
+    // Four roundings more, since the device may divide less exactly than the host.
     const T tolerance = tolerance_ + 4 * std::numeric_limits<T>::epsilon();
     Kokkos::parallel_for("perch::fmm::matrices::check", Range<Space>(space, 0, count_),
-                         SpoilChanged<T>{job, sorted(), device_starts_.data(), shift_keys_.data(), shifts(), tolerance,
-                                         std::numeric_limits<T>::quiet_NaN()});
+                         InvalidateChanged<T>{job, sorted(), device_starts_.data(), shift_keys_.data(), shifts(),
+                                              tolerance, std::numeric_limits<T>::quiet_NaN()});
   }
 
  private:
@@ -176,7 +176,7 @@ class ShiftMatrices {
   using Key = ShiftKey<T>;
   using Groups = std::vector<std::pair<Key, std::vector<std::int64_t>>>;
 
-  /// The translations by shift, to within tolerance_; nothing if that makes too many groups.
+  /// Groups the translations whose shifts agree to within tolerance_. Empty if there are over max_shifts groups.
   std::optional<Groups> grouped(const Job<T>& job) const {
     Groups groups;
     std::map<Key, std::size_t> seen;

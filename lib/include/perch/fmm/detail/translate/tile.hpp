@@ -1,12 +1,12 @@
 #pragma once
 
-// A tile of lattices in scratch, with what is known of their shifts.
+// A tile of lattices in scratch, and the factors that depend on their shifts.
 
 #include <perch/fmm/detail/translate/tiling.hpp>
 
 namespace perch::fmm::detail {
 
-/// What is known of one group's shifts: a few numbers, then arrays over degree or order.
+/// The factors of one group's shifts (z, across, phi, theta): z and across, then arrays indexed by degree or by order.
 template <class Lanes>
 struct Frame {
   enum Array : int { cos_phi, sin_phi, factor_out, factor_in, cos_theta, sin_theta };
@@ -36,14 +36,14 @@ struct Frame {
     }
     z() = along_z;
     across() = from_axis;
-    fill_turns(cos_phi, weight, phase);
+    fill_phases(cos_phi, weight, phase);
     return unit_ratio;
   }
 
-  /// Fills two arrays with the powers of a complex number.
-  PERCH_INLINE void fill_turns(Array cosines, const Lanes& one, const Complex<Lanes>& turn) const {
+  /// Fills `cosines` and the array after it with the real and imaginary parts of one * phase^m.
+  PERCH_INLINE void fill_phases(Array cosines, const Lanes& one, const Complex<Lanes>& phase) const {
     Complex<Lanes> power{one, Lanes{}};
-    for (int m = 0; m < length; ++m, power = power * turn) {
+    for (int m = 0; m < length; ++m, power = power * phase) {
       (*this)(cosines, m) = power.re;
       (*this)(static_cast<Array>(cosines + 1), m) = power.im;
     }
@@ -54,7 +54,7 @@ struct Frame {
   }
 };
 
-/// A point of the plane as a length and a direction. The origin points along the first axis.
+/// Polar coordinates in a plane. The origin has the angle 0.
 template <class T>
 struct Polar {
   T length;
@@ -92,34 +92,33 @@ struct LatticeTile {
   int order;
   int lattice_stride;
   int frame_stride;
-  int lattice_bits;  ///< The tile has 2^lattice_bits lattices,
-  int part_bits;     ///< and a group 2^part_bits of them.
+  int lattice_bits;  ///< log2 of the lattices in the tile.
+  int part_bits;     ///< log2 of the lattices in a group: 0 under real symmetry, otherwise 1.
 
   PERCH_INLINE Lanes* lattice(int index) const { return lattices + index * lattice_stride; }
   PERCH_INLINE Frame<Lanes> frame(int group) const { return {frames + group * frame_stride, order + 1}; }
 
   /// Calls `work(lattice, frame, each_job)` for each of a thread's lattices, where `each_job(task)` calls `task(job)`
-  /// for its share of the jobs. Neighbouring threads get the same jobs on different lattices, so that they run in step
-  /// and on different banks. Jobs come longest first, and every other round deals them in reverse to even the warps
-  /// out.
+  /// for the thread's jobs. Adjacent threads get the same job on different lattices, which avoids divergence and bank
+  /// conflicts. Jobs are sorted longest first, and every second round assigns them in reverse to balance the warps.
   template <class Member, class Work>
-  PERCH_INLINE void share_lattices(const Member& team, int jobs, const Work& work) const {
+  PERCH_INLINE void for_each_lattice(const Member& team, int jobs, const Work& work) const {
     constexpr bool one_thread = is_host<typename Member::execution_space>;
-    const int sharers = one_thread ? 1 : team.team_size() >> lattice_bits;
+    const int threads = one_thread ? 1 : team.team_size() >> lattice_bits;
     const int own = one_thread ? 0 : team.team_rank() & ((1 << lattice_bits) - 1);
     for (int index = own; index < (one_thread ? 1 << lattice_bits : own + 1); ++index) {
       work(lattice(index), frame(index >> part_bits), [&](const auto& task) {
         int rank = one_thread ? 0 : team.team_rank() >> lattice_bits;
         PERCH_NO_UNROLL
-        for (int round = 0; round + rank < jobs; round += sharers, rank = sharers - 1 - rank) task(round + rank);
+        for (int round = 0; round + rank < jobs; round += threads, rank = threads - 1 - rank) task(round + rank);
       });
     }
     if (!one_thread) team.team_barrier();
   }
 
-  /// The same, calling `task(lattice, frame, job)`. It keeps less in registers between jobs.
+  /// The same with `task(lattice, frame, job)`, which keeps fewer registers live between jobs.
   template <class Member, class Task>
-  PERCH_INLINE void share(const Member& team, int jobs, const Task& task) const {
+  PERCH_INLINE void for_each_job(const Member& team, int jobs, const Task& task) const {
     constexpr bool one_thread = is_host<typename Member::execution_space>;
     const int threads = one_thread ? 1 : team.team_size();
     int rank = one_thread ? 0 : team.team_rank();

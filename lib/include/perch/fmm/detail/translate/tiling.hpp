@@ -1,7 +1,7 @@
 #pragma once
 
-// How the translation kernels share a batch out. A group is as many translations as a Lanes has; a tile is the groups
-// that a team holds in scratch at once.
+// How the translation kernels divide a batch. A group has one translation for each lane of a vector, and a tile is the
+// groups that a team holds in scratch at once.
 
 #include <cstdint>
 
@@ -11,7 +11,7 @@
 
 namespace perch::fmm::detail {
 
-/// A CPU's level 0 is sized for its L1 cache, which a tile of whole vectors outgrows.
+/// The scratch level of a tile. A CPU's level 0 is limited to its L1 cache, which is too small.
 template <class Space>
 inline constexpr int tile_level = is_host<Space> ? 1 : 0;
 
@@ -23,9 +23,10 @@ struct Tiling {
 
   Tiling() = default;
 
-  /// As many groups as fit the budget, up to 2^most_bits. A CPU's tile is one group, and its team takes many in turn.
-  Tiling(const Space& space, std::int64_t groups, int group_bytes, std::int64_t budget, int most_bits) {
-    while (!is_host<Space> && group_bits < most_bits && (group_bytes << (group_bits + 1)) <= budget) ++group_bits;
+  /// As many groups as fit in `budget` bytes, up to 2^max_bits. On a CPU a tile is one group, and a team loops over
+  /// tiles.
+  Tiling(const Space& space, std::int64_t groups, int group_bytes, std::int64_t budget, int max_bits) {
+    while (!is_host<Space> && group_bits < max_bits && (group_bytes << (group_bits + 1)) <= budget) ++group_bits;
     bytes = group_bytes << group_bits;
     if (is_host<Space>) {
       tiles_per_team =
@@ -54,7 +55,7 @@ struct Tiling {
 
 inline namespace PERCH_ISA {
 
-/// The memory traffic that a CPU works off while it computes a tile: fetching the next, and streaming out the last.
+/// Overlaps a CPU's memory traffic with the arithmetic of a tile: it prefetches the next tile and streams out the last.
 class BackgroundCopies {
  public:
   PERCH_INLINE void fetch(const void* from, int bytes) {
@@ -75,7 +76,7 @@ class BackgroundCopies {
     send_bytes_ = tail;
   }
 
-  /// Says how many calls of step will follow.
+  /// Divides the traffic evenly among `steps` calls of step.
   PERCH_INLINE void spread_over(int steps) { stride_ = (fetch_bytes_ / cache_line / max(1, steps) + 1) * cache_line; }
 
   PERCH_INLINE void step() {
@@ -115,15 +116,9 @@ struct SmallDivisor {
   PERCH_INLINE int into(int number) const { return static_cast<int>((static_cast<float>(number) + 0.5F) * inverse); }
 };
 
-/// Calls `work(std::bool_constant<flag>())`, which takes the test out of its loops.
-template <class Work>
-PERCH_INLINE void with_flag(bool flag, const Work& work) {
-  flag ? work(std::true_type()) : work(std::false_type());
-}
-
-/// Shares `count` tasks among the team, and waits for all of them.
+/// Calls `task(i)` for each i below `count`, divided among the team, and ends with a barrier.
 template <class Member, class Task>
-PERCH_INLINE void share_tasks(const Member& team, int count, const Task& task) {
+PERCH_INLINE void team_for(const Member& team, int count, const Task& task) {
   constexpr bool one_thread = is_host<typename Member::execution_space>;
   PERCH_NO_UNROLL
   for (int i = one_thread ? 0 : team.team_rank(); i < count; i += one_thread ? 1 : team.team_size()) task(i);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The solver behind its Views: the set-up, and an evaluation with its search for an order.
+// The solver on raw arrays: the set-up, and an evaluation with its search for an order.
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,8 @@
 
 namespace perch::fmm::detail {
 
-/// Sorts the charges into the tree, over the largest of them, so that a float holds every sum.
+/// The reduction finds the largest |q|. The loop copies the charges into the tree in that unit, so that no sum
+/// overflows.
 template <class T>
 struct PlaceCharges {
   Strided<const T> charges;
@@ -21,7 +22,9 @@ struct PlaceCharges {
     largest = max(max(largest, least_unit), abs(charges(i)));
   }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const { tree.particles[i].charge = charges(tree.origins[i]) / *unit; }
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    tree.particles[i].charge = charges(tree.user_rows[i]) / *unit;
+  }
 };
 
 template <class T>
@@ -37,9 +40,9 @@ struct ClearField {
 inline namespace PERCH_ISA {
 
 template <class Space, class T>
-class Method {
+class SolverImpl {
  public:
-  explicit Method(double tolerance);
+  explicit SolverImpl(double tolerance);
 
   /// Without `targets`, they are the sources.
   void set_up(const Space& space, const Positions<T>& sources, const Positions<T>* targets);
@@ -59,7 +62,7 @@ class Method {
 
   double tolerance_;
   OrderSearch search_;
-  double listed_narrowing_ = 0;  ///< That of the lists, or 0 while there are none.
+  double listed_separation_ = 0;  ///< The separation factor of the lists, or 0 if there are none.
   bool is_set_up_ = false;
   bool has_own_targets_ = false;
   std::int64_t source_count_ = 0;
@@ -75,10 +78,10 @@ class Method {
 };
 
 template <class Space, class T>
-Method<Space, T>::Method(double tolerance) : tolerance_(tolerance), search_(tolerance, sizeof(T) == 8) {}
+SolverImpl<Space, T>::SolverImpl(double tolerance) : tolerance_(tolerance), search_(tolerance, sizeof(T) == 8) {}
 
 template <class Space, class T>
-void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, const Positions<T>* targets) {
+void SolverImpl<Space, T>::set_up(const Space& space, const Positions<T>& sources, const Positions<T>* targets) {
   const Region region("perch::fmm::Solver::set_up");
   const Positions<T>& evaluated = targets != nullptr ? *targets : sources;
   require(std::max(sources.count, evaluated.count) <= max_solver_points, "perch::fmm::Solver",
@@ -90,16 +93,16 @@ void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, c
   has_own_targets_ = targets != nullptr;
   source_count_ = sources.count;
   target_count_ = evaluated.count;
-  listed_narrowing_ = 0;
+  listed_separation_ = 0;
   if (!is_empty()) {
     scaling_ = Scaling(source_extent, target_extent);
-    // Where sources and targets are spread alike, this gives their leaves one size in space.
-    const double lean =
+    // For sources and targets with the same distribution, this gives the leaves of both trees the same side.
+    const double leaf_size_ratio =
         std::clamp(std::sqrt(static_cast<double>(source_count_) / static_cast<double>(target_count_)), 0.25, 4.0);
     const double leaf_points = KernelParameters<Space>::leaf_points(likely_order(tolerance_), is_host<Space>);
-    sources_.build(space, sources, source_extent, scaling_, static_cast<int>(leaf_points * lean));
+    sources_.build(space, sources, source_extent, scaling_, static_cast<int>(leaf_points * leaf_size_ratio));
     if (targets != nullptr)
-      targets_.build(space, *targets, target_extent, scaling_, static_cast<int>(leaf_points / lean));
+      targets_.build(space, *targets, target_extent, scaling_, static_cast<int>(leaf_points / leaf_size_ratio));
     charge_unit_.reserve(space, 1);
     make_groups(space);
     make_lists(space);
@@ -108,7 +111,7 @@ void Method<Space, T>::set_up(const Space& space, const Positions<T>& sources, c
 }
 
 template <class Space, class T>
-void Method<Space, T>::make_groups(const Space& space) {
+void SolverImpl<Space, T>::make_groups(const Space& space) {
   const char* label = "perch::fmm::Solver::groups";
   const Tree<Space, T>& tree = target_tree();
   constexpr int width = GroupShape<Space, T>::width;
@@ -119,21 +122,21 @@ void Method<Space, T>::make_groups(const Space& space) {
 }
 
 template <class Space, class T>
-void Method<Space, T>::make_lists(const Space& space) {
-  if (listed_narrowing_ == search_.narrowing()) return;
-  listed_narrowing_ = 0;
+void SolverImpl<Space, T>::make_lists(const Space& space) {
+  if (listed_separation_ == search_.separation_factor()) return;
+  listed_separation_ = 0;
   const int order = likely_order(tolerance_);
   WalkRules rules{{},
-                  KernelParameters<Space>::least_expanded_points(order, is_host<Space>),
-                  KernelParameters<Space>::least_translated_pairs(order)};
-  for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * search_.narrowing();
+                  KernelParameters<Space>::min_expanded_points(order, is_host<Space>),
+                  KernelParameters<Space>::min_translated_pairs(order)};
+  for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * search_.separation_factor();
   lists_.build(space, target_tree(), sources_, rules);
-  listed_narrowing_ = search_.narrowing();
+  listed_separation_ = search_.separation_factor();
 }
 
 template <class Space, class T>
-void Method<Space, T>::evaluate(const Space& space, const Strided<const T>& charges, FieldOutput<T> output,
-                                bool checked) {
+void SolverImpl<Space, T>::evaluate(const Space& space, const Strided<const T>& charges, FieldOutput<T> output,
+                                    bool checked) {
   require(is_set_up_, "perch::fmm::Solver", "its last move failed; move it again");
   const Region region("perch::fmm::Solver::evaluate");
   const char* label = "perch::fmm::Solver::charges";
@@ -151,7 +154,7 @@ void Method<Space, T>::evaluate(const Space& space, const Strided<const T>& char
   Kokkos::parallel_reduce(label, Range<Space>(space, 0, source_count_), place,
                           Kokkos::Max<T, Memory>(Kokkos::View<T, Memory>(unit)));
   Kokkos::parallel_for(label, Range<Space>(space, 0, source_count_), place);
-  output.origins = target_tree().view().origins;
+  output.user_rows = target_tree().view().user_rows;
   output.charge_unit = unit;
   output.length_factor = scaling_.factor;
   for (bool done = false; !done;) {
