@@ -82,23 +82,18 @@ class SubWarp {
     PERCH_EACH
     for (int step = 4; step >= 0; --step) {
       const int distance = 1 << step;
+      const bool is_high = (lane() & distance) != 0;
       PERCH_EACH
       for (int i = 0; i < N; ++i) {
-        if (distance < size() && i % size() < distance)
-          values[i] = halve(values[i], values[(i + distance) % N], distance);
+        if (distance >= size() || i % size() >= distance) continue;
+        const auto low = values[i], high = values[(i + distance) % N];
+        values[i] = (is_high ? high : low) + exchange(is_high ? low : high, distance);
       }
     }
     PERCH_EACH
     for (int i = 0; i < N; ++i) {
       if (i % size() == 0) use(i + lane(), values[i]);
     }
-  }
-
-  /// Of two lanes `distance` apart, the lower returns the sum of their `low`, and the higher that of their `high`.
-  template <class T>
-  PERCH_INLINE T halve(T low, T high, int distance) const {
-    const bool is_high = (lane() & distance) != 0;
-    return (is_high ? high : low) + exchange(is_high ? low : high, distance);
   }
 
  private:

@@ -169,9 +169,14 @@ struct TensorListKernel {
     /// Adds the sum of the eight rows to the degree whose m = 0 is at `middle`.
     PERCH_INLINE void add_rows(const Lane& lane, int n, double* middle) const {
       const SubWarp warp = SubWarp::of<Space>(tensor_lanes);
+      // Each lane of a pair sums one of the two values, which takes one shuffle for both.
+      const auto halve = [&](double low, double high, int distance) {
+        const bool is_high = (lane.index & distance) != 0;
+        return (is_high ? high : low) + warp.exchange(is_high ? low : high, distance);
+      };
       PERCH_UNROLL
       for (int i = 0; i < Size; ++i) {
-        double sum = warp.halve(warp.halve(of[i][0].re, of[i][1].re, 16), warp.halve(of[i][0].im, of[i][1].im, 16), 8);
+        double sum = halve(halve(of[i][0].re, of[i][1].re, 16), halve(of[i][0].im, of[i][1].im, 16), 8);
         sum += warp.exchange(sum, 4);
         const int m = 8 * i + 2 * lane.column() + lane.index / 16;
         const bool is_sine = (lane.index & 8) != 0;

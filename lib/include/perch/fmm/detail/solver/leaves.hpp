@@ -34,6 +34,18 @@ struct FieldOutput {
 
 inline namespace PERCH_ISA {
 
+/// Fences.
+template <class Space, class T>
+Groups make_groups(const Space& space, const Tree<Space, T>& tree, GrowingArray<Space, Group>& memory) {
+  const char* label = "perch::fmm::Solver::groups";
+  constexpr int width = GroupShape<Space, T>::width;
+  const MakeGroups<T> kernel{tree.view(), width, memory.reserve(space, tree.points() / width + tree.boxes())};
+  std::int64_t count = 0;
+  Kokkos::parallel_scan(label, Range<Space>(space, 0, tree.boxes()), kernel, count);
+  fence(space, label);
+  return {kernel.groups, count};
+}
+
 template <class Space, class T, bool Gradient>
 struct EvaluateLeaves {
   using Of = LanesOf<Space, T>;

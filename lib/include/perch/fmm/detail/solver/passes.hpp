@@ -61,7 +61,13 @@ class Passes {
     const auto form = [&](const char* label, const FormJob<T, T>& job) {
       with_form_kernel<Space>(job, [&](const auto& kernel) { with_table(label, kernel.items(), kernel); });
     };
-    const auto translate = [&](Operator op, int own_order, const ListJob<T>& job) {
+    const auto translate = [&](Operator op, int own_order, const ListRanges& entries, int first, int last) {
+      const bool reads_locals = op == Operator::l2l, writes_locals = op != Operator::m2m;
+      ListJob<T> job{
+          reads_locals ? locals : multipoles, writes_locals ? locals : multipoles, slots, entries, first, last - first};
+      if (op != Operator::m2l) job.typical_entries = op == Operator::m2m ? 8 : 1;
+      job.from = (reads_locals ? to : from).spheres();
+      job.to = (writes_locals ? to : from).spheres();
       translate_lists(space, translator(space, op, own_order), job);
     };
 
@@ -73,46 +79,20 @@ class Passes {
                              order,
                              false,
                              slots});
-    for (int level = sources.levels() - 2; level >= 0; --level) {
-      const int first = sources.level_start(level);
-      translate(Operator::m2m, order,
-                {multipoles,
-                 multipoles,
-                 slots,
-                 {from.first_child},
-                 first,
-                 sources.level_start(level + 1) - first,
-                 8,
-                 nullptr,
-                 from.spheres(),
-                 from.spheres()});
-    }
+    for (int level = sources.levels() - 2; level >= 0; --level)
+      translate(Operator::m2m, order, {from.first_child}, sources.level_start(level), sources.level_start(level + 1));
 
     for (int band = m2l_bands - 1; band >= 0; --band) {
-      if (lists.size(band) == 0) continue;
-      translate(Operator::m2l, band_order(order, band),
-                {multipoles, locals, slots, lists.ranges(band), 0, targets.boxes(), 32, nullptr, from.spheres(),
-                 to.spheres()});
+      if (lists.size(band) > 0)
+        translate(Operator::m2l, band_order(order, band), lists.ranges(band), 0, targets.boxes());
     }
     if (lists.size(by_p2l) > 0) {
       form("perch::fmm::p2l",
            {from.points(), to.spheres(), lists.ranges(by_p2l), locals, targets.boxes(), order, true, slots});
     }
 
-    for (int level = 1; level < targets.levels(); ++level) {
-      const int first = targets.level_start(level);
-      translate(Operator::l2l, order,
-                {locals,
-                 locals,
-                 slots,
-                 {nullptr, to.parent},
-                 first,
-                 targets.level_start(level + 1) - first,
-                 1,
-                 nullptr,
-                 to.spheres(),
-                 to.spheres()});
-    }
+    for (int level = 1; level < targets.levels(); ++level)
+      translate(Operator::l2l, order, {nullptr, to.parent}, targets.level_start(level), targets.level_start(level + 1));
     const auto finish = [&](auto gradient) {
       with_table("perch::fmm::Solver::field", evaluation.groups.count * GroupShape<Space, T>::threads,
                  EvaluateLeaves<Space, T, decltype(gradient)::value>{evaluation.groups.groups, to, from,

@@ -57,7 +57,6 @@ class SolverImpl {
  private:
   bool is_empty() const { return source_count_ == 0 || target_count_ == 0; }
   const Tree<Space, T>& target_tree() const { return has_own_targets_ ? targets_ : sources_; }
-  void make_groups(const Space& space);
   void make_lists(const Space& space);
 
   double tolerance_;
@@ -104,21 +103,10 @@ void SolverImpl<Space, T>::set_up(const Space& space, const Positions<T>& source
     if (targets != nullptr)
       targets_.build(space, *targets, target_extent, scaling_, static_cast<int>(leaf_points / leaf_size_ratio));
     charge_unit_.reserve(space, 1);
-    make_groups(space);
+    all_ = make_groups(space, target_tree(), groups_);
     make_lists(space);
   }
   is_set_up_ = true;
-}
-
-template <class Space, class T>
-void SolverImpl<Space, T>::make_groups(const Space& space) {
-  const char* label = "perch::fmm::Solver::groups";
-  const Tree<Space, T>& tree = target_tree();
-  constexpr int width = GroupShape<Space, T>::width;
-  const MakeGroups<T> kernel{tree.view(), width, groups_.reserve(space, tree.points() / width + tree.boxes())};
-  all_.groups = kernel.groups;
-  Kokkos::parallel_scan(label, Range<Space>(space, 0, tree.boxes()), kernel, all_.count);
-  fence(space, label);
 }
 
 template <class Space, class T>

@@ -81,6 +81,14 @@ struct ShiftKey {
   }
 };
 
+template <class T>
+struct ListShiftKeys {
+  Job<T> job;
+  ShiftKey<T>* keys;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { keys[i] = ShiftKey<T>::of(job, i); }
+};
+
 /// Writes NaN over each translation whose shift is no longer the one that its matrix was made for.
 template <class T>
 struct InvalidateChanged {
@@ -99,14 +107,6 @@ struct InvalidateChanged {
     for (int slot = 0; slot < job.slots; ++slot) job.put(i, slot, {nan, nan});
   }
 };
-
-template <class View, class Space>
-auto on_host(const Space& space, const View& view) {
-  auto mirror = Kokkos::create_mirror(Kokkos::HostSpace(), view);
-  Kokkos::deep_copy(space, mirror, view);
-  fence(space, "perch::fmm::matrices::read");
-  return mirror;
-}
 
 /// A batch's translations sorted by shift, and a row-major matrix for each shift. The constructor fences. It reuses the
 /// matrices of an `earlier` object for the same translator.
@@ -163,7 +163,7 @@ class ShiftMatrices {
 
   /// Runs after a translation. It writes NaN because throwing would need a fence.
   void invalidate_changed(const Space& space, const Job<T>& job) const {
-    // Four roundings more, since the device may divide less exactly than the host.
+    // Four roundings more, since a compiler may divide differently here than in ListShiftKeys.
     const T tolerance = tolerance_ + 4 * std::numeric_limits<T>::epsilon();
     Kokkos::parallel_for("perch::fmm::matrices::check", Range<Space>(space, 0, count_),
                          InvalidateChanged<T>{job, sorted(), device_starts_.data(), shift_keys_.data(), shifts(),
@@ -177,11 +177,11 @@ class ShiftMatrices {
   using Groups = std::vector<std::pair<Key, std::vector<std::int64_t>>>;
 
   /// Groups the translations whose shifts agree to within tolerance_. Empty if there are over max_shifts groups.
-  std::optional<Groups> grouped(const Job<T>& job) const {
+  std::optional<Groups> grouped(const Key* keys) const {
     Groups groups;
     std::map<Key, std::size_t> seen;
     for (std::int64_t i = 0; i < count_; ++i) {
-      const Key key = Key::of(job, i);
+      const Key key = keys[i];
       if (!key.is_within(0, key))
         reject("perch::fmm", "translation " + std::to_string(i) + " has a shift or a unit that is not finite");
       const auto [entry, is_new] = seen.try_emplace(key, 0);
@@ -195,23 +195,18 @@ class ShiftMatrices {
   }
 
   void sort_by_shift(const Space& space, const Batch<T, Space>& batch) {
-    const auto shifts = on_host(space, batch.shifts);
-    const auto sources = on_host(space, batch.sources.value_or(typename Batch<T, Space>::Indices()));
-    const auto targets = on_host(space, batch.targets.value_or(typename Batch<T, Space>::Indices()));
-    const auto in_units = on_host(space, batch.in_unit.rows.value_or(Numbers()));
-    const auto out_units = on_host(space, batch.out_unit.rows.value_or(Numbers()));
-    Job<T> job = make_job(batch, order_);
-    job.shifts = shifts.data();
-    if (job.sources != nullptr) job.sources = sources.data();
-    if (job.targets != nullptr) job.targets = targets.data();
-    if (job.in_unit.rows != nullptr) job.in_unit.rows = in_units.data();
-    if (job.out_unit.rows != nullptr) job.out_unit.rows = out_units.data();
+    const char* label = "perch::fmm::matrices::keys";
+    const auto on_device = allocate<Kokkos::View<Key*, typename Space::memory_space>>(space, label, count_);
+    Kokkos::parallel_for(label, Range<Space>(space, 0, count_), ListShiftKeys<T>{job_of(batch), on_device.data()});
+    const auto keys = Kokkos::create_mirror_view(on_device);
+    Kokkos::deep_copy(space, keys, on_device);
+    fence(space, label);
 
     // Differences of centres repeat only to within the centres' rounding, unless the boxes' side is a power of two.
     std::optional<Groups> groups;
     for (const int roundings : {0, 32, 1024}) {
       tolerance_ = static_cast<T>(roundings) * std::numeric_limits<T>::epsilon();
-      groups = grouped(job);
+      groups = grouped(keys.data());
       if (groups) break;
     }
     if (!groups) reject("perch::fmm", "the batch has over " + std::to_string(max_shifts) + " different shifts");
@@ -227,7 +222,7 @@ class ShiftMatrices {
     }
     if (groups->size() > 1) sorted_ = upload(space, "perch::fmm::matrices::order", sorted);
     device_starts_ = upload(space, "perch::fmm::matrices::starts", starts_);
-    shift_keys_ = upload(space, "perch::fmm::matrices::keys", own_keys);
+    shift_keys_ = upload(space, label, own_keys);
   }
 
   /// Row r of a matrix is the translation of the r-th unit row.
