@@ -60,15 +60,12 @@ struct Rotation {
   /// Degree n is divided by distance^n on loading and by distance^(n+1) on storing, so the matrices are for a unit
   /// shift.
   PERCH_INLINE void set_frame(const Frame<Lanes>& frame, const Lanes& unit_ratio, bool /*rescales*/) const {
-    Complex<Lanes> theta{};
-    Lanes inverse_distance{};
+    Polar<T> d[Of::width];
     PERCH_EACH
-    for (int lane = 0; lane < Of::width; ++lane) {
-      const auto d = Polar<T>::of(frame.z()[lane], frame.across()[lane]);
-      theta.re[lane] = d.cosine;
-      theta.im[lane] = d.sine;
-      inverse_distance[lane] = 1 / d.length;
-    }
+    for (int lane = 0; lane < Of::width; ++lane) d[lane] = Polar<T>::of(frame.z()[lane], frame.across()[lane]);
+    const Complex<Lanes> theta{Of::from([&](int lane) { return d[lane].cosine; }),
+                               Of::from([&](int lane) { return d[lane].sine; })};
+    const Lanes inverse_distance = Of::from([&](int lane) { return 1 / d[lane].length; });
     frame.fill_phases(frame.cos_theta, Of::all(1), theta);
     frame.fill_powers(frame.factor_in, Of::all(1), inverse_distance);
     frame.fill_powers(frame.factor_out, inverse_distance * unit_ratio, inverse_distance * unit_ratio);

@@ -23,21 +23,15 @@ struct Frame {
   /// phases of phi.
   template <class Of, class ShiftOf>
   PERCH_INLINE Lanes set(const Lanes& weight, const ShiftOf& shift_of) const {
-    Lanes along_z{}, from_axis{}, unit_ratio{};
-    Complex<Lanes> phase{};
+    decltype(shift_of(0)) d[Of::width];
     PERCH_EACH
-    for (int lane = 0; lane < Of::width; ++lane) {
-      const auto shift = shift_of(lane);
-      along_z[lane] = shift.z;
-      from_axis[lane] = shift.across.length;
-      phase.re[lane] = shift.across.cosine;
-      phase.im[lane] = shift.across.sine;
-      unit_ratio[lane] = shift.unit_ratio;
-    }
-    z() = along_z;
-    across() = from_axis;
-    fill_phases(cos_phi, weight, phase);
-    return unit_ratio;
+    for (int lane = 0; lane < Of::width; ++lane) d[lane] = shift_of(lane);
+    z() = Of::from([&](int lane) { return d[lane].z; });
+    across() = Of::from([&](int lane) { return d[lane].across.length; });
+    fill_phases(cos_phi, weight, {Of::from([&](int lane) { return d[lane].across.cosine; }), Of::from([&](int lane) {
+                                    return d[lane].across.sine;
+                                  })});
+    return Of::from([&](int lane) { return d[lane].unit_ratio; });
   }
 
   /// Fills `cosines` and the array after it with the real and imaginary parts of one * phase^m.
