@@ -10,7 +10,7 @@
 
 #include "library/points.hpp"
 
-namespace perch::test {
+namespace perch::fmm::test {
 namespace {
 
 template <class T>
@@ -91,8 +91,7 @@ TEST(Fmm, M2mOfP2mIsP2mAboutTheNewCentre) {
 TEST(Fmm, ALargeOutputIsRightToItsEndsAtAnyAlignment) {
   const int order = 6;
   const std::size_t slots = coefficient_count(order);
-  const std::size_t rows =
-      perch::detail::CpuParameters::streaming_bytes / (slots * sizeof(Kokkos::complex<double>)) + 13;
+  const std::size_t rows = detail::CpuParameters::streaming_bytes / (slots * sizeof(Kokkos::complex<double>)) + 13;
   const Point shift{0.3, -0.1, 0.2};
   std::vector<Kokkos::complex<double>> children;
   std::vector<Kokkos::complex<double>> parents;
@@ -252,7 +251,7 @@ void expect_plan_follows_the_shifts() {
               HasSubstr("translation 5 has a shift"));
 }
 
-TEST(Fmm, PlansTakeAnyBoxSideAndSpoilRowsWhoseShiftHasChanged) {
+TEST(Fmm, PlansTakeAnyBoxSideAndInvalidateRowsWhoseShiftHasChanged) {
   if (TensorPlan<>::obstacle(1, Symmetry::real).empty()) expect_plan_follows_the_shifts<TensorPlan<>>();
 #ifdef PERCH_HAS_KOKKOS_KERNELS
   expect_plan_follows_the_shifts<GemmPlan<double>>();
@@ -276,4 +275,4 @@ TEST(Fmm, BadBatchesNameTheirRow) {
 }
 
 }  // namespace
-}  // namespace perch::test
+}  // namespace perch::fmm::test

@@ -1,6 +1,6 @@
 #include "library/points.hpp"
 
-namespace perch::test {
+namespace perch::fmm::test {
 namespace {
 
 Lists<> lists_of(const std::vector<std::int32_t>& starts, const std::vector<std::int32_t>& sources) {
@@ -67,19 +67,18 @@ TEST_F(FarBoxes, TheGpusM2lInRegistersAgreesWithTheGeneralKernel) {
   const RealExpansions<double> low("low", 3, coefficient_count(low_order));
   const RealExpansions<double> expected("expected", 2, coefficient_count(low_order));
   p2m(Space(), recurrence, from, to_device(charges), low);
-  fmm::detail::ListJob<double> general{
+  detail::ListJob<double> general{
       low.data(), expected.data(), coefficient_count(low_order), {lists.starts.data(), lists.sources.data()}, 0, 2};
   general.offsets = offsets.data();
   const Translator<double> m2l(Space(), Operator::m2l, low_order, Symmetry::real);
-  fmm::detail::with_core<false>(m2l, [&](const std::string& label, const auto& core) {
-    fmm::detail::run_lists(label, Space(), m2l, general, core);
-  });
+  detail::with_core<false>(
+      m2l, [&](const std::string& label, const auto& core) { detail::run_lists(label, Space(), m2l, general, core); });
 
   // In the longer rows of a higher order, as the solver's far bands have them.
-  fmm::detail::ListJob<double> job{
+  detail::ListJob<double> job{
       multipoles.data(), found.data(), coefficient_count(order), {lists.starts.data(), lists.sources.data()}, 0, 2};
   job.offsets = offsets.data();
-  fmm::detail::run_lists_in_registers<low_order>(Space(), low_order, job);
+  detail::run_lists_in_registers<low_order>(Space(), low_order, job);
   std::vector<double> rows(found.size());
   const std::vector<double> low_rows = to_host(expected);
   for (std::size_t i = 0; i < low_rows.size(); ++i)
@@ -116,4 +115,4 @@ TEST_F(FarBoxes, MisfitsAreNamed) {
 }
 
 }  // namespace
-}  // namespace perch::test
+}  // namespace perch::fmm::test

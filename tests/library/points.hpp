@@ -8,9 +8,9 @@
 
 #include "library/support.hpp"
 
-namespace perch::test {
+namespace perch::fmm::test {
 
-using namespace fmm;
+using namespace perch::test;
 using Point = std::array<double, 3>;
 
 template <class T>
@@ -92,4 +92,4 @@ inline std::vector<double> random_charges(std::size_t count, unsigned seed) {
                           [&](std::int64_t /*i*/) { return static_cast<double>(random() >> 8) * 0x1p-23 - 1; });
 }
 
-}  // namespace perch::test
+}  // namespace perch::fmm::test

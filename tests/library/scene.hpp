@@ -2,7 +2,7 @@
 
 #include "library/points.hpp"
 
-namespace perch::test {
+namespace perch::fmm::test {
 
 /// Charges at points that T holds exactly, and their field at every `step`-th target.
 template <class T>
@@ -45,4 +45,4 @@ struct Scene {
   Fields exact;
 };
 
-}  // namespace perch::test
+}  // namespace perch::fmm::test

@@ -3,7 +3,7 @@
 #include "library/scene.hpp"
 #include "library/tool_events.hpp"
 
-namespace perch::test {
+namespace perch::fmm::test {
 namespace {
 
 /// Spread evenly, by the golden angle. `radius_and_height` takes a fraction from 0 to 1.
@@ -148,10 +148,10 @@ TEST_F(KeptOrder, ServesAnUncheckedCallWhichDoesNotFence) {
   EXPECT_EQ(to_host(scene.potentials), checked);
 }
 
-fmm::detail::FieldErrors potentials_off_by(double error, double rounding) { return {{{error, 1, rounding}, {}}}; }
+detail::FieldErrors potentials_off_by(double error, double rounding) { return {{{error, 1, rounding}, {}}}; }
 
 TEST(OrderSearch, RaisesTheOrderThenSeparatesTheBoxesThenRefuses) {
-  fmm::detail::OrderSearch search(1e-5, false);
+  detail::OrderSearch search(1e-5, false);
   const int first = search.order();
   const double first_separation = search.separation_factor();
   EXPECT_FALSE(search.accepts(potentials_off_by(2e-4, 1e-7)));
@@ -166,7 +166,7 @@ TEST(OrderSearch, RaisesTheOrderThenSeparatesTheBoxesThenRefuses) {
 }
 
 TEST(OrderSearch, BlamesRoundingOnlyOnceMoreOrdersGainNothing) {
-  fmm::detail::OrderSearch gaining(1e-5, false), stalled(1e-5, false);
+  detail::OrderSearch gaining(1e-5, false), stalled(1e-5, false);
   EXPECT_FALSE(gaining.accepts(potentials_off_by(1e-4, 1e-3)));
   EXPECT_TRUE(gaining.accepts(potentials_off_by(4e-6, 1e-3)));
   EXPECT_FALSE(gaining.limited_by_rounding());
@@ -177,4 +177,4 @@ TEST(OrderSearch, BlamesRoundingOnlyOnceMoreOrdersGainNothing) {
 }
 
 }  // namespace
-}  // namespace perch::test
+}  // namespace perch::fmm::test

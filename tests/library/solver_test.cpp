@@ -1,6 +1,6 @@
 #include "library/scene.hpp"
 
-namespace perch::test {
+namespace perch::fmm::test {
 namespace {
 
 std::vector<Point> shaped(const std::string& shape, int count, unsigned seed = 1) {
@@ -151,10 +151,10 @@ TEST(Solver, NamesWhatItRefuses) {
 }
 
 TEST(Solver, SaysHowMuchMemoryIsMissing) {
-  fmm::detail::GrowingArray<Space, double> array("points");
+  detail::GrowingArray<Space, double> array("points");
   EXPECT_THAT(message_of<OutOfMemory>([&] { array.reserve(Space(), std::int64_t{1} << 50); }),
               HasSubstr("9007199254740992 bytes needed"));
 }
 
 }  // namespace
-}  // namespace perch::test
+}  // namespace perch::fmm::test
