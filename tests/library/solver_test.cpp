@@ -129,6 +129,14 @@ TEST(Solver, FindsNothingFromNoPointsOnePointOrManyAtOnePlace) {
   EXPECT_NEAR(to_host(potential)[0], 2, 1e-12);
 }
 
+TEST(Solver, ChecksTheFieldOfSubnormalCharges) {
+  const Kokkos::View<double*> potential("potential", 1);
+  Solver<double> solver(Space(), vectors<double>({{0, 0, 0}}), vectors<double>({{0x1p-300, 0, 0}}), {});
+  solver.evaluate(Space(), to_device<double>({0x1p-1060}), potential);
+  EXPECT_NEAR(to_host(potential)[0] / 0x1p-760, 1, 1e-12);
+  EXPECT_LT(solver.measured_error(), 1e-12);
+}
+
 TEST(Solver, NamesWhatItRefuses) {
   const Vectors<float> two = vectors<float>({{0, 0, 0}, {1, 0, 0}});
   const Vectors<float> bad = vectors<float>({{0, 0, 0}, {1, NAN, 0}, {INFINITY, 0, 0}});
