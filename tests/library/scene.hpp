@@ -1,9 +1,8 @@
 #pragma once
 
 #include "library/points.hpp"
-#include "workloads/potential/adapter_instances.hpp"
 
-namespace perch::test {
+namespace perch::fmm::test {
 
 /// Charges at points that T holds exactly, and their field at every `step`-th target.
 template <class T>
@@ -46,4 +45,4 @@ struct Scene {
   Fields exact;
 };
 
-}  // namespace perch::test
+}  // namespace perch::fmm::test

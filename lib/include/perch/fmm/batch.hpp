@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include <perch/core/views.hpp>
-#include <perch/fmm/harmonics.hpp>
+#include <perch/fmm/detail/translate/harmonics.hpp>
 #include <perch/fmm/operator.hpp>
 
 namespace perch::fmm {
@@ -52,7 +52,7 @@ struct Batch {
 
 }  // namespace perch::fmm
 
-namespace perch::detail {
+namespace perch::fmm::detail {
 
 template <class T>
 struct Units {
@@ -62,13 +62,12 @@ struct Units {
   Units() = default;
 
   template <class Space>
-  explicit Units(const fmm::LengthUnit<T, Space>& unit)
-      : rows(unit.rows ? unit.rows->data() : nullptr), value(unit.value) {}
+  explicit Units(const LengthUnit<T, Space>& unit) : rows(unit.rows ? unit.rows->data() : nullptr), value(unit.value) {}
 
   PERCH_INLINE T operator[](std::int64_t row) const { return rows != nullptr ? rows[row] : value; }
 };
 
-/// A Batch as kernels see it.
+/// A Batch as raw pointers, for kernels.
 template <class T>
 struct Job {
   const Complex<T>* in = nullptr;
@@ -86,7 +85,7 @@ struct Job {
   PERCH_INLINE std::int64_t source(std::int64_t i) const { return sources != nullptr ? sources[i] : i; }
   PERCH_INLINE std::int64_t target(std::int64_t i) const { return targets != nullptr ? targets[i] : i; }
 
-  /// Whether rows are read and written in order, and simply overwritten.
+  /// Whether translation i reads row i and overwrites row i.
   PERCH_INLINE bool is_plain() const { return sources == nullptr && targets == nullptr && !accumulate; }
 
   /// Whether any translation changes the length unit.
@@ -119,13 +118,11 @@ struct Job {
   }
 };
 
-/// Checks what can be checked without reading the arrays.
+/// Checks the batch's extents and alignment, without reading its arrays.
 template <class T, class Space>
-Job<T> make_job(const fmm::Batch<T, Space>& batch, int order) {
-  const auto check = [](bool condition, const char* message) {
-    if (!condition) throw Error(std::string("perch::fmm: ") + message);
-  };
-  const auto slots = static_cast<std::size_t>(fmm::coefficient_count(order));
+Job<T> make_job(const Batch<T, Space>& batch, int order) {
+  const auto check = [](bool condition, const char* message) { require(condition, "perch::fmm", message); };
+  const auto slots = static_cast<std::size_t>(coefficient_count(order));
   const auto count = static_cast<std::size_t>(batch.size());
   check(batch.in.extent(1) == slots && batch.out.extent(1) == slots, "a row must have (order + 1)^2 coefficients");
   check(flat_size<Space>("perch::fmm", batch.shifts) == 3 || batch.shifts.extent(0) == count,
@@ -154,4 +151,4 @@ Job<T> make_job(const fmm::Batch<T, Space>& batch, int order) {
           batch.accumulate};
 }
 
-}  // namespace perch::detail
+}  // namespace perch::fmm::detail

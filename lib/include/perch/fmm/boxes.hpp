@@ -1,15 +1,12 @@
 #pragma once
 
-// What a tree gives the operators that work through lists.
+// The parts of a tree that the list operators take.
 
 #include <cstdint>
 
 #include <perch/fmm/batch.hpp>
 
-namespace perch {
-
-namespace fmm {
-
+namespace perch::fmm {
 /// A row of (P + 1)^2 reals for each expansion of real charges. For m >= 0, slot n * n + n + m holds Re C(n, m), and
 /// for m > 0 slot n * n + n - m holds Im C(n, m).
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
@@ -29,11 +26,9 @@ struct Boxes {
   LengthUnit<T, Space> unit = {};
 };
 
-}  // namespace fmm
-
 namespace detail {
 
-/// Numbers that lie a fixed distance apart.
+/// An unmanaged strided array of rank 1 or 2.
 template <class T>
 struct Strided {
   T* data = nullptr;
@@ -45,7 +40,7 @@ struct Strided {
   }
 };
 
-/// Boxes as kernels see them.
+/// Boxes as raw pointers, for kernels: a centre and a length unit each.
 template <class T>
 struct Spheres {
   Strided<const T> centre = {};
@@ -55,21 +50,21 @@ struct Spheres {
   PERCH_INLINE T unit(std::int64_t box) const { return units.data != nullptr ? units(box) : shared_unit; }
 };
 
-/// Lists as kernels see them. Without `starts` a target has one entry, its own; without `sources` an entry names
-/// itself.
+/// Lists as raw pointers, for kernels. Without `starts`, target t has the one entry t. Without `sources`, entry i is
+/// source i.
 struct ListRanges {
   const std::int32_t* starts = nullptr;
   const std::int32_t* sources = nullptr;
-  const std::uint8_t* wanted = nullptr;  ///< If given, the targets with a 0 have no entries.
+  const std::int32_t* first_child = nullptr;  ///< If given, only this tree's leaves have entries.
 
   PERCH_INLINE std::int64_t begin(std::int64_t target) const { return starts != nullptr ? starts[target] : target; }
   PERCH_INLINE std::int64_t end(std::int64_t target) const {
-    return begin(wanted == nullptr || wanted[target] != 0 ? target + 1 : target);
+    return begin(first_child == nullptr || first_child[target] == first_child[target + 1] ? target + 1 : target);
   }
   PERCH_INLINE std::int64_t source(std::int64_t entry) const { return sources != nullptr ? sources[entry] : entry; }
 };
 
-/// The last i below `count` whose `key(i)`, which never falls, is at most `value`; or 0.
+/// Binary search: the last i below `count` with key(i) <= value, or 0 if there is none. `key` must not decrease.
 template <class Value, class Key>
 PERCH_INLINE std::int64_t last_not_above(std::int64_t count, Value value, const Key& key) {
   std::int64_t found = 0;
@@ -80,13 +75,5 @@ PERCH_INLINE std::int64_t last_not_above(std::int64_t count, Value value, const 
   return found;
 }
 
-/// The order of expansions with `slots` numbers in a row.
-inline int order_of_row(const char* function, std::size_t slots) {
-  const int order = static_cast<int>(std::lround(std::sqrt(slots))) - 1;
-  require(order >= 0 && order <= fmm::max_order && static_cast<std::size_t>(fmm::coefficient_count(order)) == slots,
-          function, "a row must have (order + 1)^2 coefficients, for an order up to " + std::to_string(fmm::max_order));
-  return order;
-}
-
 }  // namespace detail
-}  // namespace perch
+}  // namespace perch::fmm

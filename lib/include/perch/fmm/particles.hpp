@@ -3,17 +3,15 @@
 // Between charges and expansions: P2M, P2L, M2P and L2P. Expansions may be complex or real; the order follows from the
 // length of a row.
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
-#include <perch/fmm/particle_kernels.hpp>
+#include <perch/fmm/detail/particles/particle_kernels.hpp>
 #include <perch/launch/parallel.hpp>
 
-namespace perch {
-
-namespace fmm {
-
+namespace perch::fmm {
 /// Points sorted into cells, with an expansion about each cell's centre. Cell c has the points from offsets[c] up to
 /// offsets[c + 1].
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
@@ -51,11 +49,9 @@ class Recurrence {
   Table<detail::HarmonicStep<T>> table_;
 };
 
-}  // namespace fmm
-
 namespace detail {
 
-/// For work items whose cost differs.
+/// A range with dynamic scheduling on a CPU, for work items of unequal cost.
 template <class Space>
 using UnevenRange =
     Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
@@ -63,8 +59,8 @@ using UnevenRange =
 
 inline namespace PERCH_ISA {
 
-/// A work item is a vector of one cell's points. Cell c has the items from first[c] / width + c on, which leaves room
-/// for all of them and needs no list.
+/// M2P and L2P. A work item is a vector of one cell's points. Cell c's items start at first[c] / width + c, which
+/// leaves at least ceil(points / width) for each cell without a prefix sum.
 template <class Space, class T, class Row>
 struct EvaluateExpansions {
   static constexpr int width = LanesOf<Space, T>::width;
@@ -108,10 +104,10 @@ struct EvaluateExpansions {
 
 }  // namespace PERCH_ISA
 
-/// Launches a kernel with the recurrence's table in a placement.
+/// Launches a kernel with the recurrence's table in the placement `where`.
 template <class T, class Where>
 struct WithTable {
-  const fmm::Recurrence<T>& recurrence;
+  const Recurrence<T>& recurrence;
   Where& where;
 
   template <class Policy, class Kernel>
@@ -124,9 +120,9 @@ struct WithTable {
 };
 
 template <class T, class Where>
-WithTable(const fmm::Recurrence<T>&, Where&) -> WithTable<T, Where>;
+WithTable(const Recurrence<T>&, Where&) -> WithTable<T, Where>;
 
-/// Launches a kernel that works each step out as it needs it.
+/// Launches a kernel that computes the recurrence's coefficients as it needs them.
 template <class T>
 struct WithoutTable {
   template <class Kernel>
@@ -148,14 +144,14 @@ struct WithoutTable {
 
 inline namespace PERCH_ISA {
 
-/// Checks the arguments of one operator against each other, and launches it.
+/// Checks the extents of one operator's arguments, and launches it.
 template <class T, class Space>
 struct ParticleCall {
   const char* name;
   const Space& space;
-  const fmm::Cells<T, Space>& cells;
-  const fmm::Boxes<T, Space>& boxes;
-  const fmm::Lists<Space>* lists;
+  const Cells<T, Space>& cells;
+  Boxes<T, Space> boxes = {cells.centres, cells.unit};
+  const Lists<Space>* lists = nullptr;
 
   template <class Charges, class Expansions, class Launcher>
   void form(const Charges& charges, const Expansions& out, bool local, const Launcher& launch) const {
@@ -171,7 +167,7 @@ struct ParticleCall {
   }
 
   template <class Expansions, class Launcher>
-  void evaluate(const Expansions& expansions, bool multipole, const fmm::Field<T, Space>& field,
+  void evaluate(const Expansions& expansions, bool multipole, const Field<T, Space>& field,
                 const Launcher& launch) const {
     const std::int64_t count = cells.centres.extent(0);
     const std::int64_t size = flat_size<Space>(name, field.potentials);
@@ -217,8 +213,10 @@ struct ParticleCall {
     using Number = typename Expansions::non_const_value_type;
     static_assert((std::is_same_v<Number, T> || std::is_same_v<Number, Kokkos::complex<T>>)&&Expansions::rank == 2,
                   "expansions must have a row for each box, in the cells' precision");
-    const int found = order_of_row(name, expansions.extent(1));
-    require(flat_size<Space>(name, expansions) / fmm::coefficient_count(found) ==
+    const int found = static_cast<int>(std::lround(std::sqrt(expansions.extent(1)))) - 1;
+    require(found >= 0 && found <= max_order && coefficient_count(found) == expansions.extent_int(1), name,
+            "a row must have (order + 1)^2 coefficients, for an order up to " + std::to_string(max_order));
+    require(flat_size<Space>(name, expansions) / coefficient_count(found) ==
                 static_cast<std::int64_t>(boxes.centres.extent(0)),
             name, "there must be an expansion for each centre");
     return found;
@@ -228,16 +226,14 @@ struct ParticleCall {
 }  // namespace PERCH_ISA
 
 template <class T, class Space, class Potentials>
-fmm::Field<T, Space> field_of(const char* name, const Potentials& potentials) {
+Field<T, Space> field_of(const char* name, const Potentials& potentials) {
   static_assert(std::is_same_v<typename Potentials::value_type, T>, "potentials must have the cells' precision");
-  return {decltype(fmm::Field<T, Space>::potentials)(potentials.data(), flat_size<Space>(name, potentials))};
+  return {decltype(Field<T, Space>::potentials)(potentials.data(), flat_size<Space>(name, potentials))};
 }
 
 }  // namespace detail
 
-namespace fmm {
-
-// `where` places the recurrence's table. Lists and offsets are trusted.
+// `where` is the placement of the recurrence's table. The contents of lists and offsets are not checked.
 
 inline namespace PERCH_ISA {
 
@@ -245,8 +241,8 @@ inline namespace PERCH_ISA {
 template <class T, class Space, class Charges, class Multipoles, class Where = placement::Global>
 void p2m(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells, const Charges& charges,
          const Multipoles& multipoles, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, cells, {cells.centres, cells.unit}, nullptr}.form(
-      charges, multipoles, false, detail::WithTable{recurrence, where});
+  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, cells}.form(charges, multipoles, false,
+                                                                       detail::WithTable{recurrence, where});
 }
 
 /// Adds to each box's local expansion the charges of the cells in its list.
@@ -270,40 +266,38 @@ void m2p(const Space& space, const Recurrence<T>& recurrence, const Boxes<T, Spa
 template <class T, class Space, class Multipoles, class Where = placement::Global>
 void m2p(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells,
          const Multipoles& multipoles, const Field<T, Space>& field, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::m2p", space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
-      multipoles, true, field, detail::WithTable{recurrence, where});
+  detail::ParticleCall<T, Space>{"perch::fmm::m2p", space, cells}.evaluate(multipoles, true, field,
+                                                                           detail::WithTable{recurrence, where});
 }
 
 /// Adds to the field at each cell's points its own local expansion.
 template <class T, class Space, class Locals, class Where = placement::Global>
 void l2p(const Space& space, const Recurrence<T>& recurrence, const Cells<T, Space>& cells, const Locals& locals,
          const Field<T, Space>& field, Where&& where = {}) {
-  detail::ParticleCall<T, Space>{"perch::fmm::l2p", space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
-      locals, false, field, detail::WithTable{recurrence, where});
+  detail::ParticleCall<T, Space>{"perch::fmm::l2p", space, cells}.evaluate(locals, false, field,
+                                                                           detail::WithTable{recurrence, where});
 }
 
-// Without a Recurrence, these take square roots in their loops.
+// The overloads without a Recurrence are slower, since they take square roots in their inner loops.
 
 template <class T, class Space, class Charges>
 void p2m(const Space& space, const Cells<T, Space>& cells, const Charges& charges, const Expansions<T, Space>& out) {
-  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, cells, {cells.centres, cells.unit}, nullptr}.form(
-      charges, out, false, detail::WithoutTable<T>());
+  detail::ParticleCall<T, Space>{"perch::fmm::p2m", space, cells}.form(charges, out, false, detail::WithoutTable<T>());
 }
 
 template <class T, class Space, class Multipoles, class Potentials>
 void m2p(const Space& space, const Cells<T, Space>& cells, const Multipoles& multipoles, const Potentials& potentials) {
   const char* name = "perch::fmm::m2p";
-  detail::ParticleCall<T, Space>{name, space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
+  detail::ParticleCall<T, Space>{name, space, cells}.evaluate(
       multipoles, true, detail::field_of<T, Space>(name, potentials), detail::WithoutTable<T>());
 }
 
 template <class T, class Space, class Locals, class Potentials>
 void l2p(const Space& space, const Cells<T, Space>& cells, const Locals& locals, const Potentials& potentials) {
   const char* name = "perch::fmm::l2p";
-  detail::ParticleCall<T, Space>{name, space, cells, {cells.centres, cells.unit}, nullptr}.evaluate(
+  detail::ParticleCall<T, Space>{name, space, cells}.evaluate(
       locals, false, detail::field_of<T, Space>(name, potentials), detail::WithoutTable<T>());
 }
 
 }  // namespace PERCH_ISA
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm
