@@ -30,8 +30,8 @@ double translation_flops(const ContractionConfig& config, Algorithm algorithm) {
   const double share = config.symmetry == fmm::Symmetry::real ? 0.5 : 1;
   if (algorithm == Algorithm::gemm || algorithm == Algorithm::tensor) return 8 * std::pow(side, 4) * share * share;
   if (algorithm == Algorithm::direct) return 8 * quad_loop_terms(config) * share;
-  // factored: one real and two complex sweeps of side^3 / 3 steps. rotation: two turns of 4 side^3 / 3 real entries,
-  // half of them zero, around a translation of 2 side^3 / 3.
+  // factored: one real and two complex sweeps of side^3 / 3 steps. rotation: two rotations of 4 side^3 / 3 real
+  // entries, half of them zero, around a translation of 2 side^3 / 3.
   return (algorithm == Algorithm::factored ? 20.0 : 24.0) / 3 * std::pow(side, 3) * share;
 }
 
