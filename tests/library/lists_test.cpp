@@ -1,7 +1,6 @@
 #include "library/points.hpp"
-#include "workloads/contraction/adapter_instances.hpp"
 
-namespace perch::test {
+namespace perch::fmm::test {
 namespace {
 
 Lists<> lists_of(const std::vector<std::int32_t>& starts, const std::vector<std::int32_t>& sources) {
@@ -71,8 +70,9 @@ TEST_F(FarBoxes, TheGpusM2lInRegistersAgreesWithTheGeneralKernel) {
   detail::ListJob<double> general{
       low.data(), expected.data(), coefficient_count(low_order), {lists.starts.data(), lists.sources.data()}, 0, 2};
   general.offsets = offsets.data();
-  detail::run_lists_sized<max_order + 1>(Space(), Translator<double>(Space(), Operator::m2l, low_order, Symmetry::real),
-                                         general);
+  const Translator<double> m2l(Space(), Operator::m2l, low_order, Symmetry::real);
+  detail::with_core<false>(
+      m2l, [&](const std::string& label, const auto& core) { detail::run_lists(label, Space(), m2l, general, core); });
 
   // In the longer rows of a higher order, as the solver's far bands have them.
   detail::ListJob<double> job{
@@ -115,4 +115,4 @@ TEST_F(FarBoxes, MisfitsAreNamed) {
 }
 
 }  // namespace
-}  // namespace perch::test
+}  // namespace perch::fmm::test

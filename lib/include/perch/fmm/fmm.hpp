@@ -1,7 +1,7 @@
 #pragma once
 
-// Laplace expansions in three dimensions. docs/fmm.md states the convention. The quad loop is in direct.hpp,
-// and the products with a matrix in gemm.hpp and tensor.hpp.
+// Laplace expansions in three dimensions. docs/fmm.md states the convention. The O(P^4) algorithms are in direct.hpp,
+// gemm.hpp and tensor.hpp.
 
 #include <cmath>
 
@@ -10,31 +10,27 @@
 #include <perch/fmm/particles.hpp>
 #include <perch/fmm/translate.hpp>
 
-namespace perch {
-
+namespace perch::fmm {
 namespace detail {
 
 inline namespace PERCH_ISA {
 
 template <class T, class Space>
-void translate_checked(const Space& space, fmm::Operator op, const fmm::Batch<T, Space>& batch,
-                       fmm::Symmetry symmetry) {
+void translate_checked(const Space& space, Operator op, const Batch<T, Space>& batch, Symmetry symmetry) {
   const int order = static_cast<int>(std::lround(std::sqrt(batch.in.extent(1)))) - 1;
-  const fmm::Translator<T, Space> translator(space, op, order, symmetry);
-  fmm::check_batch(space, translator, batch);
-  fmm::translate(space, translator, batch);
-  fmm::check_result(space, translator, batch);
+  const Translator<T, Space> translator(space, op, order, symmetry);
+  check_batch(space, translator, batch);
+  translate(space, translator, batch);
+  check_result(space, translator, batch);
 }
 
 }  // namespace PERCH_ISA
 }  // namespace detail
 
-namespace fmm {
-
 inline namespace PERCH_ISA {
 
-/// One translation of a batch, with check_batch before and check_result after. These make their tables anew and fence;
-/// in a loop, keep a Translator and call translate.
+/// Translates a batch, with check_batch before and check_result after. These three build their tables in every call and
+/// fence; in a loop, keep a Translator and call translate.
 template <class T, class Space>
 void m2m(const Space& space, const Batch<T, Space>& batch, Symmetry symmetry = Symmetry::none) {
   detail::translate_checked(space, Operator::m2m, batch, symmetry);
@@ -51,5 +47,4 @@ void l2l(const Space& space, const Batch<T, Space>& batch, Symmetry symmetry = S
 }
 
 }  // namespace PERCH_ISA
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm

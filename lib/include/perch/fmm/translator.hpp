@@ -5,14 +5,13 @@
 #include <type_traits>
 #include <vector>
 
-#include <perch/backend/tensor_cores.hpp>
-#include <perch/fmm/harmonics.hpp>
-#include <perch/fmm/matrices.hpp>
+#include <perch/fmm/detail/backend/tensor_cores.hpp>
+#include <perch/fmm/detail/translate/harmonics.hpp>
+#include <perch/fmm/detail/translate/matrices.hpp>
 #include <perch/fmm/operator.hpp>
 #include <perch/table/table.hpp>
 
-namespace perch {
-
+namespace perch::fmm {
 namespace detail {
 
 /// A_n^m scale^n, formed in double: 35! overflows a float.
@@ -23,8 +22,8 @@ PERCH_INLINE double scaled_a(int n, int m, double scale) {
   return (n % 2 == 0 ? 1 : -1) / sqrt(square);
 }
 
-/// The 2-D table of the quad loop: A_n^m is at (n, |m|), and its reciprocal at (|m|, n + 1). The factor 16^n keeps it
-/// within a float's range and cancels in every product that the translations use.
+/// The table of translate_direct: A_n^m is at (n, |m|), and its reciprocal at (|m|, n + 1). The factor 16^n keeps it
+/// within a float's range, and cancels in every product that the translations use.
 template <class T>
 struct GenerateA {
   PERCH_INLINE T operator()(int row, int column) const {
@@ -32,10 +31,10 @@ struct GenerateA {
   }
 };
 
-/// The factored algorithm works on coefficients times this to the power n, which keeps them within a float's range.
+/// The factored algorithm multiplies degree n by lattice_scale^n, to stay within a float's range.
 inline constexpr double lattice_scale = 8;
 
-/// A slot's place in the lattice, and the factor that converts its coefficient on the way in or out.
+/// A slot's degree and order, and the factor that converts its coefficient to or from the lattice's form.
 template <class T>
 struct alignas(2 * sizeof(T)) SlotWeight {
   T weight;
@@ -44,10 +43,10 @@ struct alignas(2 * sizeof(T)) SlotWeight {
 };
 
 /// The factor that takes a coefficient to the solid-harmonic form, in which M2M and L2L have no weights.
-inline double lattice_weight(fmm::Operator op, int n, int m) {
+inline double lattice_weight(Operator op, int n, int m) {
   const double a = scaled_a(n, abs(m), lattice_scale);
-  if (op == fmm::Operator::m2m) return m < 0 && m % 2 != 0 ? -abs(a) : abs(a);
-  if (op == fmm::Operator::l2l) return m > 0 && m % 2 != 0 ? -1 / a : 1 / a;
+  if (op == Operator::m2m) return m < 0 && m % 2 != 0 ? -abs(a) : abs(a);
+  if (op == Operator::l2l) return m > 0 && m % 2 != 0 ? -1 / a : 1 / a;
   return 1;
 }
 
@@ -58,15 +57,13 @@ struct TranslatorTables {
 
   Table<T, GenerateA<T>> a;
   Array<HarmonicStep<T>> steps = {};
-  Array<SlotWeight<T>> weights = {};  ///< For the way in, then for the way out.
+  Array<SlotWeight<T>> weights = {};  ///< For loading a tile, then their reciprocals for storing it.
   Array<T> matrices = {};
   Array<MatrixRun> runs = {};
   Array<double> fragments = {};  ///< The matrices for tensor cores, where those are used.
 };
 
 }  // namespace detail
-
-namespace fmm {
 
 /// The tables of one operator at one order. Make it once; translating with it neither allocates nor fences.
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
@@ -94,7 +91,7 @@ class Translator {
     tables_.matrices =
         detail::upload(space, "perch::fmm::matrices", std::vector<T>(rotation.entries.begin(), rotation.entries.end()));
     tables_.runs = detail::upload(space, "perch::fmm::runs", rotation.runs);
-    if (detail::has_fast_tensor_cores<Space> && order <= detail::most_fragment_order)
+    if (detail::has_fast_tensor_cores<Space> && order <= detail::max_fragment_order)
       tables_.fragments = detail::upload(space, "perch::fmm::fragments", detail::rotation_fragments(order));
   }
 
@@ -130,5 +127,4 @@ class Translator {
   detail::TranslatorTables<T, Space> tables_;
 };
 
-}  // namespace fmm
-}  // namespace perch
+}  // namespace perch::fmm
