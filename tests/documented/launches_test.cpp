@@ -156,7 +156,7 @@ TEST(Launches, TellBeforehandWhatCanRun) {
   const Copy kernel;
   perch::DryRun dry;
   perch::parallel_for("copy", 4, squares(), dry, kernel);
-  EXPECT_EQ(dry.candidates().at(0).placement, "global");
+  EXPECT_EQ(dry.candidates().at(0).placement().name, "global");
   EXPECT_THAT(values_of(kernel.out), ElementsAre(0, 0, 0, 0));
 }
 

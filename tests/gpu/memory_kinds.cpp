@@ -116,7 +116,7 @@ TEST_F(MemoryKinds, EachPlacementReadsItsOwnMemoryAndNoOther) {
                                                     {"private", "local"},
                                                     {"registers", ""},
                                                     {"shuffle", "shuffle"}};
-  for (const auto& placement : placement_axis().values) {
+  for (const auto& placement : placement_axis().value_names()) {
     if (placement == "scratch_computed" || placement == "immediate") continue;
     ASSERT_EQ(expected.count(placement), 1U) << "say what memory " << placement << " must use";
     const Usage usage = usage_of(lookup(), placement);
