@@ -156,7 +156,7 @@ TEST(Launches, TellBeforehandWhatCanRun) {
   const Copy kernel;
   perch::DryRun dry;
   perch::parallel_for("copy", 4, squares(), dry, kernel);
-  EXPECT_GE(dry.candidates().size(), 2U);
+  EXPECT_EQ(dry.candidates().at(0).placement().name, "global");
   EXPECT_THAT(values_of(kernel.out), ElementsAre(0, 0, 0, 0));
 }
 
