@@ -52,7 +52,7 @@ struct Experiment {
   std::vector<Variant> variants;  ///< Simplest first. One may be named `baseline`: it is timed, and never recommended.
   DeclaredWork work;
   MeasureSettings measure;
-  double grace = 1;            ///< See SearchLimits.
+  double grace = 1;    ///< See SearchLimits.
   bool prune = false;  ///< Placements that the access patterns rule out are not run.
 
   /// Readies the outputs for a pass; with `reset_each_sample`, also for each timed one.
