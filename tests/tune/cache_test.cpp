@@ -124,6 +124,40 @@ TEST_F(Cache, ConcurrentProcessesLoseNothing) {
   for (int i = 0; i < keys; ++i) EXPECT_EQ(open().find(numbered(i), choices), 1) << i;
 }
 
+TEST_F(Cache, ThousandsOfChoicesRewriteTheFileOnlyAFewTimes) {
+  const int watch = inotify_init1(IN_NONBLOCK);
+  ASSERT_GE(inotify_add_watch(watch, folder.path().c_str(), IN_MOVED_TO), 0);
+  const auto numbered = [](int i) { return CacheKey{std::to_string(i), "device", "build"}; };
+  TuningCache cache = open();
+  int rewrites = 0;
+  for (int i = 0; i < 3 * 5000; ++i) {
+    cache.store(numbered(i % 5000), choices[i / 5000 % 2]);
+    alignas(inotify_event) char event[sizeof(inotify_event) + NAME_MAX + 1];
+    rewrites += read(watch, event, sizeof(event)) > 0 ? 1 : 0;
+  }
+  close(watch);
+  EXPECT_EQ(rewrites, 3);
+  TuningCache reader = open();
+  for (int i = 0; i < 5000; ++i) ASSERT_EQ(reader.find(numbered(i), choices), 0) << i;
+  cache.store(numbered(7), "scratch");
+  EXPECT_EQ(reader.find(numbered(7), choices), 1);
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(Cache, TwoWritersSeeEachOthersChoicesAndAnyOtherChange) {
+  TuningCache first = open();
+  TuningCache second = open();
+  for (int i = 0; i < 200; ++i) {
+    const CacheKey each{std::to_string(i % 30), "device", "build"};
+    (i % 3 == 0 ? first : second).store(each, choices[i / 30 % 2]);
+    ASSERT_EQ((i % 3 == 0 ? second : first).find(each, choices), i / 30 % 2) << i;
+  }
+  folder.write("tuning.txt", "perch-tuning 1\nproblem\tdevice\tbuild\tscratch\n");
+  EXPECT_EQ(first.find(key, choices), 1);
+  EXPECT_EQ(first.find({"0", "device", "build"}, choices), std::nullopt);
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
 /// Holds the cache's lock, as another process would.
 struct OtherWriter {
   int file;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,8 @@ struct CacheKey {
   std::string device;
   std::string build;
 };
+
+struct CacheFile;
 
 /// The file of tuned choices. A problem with it is never an error: each object gives at most one warning.
 /// Any number of processes and objects may share the file, but an object is not thread-safe.
@@ -45,12 +48,15 @@ class TuningCache {
     Replaces replaces;
   };
 
+  /// The file as it is now. It is read again only if it has changed since this object last read or wrote it.
+  CacheFile& contents();
   void write(bool wait);
   void warn(const std::string& problem);
 
   std::string path_;
   Warn warn_;
   std::vector<Unwritten> unwritten_;
+  std::unique_ptr<CacheFile> contents_;
   bool warned_ = false;
 };
 
