@@ -20,6 +20,7 @@ foreach(name first gamma crc32 dequantise fir materials lattice spline far_field
   perch_example(${name})
 endforeach()
 if(TARGET perch::study)
+  perch_example(members perch::study)
   perch_example(study perch::study)
 endif()
 

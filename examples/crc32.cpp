@@ -30,7 +30,7 @@ struct Checksum {
   }
 };
 
-/// By long division, one bit at a time.
+/// The reference: CRC-32 by long division, one bit at a time.
 std::uint32_t bitwise_crc(const std::uint8_t* message) {
   std::uint32_t crc = ~0U;
   for (int bit = 0; bit < 8 * length; ++bit) {

@@ -68,7 +68,7 @@ std::vector<double> potentials(int order, const std::vector<Point>& sources, con
 bool converge() {
   const auto sources = cloud(source_leaf, 200);
   const auto targets = cloud(target_leaf, 100);
-  const std::vector<double> charges(sources.size(), 1.0 / static_cast<double>(sources.size()));  // 1 in all.
+  const std::vector<double> charges(sources.size(), 1.0 / static_cast<double>(sources.size()));  // They sum to 1.
   const double a = radius(sources, source_parent);
   const double b = radius(targets, target_parent);
   const double rho = length(target_parent - source_parent);

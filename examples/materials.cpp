@@ -40,7 +40,7 @@ bool sum_capacity(perch::Tuner& tuner) {
     double total = 0;
     perch::parallel_reduce("capacity", cells.size(), materials, tuner, kernel, total);
     // [end]
-    right = right && total == expected;  // Whole numbers below 2^53.
+    right = right && total == expected;  // Exact, since all sums are whole numbers below 2^53.
   }
   return right;
 }

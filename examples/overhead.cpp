@@ -1,5 +1,6 @@
-// What the library costs: the same kernel through plain Kokkos, a placement tag, a Choice and a settled Tuner, on a
-// large array for its speed and on a tiny one for the cost of a launch.
+// What the library costs: the same kernel through plain Kokkos, a placement tag, a Choice and a settled Tuner, and
+// through the launch of members with no table and with one. It runs on a large array for its speed and on a tiny one
+// for the cost of a launch.
 
 #include <algorithm>
 #include <cstdio>
@@ -18,15 +19,16 @@ struct Placed {
   }
 };
 
-struct Plain {
+template <class Values>
+struct Holding {
   Kokkos::View<const std::uint8_t*> in;
   Kokkos::View<float*> out;
-  Kokkos::View<const float*> table;
+  Values table;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const { out(i) = table(in(i)); }
 };
 
-/// The median seconds of a launch of each, taking turns so that drift hits all alike.
+/// The median seconds of each launch. The samples are interleaved, so that drift affects all equally.
 std::vector<double> medians(const std::vector<std::function<void()>>& launches, int repeats) {
   constexpr int samples = 21;
   std::vector<std::vector<double>> seconds(launches.size());
@@ -51,17 +53,22 @@ bool compare(perch::Tuner& tuner) {
   for (int i = 0; i < 256; ++i) values[i] = static_cast<float>(3 * i);
   const perch::Table<float> table("table", values);
   const Placed placed{example::to_device("in", bytes), Kokkos::View<float*>("placed", bytes.size())};
-  const Plain plain{placed.in, Kokkos::View<float*>("plain", bytes.size()), example::to_device("values", values)};
+  const Holding<Kokkos::View<const float*>> plain{placed.in, Kokkos::View<float*>("plain", bytes.size()),
+                                                  example::to_device("values", values)};
+  const Holding<perch::Table<float>> member{placed.in, placed.out, table};
   const perch::Choice choice("global");
   const std::string label = "lookup";
 
-  std::printf("Microseconds a launch\n%10s %10s %10s %10s %10s\n", "items", "Kokkos", "tag", "Choice", "Tuner");
+  std::printf("Microseconds a launch\n%10s %10s %10s %10s %10s %10s %10s\n", "items", "Kokkos", "tag", "Choice",
+              "Tuner", "no table", "member");
   for (const std::int64_t n : {std::int64_t{256}, static_cast<std::int64_t>(bytes.size())}) {
     using Range = Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>>;
     const auto times = medians({[&] { Kokkos::parallel_for(label, Range(0, n), plain); },
                                 [&] { perch::parallel_for(label, n, table, perch::placement::Global{}, placed); },
                                 [&] { perch::parallel_for(label, n, table, choice, placed); },
-                                [&] { perch::parallel_for(label, n, table, tuner, placed); }},
+                                [&] { perch::parallel_for(label, n, table, tuner, placed); },
+                                [&] { perch::parallel_for(label, Range(0, n), plain); },
+                                [&] { perch::parallel_for(label, Range(0, n), tuner, member); }},
                                n == 256 ? 200 : 2);
     std::printf("%10lld", static_cast<long long>(n));
     for (const double seconds : times) std::printf(" %10.2f", 1e6 * seconds);

@@ -5,7 +5,6 @@
 
 #include "example.hpp"
 
-// [class]
 struct Evaluate {};
 struct Summarise {};
 
@@ -37,7 +36,6 @@ struct Potential {
                            Kokkos::Max<double>(steepest));
   }
 };
-// [end]
 
 bool compute_energies(perch::Tuner& tuner) {
   // The pieces of (species + 1) r^3.

@@ -16,7 +16,7 @@ struct Cluster {
   Kokkos::View<float*> masses, potentials;
 };
 
-/// Plummer's model with a mass and a radius of 1, and the spread of velocities that holds it up.
+/// Plummer's model with unit mass and radius, and its equilibrium velocity dispersion.
 Cluster plummer_cluster(int stars) {
   Cluster cluster{Vectors("positions", stars), Vectors("velocities", stars), Vectors("accelerations", stars),
                   example::to_device("masses", std::vector<float>(stars, 1.0F / static_cast<float>(stars))),

@@ -25,7 +25,8 @@ std::string key_text(const Key& key) {
 std::string placements_text(const VariantAxis& placement) {
   std::string text = "Placements\n";
   for (const ParameterValue& value : placement.values) {
-    if (value.holds<PlacementInfo>()) text += entry_text(value.name(), std::string(value.as<PlacementInfo>().summary));
+    const std::string summary(value.holds<PlacementInfo>() ? value.as<PlacementInfo>().summary : "");
+    if (!summary.empty()) text += entry_text(value.name(), summary);
   }
   return text;
 }

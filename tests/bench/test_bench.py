@@ -130,6 +130,13 @@ class Kernels(unittest.TestCase):
         self.assertIn("| 2.00× | 1.22× |", text)
         self.assertIn("| a | 2.00× | 1.50× |", text)
 
+    def test_members_are_set_against_their_view(self) -> None:
+        lines = ["a,plain,global,Kokkos,8", "a,member,global,Kokkos,10", "a,tuned_member,scratch,default,4"]
+        lines += ["a,parameter,global,default,5", "b,plain,global,Kokkos,1", "b,tuned,global,default,1"]
+        summary = kernels.summarise("\n".join(lines))
+        self.assertIn("| a | 8.00 s | 0.800× | 2.00×, scratch | 1.60× |", kernels.member_table(summary))
+        self.assertNotIn("| b |", kernels.member_table(summary))
+
 
 @unittest.skipUnless(PERCH.is_file(), f"{PERCH} is not built")
 class EndToEnd(WithFolder):

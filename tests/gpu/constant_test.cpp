@@ -88,7 +88,7 @@ TEST(Constant, IsRefusedOnAnyGpuButTheDefault) {
   const auto reason_on = [&](int device) {
     detail::LaunchPlan plan;
     plan.device = device;
-    plan.tables[0].table = &detail::Internals::of(table);
+    plan.tables[0] = {&detail::Internals::of(table), nullptr, 0, nullptr};
     return placement::Constant::reserve<detail::TableUse<Space, Table<int>, 1, false>>(plan, plan.tables[0]);
   };
   EXPECT_EQ(reason_on(Space().cuda_device()), "");

@@ -133,7 +133,12 @@ TEST(Findings, TellSpillsFromACopiedTable) {
   inspection.table_bytes = 1 << 20;
   inspection.variants = {
       {"global", {{"placement", "global"}}, Status::ok, "", "", {{{"a", 255, 16, 0, 128, 0.125}, {}}}},
-      {"private", {{"placement", "private"}}, Status::ok, "", "", {{{"b", 32, 32, 0, 128, 1}, {}}}}};
+      {"private",
+       {{"placement", PlacementInfo{"private", {}, {}, ReadPath::local_memory}}},
+       Status::ok,
+       "",
+       "",
+       {{{"b", 32, 32, 0, 128, 1}, {}}}}};
   const auto findings = findings_of(inspection);
   EXPECT_THAT(findings, Contains(HasSubstr("In global, spilled registers")));
   EXPECT_THAT(findings, Contains(HasSubstr("In global, occupancy is under 25%")));

@@ -28,7 +28,8 @@ TEST_F(Verdicts, ASlowLookupIsTheTable) {
   EXPECT_EQ(
       result.verdict,
       "Use scratch: 2.0× as fast as global. A warp reads 30 different entries at once, which global memory serves "
-      "in turns. What is left is still the table: without lookups the kernel is 10.0× as fast. It runs at 8.3% of the "
+      "one cache line at a time. What is left is still the table: without lookups the kernel is 10.0× as fast. It runs "
+      "at 8.3% of the "
       "copy ceiling.");
 }
 

@@ -31,7 +31,7 @@ TEST(AccessPattern, CountsEntriesLinesAndBankTurns) {
 PlacementInfo read_by(ReadPath path) { return {"placement", {}, {}, path}; }
 
 TEST(AccessPattern, RulesOutOnlyWhatCannotWin) {
-  EXPECT_THAT(why_pruned(read_by(ReadPath::constant_cache), {strided(4, 1)}), testing::HasSubstr("32 turns"));
+  EXPECT_THAT(why_pruned(read_by(ReadPath::constant_cache), {strided(4, 1)}), testing::HasSubstr("32 serialised"));
   EXPECT_THAT(why_pruned(read_by(ReadPath::local_memory), {strided(4, 0)}), testing::HasSubstr("4096 bytes"));
   EXPECT_EQ(why_pruned(read_by(ReadPath::constant_cache), {strided(4, 0)}), "");
   EXPECT_EQ(why_pruned(read_by(ReadPath::scratch), {strided(4, 32)}), "");

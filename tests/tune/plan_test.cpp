@@ -22,7 +22,11 @@ constexpr TableRule in_scratch{
 class Planning : public testing::Test, public AnyLaunch {
  protected:
   Planning() : AnyLaunch(name, {32, 256, true, false, 4096}, 0, 3, {records, records + 1, records + 2}) {
-    for (int i = 0; i < 3; ++i) records[i] = {"table " + std::to_string(i), 1, {}, 1, 5 + 50 * i, 4};
+    for (int i = 0; i < 3; ++i) {
+      records[i].label = "table " + std::to_string(i);
+      records[i].columns = 5 + 50 * i;
+      records[i].value_bytes = 4;
+    }
   }
 
   TeamLimits limits(const TeamShape& shape) const override {

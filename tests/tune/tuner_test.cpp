@@ -259,7 +259,7 @@ TEST_F(Tuning, AHopelessPlacementNeverRuns) {
   key.can_watch = true;
   const Tuner tuner;
   for (int i = 0; i < 100; ++i) ASSERT_NE(launch(tuner, key).kernel, 2);
-  EXPECT_THAT(report_of(tuner), testing::ContainsRegex("constant +skipped: .* 30 turns"));
+  EXPECT_THAT(report_of(tuner), testing::ContainsRegex("constant +skipped: .* 30 serialised"));
 }
 
 TEST_F(Tuning, ReductionsCanBeLeftAlone) {

@@ -9,10 +9,9 @@
 #include <perch/launch/parallel.hpp>
 #include <perch/launch/tables.hpp>
 #include <perch/launch/watch.hpp>
+#include <perch/members.hpp>
 #include <perch/placement/list.hpp>
 #include <perch/placement/no_lookup.hpp>
 #include <perch/table/table.hpp>
 #include <perch/table/table_of.hpp>
 #include <perch/table/table_view.hpp>
-#include <perch/tune/tuned_launch.hpp>
-#include <perch/tune/tuner.hpp>

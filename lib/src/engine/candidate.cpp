@@ -32,6 +32,11 @@ TeamShape Candidate::shape() const {
   return value.holds<TeamShape>() ? value.as<TeamShape>() : TeamShape();
 }
 
+int Candidate::scratch_tables() const {
+  const ParameterValue& value = (*this)["tables"];
+  return value.holds<int>() ? value.as<int>() : 0;
+}
+
 std::string to_string(const Candidate& candidate) {
   std::string text = candidate["placement"].name();
   for (const auto& [name, value] : candidate.parameters) {

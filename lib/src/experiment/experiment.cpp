@@ -142,8 +142,8 @@ class ExperimentRun {
     return ties.front();
   }
 
-  /// The twin takes turns with the best variant, and only their ratio is kept. Drift since the best was timed would
-  /// otherwise pass for the table's cost.
+  /// Times the twin alternately with the best variant, and keeps only their ratio. Otherwise any drift since the best
+  /// was timed would be mistaken for the cost of the lookups.
   void time_twin(std::size_t i) {
     const Variant& best = experiment_.variants[i];
     const Launch twin = experiment_.twin && best.reads_table ? experiment_.twin(i) : nullptr;

@@ -14,7 +14,7 @@ std::string factor_text(double factor) { return fmt::format("{:.{}f}×", factor,
 double ratio_or_zero(double a, double b) { return b > 0 ? a / b : 0; }
 Timing time_of(const VariantResult& variant) { return variant.seconds.value_or(Timing{}); }
 
-/// A timed result, seen from its best variant.
+/// Derives the bottleneck and the verdict of a timed result from its best variant.
 class Judge {
  public:
   Judge(const CaseResult& result, const Variant& best, const DeclaredWork& work, const Machine& machine)
@@ -33,7 +33,7 @@ class Judge {
     if (result.twin_seconds) twin_ = *result.twin_seconds;
   }
 
-  /// Whether the times, or those of the ceilings, say more of other programs than of the kernel.
+  /// Whether other programs disturbed the timing of the kernel or of the ceilings.
   bool is_disturbed() const {
     constexpr double longest_quiet_launch = 5e-4;
     return result_.busy > 0 || machine_.launch_seconds > longest_quiet_launch;
@@ -43,8 +43,8 @@ class Judge {
     if (is_disturbed()) return Bottleneck::none;
     if (launch_share_ >= 0.5) return Bottleneck::launch;
     if (lookups_dominate()) return Bottleneck::table;
-    // A smaller share will do if it is the largest. The copy ceiling says nothing of data that many launches keep in
-    // the cache.
+    // A launch share of 25% suffices if no other share is larger. The copy ceiling does not apply to data that stays in
+    // the cache over many launches.
     const double traffic = result_.cache == CacheState::resident && work_.launches > 1 ? 0 : copy_share_;
     if (launch_share_ >= std::max({0.25, fma_share_, traffic})) return Bottleneck::launch;
     if (copy_share_ >= 0.6 && copy_share_ > fma_share_) return Bottleneck::memory;
@@ -67,8 +67,8 @@ class Judge {
            !tied(time_of(*other), time_);
   }
 
-  /// What the best is set against: `global` with the same other options, or else the simplest variant. Null if that is
-  /// the best itself.
+  /// The variant that the best is compared with: `global` with otherwise equal options, or else the simplest timed
+  /// variant. Null if that is the best itself.
   const VariantResult* reference() const {
     const Candidate in_global = best_.options.with("team", {}).with("placement", "global");
     const VariantResult* found =
@@ -110,7 +110,7 @@ class Judge {
         beats(&slowest) ? fmt::format(", and {} takes {} as long", slowest.name, factor_text(gain_over(slowest))) : "");
   }
 
-  /// What the access pattern says of the ranking.
+  /// Explains the ranking from the access pattern.
   std::string reason() const {
     const AccessPattern* busiest = nullptr;
     for (const AccessPattern& pattern : result_.access) {
@@ -145,7 +145,7 @@ class Judge {
     }
     const bool leaves_l1 = path != ReadPath::global_memory && path != ReadPath::local_memory;
     if (leaves_l1 && busiest->lines_per_warp >= 1.5)
-      return fmt::format("A {}, which global memory serves in turns.", warp);
+      return fmt::format("A {}, which global memory serves one cache line at a time.", warp);
     return fmt::format("A {}, which {} serves {}.", warp, placement,
                        leaves_l1 ? "with no load from global memory" : "through the same cache by another path");
   }
@@ -207,7 +207,7 @@ class Judge {
   const Machine& machine_;
   const VariantResult& best_;
   Timing time_;
-  Timing twin_;  ///< No samples if there is none.
+  Timing twin_;  ///< Has no samples if no twin was timed.
 
   // How near the best variant comes to each limit: 1 is at the limit, and 0 is unknown.
   double launch_share_ = 0;

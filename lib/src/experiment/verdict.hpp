@@ -4,7 +4,7 @@
 
 namespace perch::engine {
 
-/// Sets the bottleneck and the verdict of a timed result: what to do and what it gains, why, and what limits it then.
+/// Sets a timed result's bottleneck and verdict: the variant to use, its gain, the reason, and the remaining limit.
 void judge(CaseResult& result, const Variant& best, const DeclaredWork& work, const Machine& machine);
 
 }  // namespace perch::engine

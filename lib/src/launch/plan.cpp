@@ -21,13 +21,96 @@ const char* unsupported_team(const AnyLaunch& launch, const PlacedKernel& kernel
   return kernel.listed ? nullptr : "the kernel is not compiled for it: its `placements` list leaves it out";
 }
 
-/// Whether two placements give every table the same one, and so the same machine code.
+/// Whether two kernels give every table the same effective placement, and so have the same machine code.
 bool same_code(const AnyLaunch& launch, const PlacedKernel& a, const PlacedKernel& b) {
   return std::equal(a.tables, a.tables + launch.table_count, b.tables,
                     [](const TableRule& x, const TableRule& y) { return x.placement == y.placement; });
 }
 
+std::int64_t in_words(std::int64_t bytes) { return (bytes + 15) / 16 * 16; }
+
+/// Reserves resources for the tables that cannot spill, and then for the others, smallest first. Returns why a table
+/// does not fit, if it cannot spill or no table at all would be in scratch; otherwise an empty string.
+std::string reserve_tables(const PlacedKernel& kernel, LaunchPlan& plan, int scratch_tables) {
+  std::array<int, most_tables> order{};
+  int count = 0;
+  bool any_placed = false;
+  for (int i = 0; i < plan.table_count; ++i) {
+    if (!kernel.tables[i].may_spill) {
+      if (std::string reason = kernel.tables[i].reserve(plan, plan.tables[i]); !reason.empty()) return reason;
+      any_placed = any_placed || plan.tables[i].placement->path == ReadPath::scratch;
+      continue;
+    }
+    int place = count++;
+    for (; place > 0 && plan.tables[order[place - 1]].table->bytes() > plan.tables[i].table->bytes(); --place)
+      order[place] = order[place - 1];
+    order[place] = i;
+  }
+  const std::int64_t room = plan.team.scratch_bytes - plan.team.kernel_scratch - plan.team.reduction_scratch;
+  for (int k = 0; k < count; ++k) {
+    TableSlot& slot = plan.tables[order[k]];
+    const bool fits = plan.scratch_bytes + in_words(slot.table->bytes()) <= room;
+    if ((k > 0 || any_placed) && (!fits || (scratch_tables > 0 && k >= scratch_tables))) {
+      slot.offset = -1;
+    } else if (std::string reason = kernel.tables[order[k]].reserve(plan, slot); !reason.empty()) {
+      return reason;
+    }
+  }
+  return {};
+}
+
+/// Lists which of the tables that may spill are in scratch, and which in global memory.
+std::string describe_tables(const PlacedKernel& kernel, const LaunchPlan& plan) {
+  std::string staged;
+  std::string spilled;
+  for (int i = 0; i < plan.table_count; ++i) {
+    if (!kernel.tables[i].may_spill) continue;
+    const TableRecord& table = *plan.tables[i].table;
+    std::string& list = plan.tables[i].offset < 0 ? spilled : staged;
+    list += (list.empty() ? "\"" : ", \"") + table.label + "\" (" + std::to_string(table.bytes()) + " bytes)";
+  }
+  return (staged.empty() ? "" : "in scratch: " + staged) + (staged.empty() || spilled.empty() ? "" : "; ") +
+         (spilled.empty() ? "" : "in global memory: " + spilled);
+}
+
+std::string leave_member(LaunchPlan& /*plan*/, TableSlot& /*slot*/) { return {}; }
+
+std::string stage_member(LaunchPlan& plan, TableSlot& slot) {
+  plan.setup_bytes += slot.table->bytes();
+  return plan.reserve_scratch(slot, slot.table->bytes());
+}
+
+constexpr PlacementInfo member_global{"global"};
+constexpr PlacementInfo member_scratch{"scratch", {}, {}, ReadPath::scratch};
+
+constexpr std::array<TableRule, most_tables> for_every_table(const TableRule& rule) {
+  std::array<TableRule, most_tables> rules{};
+  for (TableRule& each : rules) each = rule;
+  return rules;
+}
+
 }  // namespace
+
+const std::array<TableRule, most_tables> members_in_global = for_every_table({&member_global, leave_member});
+const std::array<TableRule, most_tables> members_in_scratch = for_every_table({&member_scratch, stage_member, true});
+
+void AnyLaunch::add_member(const TableRecord* table) {
+  const auto end = tables.begin() + table_count;
+  if (table == nullptr || table->size() == 0 || std::find(tables.begin(), end, table) != end) return;
+  if (table_count < most_tables) {
+    tables[table_count++] = table;
+    return;
+  }
+  const auto largest = std::max_element(tables.begin(), end, [](auto* a, auto* b) { return a->bytes() < b->bytes(); });
+  if (table->bytes() < (*largest)->bytes()) *largest = table;
+}
+
+int LaunchPlan::distance_from_end(const TableRecord* table) const {
+  for (int i = 0; i < table_count; ++i) {
+    if (tables[i].table == table && tables[i].offset >= 0) return static_cast<int>(scratch_bytes) - tables[i].offset;
+  }
+  return 0;
+}
 
 int LaunchPlan::count_like(const TableSlot& slot) const {
   return static_cast<int>(std::count_if(tables.begin(), tables.begin() + table_count,
@@ -36,7 +119,7 @@ int LaunchPlan::count_like(const TableSlot& slot) const {
 
 std::string LaunchPlan::reserve_scratch(TableSlot& slot, std::int64_t bytes) {
   slot.offset = static_cast<int>(scratch_bytes);
-  scratch_bytes += (bytes + 15) / 16 * 16;
+  scratch_bytes += in_words(bytes);
   return check_limit(slot, scratch_bytes + team.kernel_scratch, team.scratch_bytes, "bytes of team scratch");
 }
 
@@ -46,7 +129,8 @@ std::string check_limit(const TableSlot& slot, std::int64_t amount, std::int64_t
          std::to_string(limit);
 }
 
-LaunchPlan plan_launch(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape) {
+LaunchPlan plan_launch(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape,
+                       int scratch_tables) {
   LaunchPlan plan;
   if (kernel.unsupported != nullptr) {
     plan.unsupported = kernel.unsupported;
@@ -57,13 +141,11 @@ LaunchPlan plan_launch(const AnyLaunch& launch, const PlacedKernel& kernel, cons
   plan.team = launch.limits(shape);
   plan.table_count = launch.table_count;
   for (int i = 0; i < launch.table_count; ++i) {
-    plan.tables[i] = {launch.tables[i], kernel.tables[i].placement};
+    plan.tables[i] = {launch.tables[i], kernel.tables[i].placement, 0, nullptr};
     if (!launch.tables[i]->per_item) plan.shared_bytes += launch.tables[i]->bytes();
   }
-  for (int i = 0; i < launch.table_count; ++i) {
-    plan.unsupported = kernel.tables[i].reserve(plan, plan.tables[i]);
-    if (!plan.unsupported.empty()) return plan;
-  }
+  plan.unsupported = reserve_tables(kernel, plan, scratch_tables);
+  if (!plan.unsupported.empty()) return plan;
   if (const char* reason = unsupported_team(launch, kernel, plan)) plan.unsupported = reason;
   return plan;
 }
@@ -76,9 +158,17 @@ void run_plan(const AnyLaunch& launch, const PlacedKernel& kernel, LaunchPlan& p
   kernel.run(launch, plan);
 }
 
-void plan_and_run(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape) {
-  LaunchPlan plan = plan_launch(launch, kernel, shape);
+void plan_and_run(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape, int scratch_tables) {
+  LaunchPlan plan = plan_launch(launch, kernel, shape, scratch_tables);
   run_plan(launch, kernel, plan);
+}
+
+const PlacedKernel& kernel_named(const std::string& label, const PlacedKernels& kernels, std::string_view placement) {
+  for (int position = 0; position < kernels.count; ++position) {
+    if (kernels[position].placement->name == placement) return kernels[position];
+  }
+  throw UnsupportedLaunch("\"" + label + "\" cannot use placement " + std::string(placement) +
+                          ": its tables are members, which can be only in global or scratch; pass one as a parameter");
 }
 
 Support support_of(const AnyLaunch& launch, const PlacedKernels& kernels, int position, const TeamShape& shape) {
@@ -93,7 +183,7 @@ Support support_of(const AnyLaunch& launch, const PlacedKernels& kernels, int po
 }
 
 std::vector<CheckedCandidate> list_candidates(const AnyLaunch& launch, const PlacedKernels& kernels) {
-  // A reduction is given only teams that every kernel can have.
+  // Reductions try only team sizes that can run whatever the kernel's register count.
   const int largest_team = launch.traits.combines ? safe_team_size : launch.traits.most_threads;
   std::vector<CheckedCandidate> candidates;
   for (int position = 0; position < kernels.count; ++position) {
@@ -102,14 +192,28 @@ std::vector<CheckedCandidate> list_candidates(const AnyLaunch& launch, const Pla
     const Support support = support_of(launch, kernels, position, {});
     const bool replayable = std::all_of(kernel.tables, kernel.tables + launch.table_count,
                                         [](const TableRule& rule) { return rule.placement->replayable(); });
-    candidates.push_back({candidate, support, position, replayable});
-    if (!kernel.sets_up || !launch.traits.has_shape || support.status != Support::Status::ok) continue;
+    const auto add = [&](const Candidate& each, const LaunchPlan& plan) {
+      candidates.push_back({each, support, position, replayable, support ? describe_tables(kernel, plan) : ""});
+    };
+    const LaunchPlan whole = plan_launch(launch, kernel, {});
+    add(candidate, whole);
+    if (!kernel.sets_up || support.status != Support::Status::ok) continue;
     for (const TeamShape& shape : other_team_shapes) {
       const LaunchPlan plan = plan_launch(launch, kernel, shape);
       // These shapes have short-lived teams, which would spend their time on a large copy.
       const bool wasteful = plan.team_may_grow && plan.scratch_bytes >= launch.traits.lasting_setup_bytes;
-      if (plan.unsupported.empty() && shape.team_size <= largest_team && !wasteful)
-        candidates.push_back({candidate.with("team", shape), {}, position, replayable});
+      if (launch.traits.has_shape && plan.unsupported.empty() && shape.team_size <= largest_team && !wasteful)
+        add(candidate.with("team", shape), plan);
+    }
+    // A table that fits may still cost more in occupancy and set-up than it gains. Each of these choices at least
+    // halves the scratch; below a few KiB there is nothing to gain.
+    constexpr std::int64_t least_costly_bytes = 4096;
+    std::int64_t previous = whole.scratch_bytes;
+    for (int count = launch.table_count - 1; count > 0 && previous >= least_costly_bytes; --count) {
+      const LaunchPlan plan = plan_launch(launch, kernel, {}, count);
+      if (2 * plan.scratch_bytes > previous) continue;
+      add(candidate.with("tables", count), plan);
+      previous = plan.scratch_bytes;
     }
   }
   return candidates;

@@ -13,12 +13,14 @@ namespace perch::detail {
 namespace {
 
 constexpr const char* scatter_advice =
-    "a ScatterView that has copies reaches its View only through contribute, so study it with ScatterNonDuplicated and "
-    "ScatterAtomic";
+    "a ScatterView that has copies reaches its View only through contribute, so study a function that launches and "
+    "then "
+    "contributes";
 
 engine::VariantResult describe_candidate(const CheckedCandidate& candidate) {
   engine::VariantResult variant{candidate["placement"].name(), candidate};
   if (!candidate["team"].empty()) variant.name += "/" + candidate["team"].name();
+  if (!candidate["tables"].empty()) variant.name += "/tables=" + candidate["tables"].name();
   const Support& support = candidate.support;
   variant.status = !support                  ? engine::Status::skipped
                    : support.same_as.empty() ? engine::Status::ok
@@ -87,13 +89,19 @@ class StudyRun {
         make_reference(options_.baseline ? options_.baseline : [&] { study_.launch(simplest); });
     if (!unchecked.empty() && study_.items > 0) return failure(machine, "its result cannot be checked", unchecked);
     if (watched) offer_twin(*watched);
+    if (!options_.baseline && runnable(study_.candidates, {}, study_.label).size() == 1)
+      note("There is one candidate and no baseline, so the result was compared only with a second run.");
 
-    StudyResult found{{machine, {engine::run_experiment(experiment_, queue, machine)}}, {}, {}, study_.items > 0};
+    StudyResult found{{machine, {engine::run_experiment(experiment_, queue, machine)}}, {}, {}};
     engine::CaseResult& result = found.results.cases.front();
     found.kernels.resize(result.variants.size());
     for (std::size_t i = 0; i < study_.candidates.size(); ++i) {
       engine::VariantResult& variant = result.variants[i];
-      if (variant.name == result.best) found.best = study_.candidates[i];
+      if (variant.name == result.best) {
+        found.best = study_.candidates[i];
+        if (!study_.candidates[i].tables.empty())
+          result.notes.push_back(variant.name + " has " + study_.candidates[i].tables + ".");
+      }
       if (!variant.seconds || !study_.launch_without_fence) continue;
       if (experiment_.reset_each_sample) reset();
       found.kernels[i] = queue.kernels_of([&] { study_.launch_without_fence(study_.candidates[i]); });
@@ -102,10 +110,10 @@ class StudyRun {
       variant.local_bytes = found.kernels[i].front().local_bytes;
       variant.occupancy = found.kernels[i].front().occupancy;
     }
-    if (found.compared && found.best && result.first_failed() == nullptr &&
-        result.named(result.best)->seconds.value_or(engine::Timing{}).samples > 1) {
-      engine::TuningCache(engine::cache_path(options_.use_cache, options_.cache_file))
-          .store(study_.cache_key, to_string(*found.best));
+    found.passed = study_.items > 0 && found.best && result.first_failed() == nullptr;
+    if (found.passed && result.named(result.best)->seconds.value_or(engine::Timing{}).samples > 1) {
+      engine::TuningCache cache(engine::cache_path(options_.use_cache, options_.cache_file));
+      for (const engine::CacheKey& key : study_.cache_keys) cache.store(key, to_string(*found.best));
     }
     return found;
   }
@@ -133,6 +141,7 @@ class StudyRun {
   }
 
   std::optional<Watched> watch() {
+    if (!study_.watch) return {};
     try {
       Watched watched = study_.watch(nullptr);
       experiment_.description.access = watched.patterns;
@@ -146,7 +155,7 @@ class StudyRun {
     }
   }
 
-  /// For a study that ends before any candidate has run.
+  /// The result of a study that ends before any candidate has run.
   StudyResult failure(const engine::Machine& machine, const char* reason, const std::string& verdict) const {
     engine::CaseResult result = experiment_.description;
     for (const engine::Variant& variant : experiment_.variants) {
@@ -159,8 +168,8 @@ class StudyRun {
     return {{machine, {result}}, {}, {}};
   }
 
-  /// Returns why the reference can check nothing, or an empty string. An output that holds the result already would
-  /// pass a placement that wrote nothing, so it gets another start.
+  /// Computes the reference, and returns why it is unusable, or an empty string. An output that already holds the
+  /// result would let a candidate that writes nothing pass, so it is reset to zeros, or then to ones.
   std::string make_reference(const engine::Launch& reference) {
     const auto& outputs = study_.outputs;
     if (std::all_of(outputs.begin(), outputs.end(), [](const auto& output) { return output->empty(); }))
@@ -187,8 +196,8 @@ class StudyRun {
     return {};
   }
 
-  /// Why the first entry cannot stand in for the others; empty if it can.
-  std::string twin_obstacle(const Watched& real) {
+  /// Why the no-lookup twin cannot be timed; empty if it can.
+  std::string why_no_twin(const Watched& real) {
     if (!study_.twin) return "the entries are too large";
     for (std::size_t i = 0; i < real.totals.size() && !options_.twin; ++i) {
       if (!real.totals[i].steady)
@@ -198,18 +207,18 @@ class StudyRun {
       }
     }
     reset();
-    const Watched rehearsal = study_.watch(&real);
+    const Watched checked_run = study_.watch(&real);
     const auto same_count = [](const AccessPattern& a, const AccessPattern& b) {
       return 50 * std::abs(a.lookups - b.lookups) <= a.lookups;
     };
     const bool same_work =
-        std::equal(real.patterns.begin(), real.patterns.end(), rehearsal.patterns.begin(), same_count);
-    return rehearsal.overrun.empty() && same_work ? "" : "the table's values steer the kernel";
+        std::equal(real.patterns.begin(), real.patterns.end(), checked_run.patterns.begin(), same_count);
+    return checked_run.overrun.empty() && same_work ? "" : "the table's values steer the kernel";
   }
 
   void offer_twin(const Watched& real) {
     if (!options_.twin.value_or(true) || study_.items == 0) return;
-    if (const std::string obstacle = twin_obstacle(real); !obstacle.empty()) return note("No twin: " + obstacle + ".");
+    if (const std::string reason = why_no_twin(real); !reason.empty()) return note("No twin: " + reason + ".");
     experiment_.twin = [this](std::size_t /*variant*/) { return study_.twin; };
   }
 

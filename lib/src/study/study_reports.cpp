@@ -19,7 +19,7 @@ void write_report(const engine::Results& results, ReportFormat format, const std
 void print_study(std::ostream& out, const StudyResult& study) { out << engine::results_text(study.results); }
 
 void print_inspection(std::ostream& out, const StudyResult& study, bool with_listings) {
-  const engine::CaseResult& result = study.results.cases.front();
+  const engine::CaseResult& result = study.results.cases.back();
   engine::CaseInspection inspection{result.name, result.workload, 0, {}, {}, {}};
   for (const AccessPattern& pattern : result.access) inspection.table_bytes += pattern.entries * pattern.entry_bytes;
   for (std::size_t i = 0; i < result.variants.size(); ++i) {

@@ -7,11 +7,13 @@
 #include <mutex>
 #include <ostream>
 #include <shared_mutex>
+#include <unordered_map>
 #include <utility>
 
 #include <perch/core/error.hpp>
 #include <perch/engine/environment.hpp>
 
+#include "tune/override.hpp"
 #include "tune/tuning_problem.hpp"
 
 namespace perch {
@@ -40,7 +42,7 @@ struct Tuner::State {
     }
   }
 
-  /// The largest of each number over the processes that tune together.
+  /// The element-wise maximum over the processes that tune together.
   std::vector<double> agreed(std::vector<double> values) const {
     if (options.agree && !values.empty()) options.agree(values.data(), static_cast<int>(values.size()));
     return values;
@@ -48,9 +50,9 @@ struct Tuner::State {
 
   /// Needs the mutex, shared or not.
   TuningProblem* find(const detail::TuningKey& key) {
-    const auto entry = labels.find(key.label);
-    if (entry == labels.end()) return nullptr;
-    Label& label = entry->second;
+    const auto entry = by_name.find(key.label);
+    if (entry == by_name.end()) return nullptr;
+    Label& label = *entry->second;
     for (TuningProblem& problem : label.problems) {
       if (!problem.matches(key)) continue;
       label.latest.store(&problem, std::memory_order_relaxed);
@@ -71,12 +73,13 @@ struct Tuner::State {
     if (!problem.settled() && key.combines && !options.tune_reductions)
       problem.settle(0, TuningProblem::Source::reproducible);
     if (!problem.settled()) problem.resume(recall(problem));
-    Label& label = labels[std::string(key.label)];
+    auto& [name, label] = *labels.try_emplace(std::string(key.label)).first;
+    by_name.emplace(name, &label);
     label.latest = &label.problems.emplace_back(std::move(problem));
     return label.problems.back();
   }
 
-  /// What the cache holds of a problem. It is shared as a maximum, so all but one process offer the lowest numbers.
+  /// The problem's parsed cache entry, shared with all processes. Those without it pass -1 to `agree`'s maximum.
   std::vector<double> recall(TuningProblem& problem) {
     const std::lock_guard lock(cache_mutex);
     problem.recalled = cache.find(problem.stored_as()).value_or("");
@@ -86,7 +89,7 @@ struct Tuner::State {
     return agreed(parsed);
   }
 
-  /// Stores a settled choice, after letting go of the lock: other threads' launches need not wait for a file.
+  /// Stores a settled choice. Releases `lock` first, so that other threads' launches do not wait for the file.
   void remember(const TuningProblem& problem, Lock& lock) {
     const std::string entry = problem.settled() ? problem.cache_entry() : "";
     lock.unlock();
@@ -94,7 +97,7 @@ struct Tuner::State {
     if (!entry.empty()) cache.store(problem.stored_as(), entry);
   }
 
-  /// Ends a timed trial alike in all processes. False if it was refused, and was the last candidate.
+  /// Records a timed trial identically in all processes. False if the last candidate's launch was unsupported.
   bool conclude(const detail::Trial& trial, double seconds, bool refused) {
     Lock lock(mutex);
     auto& problem = *static_cast<TuningProblem*>(trial.problem);
@@ -114,7 +117,8 @@ struct Tuner::State {
   const TunerOptions options;
   const std::string environment = engine::placement_setting();
   std::map<std::string, Label, std::less<>> labels;
-  engine::TuningCache cache;  ///< After the labels, which its last write asks.
+  std::unordered_map<std::string_view, Label*> by_name;  ///< For launches, whose cost must not grow with the labels.
+  engine::TuningCache cache;  ///< Declared after `labels`, which its destructor's final write reads.
   std::mutex cache_mutex;
   std::shared_mutex mutex;
 };
@@ -129,7 +133,7 @@ std::optional<TunedChoice> Tuner::chosen(std::string_view label) const {
   const TuningProblem& problem = *entry->second.latest;
   if (!problem.settled()) return {};
   const CheckedCandidate& choice = problem.candidates()[problem.best()];
-  return TunedChoice{choice["placement"].name(), choice.shape()};
+  return TunedChoice{choice["placement"].name(), choice.shape(), choice.scratch_tables()};
 }
 
 void Tuner::report(std::ostream& out) const {
@@ -140,15 +144,38 @@ void Tuner::report(std::ostream& out) const {
   }
 }
 
+Tuner& default_tuner() {
+  static Tuner tuner;
+  return tuner;
+}
+
 namespace detail {
 
-Trial begin_trial(const Tuner& tuner, TuningKey key, const CandidateSource& candidates) {
+std::optional<Trial> settled_trial(const Tuner& tuner, const TuningKey& key) {
   auto& state = Internals::of(tuner);
+  if (state.options.agree || is_studying()) return {};
+  const std::shared_lock lock(state.mutex);
+  TuningProblem* problem = state.find(key);
+  if (problem == nullptr || !problem->settled() || !problem->candidates()[problem->best()].replayable) return {};
+  return problem->plain_trial(problem->best(), key.items);
+}
+
+Trial begin_trial(const Tuner& tuner, const TuningKey& own_key, const CandidateSource& candidates) {
+  auto& state = Internals::of(tuner);
+  std::optional<TuningKey> agreed_key;
+  const TuningKey& key = state.options.agree ? agreed_key.emplace(own_key) : own_key;
+  if (TunerOverride* study = TunerOverride::active()) {
+    if (state.options.agree)
+      throw Error("perch::study cannot choose for \"" + std::string(key.label) + "\", whose tuner has `agree` set");
+    const std::unique_lock lock(state.mutex);
+    TuningProblem* problem = state.find(key);
+    return study->trial_for(tuner, problem != nullptr ? *problem : state.add(key, candidates), key);
+  }
   if (state.options.agree) {
-    // No process can tell alone when another's size enters a new class, so all take the largest at every launch.
+    // A process cannot tell when another's size class changes, so every launch agrees on the largest item count.
     auto items = static_cast<double>(key.items);
     state.options.agree(&items, 1);
-    key.items = static_cast<std::int64_t>(items);
+    agreed_key.value().items = static_cast<std::int64_t>(items);
   }
   {
     const std::shared_lock lock(state.mutex);
@@ -186,15 +213,23 @@ void finish_watch(const Tuner& tuner, const Trial& trial, const std::vector<Acce
 }
 
 std::optional<Trial> reject_trial(const Tuner& tuner, const Trial& trial) {
+  if (TunerOverride::active() != nullptr) return {};  // A study must time the candidate that it asked for, or none.
   auto& state = Internals::of(tuner);
   auto& problem = *static_cast<TuningProblem*>(trial.problem);
   if (trial.kind == Trial::Kind::watched) finish_watch(tuner, trial, {});
   if (trial.kind == Trial::Kind::timed && !state.conclude(trial, 0, true)) return {};
-  // The launch in its place is not timed, so that every process has made as many calls to `agree`.
+  // The replacement launch is not timed, so that all processes make the same number of calls to `agree`.
   const std::unique_lock lock(state.mutex);
   if (trial.kind == Trial::Kind::plain && !problem.reject(trial.candidate, state.refused_reason, !state.options.agree))
     return {};
   return problem.untimed_trial(trial.items, trial.captured);
+}
+
+void settle_in_tuners(const TunerOverride::Label& label) {
+  for (const auto& [tuner, problem] : label.problems) {
+    const std::unique_lock lock(Internals::of(tuner).mutex);
+    if (!problem->is_fixed()) problem->settle(problem->position_for(label.current), TuningProblem::Source::studied);
+  }
 }
 
 }  // namespace detail

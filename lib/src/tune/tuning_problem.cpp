@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view unfinished = "unfinished";
 
-/// With the watched launch and the fences, tuning then stays within the time of 60 launches.
+/// The search's budget, in launches of the fastest candidate. With the watch and the fences, it stays within 60.
 constexpr double most_tuning_cost = 46;
 
 engine::Search search_among(const std::vector<CheckedCandidate>& candidates) {
@@ -41,6 +41,10 @@ TuningProblem::TuningProblem(const TuningKey& key, const std::vector<CheckedCand
       search_(search_among(candidates_)),
       watch_due_(key.can_watch && std::any_of(candidates_.begin(), candidates_.end(),
                                               [](const CheckedCandidate& one) { return one.placement().prunable(); })) {
+  for (const CheckedCandidate& each : candidates_) {
+    trials_.push_back({each.kernel, each.shape(), each.scratch_tables()});
+    trials_.back().candidate = static_cast<int>(trials_.size()) - 1;
+  }
   if (is_forced) {
     settle(0, Source::forced);
   } else {
@@ -55,7 +59,25 @@ void TuningProblem::settle(int candidate, Source source) {
 }
 
 Trial TuningProblem::plain_trial(int candidate, std::int64_t items) {
-  return {candidates_[candidate].kernel, candidates_[candidate].shape(), Trial::Kind::plain, this, candidate, items};
+  Trial trial = trials_[candidate];
+  trial.problem = this;
+  trial.items = items;
+  return trial;
+}
+
+std::vector<CheckedCandidate> TuningProblem::open_to_a_study() const {
+  if (is_fixed()) return {candidates_[best()]};
+  std::vector<CheckedCandidate> all = candidates_;
+  all.insert(all.end(), skipped_.begin(), skipped_.end());
+  return all;
+}
+
+int TuningProblem::position_for(const Candidate& wanted) const {
+  if (is_fixed()) return best();
+  const auto runs = [](const CheckedCandidate& each) { return static_cast<bool>(each.support); };
+  auto found = std::find(candidates_.begin(), candidates_.end(), wanted);
+  if (found == candidates_.end() || !runs(*found)) found = std::find_if(candidates_.begin(), candidates_.end(), runs);
+  return static_cast<int>(found - candidates_.begin());
 }
 
 Trial TuningProblem::untimed_trial(std::int64_t items, bool captured) {
@@ -94,8 +116,7 @@ bool TuningProblem::reject(int candidate, const std::string& reason, bool may_re
   if (!search_.reject(candidate)) return false;
   candidates_[candidate].support = {Support::Status::skipped, {}, reason};
   events_.push_back({candidate, -1});
-  const bool fixed = source_ == Source::forced || source_ == Source::reproducible;
-  if (was_settled && (fixed || !may_reopen)) {
+  if (was_settled && (is_fixed() || !may_reopen)) {
     search_.settle(best());
   } else {
     source_ = Source::measured;
@@ -104,14 +125,14 @@ bool TuningProblem::reject(int candidate, const std::string& reason, bool may_re
 }
 
 std::string TuningProblem::cache_entry() const {
-  // A candidate that is merely the last one left may fail like the others, for a reason that the key does not hold.
+  // Store nothing if candidates were only rejected: the last may fail too, for a reason that is not in the key.
   if (source_ != Source::measured || !progressed_) return {};
   if (settled()) return to_string(candidates_[best()]);
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text << unfinished;
   for (const Event& event : events_) text << ' ' << event.candidate << ' ' << event.seconds;
-  // A program that launches once never gets past the warm-up, so for it that is the time that counts.
+  // A program that launches only once never gets past the warm-up, so that time is stored as a sample.
   if (lone_warm_up_) text << ' ' << lone_warm_up_->candidate << ' ' << lone_warm_up_->seconds;
   return text.str();
 }
@@ -120,7 +141,7 @@ bool TuningProblem::may_replace(const std::string& entry) const {
   return entry == recalled || std::string_view(entry).substr(0, unfinished.size()) == unfinished;
 }
 
-/// The first number is 1 for an unfinished search, whose events follow, or else 2 more than the choice.
+/// Returns {1, candidate, seconds, ...} for an unfinished search, and {candidate + 2} for a settled choice.
 std::vector<double> TuningProblem::parse(const std::string& entry) const {
   for (std::size_t i = 0; i < candidates_.size(); ++i) {
     if (entry == to_string(candidates_[i])) return {static_cast<double>(i + 2)};
@@ -144,7 +165,7 @@ void TuningProblem::resume(const std::vector<double>& parsed) {
   for (std::size_t i = 1; i + 1 < parsed.size(); i += 2) {
     const Event event{static_cast<int>(parsed[i]), parsed[i + 1]};
     if (event.seconds < 0) {
-      reject(event.candidate, "it was struck off in an earlier run");
+      reject(event.candidate, "it was rejected in an earlier run");
     } else if (search_.record(event.candidate, event.seconds, 0, true)) {
       events_.push_back(event);
     }
@@ -157,6 +178,7 @@ std::string TuningProblem::reason_for_choice() const {
   const std::string launches = std::to_string(search_.launches()) + " launches";
   if (!settled()) return "leading after " + launches + "; still tuning";
   if (source_ == Source::forced) return "forced";
+  if (source_ == Source::studied) return "chosen by a study";
   if (source_ == Source::cached) return "from the cache";
   if (source_ == Source::reproducible) return "the simplest, since reductions are not tuned";
   const engine::Timing chosen = search_.time(best());
@@ -173,6 +195,7 @@ std::string TuningProblem::explain() const {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text << title_ << ": " << to_string(candidates_[best()]) << ", " << reason_for_choice() << '\n';
+  if (const std::string& tables = candidates_[best()].tables; !tables.empty()) text << "  " << tables << '\n';
 
   std::size_t width = 0;
   for (const auto* list : {&candidates_, &skipped_}) {

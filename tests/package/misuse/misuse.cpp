@@ -46,6 +46,23 @@ void launch(const perch::Table<float>& table, [[maybe_unused]] const Kokkos::Vie
 #elif MISUSE == 12
   perch::parallel_for("launch", 1, table, perch::placement::Global{},
                       [](int i, perch::TableView<float> t) { t(i, i, i); });
+#elif MISUSE == 13
+  perch::parallel_for("launch", 1, Kernel{});
+#elif MISUSE == 14
+  perch::parallel_for("launch", 1, table, Kernel{});
+#elif MISUSE == 15
+  perch::parallel_for("launch", 1, perch::placement::ByValue{}, [table](int i) { table(i); });
+#elif MISUSE == 16
+  perch::parallel_for("launch", 1, [table](int i) { table(i, i, i); });
+#elif MISUSE == 17
+  const perch::TableOf<float**, Kokkos::LayoutStride> strided;
+#elif MISUSE == 18
+  float sum = 0;
+  perch::parallel_reduce("launch", 1, table, Kernel{}, sum);
+#elif MISUSE == 19
+  perch::parallel_for("launch", 1, perch::Tuner());
+#elif MISUSE == 20
+  perch::Table<float, perch::PerItem>()(0);
 #else
   perch::parallel_for("launch", 1, table, perch::placement::Global{}, Kernel{});
 #endif

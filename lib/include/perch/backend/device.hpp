@@ -14,7 +14,7 @@ inline std::string kokkos_version() {
          std::to_string(KOKKOS_VERSION % 100);
 }
 
-/// The compiler and what it was told, as far as that decides which placement is fastest.
+/// The compiler and those of its flags that affect which placement is fastest.
 constexpr const char* build_description =
 #ifdef __CUDACC__
     "nvcc " PERCH_QUOTE(__CUDACC_VER_MAJOR__) "." PERCH_QUOTE(__CUDACC_VER_MINOR__) ", "

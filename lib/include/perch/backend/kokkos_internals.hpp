@@ -30,7 +30,7 @@ constexpr bool has_own_launch = is_cuda<Space>;
 #endif
 }
 
-/// A Kokkos team member over `scratch`, of which it keeps `reduce_bytes` and gives the kernel the next `own_bytes`.
+/// A Kokkos team member over `scratch`: `reduce_bytes` for Kokkos, followed by `own_bytes` for the kernel.
 PERCH_INLINE auto cuda_team_member(char* scratch, int reduce_bytes, int own_bytes, int league_rank, int league_size) {
   return Kokkos::TeamPolicy<Kokkos::Cuda>::member_type(scratch, reduce_bytes, own_bytes, nullptr, 0, league_rank,
                                                        league_size);
@@ -48,7 +48,24 @@ inline constexpr int cuda_argument_bytes = Kokkos::Impl::CudaTraits::KernelArgum
 inline constexpr int hip_warp_size = Kokkos::Impl::HIPTraits::WarpSize;
 #endif
 
-/// As it was asked for: Kokkos::AUTO gives a number below 1.
+/// Whether this thread's View copies are reference-counted. They are not while Kokkos builds a kernel's closure.
+inline bool views_are_counted() { return Kokkos::Impl::SharedAllocationRecord<void, void>::tracking_enabled() != 0; }
+
+/// Disables reference counting of this thread's View copies during its lifetime, as Kokkos does for a closure.
+class UncountedViews {
+ public:
+  UncountedViews() { Kokkos::Impl::SharedAllocationRecord<void, void>::tracking_disable(); }
+  UncountedViews(const UncountedViews&) = delete;
+  UncountedViews& operator=(const UncountedViews&) = delete;
+  ~UncountedViews() {
+    if (counted_before_) Kokkos::Impl::SharedAllocationRecord<void, void>::tracking_enable();
+  }
+
+ private:
+  bool counted_before_ = views_are_counted();
+};
+
+/// The requested vector length; below 1 for Kokkos::AUTO.
 template <class TeamPolicy>
 int vector_length(const TeamPolicy& policy) {
   return policy.impl_vector_length();
@@ -83,7 +100,7 @@ inline constexpr bool has_scratch_slots<
     Space, std::void_t<decltype(std::declval<const Space&>().impl_internal_space_instance()->m_team_scratch_pool)>> =
     true;
 
-/// A bit for each slot that is taken.
+/// A mask with one bit for each slot in use.
 template <class Space>
 unsigned taken_scratch_slots([[maybe_unused]] const Space& space) {
   unsigned taken = 0;
@@ -94,7 +111,7 @@ unsigned taken_scratch_slots([[maybe_unused]] const Space& space) {
   return taken;
 }
 
-/// Frees the slots that were taken since taken_scratch_slots gave `before`.
+/// Frees the slots acquired since taken_scratch_slots returned `before`.
 template <class Space>
 void free_scratch_slots([[maybe_unused]] const Space& space, [[maybe_unused]] unsigned before) {
   if constexpr (has_scratch_slots<Space>) {

@@ -9,6 +9,10 @@
 #include <perch/backend/warp.hpp>
 #include <perch/core/pack.hpp>
 
+#ifdef PERCH_X86
+#include <immintrin.h>
+#endif
+
 namespace perch::detail {
 
 inline namespace PERCH_ISA {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What differs between devices. A backend is one specialisation of DeviceTraits; what is merely fastest on a device is
+// What differs between devices. A backend is one specialisation of DeviceTraits. Constants that affect only speed are
 // in tuning_parameters.hpp.
 
 #include <cstdint>
@@ -12,30 +12,30 @@
 
 namespace perch::detail {
 
-/// What most GPUs have, and what Kokkos can say of any.
+/// Defaults for any GPU: typical values, and those that Kokkos's portable interface reports.
 template <class Space>
 struct GpuTraits {
   static constexpr int warp_size = 32;
-  static constexpr int banks = 32;             ///< Of level-0 scratch,
-  static constexpr int bank_bytes = 4;         ///< and what each serves at a time.
-  static constexpr int argument_bytes = 4096;  ///< Of one kernel.
+  static constexpr int banks = 32;             ///< The number of banks in level-0 scratch.
+  static constexpr int bank_bytes = 4;         ///< The width of one bank.
+  static constexpr int argument_bytes = 4096;  ///< The size limit of a kernel's arguments.
   static constexpr int max_team_size = 1024;
 
   /// Host memory from which transfers can overlap with kernels.
   using PinnedSpace = Kokkos::HostSpace;
 
   static std::string name(const Space& /*space*/) { return std::string(Space::name()) + " device"; }
-  static int number(const Space& /*space*/) { return 0; }  ///< Among the process's devices, where that matters.
+  static int number(const Space& /*space*/) { return 0; }  ///< The device ID, if the backend has several.
   static int multiprocessors(const Space& space) { return max(1, space.concurrency() / 2048); }
 
-  /// The last-level cache, and the free memory; 0 if they are unknown.
+  /// The sizes of the last-level cache and of the free memory; 0 if unknown.
   static std::int64_t cache_bytes(const Space& /*space*/) { return 0; }
   static std::int64_t free_bytes(const Space& /*space*/) { return 0; }
 
-  /// Whether launches on the instance go into a graph, and do not run.
+  /// Whether the instance's launches are being captured into a graph.
   static bool is_captured(const Space& /*space*/) { return false; }
 
-  /// Whether the last launch failed for want of registers. Asking forgets it.
+  /// Whether the last launch failed because it needed too many registers. Clears that error.
   static bool launch_lacked_resources() { return false; }
 
   /// The level-0 scratch that a team of this many threads can have.
@@ -44,11 +44,11 @@ struct GpuTraits {
     return bytes;
   }
 
-  /// The most that a team can have, if it gives up occupancy: through Kokkos, and in Perch's own launch.
+  /// The largest scratch per team, at the cost of occupancy, in Kokkos's launch or in Perch's own.
   static std::int64_t most_scratch_bytes(int team_size, bool /*own_launch*/) { return scratch_bytes(team_size); }
 };
 
-/// A CPU thread is a team and a warp by itself.
+/// On a CPU, a team and a warp are both one thread.
 template <class Space>
 struct CpuTraits : GpuTraits<Space> {
   static constexpr int warp_size = 1;
@@ -108,7 +108,7 @@ struct DeviceTraits<Kokkos::HIP> : GpuTraits<Kokkos::HIP> {
   static constexpr int warp_size = hip_warp_size;
   using PinnedSpace = Kokkos::HIPHostPinnedSpace;
 
-  /// With the architecture, since some drivers leave the name empty.
+  /// Includes the architecture, since some drivers leave the name empty.
   static std::string name(const Kokkos::HIP& space) {
     return std::string(space.hip_device_prop().name) + " " + space.hip_device_prop().gcnArchName;
   }

@@ -10,15 +10,15 @@
 
 namespace perch::detail {
 
-/// Sound on any CPU or GPU.
+/// Reasonable values for any CPU or GPU.
 struct DefaultParameters {
   // CPUs.
-  static constexpr int prefetch_bytes = 2048;  ///< How far ahead of its loads a stream is requested.
+  static constexpr int prefetch_bytes = 2048;  ///< The prefetch distance of a stream of loads.
 
-  /// Outputs at least this large would leave the caches before anyone read them, so they are written past them.
+  /// Outputs at least this large use streaming stores, since they would be evicted before anyone read them.
   static constexpr std::int64_t streaming_bytes = std::int64_t{16} << 20;
 
-  // A range in GPU teams. A team moves at least `team_traffic` bytes, and `setup_multiple` times what it sets up.
+  // GPU ranges run in teams. Each team should move at least max(team_traffic, setup_multiple * set-up bytes) bytes.
   static constexpr int team_size = 256;
   static constexpr int team_traffic = 8192;
   static constexpr int setup_multiple = 8;
@@ -26,13 +26,16 @@ struct DefaultParameters {
   /// With fewer waves of teams than this, the last one leaves the device idle for too much of the launch.
   static constexpr int enough_waves = 16;
 
-  /// Few teams fit beside one that sets up this much, so nothing hides the set-up. Each then stays for the whole
-  /// launch.
+  /// From this set-up size on, too few teams are resident to hide each other's set-up, so the launch uses a single wave
+  /// of teams.
   static constexpr int lasting_setup_bytes = 48 * 1024;
 
-  /// Each resident team takes scratch out of the L1 cache, even one that asks for none. So a range that reads this much
-  /// of its tables from global memory runs in a few of the largest teams.
+  /// Each resident team's scratch reduces the L1 cache, even if it requests none. So a light kernel whose tables in
+  /// global memory have at least this size runs in a few teams of the largest size.
   static constexpr std::int64_t large_table_bytes = std::numeric_limits<std::int64_t>::max();
+
+  /// A kernel is light up to this many registers for each thread. A heavier one loses more by the lower occupancy.
+  static constexpr int light_kernel_registers = 40;
 };
 
 /// Measured on an H100.

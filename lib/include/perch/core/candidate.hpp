@@ -26,7 +26,7 @@ class ParameterValue {
   template <class Enum, std::enable_if_t<std::is_enum_v<Enum>, int> = 0>
   ParameterValue(std::string name, Enum value) : name_(std::move(name)), value_(static_cast<int>(value)) {}
 
-  /// A name alone, as a file of results holds it.
+  /// A value with only a name, as read from a results file.
   ParameterValue(std::string name) : name_(std::move(name)) {}
   ParameterValue(const char* name) : name_(name) {}
 
@@ -71,19 +71,22 @@ struct Candidate {
   PlacementInfo placement() const;
   TeamShape shape() const;
 
+  /// The parameter `tables`: how many tables, smallest first, go to scratch. 0 if absent, meaning all that fit.
+  int scratch_tables() const;
+
   bool operator==(const Candidate& other) const { return parameters == other.parameters; }
   bool operator!=(const Candidate& other) const { return parameters != other.parameters; }
   bool operator<(const Candidate& other) const { return parameters < other.parameters; }
 };
 
-/// As the tuning cache spells it: "scratch team_size=256 items_per_thread=16", "global width=8".
+/// The form used in the tuning cache: "scratch team_size=256 items_per_thread=16", "global width=8".
 std::string to_string(const Candidate& candidate);
 
 /// Whether a launch can use a placement.
 struct Support {
   enum class Status {
     ok,
-    same_as,  ///< It runs, as the placement named in `same_as`.
+    same_as,  ///< The launch runs the same code as the placement named in `same_as`.
     skipped   ///< A launch would throw UnsupportedLaunch, with `reason`.
   };
   Status status = Status::ok;
@@ -96,8 +99,9 @@ struct Support {
 /// A candidate that has been checked against one launch.
 struct CheckedCandidate : Candidate {
   Support support = {};
-  int kernel = 0;          ///< The position of its placement in AllPlacements.
-  bool replayable = true;  ///< Of the placements that its tables really get; see PlacementInfo.
+  int kernel = 0;           ///< The position of its placement among the launch's kernels.
+  bool replayable = true;   ///< PlacementInfo::replayable holds for every table's effective placement.
+  std::string tables = {};  ///< Lists the tables in scratch and in global memory, if any may spill.
 };
 
 }  // namespace perch

@@ -12,13 +12,13 @@
 
 #include <perch/core/handle.hpp>
 
-// x86 intrinsics can be used. A GPU compiler goes without them in both its passes, which must see the same types.
+// Defined if x86 intrinsics are usable. GPU compilers omit them in both passes, which must see the same types.
 #if defined(__SSE2__) && !defined(__CUDACC__) && !defined(__HIPCC__) && !defined(SYCL_LANGUAGE_VERSION)
 #define PERCH_X86
 #endif
 
-// The inline namespace of every type and function whose code follows the instruction set, and of all that calls them.
-// Without it, the linker could mix the code of units that were compiled with different -march flags.
+// The inline namespace of all code that depends on the instruction set, and of its callers. Without it, the linker
+// could mix code from translation units that were compiled with different -march flags.
 #if defined(__AVX512VBMI__)
 #define PERCH_ISA avx512_vbmi
 #elif defined(__AVX512F__)
@@ -34,7 +34,7 @@
 #define PERCH_QUOTE_TEXT(text) #text
 #define PERCH_QUOTE(macro) PERCH_QUOTE_TEXT(macro)
 
-// The same for a member function of a class that such units share.
+// The equivalent of PERCH_ISA for a member function of a class outside that namespace.
 #ifdef PERCH_X86
 #define PERCH_ISA_MEMBER __attribute__((abi_tag(PERCH_QUOTE(PERCH_ISA))))
 #else
@@ -71,15 +71,15 @@
 #define PERCH_INLINE KOKKOS_INLINE_FUNCTION
 #endif
 
-// Inlines everything that a function calls, as a GPU compiler does unasked.
+// Inlines everything that a function calls, as a GPU compiler does by default.
 #if defined(__GNUC__) && !defined(__CUDACC__) && !defined(__SANITIZE_ADDRESS__)
 #define PERCH_FLATTEN __attribute__((flatten))
 #else
 #define PERCH_FLATTEN
 #endif
 
-// Host code that a launch calls from several places, and code that is off the path of a launch. Inlined and optimised
-// for each kernel and placement, they would take longer to compile than the kernels.
+// PERCH_ONCE marks host code that a launch calls from several places, and PERCH_COLD code that it rarely runs. Inlined
+// and optimised for each kernel and placement, such code would take longer to compile than the kernels.
 #define PERCH_ONCE __attribute__((noinline))
 #define PERCH_COLD __attribute__((noinline, cold))
 
@@ -123,7 +123,7 @@ inline void fence_all([[maybe_unused]] const std::string& label) {
 #endif
 }
 
-/// An instance whose work runs beside that of the others. A CPU has only the default one.
+/// An instance that runs concurrently with the others. A CPU has only the default instance.
 template <class Space>
 Space new_instance() {
 #if KOKKOS_VERSION >= 30500

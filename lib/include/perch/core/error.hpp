@@ -10,7 +10,7 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Its message gives the bytes that were needed.
+/// A failed allocation. The message gives the bytes that were needed.
 class OutOfMemory : public Error {
  public:
   using Error::Error;

@@ -18,7 +18,7 @@
 
 namespace perch::detail {
 
-/// A shared pointer to host memory that may be a member of a functor. Copies made on a GPU are empty shells.
+/// A shared pointer to host memory that may be a member of a functor. Copies made on a GPU hold no pointer.
 template <class T>
 class Handle {
   using Pointer = std::shared_ptr<T>;

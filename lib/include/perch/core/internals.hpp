@@ -2,7 +2,7 @@
 
 namespace perch::detail {
 
-/// How Perch's own code reaches what a public class keeps from its users.
+/// Gives Perch's own code access to the private `internals()` of a public class.
 struct Internals {
   template <class Public>
   static decltype(auto) of(const Public& object) {

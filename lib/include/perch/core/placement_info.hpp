@@ -8,14 +8,14 @@ namespace perch {
 /// how a verdict explains its time.
 enum class ReadPath {
   global_memory,   ///< Through the L1 cache.
-  constant_cache,  ///< It serves one entry at a time to a warp.
+  constant_cache,  ///< Serialises a warp's reads of different entries.
   scratch,
   local_memory,  ///< A copy for each thread, through the L1 cache.
   registers,
   lanes  ///< The registers of a warp's lanes, or a CPU's vector registers.
 };
 
-/// What code that is no template knows of a placement.
+/// The run-time description of a placement, for code that is not a template.
 struct PlacementInfo {
   std::string_view name;
   std::string_view alias = {};  ///< Another name for it, or empty.
@@ -25,7 +25,7 @@ struct PlacementInfo {
   /// Whether a launch that is captured into a graph reads the table's current values at each replay.
   constexpr bool replayable() const { return path != ReadPath::constant_cache; }
 
-  /// Whether some access pattern makes it too slow to be worth timing.
+  /// Whether an access pattern can prune the placement, as too slow to be worth timing.
   constexpr bool prunable() const { return path == ReadPath::constant_cache || path == ReadPath::local_memory; }
 };
 

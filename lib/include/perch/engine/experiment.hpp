@@ -1,7 +1,7 @@
 #pragma once
 
-// The seam between what is measured and how. A user's kernel fills an Experiment through perch::study, and a deck
-// through its workload.
+// The interface between what is measured and the code that measures it. perch::study fills an Experiment from a user's
+// kernel, and a workload fills one from a deck.
 
 #include <cstdint>
 #include <functional>
@@ -17,13 +17,13 @@ namespace perch::engine {
 struct Mismatch {
   double error = 0;  ///< The worst error, in the check's own measure.
   bool passed = true;
-  std::string detail;  ///< Where, and what was found and expected. If it passed, a sentence for the report, or empty.
-  bool limited_by_rounding = false;  ///< It passed beyond its tolerance, since the precision allows no better.
+  std::string detail;                ///< The position, found and expected values; after a pass, an optional note.
+  bool limited_by_rounding = false;  ///< Passed above the tolerance, as the precision allows no better.
 };
 
 struct Finding {
   Mismatch own;
-  Mismatch earlier = {};  ///< A variant can prove wrong all those that passed before it.
+  Mismatch earlier = {};  ///< Applies to all variants that passed before, which this one may prove wrong.
 };
 
 /// The floating-point operations of one pass.
@@ -34,7 +34,7 @@ struct Arithmetic {
 
 struct Variant {
   VariantResult description;  ///< Its name, options and status, with the reason.
-  Launch launch = {};         ///< If the status is `ok`. It does the description's share of a pass.
+  Launch launch = {};         ///< Set if the status is `ok`. Runs `description.pass_share` of a pass.
   Arithmetic arithmetic = {};
   bool reads_table = true;
 };
@@ -42,7 +42,7 @@ struct Variant {
 /// What one pass must do, whatever the variant.
 struct DeclaredWork {
   std::int64_t bytes = 0;         ///< Read and written; 0 if unknown.
-  std::int64_t memory_bytes = 0;  ///< The memory that one process touches for that.
+  std::int64_t memory_bytes = 0;  ///< The memory footprint of one process.
   std::int64_t launches = 1;
   bool empty = false;
 };
@@ -53,13 +53,13 @@ struct Experiment {
   DeclaredWork work;
   MeasureSettings measure;
   double grace = 1;    ///< See SearchLimits.
-  bool prune = false;  ///< Placements that the access patterns rule out are not run.
+  bool prune = false;  ///< Whether to skip the placements that the access patterns prune.
 
-  /// Readies the outputs for a pass; with `reset_each_sample`, also for each timed one.
+  /// Resets the outputs before a checked pass and, with `reset_each_sample`, before each timed sample.
   std::function<void()> reset;
   bool reset_each_sample = false;
 
-  /// Judges the outputs that the launch of `variants[i]` has just left. It may run that again. Optional.
+  /// Checks the outputs that `variants[i]` has just written, and may launch it again. Optional.
   std::function<Finding(std::size_t i)> check;
 
   /// The launch of `variants[i]` without its lookups, or an empty function. Optional.
@@ -70,8 +70,8 @@ struct Experiment {
   std::function<void(const std::string& what, double fraction)> progress = [](const std::string&, double) {};
 };
 
-/// Checks the variants, times those that are right, recommends one and says why. A wrong result is not thrown: its
-/// variant has Status::failed.
+/// Checks the variants, times the correct ones, recommends one and says why. A wrong result does not throw: its variant
+/// gets Status::failed.
 CaseResult run_experiment(const Experiment& experiment, Queue& queue, const Machine& machine);
 
 }  // namespace perch::engine

@@ -8,7 +8,7 @@
 #include <perch/fmm/batch.hpp>
 #include <perch/fmm/detail/translate/tiling.hpp>
 #include <perch/fmm/translator.hpp>
-#include <perch/tune/tuned_launch.hpp>
+#include <perch/perch.hpp>
 
 namespace perch::fmm {
 namespace detail {

@@ -20,9 +20,11 @@
 #define PERCH_FMM_TRANSLATE(keyword) PERCH_FMM_FUNCTION(keyword, translate, Batch, &)
 #define PERCH_FMM_DIRECT(keyword) PERCH_FMM_FUNCTION(keyword, translate_direct, Batch, &, const perch::Choice&)
 #define PERCH_FMM_LISTS(keyword) PERCH_FMM_FUNCTION(keyword, detail::translate_lists, detail::ListJob, &)
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a keyword.
 #define PERCH_FMM_SOLVER(keyword)                                                     \
   keyword class perch::fmm::detail::SolverImpl<Kokkos::DefaultExecutionSpace, float>; \
   keyword class perch::fmm::detail::SolverImpl<Kokkos::DefaultExecutionSpace, double>
+// NOLINTEND(bugprone-macro-parentheses)
 
 PERCH_FMM_TRANSLATE(extern template);
 PERCH_FMM_DIRECT(extern template);

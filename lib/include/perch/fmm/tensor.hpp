@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <perch/backend/streaming.hpp>
 #include <perch/fmm/detail/backend/tensor_cores.hpp>
 #include <perch/fmm/detail/translate/shift_matrices.hpp>
 

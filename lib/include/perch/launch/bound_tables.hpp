@@ -1,6 +1,6 @@
 #pragma once
 
-// The tables of a launch as they travel in its functor.
+// The tables of a launch, as its functor stores them.
 
 #include <cstdint>
 #include <type_traits>
@@ -37,12 +37,6 @@ inline constexpr bool has_constant_entries = false;
 template <class Binding>
 inline constexpr bool has_constant_entries<Binding, std::void_t<typename Binding::ConstantEntries>> = true;
 
-/// A per-item table may have more rows than an int counts.
-struct PerItemExtents {
-  std::int64_t rows;
-  int columns;
-};
-
 /// A table's binding, with its extents.
 template <class Use, class Binding>
 struct BoundTable {
@@ -61,12 +55,12 @@ struct BoundTable {
     if constexpr (Use::per_item) {
       extents = {table.rows(), static_cast<int>(table.columns())};
     } else {
-      extents = Extents::of(AnyExtents(table));
+      extents = Extents::of(table);
     }
   }
 
-  /// What a thread keeps between its work items: a shared table's accessor. A per-item table is opened for each.
-  /// The default argument lives to the end of the caller's statement, which is where the kernel runs.
+  /// Returns what a thread keeps between work items: a shared table's accessor, or the context from which for_item
+  /// opens a per-item table. The default argument lives until the end of the caller's statement, which runs the kernel.
   PERCH_INLINE auto open(const ThreadContext& thread,
                          ThreadStorage<Binding>&& storage = ThreadStorage<Binding>()) const {
     if constexpr (Use::per_item) {
@@ -79,10 +73,11 @@ struct BoundTable {
   PERCH_INLINE const Access& for_item(const Access& opened, std::int64_t /*row*/) const { return opened; }
 
   PERCH_INLINE Access for_item(const ThreadContext& thread, std::int64_t row) const {
-    const int count =
-        Use::rows_per_item == 1 ? 1 : static_cast<int>(min<std::int64_t>(Use::rows_per_item, extents.rows - row));
-    return {binding.open(thread, row * extents.columns, count * extents.columns),
-            {Use::rows_per_item == 1 ? -1 : count, extents.columns}};
+    const int count = Use::rows_per_item == 1
+                          ? 1
+                          : static_cast<int>(min<std::int64_t>(Use::rows_per_item, extents.signed_rows - row));
+    return {binding.open(thread, row * extents.columns(), count * extents.columns()),
+            {Use::rows_per_item == 1 ? -1 : count, extents.columns()}};
   }
 
   /// As for_item, for a thread whose warp is incomplete.
@@ -109,9 +104,46 @@ struct BoundTables : Bound... {
   static constexpr bool any_constant = (Bound::is_constant || ...);
   static constexpr bool uses_warp = ((Bound::setup == Setup::warp) || ...);
   static constexpr bool uses_scratch = ((Bound::setup == Setup::team) || ...);
+  static constexpr bool takes_scratch = uses_scratch;  ///< Whether `thread.scratch` must be set.
 
   template <class... Use, class... LaunchState>
-  explicit BoundTables(const SiteWith<Use, LaunchState>&... sites) : Bound(sites)... {}
+  BoundTables(const LaunchPlan& /*plan*/, const SiteWith<Use, LaunchState>&... sites) : Bound(sites)... {}
+
+  PERCH_INLINE void stage(const ThreadContext& /*thread*/) const {}
+};
+
+/// A launch with no table parameters stages its functor's member tables instead. They go at the end of the team's
+/// scratch, where the members can find them without a team handle.
+template <>
+struct BoundTables<> {
+  static constexpr bool any_setup = true;
+  static constexpr bool uses_warp = false;
+  static constexpr bool uses_scratch = true;
+  static constexpr bool takes_scratch = false;
+
+  struct Staged {
+    const void* values;
+    int bytes;
+    int distance;
+  };
+  int count = 0;
+  Staged staged[most_tables] = {};
+
+  explicit BoundTables(const LaunchPlan& plan) {
+    for (int i = 0; i < plan.table_count; ++i) {
+      const TableRecord* table = plan.tables[i].table;
+      if (const int distance = plan.distance_from_end(table); distance > 0)
+        staged[count++] = {table->device_data, static_cast<int>(table->bytes()), distance};
+    }
+  }
+
+  PERCH_INLINE void stage([[maybe_unused]] const ThreadContext& thread) const {
+#ifdef __CUDA_ARCH__
+    PERCH_NO_UNROLL
+    for (int i = 0; i < count; ++i)
+      team_copy(thread.rank, thread.size, scratch_end() - staged[i].distance, staged[i].values, staged[i].bytes);
+#endif
+  }
 };
 
 }  // namespace perch::detail

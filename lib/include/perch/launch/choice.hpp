@@ -15,8 +15,10 @@ namespace perch {
 /// A placement named at run time. The name is looked up once, here.
 class Choice {
  public:
-  /// Ignores letter case, hyphens and underscores. Throws Error for an unknown name.
-  explicit Choice(std::string_view name, TeamShape shape = {}) : shape_(shape) {
+  /// Ignores letter case, hyphens and underscores. Throws Error for an unknown name. With several tables, a positive
+  /// `scratch_tables` lets only that many, the smallest, into scratch.
+  explicit Choice(std::string_view name, TeamShape shape = {}, int scratch_tables = 0)
+      : shape_(shape), scratch_tables_(scratch_tables) {
     for (const PlacementInfo& known : AllPlacements::info) {
       if (engine::same_name(name, known.name) || (!name.empty() && engine::same_name(name, known.alias))) return;
       ++index_;
@@ -27,8 +29,12 @@ class Choice {
     throw Error(engine::unknown_name("placement", name, names));
   }
 
+  explicit Choice(const Candidate& candidate)
+      : Choice(candidate.placement().name, candidate.shape(), candidate.scratch_tables()) {}
+
   std::string_view name() const { return AllPlacements::info[index_].name; }
   TeamShape shape() const { return shape_; }
+  int scratch_tables() const { return scratch_tables_; }
 
  private:
   friend detail::Internals;
@@ -38,6 +44,7 @@ class Choice {
 
   int index_ = 0;
   TeamShape shape_;
+  int scratch_tables_;
 };
 
 }  // namespace perch

@@ -1,7 +1,7 @@
 #pragma once
 
-// A dispatch is a kernel with its policy, over a range, an MDRange or teams, and its pattern. It turns bound tables
-// into the policy and the functor that Kokkos gets.
+// A dispatch combines a kernel, its policy (range, MDRange or teams) and its pattern (for, reduce or scan). Given the
+// bound tables, it builds the policy and the functor that are launched.
 
 #include <array>
 #include <cstdint>
@@ -35,7 +35,7 @@ struct DispatchParts {
   using Kernel = KernelType;
   using Pattern = PatternType;
   static constexpr bool has_shape = !is_host<Space>;
-  /// Only Kokkos can send a functor that is too large for a kernel's arguments.
+  /// Whether Perch launches the kernel itself. Only Kokkos can pass a functor that exceeds the argument limit.
   static constexpr bool own_launch = has_own_launch<Space> && std::is_same_v<Pattern, ForPattern> &&
                                      !needs_kokkos_launch<Work> &&
                                      sizeof(Kernel) + 1024 <= DeviceTraits<Space>::argument_bytes;
@@ -53,7 +53,7 @@ struct DispatchParts {
   std::int64_t own_scratch() const { return 0; }
   std::int64_t first_item() const { return 0; }
 
-  /// What, beside its type and its size, changes the launch's speed.
+  /// The policy's settings that affect speed, such as its tile or team size. They are part of the tuning key.
   std::optional<std::array<int, 3>> settings() const { return {}; }
 
   int team_size(const TeamShape& shape) const {
@@ -61,7 +61,7 @@ struct DispatchParts {
     return shape.team_size > 0 ? shape.team_size : min(TuningParameters<Space>::team_size, most_threads);
   }
 
-  /// What the tables and the kernel may take of a team's scratch.
+  /// The bytes of team scratch available to the tables and the kernel together.
   template <class... Table>
   std::int64_t scratch_limit(int threads) const {
     return DeviceTraits<Space>::most_scratch_bytes(threads, own_launch) - (own_launch ? 0 : scratch_alignment<Space>);
@@ -84,8 +84,8 @@ struct DispatchParts {
     return own_launch ? sizeof(InTeams<Call, Tables, Loop>) : closure_bytes<InTeams<Call, Tables, Loop>, TeamPolicy>();
   }
 
-  /// Runs `count` work items in teams that each set the tables up, and then follow `loop_for(items, threads)` of a
-  /// team.
+  /// Runs `count` work items in teams that each set the tables up once. `loop_for(items per team, team size)` returns
+  /// the loop that the teams then run.
   template <class Call, class Tables, class LoopFor, class... Sites>
   void run_in_teams(const LaunchPlan& plan, std::int64_t count, std::int64_t chunk, const LoopFor& loop_for,
                     const Sites&... sites) const {
@@ -100,7 +100,7 @@ struct DispatchParts {
       const TeamResources team{load.team_size, scratch};
       const Loop loop =
           loop_for(gpu_team_items<TuningParameters<Space>>(load, code.resident_threads(space, team)), team.threads);
-      const Functor functor{{kernel}, loop, scratch, Tables(sites...)};
+      const Functor functor{{kernel}, loop, scratch, Tables(plan, sites...)};
       code.launch(label, space, loop.teams(), team, &functor);
     } else {
       constexpr bool dynamic = std::is_same_v<typename Work::schedule_type::type, Kokkos::Dynamic>;
@@ -111,7 +111,7 @@ struct DispatchParts {
       copy_desired_occupancy(policy, league);
       if (is_host<Space>) league.set_chunk_size(1);
       if (Tables::uses_scratch) league.set_scratch_size(0, Kokkos::PerTeam(scratch + scratch_alignment<Space>));
-      pattern(label, league, InTeams<Call, Tables, Loop>{{kernel}, loop, scratch, Tables(sites...)});
+      pattern(label, league, InTeams<Call, Tables, Loop>{{kernel}, loop, scratch, Tables(plan, sites...)});
     }
   }
 };
@@ -153,12 +153,13 @@ struct RangeDispatch : DispatchParts<Work, Kernel, Pattern> {
     } else if constexpr (RangeDispatch::own_launch) {
       using Functor = EachItem<ItemFunctor<Call, Tables>, !Tables::any_constant>;
       auto& code = own_kernel<Functor, typename Work::launch_bounds>();
-      const bool large = plan.shared_bytes >= TuningParameters<Space>::large_table_bytes;
+      const bool large = plan.shared_bytes >= TuningParameters<Space>::large_table_bytes &&
+                         (only_looks_up<Kernel> || code.registers() <= TuningParameters<Space>::light_kernel_registers);
       int threads = code.best_team_size(this->policy.space(), 0, large);
       // A short range spreads over more multiprocessors in small teams.
       if (items() < std::int64_t{threads} * DeviceTraits<Space>::multiprocessors(this->policy.space()))
         threads = min(threads, 128);
-      const Functor functor{first_item(), first_item() + items(), {{this->kernel}, Tables(sites...)}};
+      const Functor functor{first_item(), first_item() + items(), {{this->kernel}, Tables(plan, sites...)}};
       const std::int64_t most_teams = large && Functor::loops
                                           ? code.resident_threads(this->policy.space(), {threads}) / threads
                                           : std::numeric_limits<int>::max();
@@ -168,7 +169,7 @@ struct RangeDispatch : DispatchParts<Work, Kernel, Pattern> {
       code.launch(this->label, this->policy.space(), teams, {threads}, &functor);
     } else {
       using Functor = ByItem<Call, Tables>;
-      this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, Tables(sites...)});
+      this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, Tables(plan, sites...)});
     }
   }
 };
@@ -224,7 +225,7 @@ struct MDRangeDispatch<Work, Kernel, Pattern, std::index_sequence<Axis...>> : Di
                                                 typename MDRangeTiles<Policy>::Of{map}, sites...);
     } else {
       using Functor = ByPoint<Call, Tables>;
-      this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, map, Tables(sites...)});
+      this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, map, Tables(plan, sites...)});
       // Kokkos does not check a tile against the kernel's registers, and such a launch fails in silence.
       if (map.tile_size() > safe_team_size && DeviceTraits<Space>::launch_lacked_resources()) {
         throw UnsupportedLaunch("\"" + this->label + "\" takes too many registers for tiles of that size");
@@ -266,20 +267,20 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
     return {{this->policy.team_size(), vector_length(this->policy), static_cast<int>(own_scratch())}};
   }
 
-  /// With its vector lanes. Kokkos::AUTO gives whole warps, and shrinks the team until the scratch fits.
+  /// Team size times vector length. Kokkos::AUTO counts as one warp, since it shrinks the team until scratch fits.
   int team_size(const TeamShape& /*shape*/) const {
     const Work& teams = this->policy;
     return teams.team_size() > 0 ? teams.team_size() * max(1, vector_length(teams)) : warp_size<Space>;
   }
 
-  /// Whether a kernel is compiled for tables past the scratch that Kokkos gives a team.
+  /// Whether the tables may exceed Kokkos's scratch limit, so that run_resident must be compiled too.
   template <class... Table>
   static constexpr bool may_outgrow_kokkos =
       TeamDispatch::own_launch && !has_small_tables<Kernel> &&
       ((Table::Extents::static_size == 0 || Table::Extents::static_size * sizeof(typename Table::value_type) > 16384) ||
        ...);
 
-  /// Only Kokkos has level-1 scratch to give.
+  /// A policy with level-1 scratch needs Kokkos's launch, and so has Kokkos's limit.
   template <class... Table>
   std::int64_t scratch_limit(int threads) const {
     const bool own = may_outgrow_kokkos<Table...> && this->policy.scratch_size(1, 1) == 0;
@@ -294,19 +295,20 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
       const std::int64_t kokkos_gives =
           DeviceTraits<Space>::scratch_bytes(plan.team.team_size) - scratch_alignment<Space>;
       if (scratch + plan.team.kernel_scratch > kokkos_gives && this->policy.scratch_size(1, 1) == 0)
-        return run_resident<Call, Tables>(scratch, sites...);
+        return run_resident<Call, Tables>(plan, sites...);
     }
     using Functor = ByTeam<Call, Tables>;
     Policy teams(this->policy);
     if (Tables::uses_scratch)
       teams.set_scratch_size(0, Kokkos::PerTeam(teams.scratch_size(0, 0) + scratch + scratch_alignment<Space>));
-    this->pattern(this->label, teams, Functor{{this->kernel}, {}, scratch, Tables(sites...)});
+    this->pattern(this->label, teams, Functor{{this->kernel}, {}, scratch, Tables(plan, sites...)});
   }
 
  private:
-  /// Launches only the teams that the GPU holds at once, and lets them go through the league.
+  /// Launches only as many teams as can be resident, each of which loops over the league.
   template <class Call, class Tables, class... Sites>
-  void run_resident(int table_bytes, const Sites&... sites) const {
+  void run_resident(const LaunchPlan& plan, const Sites&... sites) const {
+    const auto table_bytes = static_cast<int>(plan.scratch_bytes);
     using Functor = TeamFunctor<Call, Tables, LeagueTiles, CudaBlock>;
     auto& code = own_kernel<Functor, typename Work::launch_bounds>();
     const int lanes = max(1, vector_length(this->policy));
@@ -322,11 +324,26 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
     }
     const TeamResources team = team_of(size);
     const LeagueTiles loop{this->policy.league_size(), size, table_bytes, static_cast<int>(own_scratch(size))};
-    const Functor functor{{this->kernel}, loop, table_bytes, Tables(sites...)};
+    const Functor functor{{this->kernel}, loop, table_bytes, Tables(plan, sites...)};
     code.launch(this->label, this->policy.space(),
                 min(items(), code.resident_threads(this->policy.space(), team) / team.threads), team, &functor);
   }
 };
+
+template <class Dispatch>
+constexpr AnyLaunch::Traits launch_traits() {
+  using Space = typename Dispatch::Space;
+  return {warp_size<Space>, Dispatch::most_threads, Dispatch::has_shape, Dispatch::Pattern::combines,
+          TuningParameters<Space>::lasting_setup_bytes};
+}
+
+/// `Table` lists the types of the kernel's table parameters.
+template <class... Table, class Dispatch>
+TeamLimits team_limits(const Dispatch& dispatch, const TeamShape& shape) {
+  const int threads = dispatch.team_size(shape);
+  return {threads, dispatch.template scratch_limit<Table...>(threads), dispatch.own_scratch(),
+          is_host<typename Dispatch::Space> ? 0 : Dispatch::Pattern::scratch_bytes(dispatch.kernel, threads)};
+}
 
 }  // namespace PERCH_ISA
 
@@ -340,14 +357,18 @@ inline constexpr bool is_md_range_policy = false;
 template <class... Traits>
 inline constexpr bool is_md_range_policy<Kokkos::MDRangePolicy<Traits...>> = true;
 
+template <class Work>
+inline constexpr bool is_work =
+    std::is_integral_v<Work> || is_range_policy<Work> || is_md_range_policy<Work> || is_team_policy<Work>;
+
 inline namespace PERCH_ISA {
 
-/// Calls `action` with the dispatch that `work` asks for.
+/// Calls `action` with the dispatch for the type of `work`.
 template <class Work, class Kernel, class Pattern, class Action>
 decltype(auto) with_dispatch(const std::string& label, const Work& work, const Kernel& kernel, const Pattern& pattern,
                              const Action& action) {
   static_assert(
-      std::is_integral_v<Work> || is_range_policy<Work> || is_md_range_policy<Work> || is_team_policy<Work>,
+      is_work<Work>,
       "the second argument of a Perch launch must be a count, or a Kokkos RangePolicy, MDRangePolicy or TeamPolicy");
   if constexpr (std::is_integral_v<Work>) {
     const auto count = static_cast<std::int64_t>(work);

@@ -8,14 +8,14 @@
 
 namespace perch {
 
-/// Stands where a launch takes a placement. The launch then runs nothing and reads no View, and notes here how it could
-/// run. This also works for the shipped kernels, which perch::support cannot reach.
+/// Pass a DryRun instead of a placement. The launch then runs nothing, reads no View, and records its candidates here.
+/// This also works for the shipped kernels, which perch::support cannot reach.
 class DryRun {
  public:
-  /// What a tuner or a study would choose from, with the placements that are skipped or the same as another.
+  /// The candidates of a tuner or a study, including placements that are skipped or the same as another.
   const std::vector<CheckedCandidate>& candidates() const { return candidates_; }
 
-  /// Whether two launches came to the same kernel, as two calls of a shipped kernel with different options may.
+  /// Whether two launches have the same kernel type, as two calls of a shipped kernel with different options may.
   bool same_kernel(const DryRun& other) const { return *kernel_ == *other.kernel_; }
 
  private:

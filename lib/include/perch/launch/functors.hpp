@@ -40,7 +40,7 @@ struct Body {
     }
   }
 
-  /// A TableView is as fast as a pointer only where the compiler sees how it was made.
+  /// A TableView is as fast as a pointer only if the kernel is inlined where the view is constructed.
   template <class... Arguments>
   PERCH_FLATTEN PERCH_INLINE void call_inlined(Arguments&... arguments) const {
     call(arguments...);
@@ -50,7 +50,7 @@ struct Body {
 template <class Tables, class Member>
 PERCH_INLINE ThreadContext thread_context(const Member& team, [[maybe_unused]] int scratch_bytes) {
   ThreadContext thread{nullptr, thread_rank(team), thread_count(team), nullptr, team.league_rank()};
-  if constexpr (Tables::uses_scratch) thread.scratch = team_memory(team, scratch_bytes);
+  if constexpr (Tables::takes_scratch) thread.scratch = team_memory(team, scratch_bytes);
   return thread;
 }
 
@@ -71,8 +71,8 @@ struct ItemFunctor<Call, BoundTables<Bound...>, Extra...> {
   }
 };
 
-/// Gives each thread of Perch's own launch one work item. With `Loops` it is the loop that Kokkos has, for a range that
-/// is longer than any grid, and nvcc then makes the code that it makes of a plain kernel.
+/// Gives each thread of Perch's own launch one work item. `Loops` adds Kokkos's grid-stride loop, which covers ranges
+/// longer than any grid and makes nvcc generate the same code as for a plain Kokkos kernel.
 template <class Functor, bool Loops>
 struct EachItem {
   static constexpr bool loops = Loops;
@@ -109,7 +109,7 @@ struct PointFunctor<Call, BoundTables<Bound...>, Map, std::index_sequence<Axis..
   }
 };
 
-/// A kernel in teams that each set the tables up once. Then `Loop` gives the kernel its work.
+/// Runs a kernel in teams that each set the tables up once. `Loop` then assigns the work items.
 template <class Call, class Tables, class Loop, class Member, class... Extra>
 struct TeamFunctor;
 
@@ -123,6 +123,7 @@ struct TeamFunctor<Call, BoundTables<Bound...>, Loop, Member, Extra...> {
 
   PERCH_INLINE void operator()(const Member& team, Extra... extra) const {
     const ThreadContext thread = thread_context<Tables>(team, scratch_bytes);
+    tables.stage(thread);
     run(team, thread, extra..., static_cast<const Bound&>(tables).open(thread)...);
   }
 
@@ -144,7 +145,7 @@ struct TeamFunctor<Call, BoundTables<Bound...>, Loop, Member, Extra...> {
         body(where..., opened..., extra...);
       });
     }
-    // A reduction may give the next tile to the same threads, which would refill scratch under slower ones.
+    // In a reduction the same threads may run another team next, and must not refill scratch while some still read.
     if constexpr (Tables::uses_scratch && sizeof...(Extra) > 0) team.team_barrier();
   }
 
@@ -175,7 +176,7 @@ struct WholeTeam {
   static constexpr bool is_whole_team = true;
 };
 
-/// The same in Perch's own launch, where each team sets the tables up once and then stands for many of the league.
+/// The loop of a team kernel in Perch's own launch: each block sets the tables up once, then runs many league ranks.
 struct LeagueTiles {
   static constexpr bool is_whole_team = false;
   static constexpr bool is_range = false;
@@ -194,15 +195,15 @@ struct LeagueTiles {
   }
 };
 
-/// Each team takes up to `tile` work items: on a CPU consecutive ones. A GPU's teams take the range in turns, which
-/// shares the work and the caches more evenly, and costs a thread no registers for its own end.
+/// Each team runs up to `tile` work items, which are consecutive on a CPU. A GPU uses a grid-stride loop, which spreads
+/// work and cache use more evenly, and needs no registers for a per-team end.
 struct RangeTiles {
   static constexpr bool is_whole_team = false;
   static constexpr bool is_range = true;
   std::int64_t begin;
   std::int64_t end;
   std::int64_t tile;
-  std::int64_t threads;  ///< Of all teams.
+  std::int64_t threads;  ///< The total over all teams, which is a GPU's stride.
 
   std::int64_t teams() const { return divide_up(end - begin, tile); }
 

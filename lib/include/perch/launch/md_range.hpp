@@ -33,7 +33,7 @@ struct MDRangeMap {
     }
   }
 
-  /// The axis that varies `step`-th fastest within a tile, and from tile to tile.
+  /// The axis that varies `step`-th fastest: within a tile (inner), or from tile to tile (outer).
   PERCH_INLINE static constexpr int inner_axis(int step) {
     return Policy::inner_direction == Kokkos::Iterate::Left ? step : rank - 1 - step;
   }
@@ -85,7 +85,7 @@ struct MDRangeMap {
     return point;
   }
 
-  /// It may lie past `upper`.
+  /// The inverse of item_at. In an edge tile, the point may lie beyond `upper`.
   PERCH_INLINE Point point_of(std::int64_t item) const {
     Point point = corner_of(item / tile_size());
     auto offset = static_cast<unsigned>(item % tile_size());
@@ -98,7 +98,7 @@ struct MDRangeMap {
   }
 };
 
-/// Each team takes a run of an MDRange's tiles.
+/// Each team runs `run` consecutive tiles of an MDRange.
 template <class Policy>
 struct MDRangeTiles {
   static constexpr bool is_whole_team = false;
@@ -115,7 +115,7 @@ struct MDRangeTiles {
   Divisor tile_along[Map::rank];
   Divisor tiles_along[Map::rank];
 
-  /// A team takes at least `items`.
+  /// `items`: the work items per team, which are rounded up to whole tiles.
   MDRangeTiles(const Map& map, std::int64_t items)
       : range(map), tiles(map.tiles()), run(divide_up(items, map.tile_size())), tile_size(map.tile_size()) {
     for (int axis = 0; axis < Map::rank; ++axis) {

@@ -6,18 +6,14 @@
 
 #include <perch/launch/choice.hpp>
 #include <perch/launch/typed_launch.hpp>
+#include <perch/launch/where.hpp>
 
 namespace perch {
 
 namespace detail {
 
-/// What a launch does with a `where` that is neither a tag nor a Choice. A specialisation derives from std::true_type,
-/// and has `static void run(typed_launch, where)`.
-template <class Where>
-struct Launcher : std::false_type {};
-
-template <class Where>
-inline constexpr bool is_placement = std::is_base_of_v<Placement<Where>, Where>;
+template <class Tables, class Where>
+using IfPassesTables = std::enable_if_t<passes_tables<const Tables&, Where>, int>;
 
 template <class Dispatch, class Table>
 void check_table(const Dispatch& dispatch, const Table& table) {
@@ -51,7 +47,7 @@ void launch_dispatch(const Dispatch& dispatch, Where& where, const Arguments&...
     (check_table(dispatch, arguments.table), ...);
     const TypedLaunch<Dispatch, Arguments...> launch(dispatch, arguments...);
     if constexpr (std::is_same_v<Tag, Choice>) {
-      plan_and_run(launch, launch.kernels()[Internals::of(where)], where.shape());
+      plan_and_run(launch, launch.kernels()[Internals::of(where)], where.shape(), where.scratch_tables());
     } else if constexpr (Launcher<Where>::value) {
       Launcher<Where>::run(launch, where);
     } else {
@@ -92,8 +88,8 @@ void reduce(const std::string& label, const Work& work, const Tables& tables, Wh
 template <class Kernel>
 using ValueTypeOf = typename Kernel::value_type;
 
-/// The sum of a scan without a total: the kernel's value_type if it takes that, or else the one number type that it
-/// takes.
+/// Deduces the sum type of a scan without a total: the kernel's value_type if the kernel accepts it, or else the only
+/// `Number` that it accepts. Returns a null pointer to that type, or to void on failure.
 template <class Takes, class Kernel, class... Number>
 auto scan_sum() {
   if constexpr (detected<void, ValueTypeOf, Kernel>) {
@@ -135,21 +131,23 @@ void parallel_for(const std::string& label, const Work& work, const Tables& tabl
 /// As parallel_for, with `kernel(i, table, sum)`. `result` is a scalar, a rank-0 View or a Kokkos reducer; for a kernel
 /// with a `value_count`, an array or a View of rank 1.
 // One result has an overload of its own, which an unqualified call prefers to Kokkos's variadic parallel_reduce.
-template <class Work, class Tables, class Where, class Kernel, class Result>
+template <class Work, class Tables, class Where, class Kernel, class Result, detail::IfPassesTables<Tables, Where> = 0>
 void parallel_reduce(const std::string& label, const Work& work, const Tables& tables, Where&& where,
                      const Kernel& kernel, Result&& result) {
   detail::reduce(label, work, tables, where, kernel, result);
 }
 
 /// The same with several results, and `kernel(i, table, sums...)`.
-template <class Work, class Tables, class Where, class Kernel, class First, class Second, class... Others>
+template <class Work, class Tables, class Where, class Kernel, class First, class Second, class... Others,
+          detail::IfPassesTables<Tables, Where> = 0>
 void parallel_reduce(const std::string& label, const Work& work, const Tables& tables, Where&& where,
                      const Kernel& kernel, First&& first, Second&& second, Others&&... others) {
   detail::reduce(label, work, tables, where, kernel, first, second, others...);
 }
 
 /// As parallel_for over a range, with `kernel(i, table, sum, final)`. A `total` gets the sum of all items.
-template <class Work, class Tables, class Where, class Kernel, class... Total>
+template <class Work, class Tables, class Where, class Kernel, class... Total,
+          detail::IfPassesTables<Tables, Where> = 0>
 void parallel_scan(const std::string& label, const Work& work, const Tables& tables, Where&& where,
                    const Kernel& kernel, Total&&... total) {
   constexpr bool over_range = std::is_integral_v<Work> || detail::is_range_policy<Work>;

@@ -33,13 +33,13 @@ void enqueue(const std::string& label, const Policy& policy, const Call& call) {
 
 struct PatternDefaults {
   static constexpr bool has_teams = true;
-  static constexpr bool combines = true;  ///< Its result depends on the order of the work items.
+  static constexpr bool combines = true;  ///< Whether the result depends on the order of the work items.
 
-  /// What Kokkos's closure for a GPU holds beside the functor and the policy: the members of its ParallelFor,
+  /// The bytes of Kokkos's GPU closure besides the functor and the policy: the members of its ParallelFor,
   /// ParallelReduce or ParallelScan, and any reducers.
   static constexpr std::size_t closure_bytes(bool /*in_teams*/) { return 56; }
 
-  /// What Kokkos needs in a GPU team's scratch to combine its values.
+  /// The bytes of a GPU team's scratch that Kokkos needs to combine its values.
   template <class Kernel>
   static std::int64_t scratch_bytes(const Kernel& /*kernel*/, int /*team_size*/) {
     return 0;
@@ -121,7 +121,7 @@ struct ReducePattern : PatternDefaults {
   }
 };
 
-/// `Total` is none or one.
+/// `Total` is empty, or the type of the scan's total.
 template <class ScanSum, class... Total>
 struct ScanPattern : PatternDefaults {
   using Sum = ScanSum;

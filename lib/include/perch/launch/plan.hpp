@@ -13,7 +13,7 @@
 
 namespace perch::detail {
 
-/// No kernel takes too many registers for a GPU team of this size.
+/// The largest GPU team that can run whatever the kernel's register count.
 inline constexpr int safe_team_size = 256;
 
 /// A launch without its types: the tables, and what its policy and its device allow.
@@ -21,9 +21,9 @@ class AnyLaunch {
  public:
   struct Traits {
     int warp_size;
-    int most_threads;                  ///< In a team.
-    bool has_shape;                    ///< Perch cuts the work into teams, if a table needs setting up.
-    bool combines;                     ///< It is a reduction or a scan.
+    int most_threads;                  ///< The largest team size.
+    bool has_shape;                    ///< Whether a TeamShape applies when a table needs set-up.
+    bool combines;                     ///< Whether the launch is a reduction or a scan.
     std::int64_t lasting_setup_bytes;  ///< See TuningParameters.
   };
 
@@ -33,12 +33,15 @@ class AnyLaunch {
   int table_count;
   std::array<const TableRecord*, most_tables> tables;
 
+  /// Adds a member table, unless it is empty or already listed. Only the `most_tables` smallest are kept.
+  void add_member(const TableRecord* table);
+
   virtual TeamLimits limits(const TeamShape& shape) const = 0;
 
  protected:
-  AnyLaunch(const std::string& name, const Traits& launch_traits, int device_number, int count,
+  AnyLaunch(const std::string& name, const Traits& given, int device_number, int count,
             const std::array<const TableRecord*, most_tables>& records)
-      : label(name), traits(launch_traits), device(device_number), table_count(count), tables(records) {}
+      : label(name), traits(given), device(device_number), table_count(count), tables(records) {}
   ~AnyLaunch() = default;
 };
 
@@ -46,23 +49,28 @@ class AnyLaunch {
 struct TableRule {
   const PlacementInfo* placement = nullptr;
   std::string (*reserve)(LaunchPlan&, TableSlot&) = nullptr;  ///< See Placement::reserve.
+  bool may_spill = false;  ///< Where scratch has no room for the table, the kernel reads it from global memory.
 };
 
-/// What the types of a launch say of one placement. It is a constant of the program.
+/// The rules for tables that are members of the functor.
+extern const std::array<TableRule, most_tables> members_in_global;
+extern const std::array<TableRule, most_tables> members_in_scratch;
+
+/// The compile-time facts about one launch in one placement, and its kernel.
 struct PlacedKernel {
   const PlacementInfo* placement = nullptr;
-  const TableRule* tables = nullptr;  ///< A table may be pinned, or get an equivalent placement.
+  const TableRule* tables = nullptr;  ///< One per table, which may be pinned or get an equivalent placement.
   const char* unsupported = nullptr;  ///< Why the types rule the placement out, or null.
-  bool listed = true;                 ///< The kernel's `placements` list has it, so a run-time choice can reach it.
+  bool listed = true;                 ///< Whether the kernel's `placements` list includes this placement.
   bool sets_up = false;               ///< A table needs setting up by each team or thread.
   bool uses_warp = false;
-  std::array<const char*, capacity_classes> oversized = {};  ///< For each capacity class: why it is too large, or null.
+  std::array<const char*, capacity_classes> oversized = {};  ///< Per capacity: why the functor is too large, or null.
 
   /// Enqueues the kernel. Null if it is not compiled.
   void (*run)(const AnyLaunch&, LaunchPlan&) = nullptr;
 };
 
-/// A launch's kernel in each placement of AllPlacements.
+/// A launch's kernel for each of its placements, in the order of AllPlacements.
 struct PlacedKernels {
   const PlacedKernel* kernels;
   int count;
@@ -71,17 +79,24 @@ struct PlacedKernels {
 };
 
 /// The one place where a launch is planned. It allocates only to give the reason why the launch cannot run.
-LaunchPlan plan_launch(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape);
+///
+/// Tables that may spill get scratch smallest first, while it has room. A positive `scratch_tables` stops at that many.
+LaunchPlan plan_launch(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape,
+                       int scratch_tables = 0);
 
 /// Enqueues a planned launch, or throws UnsupportedLaunch.
 void run_plan(const AnyLaunch& launch, const PlacedKernel& kernel, LaunchPlan& plan);
 
-/// Both steps.
-void plan_and_run(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape);
+/// Calls plan_launch and then run_plan.
+void plan_and_run(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape, int scratch_tables = 0);
+
+/// The kernel for a placement. Throws UnsupportedLaunch if there is none, as for most placements of member tables.
+const PlacedKernel& kernel_named(const std::string& label, const PlacedKernels& kernels, std::string_view placement);
 
 Support support_of(const AnyLaunch& launch, const PlacedKernels& kernels, int position, const TeamShape& shape);
 
-/// Every placement, simplest first. One that is distinct and can run is followed by its other team shapes that can.
+/// Lists every placement, simplest first. Each distinct, supported placement is followed by its other supported team
+/// shapes, and then by the candidates that leave its larger tables in global memory.
 std::vector<CheckedCandidate> list_candidates(const AnyLaunch& launch, const PlacedKernels& kernels);
 
 }  // namespace perch::detail

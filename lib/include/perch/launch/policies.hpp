@@ -29,7 +29,7 @@ auto default_space() {
 template <class Kernel>
 using CountPolicy = Range<decltype(default_space<Kernel>())>;
 
-/// Without the hint, Kokkos sends a functor of 512 bytes or more through a constant buffer and waits for the last one.
+/// Without this hint, Kokkos passes functors from 512 bytes in a constant buffer, and waits for the previous launch.
 using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
 /// A policy of the given kind with those traits of `Work` that every kind has. The work tag is left to Perch's functor.

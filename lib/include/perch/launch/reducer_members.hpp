@@ -26,8 +26,8 @@ inline constexpr bool detected<std::void_t<Member<Arguments...>>, Member, Argume
 template <class Sum>
 using SumParameter = std::conditional_t<std::is_array_v<Sum>, std::decay_t<Sum>, std::add_lvalue_reference_t<Sum>>;
 
-/// Which members a kernel has for a Sum, with or without its work tag. One that also takes a constant, such as
-/// `init(int size)`, is about something else.
+/// Detects a kernel's init, join and final for a Sum, with or without its work tag. A member that also accepts a const
+/// first argument, such as `init(int size)`, is unrelated and is ignored.
 template <class Kernel, class Tag, class Sum>
 struct ReducerMembers {
   using Value = SumParameter<Sum>;
@@ -40,8 +40,9 @@ struct ReducerMembers {
   static constexpr bool untagged =
       detected<void, Member, Kernel, Value, Later...> && !detected<void, Member, Kernel, Constant, Later...>;
 
-  static constexpr bool any = std::is_array_v<Sum> || tagged<InitOf> || untagged<InitOf> || tagged<JoinOf, Constant> ||
+  static constexpr bool own = tagged<InitOf> || untagged<InitOf> || tagged<JoinOf, Constant> ||
                               untagged<JoinOf, Constant> || tagged<FinalOf> || untagged<FinalOf>;
+  static constexpr bool any = own || std::is_array_v<Sum>;
 };
 
 template <class Kernel>
@@ -97,7 +98,7 @@ struct WithReducerMembers : Functor {
   }
 };
 
-/// The numbers in a Sum.
+/// The number of values in a Sum: the kernel's value_count for an array, otherwise 1.
 template <class Sum, class Kernel>
 unsigned value_count_of([[maybe_unused]] const Kernel& kernel) {
   unsigned count = 1;
@@ -106,7 +107,7 @@ unsigned value_count_of([[maybe_unused]] const Kernel& kernel) {
   return count;
 }
 
-/// The functor itself, unless Kokkos needs more from it.
+/// Wraps the functor in WithReducerMembers if the kernel has such members or reduces an array.
 template <class Sum, class Functor>
 decltype(auto) with_reducer_members(const Functor& functor) {
   if constexpr (ReducerMembers<decltype(functor.body.kernel), typename decltype(functor.body)::Tag, Sum>::any) {

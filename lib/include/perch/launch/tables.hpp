@@ -21,11 +21,12 @@ struct TableArgument {
 
 template <class T, class Kind>
 TableArgument<Table<T, Kind>> as_argument(const Table<T, Kind>& table) {
+  static_assert(!std::is_same_v<Kind, ColumnMajor>, "this kernel takes a table in C order, not in Kokkos::LayoutLeft");
   return {table};
 }
 
-template <class Data>
-TableArgument<TableOf<Data>> as_argument(const TableOf<Data>& table) {
+template <class Data, class Layout>
+TableArgument<TableOf<Data, Layout>> as_argument(const TableOf<Data, Layout>& table) {
   return {table};
 }
 

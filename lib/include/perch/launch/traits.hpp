@@ -6,16 +6,16 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <perch/placement/list.hpp>
+#include <perch/placement/base.hpp>
 
 namespace perch::detail {
 
-template <class Kernel, class = void>
+template <class Kernel, class Default, class = void>
 struct PlacementsOf {
-  using Type = AllPlacements;
+  using Type = Default;
 };
-template <class Kernel>
-struct PlacementsOf<Kernel, std::void_t<typename Kernel::placements>> {
+template <class Kernel, class Default>
+struct PlacementsOf<Kernel, Default, std::void_t<typename Kernel::placements>> {
   using Type = typename Kernel::placements;
 };
 
@@ -35,11 +35,17 @@ inline constexpr int item_bytes = 8;
 template <class Kernel>
 inline constexpr int item_bytes<Kernel, std::void_t<decltype(Kernel::item_bytes)>> = Kernel::item_bytes;
 
-/// A shipped team kernel says so to spare the launch that a table past Kokkos's scratch needs.
+/// A shipped team kernel declares `SmallTables` to avoid compiling the launch for tables beyond Kokkos's scratch.
 template <class Kernel, class = void>
 inline constexpr bool has_small_tables = false;
 template <class Kernel>
 inline constexpr bool has_small_tables<Kernel, std::void_t<typename Kernel::SmallTables>> = true;
+
+/// A shipped kernel declares that it does nothing but look up, so that the L1 cache limits it, not its occupancy.
+template <class Kernel, class = void>
+inline constexpr bool only_looks_up = false;
+template <class Kernel>
+inline constexpr bool only_looks_up<Kernel, std::void_t<typename Kernel::OnlyLookups>> = true;
 
 template <class Kernel, class = void>
 inline constexpr bool maps_rows = false;
@@ -52,17 +58,24 @@ template <class Kernel>
 inline constexpr bool
     sizes_own_scratch<Kernel, std::void_t<decltype(std::declval<const Kernel&>().team_shmem_size(1))>> = true;
 
+/// Kokkos accepts `shmem_size` as another name for `team_shmem_size`.
+template <class Kernel, class = void>
+inline constexpr bool has_shmem_size = false;
+template <class Kernel>
+inline constexpr bool has_shmem_size<Kernel, std::void_t<decltype(std::declval<const Kernel&>().shmem_size(1))>> = true;
+
 template <class Kernel>
 std::size_t own_team_scratch([[maybe_unused]] const Kernel& kernel, [[maybe_unused]] int team_size) {
   std::size_t bytes = 0;
   if constexpr (sizes_own_scratch<Kernel>) bytes = kernel.team_shmem_size(team_size);
+  if constexpr (has_shmem_size<Kernel>) bytes = kernel.shmem_size(team_size);
   return bytes;
 }
 
-/// What a shipped kernel's `tuning_facts(items)` tells a tuner, where its type and its policy do not say it.
+/// The result of a shipped kernel's `tuning_facts(items)`: parts of the tuning key that its type and policy omit.
 struct TuningFacts {
   std::int64_t items = 0;
-  std::array<int, 3> settings = {};  ///< Those that change its speed.
+  std::array<int, 3> settings = {};  ///< The run-time settings that affect the kernel's speed.
 };
 
 template <class Kernel, class = void>

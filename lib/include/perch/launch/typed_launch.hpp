@@ -1,6 +1,6 @@
 #pragma once
 
-// What only the compiler can tell a plan: which placements suit a launch's types, and the kernel for each.
+// The compile-time input to a plan: which placements suit a launch's types, and the kernel for each.
 
 #include <string>
 #include <tuple>
@@ -10,6 +10,7 @@
 #include <perch/launch/dispatch.hpp>
 #include <perch/launch/plan.hpp>
 #include <perch/launch/tables.hpp>
+#include <perch/placement/list.hpp>
 #include <perch/table/table_view.hpp>
 
 namespace perch::detail {
@@ -17,7 +18,7 @@ namespace perch::detail {
 template <class Argument, template <class> class Reader = PointerReader, class T = typename Argument::Table::value_type>
 using AccessorOf = Accessor<T, Reader<T>, typename Argument::Table::Extents>;
 
-/// Stands for the readers that no TableView can be made from.
+/// A reader that does not convert to a TableView, used to detect kernels that need one.
 template <class T>
 struct OpaqueReader : PointerReader<T> {};
 
@@ -32,34 +33,29 @@ inline constexpr bool takes_views =
 template <class Launch, class Tag, class Positions = typename Launch::Positions>
 struct Placed;
 
-/// A dispatch with its tables. It refers to both.
+/// A dispatch and its tables, both held by reference.
 template <class DispatchType, class... Arguments>
 class TypedLaunch final : public AnyLaunch {
  public:
   using Dispatch = DispatchType;
   using Space = typename Dispatch::Space;
   using Positions = std::index_sequence_for<Arguments...>;
-  using Listed = typename PlacementsOf<typename Dispatch::Kernel>::Type;
+  using Listed = typename PlacementsOf<typename Dispatch::Kernel, AllPlacements>::Type;
 
   const Dispatch& dispatch;
   std::tuple<Arguments...> arguments;
 
   explicit TypedLaunch(const Dispatch& work, const Arguments&... given)
-      : AnyLaunch(work.label,
-                  {warp_size<Space>, Dispatch::most_threads, Dispatch::has_shape, Dispatch::Pattern::combines,
-                   TuningParameters<Space>::lasting_setup_bytes},
-                  DeviceTraits<Space>::number(work.policy.space()), sizeof...(Arguments),
-                  {&Internals::of(given.table)...}),
+      : AnyLaunch(work.label, launch_traits<Dispatch>(), DeviceTraits<Space>::number(work.policy.space()),
+                  sizeof...(Arguments), {&Internals::of(given.table)...}),
         dispatch(work),
         arguments(given...) {}
 
   TeamLimits limits(const TeamShape& shape) const override {
-    const int threads = dispatch.team_size(shape);
-    return {threads, dispatch.template scratch_limit<typename Arguments::Table...>(threads), dispatch.own_scratch(),
-            is_host<Space> ? 0 : Dispatch::Pattern::scratch_bytes(dispatch.kernel, threads)};
+    return team_limits<typename Arguments::Table...>(dispatch, shape);
   }
 
-  /// The kernel in one placement, whether or not its `placements` list has that.
+  /// The kernel for one placement, even if its `placements` list omits it.
   template <class Tag>
   static const PlacedKernel& kernel() {
     static constexpr PlacedKernel placed = Placed<TypedLaunch, Tag>::template describe<true, true>();
@@ -91,7 +87,7 @@ struct Placed<TypedLaunch<Dispatch, Arguments...>, Tag, std::index_sequence<Posi
   template <class Argument>
   using Use = TableUse<Space, typename Argument::Table, rows_per_item<Kernel>, has_convergent_lookups<Kernel>>;
 
-  /// The placement that one table really gets.
+  /// The placement that one table gets, after pins and equivalent placements are applied.
   template <class Argument>
   using Effective = typename Argument::template Placement<Tag>::template Effective<Use<Argument>>;
 
@@ -104,14 +100,14 @@ struct Placed<TypedLaunch<Dispatch, Arguments...>, Tag, std::index_sequence<Posi
     constexpr std::int64_t bytes[] = {round_up(Use<Arguments>::static_bytes, 16)...};
     const bool known = ((!alike[Position] || bytes[Position] > 0) && ...);
     const StaticSizes sizes{capacity_class, ((alike[Position] && Position < position ? bytes[Position] : 0) + ...),
-                            known ? ((alike[Position] ? bytes[Position] : 0) + ...) : 0};
+                            known ? ((alike[Position] ? bytes[Position] : 0) + ...) : 0, (int{alike[Position]} + ...)};
     return Effective<Argument>::template fixed<Use<Argument>>(sizes);
   }
 
   template <class Argument, int Fixed>
   using Bound = BoundTable<Use<Argument>, typename Effective<Argument>::template Binding<Use<Argument>, Fixed>>;
 
-  /// Capacity classes that make no difference give one type, and so one kernel.
+  /// Capacity classes with equal bindings give the same type, and so share one kernel.
   template <int Capacity>
   struct Sized {
     using Type = BoundTables<Indexed<Position, Bound<Arguments, fixed<Arguments>(Position, Capacity)>>...>;
@@ -141,8 +137,8 @@ struct Placed<TypedLaunch<Dispatch, Arguments...>, Tag, std::index_sequence<Posi
     }
   }
 
-  /// Null if the functor, with what Kokkos adds, fits in a GPU kernel's arguments, or need not. Kokkos would silently
-  /// move a larger one to global memory, and a table inside it with it.
+  /// Why the functor and Kokkos's closure exceed a GPU kernel's arguments; null if they fit, or no table must be in
+  /// them. Kokkos would silently move a larger functor, and any table inside it, to global memory.
   template <int Capacity>
   static constexpr const char* oversized() {
     constexpr const char* reason = first_reason(Effective<Arguments>::beyond_arguments...);
@@ -153,8 +149,9 @@ struct Placed<TypedLaunch<Dispatch, Arguments...>, Tag, std::index_sequence<Posi
     return nullptr;
   }
 
-  static constexpr TableRule rules[] = {
-      {&placement_info<Effective<Arguments>>, &Effective<Arguments>::template reserve<Use<Arguments>>}...};
+  static constexpr TableRule rules[] = {{&placement_info<Effective<Arguments>>,
+                                         &Effective<Arguments>::template reserve<Use<Arguments>>,
+                                         Effective<Arguments>::may_spill(fixed<Arguments>(Position, 0))}...};
 
   template <bool IsListed, bool Compiled>
   static constexpr PlacedKernel describe() {
@@ -171,7 +168,7 @@ struct Placed<TypedLaunch<Dispatch, Arguments...>, Tag, std::index_sequence<Posi
   static void run(const AnyLaunch& any, LaunchPlan& plan) {
     const auto& launch = static_cast<const TypedLaunch<Dispatch, Arguments...>&>(any);
     const auto& space = launch.dispatch.policy.space();
-    // The first class is compiled only where the second is too large.
+    // Capacity class 0 is compiled only if class 1 exceeds the argument limit.
     run_sized<oversized<1>() == nullptr ? 1 : 0>(
         launch.dispatch, plan,
         SiteOf<Arguments>{{space, std::get<Position>(launch.arguments).table, plan, plan.tables[Position]}}...);

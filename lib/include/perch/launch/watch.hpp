@@ -14,8 +14,8 @@
 
 namespace perch {
 
-/// Stands where a launch takes a placement. The kernel then runs slowly, with every lookup checked and counted, and the
-/// launch fences. It describes the latest launch.
+/// Pass a Watch instead of a placement. The kernel then runs slowly, with every lookup checked and counted, and the
+/// launch fences. The Watch describes its latest launch.
 class Watch {
  public:
   /// One for each table.
@@ -47,7 +47,7 @@ class TableWatch {
     Kokkos::deep_copy(space, warp_entries_, -1);
   }
 
-  /// Completes a log that says what to watch.
+  /// Returns `settings` with its pointers set to this object's buffers.
   WatchLog log(WatchLog settings) const {
     settings.counts = counts_.data();
     settings.touched = touched_.data();
@@ -109,13 +109,13 @@ class TableWatch {
 };
 
 struct WatchMode {
-  bool sampled_only = false;           ///< Of the findings, only those about warps then hold.
-  const Watched* no_lookup = nullptr;  ///< Given the findings of a real run, this one checks the no-lookup run.
+  bool sampled_only = false;           ///< Watch only sampled items; only the per-warp means are then valid.
+  const Watched* no_lookup = nullptr;  ///< If set, check the no-lookup twin against these findings of a real run.
 };
 
-/// What a watch must know of a launch, beyond what its plan does.
+/// What a watch needs to know about a launch, besides its plan.
 struct WatchedWork {
-  WatchLog log;  ///< With `first_item` and `group_items`.
+  WatchLog log;  ///< Only `first_item` and `group_items` are set.
   std::int64_t items;
   int rows_per_item;
   std::array<bool, most_tables> pinned;
@@ -127,7 +127,7 @@ PERCH_COLD Watched run_watched(const Space& space, const AnyLaunch& launch, cons
                                const WatchedWork& work, const WatchMode& mode) {
   const Region region("perch::Watch");
   WatchLog log = work.log;
-  // About 64 groups are sampled. The stride is odd, so that it does not keep to one column of a grid.
+  // About 64 groups are sampled. The stride is odd, so that the sample is not confined to one column of a grid.
   log.sample_stride = work.items / log.group_items / 64 | 1;
   log.sampled_only = mode.sampled_only;
   std::vector<TableWatch<Space>> watches;
@@ -166,6 +166,12 @@ PERCH_COLD Watched watch_launch(const TypedLaunch<Dispatch, Arguments...>& launc
                          {Arguments::pinned...},
                          [&](std::int64_t item) { return dispatch.name_item(item); }};
   return run_watched(dispatch.policy.space(), launch, launch.template kernel<Watching>(), work, mode);
+}
+
+/// The cheap watch with which a tuner prunes its candidates.
+template <class Dispatch, class... Arguments>
+Watched sampled_watch(const TypedLaunch<Dispatch, Arguments...>& launch) {
+  return watch_launch(launch, {true});
 }
 
 template <>

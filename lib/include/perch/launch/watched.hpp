@@ -8,11 +8,11 @@
 
 namespace perch::detail {
 
-/// What decides whether a kernel can run without its lookups, for one table.
+/// One table's lookup counts, which decide whether the no-lookup twin is safe.
 struct LookupTotals {
-  std::int64_t most = 0;             ///< By one thread for one work item.
-  bool steady = true;                ///< Nearly every work item that reads the table makes that many.
-  bool all_read_first_entry = true;  ///< Of those.
+  std::int64_t most = 0;             ///< The most lookups by one thread for one work item.
+  bool steady = true;                ///< Items that read the table average at least 95% of `most` lookups.
+  bool all_read_first_entry = true;  ///< Every work item that reads the table reads entry 0.
 };
 
 /// The findings of a watched launch.

@@ -2,9 +2,11 @@
 
 // What a placement is made of. CONTRIBUTING.md walks through adding one.
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include <perch/backend/memory.hpp>
 #include <perch/placement/resources.hpp>
@@ -25,7 +27,7 @@ struct TableUse {
   static constexpr int rows_per_item = per_item ? RowsPerItem : 1;
   static constexpr bool convergent = Convergent;
   static constexpr std::int64_t value_bytes = sizeof(Value);
-  static constexpr std::int64_t static_bytes = Table::Extents::static_size * value_bytes;  ///< 0 if they are unknown.
+  static constexpr std::int64_t static_bytes = Table::Extents::static_size * value_bytes;  ///< 0 if not constant.
 
   /// The entries that one work item can read.
   static std::int64_t visible(const TableRecord& table) {
@@ -38,8 +40,9 @@ struct TableUse {
 /// What is known at compile time of the tables that share one table's placement in a launch.
 struct StaticSizes {
   int capacity_class = 0;
-  std::int64_t bytes_before = 0;  ///< Of those before it, each padded to 16.
-  std::int64_t bytes = 0;         ///< Of all, or 0 if any has an extent that is no constant.
+  std::int64_t bytes_before = 0;  ///< The size of the preceding tables, each padded to 16 bytes.
+  std::int64_t bytes = 0;         ///< The size of all the tables; 0 if any has a run-time extent.
+  int count = 1;
 };
 
 /// What a binding is built from.
@@ -64,14 +67,21 @@ struct ThreadContext {
   char* scratch = nullptr;
   int rank = 0;
   int size = 1;
-  char* storage = nullptr;  ///< The thread's stack memory for this table, if its binding has an `storage_bytes`.
-  std::int64_t item = 0;    ///< The work item or the team, where a table without set-up is opened for each.
+  char* storage = nullptr;  ///< The thread's stack memory for this table; see ThreadStorage.
+  std::int64_t item = 0;    ///< The index of the work item, or the league rank in a team launch.
 };
 
-/// How far a placement's set-up reaches, which decides how its kernel is launched.
+/// One thread's share of a team's copy, in whole 16-byte words.
+PERCH_INLINE void team_copy(int rank, int threads, char* to, const void* from, int bytes) {
+  PERCH_NO_UNROLL
+  for (int byte = 16 * rank; byte < bytes; byte += 16 * threads)
+    store_pack(to + byte, load_pack<16>(static_cast<const char*>(from) + byte));
+}
+
+/// Who sets a table up before the first work item. This decides how the kernel is launched.
 enum class Setup {
   none,    ///< A plain range launch.
-  thread,  ///< Each thread copies the table, then takes several work items.
+  thread,  ///< Each thread copies the table, then runs several work items.
   warp,    ///< As `thread`, and all of a warp's lanes must look up together.
   team     ///< The team fills scratch and meets at a barrier.
 };
@@ -87,13 +97,13 @@ struct Placement {
   static constexpr std::string_view summary = {};
   static constexpr ReadPath path = ReadPath::global_memory;
 
-  /// Whether it also applies to the tables that perch::pin has placed.
+  /// Whether the placement also applies to tables that perch::pin has placed.
   static constexpr bool overrides_pins = false;
 
-  /// If the table must travel in a GPU kernel's arguments: what to say when they have no room for it.
+  /// For a placement in a GPU kernel's arguments: the unsupported reason when they are too large. Otherwise null.
   static constexpr const char* beyond_arguments = nullptr;
 
-  /// What a table holds on the host until its launch is enqueued. The binding finds it in its Site, as `state`.
+  /// Host state that lives until the launch is enqueued, one per table. The binding reads it as SiteWith::state.
   struct LaunchState {};
 
   /// The binding's `Fixed`: a size or an offset that it needs at compile time. Each value costs a kernel.
@@ -102,11 +112,14 @@ struct Placement {
     return 0;
   }
 
-  /// Whether a TableView can stand for the reader.
+  /// Whether a binding with this `Fixed` can fall back to global memory if its table does not fit.
+  static constexpr bool may_spill(int /*fixed*/) { return false; }
+
+  /// Whether the reader converts to a TableView.
   template <class Use>
   static constexpr bool gives_view = false;
 
-  /// The placement that a table really gets: another, where this one does not exist or would give the same code.
+  /// The placement actually used: another one if the backend lacks this one, or both would give the same code.
   template <class Use>
   using Effective = Self;
 
@@ -127,3 +140,21 @@ template <class Tag>
 inline constexpr PlacementInfo placement_info{Tag::name, Tag::alias, Tag::summary, Tag::path};
 
 }  // namespace perch::detail
+
+namespace perch {
+
+template <class... Tags>
+struct Placements {
+  static constexpr std::array<PlacementInfo, sizeof...(Tags)> info{{detail::placement_info<Tags>...}};
+
+  template <class Tag>
+  static constexpr bool contains = (std::is_same_v<Tag, Tags> || ...);
+
+  /// Calls `visitor(Tag{})` for each placement, in order.
+  template <class Visitor>
+  static void for_each(Visitor&& visitor) {
+    (visitor(Tags{}), ...);
+  }
+};
+
+}  // namespace perch

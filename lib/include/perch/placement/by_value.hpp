@@ -17,8 +17,8 @@ struct ByValue : detail::Placement<ByValue> {
   template <class Use>
   static constexpr bool gives_view = true;
 
-  // Every byte of the member is sent with each launch, so there is one for each capacity class. The largest leaves 384
-  // bytes of the arguments to the kernel and to Kokkos. A table whose extents are constants gets exactly its size.
+  // The whole buffer is sent with each launch, so there are several capacities. The largest leaves 384 bytes of the
+  // arguments to the kernel and to Kokkos. A table with compile-time extents gets exactly its size.
   template <class Space>
   static constexpr int capacity(int capacity_class) {
     if (capacity_class == 3) return detail::DeviceTraits<Space>::argument_bytes - 384;
@@ -58,7 +58,7 @@ struct ByValue : detail::Placement<ByValue> {
       std::memcpy(bytes, site.table.host_data(), site.table.size() * sizeof(T));
     }
 
-    // Only ever loaded through, in inlined code: if the address escaped, nvcc would copy the functor to local memory.
+    // Use the pointer only for loads in inlined code: if it escaped, nvcc would copy the functor to local memory.
     PERCH_INLINE detail::PointerReader<T> open(const detail::ThreadContext& /*thread*/, std::int64_t first,
                                                int /*count*/) const {
       return {reinterpret_cast<const T*>(bytes) + static_cast<int>(first)};

@@ -11,7 +11,7 @@ inline std::int64_t constant_bytes(const TableSlot& slot) {
   return round_up(max<std::int64_t>(slot.table->bytes(), 1), 16);
 }
 
-/// With an `Offset` that is not negative, an entry at a known index is an operand of the instruction that uses it.
+/// If `Offset` >= 0, an entry at a compile-time index needs no load: it is an operand of the instruction.
 template <class Use, class Bank, int Offset>
 struct ConstantBinding {
   using T = typename Use::Value;
@@ -24,7 +24,8 @@ struct ConstantBinding {
     std::array<ConstantRequest, most_tables> requests;
     std::array<TableSlot*, most_tables> slots{};
     int count = 0;
-    for (TableSlot& slot : site.plan.tables) {
+    for (int i = 0; i < site.plan.table_count; ++i) {
+      TableSlot& slot = site.plan.tables[i];
       if (slot.placement != site.slot.placement) continue;
       slots[count] = &slot;
       requests[count++] = {slot.table->identity, slot.table->version, slot.table->device_data,
@@ -59,8 +60,8 @@ struct Constant : detail::Placement<Constant> {
   using Effective = std::conditional_t<detail::is_cuda<typename Use::Space>, Constant, Global>;
 
 #ifdef KOKKOS_ENABLE_CUDA
-  /// Small tables of a known size get a known offset. It is spread by that size, so that few kernels evict each
-  /// other's.
+  /// Tables of up to 4 KiB with compile-time extents get a fixed offset; otherwise -1. The offset is a hash of their
+  /// size, so that different kernels seldom evict each other's tables.
   template <class Use>
   static constexpr int fixed(const detail::StaticSizes& sizes) {
     if (sizes.bytes == 0 || sizes.bytes > 4096 || sizes.bytes > PERCH_CONSTANT_BYTES) return -1;

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <array>
-#include <string_view>
-#include <type_traits>
-
 #include <perch/placement/by_value.hpp>
 #include <perch/placement/constant.hpp>
 #include <perch/placement/global.hpp>
@@ -19,21 +15,7 @@
 
 namespace perch {
 
-template <class... Tags>
-struct Placements {
-  static constexpr std::array<PlacementInfo, sizeof...(Tags)> info{{detail::placement_info<Tags>...}};
-
-  template <class Tag>
-  static constexpr bool contains = (std::is_same_v<Tag, Tags> || ...);
-
-  /// Calls `visitor(Tag{})` for each placement, in order.
-  template <class Visitor>
-  static void for_each(Visitor&& visitor) {
-    (visitor(Tags{}), ...);
-  }
-};
-
-/// The list: names, help, tuning candidates and tests derive from it. Among equally fast ones, the earliest is chosen.
+/// Names, help, candidates and tests derive from this list. Of equally fast placements, the earliest is chosen.
 using AllPlacements = Placements<placement::Global,             //
                                  placement::RandomAccess,       //
                                  placement::Scratch,            //

@@ -7,8 +7,8 @@
 
 namespace perch::detail {
 
-/// Gives one entry whatever the index. The entry is XORed with `index & zero`, and the compiler cannot know that to be
-/// zero. So the kernel still computes its indices and waits for them, at one instruction for each word that it uses.
+/// Returns the same entry for every index, XORed with `index & zero`, which the compiler cannot know to be zero. So the
+/// kernel still computes its indices and waits for them, at a cost of one instruction per word used.
 template <class T>
 struct StandInReader {
   using Instrument = void;
@@ -30,7 +30,7 @@ struct StandInReader {
     return bit_cast<T>(words);
   }
 
-  /// Without the row length, so that indices which the compiler knows cost nothing.
+  /// Omits the run-time row length, so that compile-time indices cost nothing.
   PERCH_INLINE T at(int row, int column) const { return (*this)[row + column]; }
 };
 
@@ -38,8 +38,8 @@ struct StandInReader {
 
 namespace perch::placement {
 
-/// The no-lookup twin: the table's first entry stands in for all, so the kernel's result is wrong and its time is what
-/// the best imaginable placement would give. It is in no list, and no Choice or Tuner picks it.
+/// The no-lookup twin: every lookup returns the table's first entry. The result is wrong, but the time is that of an
+/// ideal placement. It is not in AllPlacements, so no Choice or Tuner selects it.
 struct NoLookup : detail::Placement<NoLookup> {
   static constexpr std::string_view name = "no_lookup";
 

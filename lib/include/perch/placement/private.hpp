@@ -13,7 +13,7 @@ struct Private : detail::Placement<Private> {
   template <class Use>
   static constexpr bool gives_view = true;
 
-  // A GPU reserves this for every thread that it can hold, used or not.
+  // Bytes per thread. A GPU reserves them for every thread that can be resident, used or not.
   template <class Use>
   static constexpr int capacity = detail::is_host<typename Use::Space> ? 64 * 1024 : 4 * 1024;
 

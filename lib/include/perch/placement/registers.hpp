@@ -7,7 +7,7 @@ namespace perch::detail {
 
 inline namespace PERCH_ISA {
 
-/// Rows of up to `Size` entries that are never indexed by a run-time column, which would move them to memory.
+/// Rows of up to `Size` entries, read by selects. A run-time index would move them from registers to memory.
 template <class T, int Size, int Rows>
 class SelectTree {
  public:
@@ -36,7 +36,7 @@ class SelectTree {
   }
 
 #if defined(PERCH_X86) && defined(__AVX2__)
-  /// An entry from each of N rows, from `row` on. Left to itself, GCC blends by masked loads, at half the speed.
+  /// Reads one entry from each of N rows, starting at `row`. GCC's own code uses masked loads, at half the speed.
   template <int N, std::enable_if_t<sizeof(T) == 4 && N % 16 == 0, int> = 0>
   PERCH_INLINE Pack<T, N> across_rows(int row, const Pack<std::uint32_t, N>& columns) const {
     constexpr int lanes = vector_bytes / 4;
@@ -71,7 +71,7 @@ class SelectTree {
     } else {
       const T low = select<First, Count / 2>(row, index);
       const T high = select<First + Count / 2, Count / 2>(row, index);
-      return (index & (Count / 2)) != 0 ? T(high) : T(low);  // Values: a choice between references would be a load.
+      return (index & (Count / 2)) != 0 ? T(high) : T(low);  // Copies: selecting a reference would force a load.
     }
   }
 

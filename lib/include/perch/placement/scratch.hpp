@@ -5,7 +5,7 @@
 
 namespace perch::detail {
 
-/// One thread's entries, interleaved with those of the other threads so that each keeps to its own bank.
+/// One thread's entries, interleaved with those of the other threads to avoid bank conflicts.
 template <class T>
 struct InterleavedReader {
   const T* data;
@@ -30,6 +30,14 @@ struct Scratch : detail::Placement<Scratch> {
   template <class Use>
   static constexpr bool gives_view = !Use::per_item;
 
+  /// 1 if the table may spill to global memory, so that a large table does not keep others out of scratch. Spilling
+  /// needs slower, generic loads, so it is disabled for a single table and for one known to have at most 4 KiB.
+  template <class Use>
+  static constexpr int fixed(const detail::StaticSizes& sizes) {
+    return sizes.count > 1 && !Use::per_item && (Use::static_bytes == 0 || Use::static_bytes > 4096) ? 1 : 0;
+  }
+  static constexpr bool may_spill(int fixed) { return fixed == 1; }
+
   template <class Use>
   static std::string reserve(detail::LaunchPlan& plan, detail::TableSlot& slot) {
     const std::int64_t bytes = Use::visible(*slot.table) * Use::value_bytes;
@@ -48,18 +56,15 @@ struct Scratch : detail::Placement<Scratch> {
     explicit Binding(const detail::Site<Use>& site) : data(site.data()), offset(site.slot.offset) {}
 
     PERCH_INLINE auto open(const detail::ThreadContext& thread, std::int64_t first, int count) const {
-      T* copy = reinterpret_cast<T*>(thread.scratch + offset);
       if constexpr (Use::per_item) {
+        T* copy = reinterpret_cast<T*>(thread.scratch + offset);
         const int stride = detail::is_host<typename Use::Space> ? 1 : thread.size;
         for (int i = 0; i < count; ++i) copy[i * stride + thread.rank] = data[first + i];
         return detail::InterleavedReader<T>{copy + thread.rank, stride};
       } else {
-        const auto* from = reinterpret_cast<const char*>(data);
-        PERCH_NO_UNROLL
-        for (int byte = 16 * thread.rank; byte < count * static_cast<int>(sizeof(T)); byte += 16 * thread.size) {
-          detail::store_pack(thread.scratch + offset + byte, detail::load_pack<16>(from + byte));
-        }
-        return detail::PointerReader<T>{copy};
+        if (Fixed == 1 && offset < 0) return detail::PointerReader<T>{data};
+        detail::team_copy(thread.rank, thread.size, thread.scratch + offset, data, count * static_cast<int>(sizeof(T)));
+        return detail::PointerReader<T>{reinterpret_cast<T*>(thread.scratch + offset)};
       }
     }
   };

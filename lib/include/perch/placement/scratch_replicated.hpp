@@ -4,7 +4,7 @@
 
 namespace perch::detail {
 
-/// Row i of the copy holds entry i once for every lane that the hardware serves at a time, or for every few of them.
+/// Row i in scratch holds copies of entry i: one for each lane served at once, or fewer if they do not fit.
 template <class T>
 struct ReplicatedReader {
   const char* column;

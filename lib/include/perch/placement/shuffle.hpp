@@ -41,7 +41,7 @@ struct Shuffle : detail::Placement<Shuffle> {
       return {this->data, count, thread.rank % detail::warp_size<typename Use::Space>};
     }
 
-    /// For the last warp of a range, whose missing lanes would take their entries with them.
+    /// Reads global memory in a range's partial last warp, whose inactive lanes cannot supply their entries.
     PERCH_INLINE detail::PointerReader<typename Use::Value> open_without_shuffles() const { return {this->data}; }
   };
 };

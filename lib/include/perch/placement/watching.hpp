@@ -17,7 +17,7 @@ struct Overrun {
   Lookup lookup = {};
 };
 
-/// What all work items add up about one table. In a team, only the first thread counts as a reader.
+/// One table's counts, summed over all work items. In a team, only the first thread counts as a reader.
 struct WatchCounts {
   static constexpr int stripes = 64;  ///< Each is a cache line, so that threads seldom add to the same one.
   struct Stripe {
@@ -27,12 +27,12 @@ struct WatchCounts {
   static constexpr unsigned most_warp_reads = 1 << 13;
 
   Stripe sums[stripes] = {};
-  std::int64_t most_lookups = 0;  ///< By one thread for one item.
+  std::int64_t most_lookups = 0;  ///< The most lookups by one thread for one work item.
   std::int64_t lowest_overrun = std::numeric_limits<std::int64_t>::max();
   unsigned overrun_count = 0;
   unsigned warp_reads = 0;
-  bool first_entry_unread = false;  ///< By some thread that read others.
-  Overrun overruns[most_overruns];  ///< Each had the lowest item so far.
+  bool first_entry_unread = false;  ///< Whether some thread read the table but not entry 0.
+  Overrun overruns[most_overruns];  ///< A ring of the overruns that lowered `lowest_overrun`.
 };
 
 /// Which work items are watched, and where the findings about one table go.
@@ -41,10 +41,10 @@ struct WatchLog {
   std::int64_t first_item = 0;
   std::int64_t group_items = 1;
   std::int64_t sample_stride = 1;
-  bool sampled_only = false;  ///< The others run unwatched, at nearly their usual speed.
+  bool sampled_only = false;  ///< If set, items outside the sample run unwatched, at nearly full speed.
 
-  /// If positive, every lookup gives the first entry, as in the no-lookup run, and a work item's lookups past this many
-  /// count as overruns.
+  /// If positive, every lookup returns the first entry, as in the no-lookup twin, and a work item's lookups beyond this
+  /// number count as overruns.
   std::int64_t lookup_limit = 0;
 
   WatchCounts* counts = nullptr;
@@ -52,12 +52,11 @@ struct WatchLog {
   std::int64_t* warp_entries = nullptr;  ///< See summarise_warp_reads.
 };
 
-/// One thread's lookups in one table for one work item. It lives while the kernel runs, and then adds itself to the
-/// log.
+/// One thread's lookups in one table for one work item. The destructor adds them to the log.
 struct ItemRecord {
   const WatchLog* log = nullptr;
   bool is_reader = false;
-  bool sampled = false;  ///< Its warp's reads are logged.
+  bool sampled = false;  ///< Whether the warp's reads are logged.
   bool read_first_entry = false;
   std::int64_t lookups = 0;
   std::int64_t overruns = 0;
@@ -94,8 +93,8 @@ struct WatchingReader {
   using Instrument = void;
 
   const T* table;
-  std::int64_t first;  ///< Of the entries that this work item sees,
-  int count;           ///< and their number.
+  std::int64_t first;  ///< The first entry that this work item sees.
+  int count;           ///< The number of entries that it sees.
   ItemRecord* record;  ///< Null if the item is not watched.
 
   PERCH_INLINE T look_up(const Lookup& lookup) const {
@@ -121,8 +120,8 @@ struct WatchingReader {
     return reader.table[no_lookup ? 0 : entry];
   }
 
-  /// Gives a real entry, which is the least likely to lead the kernel astray. A search that has run off the table might
-  /// never end on that, so after many overruns it gets very high, very low and zero bits in turn.
+  /// Returns a real entry, which is the least likely to derail the kernel. A search that has left the table might then
+  /// never end, so after 4,096 overruns the bytes of the result cycle through 0x00, 0x7F and 0xFE.
   PERCH_INLINE T overrun(const Lookup& lookup) const {
     if (record->log->sampled_only) check_bounds(lookup);
     if (record->overruns++ == 0) record->first_overrun.lookup = lookup;

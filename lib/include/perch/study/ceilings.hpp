@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <perch/backend/lanes.hpp>
+#include <perch/backend/streaming.hpp>
 #include <perch/engine/result.hpp>
 #include <perch/engine/sampler.hpp>
 #include <perch/study/kokkos_queue.hpp>

@@ -22,11 +22,11 @@ namespace perch::detail {
 
 /// How one number of each element is compared.
 struct FieldRule {
-  static constexpr double wrong = 1e300;  ///< In place of an error that does not pass.
+  static constexpr double wrong = 1e300;  ///< The value returned for an error that fails the check.
 
   Field field;
   double tolerance = 0;
-  double scale = 0;  ///< Errors of smaller values are relative to this.
+  double scale = 0;  ///< The relative error is |error| / max(|expected|, scale).
   bool allow_nan = false;
 
   PERCH_INLINE std::uint64_t bits(const char* element) const {
@@ -46,12 +46,12 @@ struct FieldRule {
     return field.kind != Field::real ? 1 : field.bytes == 8 ? 0x3FFULL << 52 : 0x7FULL << 23;
   }
 
-  /// By its bits, which holds under -ffast-math too.
+  /// Tests the bits, so that it also works under -ffast-math.
   PERCH_INLINE bool is_nan(std::uint64_t value) const {
     return field.bytes == 8 ? (value & ~0ULL >> 1) > 0x7FFULL << 52 : (value & ~0U >> 1) > 0xFFU << 23;
   }
 
-  /// `start` is what the element held before the kernel, or null. A NaN passes where the kernel left it alone.
+  /// The relative error, or `wrong`. `start` is the element before the launch, or null; an unchanged NaN passes.
   PERCH_INLINE double error(const char* found, const char* expected, const char* start) const {
     const std::uint64_t a = bits(found);
     const std::uint64_t b = bits(expected);
@@ -86,7 +86,7 @@ struct CompareElements {
   int element_bytes;
   bool starts_at_one;
 
-  /// Of the first rule's number in the reference. Zero, infinity and NaN have none, and give FieldRule::wrong.
+  /// The magnitude of the first rule's field in the reference; FieldRule::wrong for zero, infinity or NaN.
   PERCH_INLINE double magnitude(std::int64_t i) const {
     const double value = abs(rules->real(expected + i * element_bytes));
     return value > 0 && value < FieldRule::wrong ? value : FieldRule::wrong;
@@ -128,7 +128,7 @@ struct CompareElements {
   }
 };
 
-/// Takes the magnitude of one element from each of `samples` stretches.
+/// Samples the magnitude of one element from each of `samples` equal blocks.
 struct SampleMagnitudes {
   CompareElements elements;
   std::int64_t count;
@@ -137,38 +137,45 @@ struct SampleMagnitudes {
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const std::int64_t first = i * count / samples;
-    // The place within the stretch varies, so that the sample meets every column.
+    // The position within the block varies, so that the sample covers every column.
     magnitudes[i] = elements.magnitude(first + i * 7919 % ((i + 1) * count / samples - first));
   }
 };
 
-/// It covers the View's whole span, so the gaps of a strided View are restored and compared too.
+/// An output that covers a View's whole span, so the gaps of a strided View are restored and compared too.
 template <class Memory>
 class ViewOutput : public Output {
   using Space = typename Memory::execution_space;
   using Bytes = Kokkos::View<char*, Memory>;
 
  public:
-  /// `terms` is how many numbers were summed for an element, in an order that differs between placements.
   template <class View>
   ViewOutput(std::string label, const View& view, const StudyOptions& options, std::int64_t terms)
       : label_(std::move(label)),
         data_(reinterpret_cast<char*>(view.data())),
         given_scale_(options.scale),
+        given_tolerance_(options.tolerance),
         count_(view.data() == nullptr ? 0 : static_cast<std::int64_t>(view.span())),
         element_bytes_(sizeof(typename View::value_type)),
         saved_(allocate<Bytes>(queue_.space(), "perch::study::saved", bytes())),
         expected_(allocate<Bytes>(queue_.space(), "perch::study::expected", bytes())) {
     for (int r = 0; r < static_cast<int>(View::rank); ++r) strides_.push_back(view.extent(r) > 1 ? view.stride(r) : 0);
-    for (const Field& field : fields_of<typename View::value_type>()) {
-      const double epsilon =
-          field.bytes == 8 ? std::numeric_limits<double>::epsilon() : std::numeric_limits<float>::epsilon();
-      const double usual = max(field.bytes == 8 ? 1e-12 : 1e-5, 4 * epsilon * sqrt(static_cast<double>(terms)));
-      rules_.push_back({field, options.tolerance.value_or(usual), 0, options.allow_nan});
-    }
+    for (const Field& field : fields_of<typename View::value_type>())
+      rules_.push_back({field, 0, 0, options.allow_nan});
+    ViewOutput::allow_for_sums(terms);
     opaque_ = rules_.empty();
     for (int byte = 0; opaque_ && byte < element_bytes_; ++byte) rules_.push_back({{Field::unsigned_integer, 1, byte}});
     copy(saved_.data(), data_);
+  }
+
+  void allow_for_sums(std::int64_t terms) override {
+    for (FieldRule& rule : rules_) {
+      if (rule.field.kind != Field::real) continue;
+      const bool wide = rule.field.bytes == 8;
+      const double epsilon = wide ? std::numeric_limits<double>::epsilon() : std::numeric_limits<float>::epsilon();
+      const double usual = max(wide ? 1e-12 : 1e-5, 4 * epsilon * sqrt(static_cast<double>(terms)));
+      rule.tolerance = given_tolerance_.value_or(usual);
+    }
   }
 
   bool holds_double() const override {
@@ -178,6 +185,7 @@ class ViewOutput : public Output {
 
   const std::string& label() const override { return label_; }
   bool empty() const override { return count_ == 0; }
+  bool is_scalar() const override { return count_ == 1; }
 
   void reset() override {
     if (start == Start::saved) return copy(data_, saved_.data());
@@ -245,9 +253,8 @@ class ViewOutput : public Output {
     return result;
   }
 
-  /// The tenth percentile of the reference's different magnitudes. A sentinel counts once, however many elements hold
-  /// it; and the least of all is among them, in case the sample meets nothing else. So few that all may be sentinels
-  /// give 0.
+  /// The tenth percentile of the reference's distinct magnitudes, so that a sentinel value counts only once. The
+  /// minimum is added in case the sample holds only sentinels. Fewer than four values may all be sentinels, and give 0.
   double low_magnitude(const FieldRule& rule) {
     const std::int64_t samples = min<std::int64_t>(count_, 4096);
     const auto on_device = upload(queue_.space(), "perch::study::rules", std::vector{rule});
@@ -262,7 +269,7 @@ class ViewOutput : public Output {
     return different.size() < 4 ? 0 : *std::next(different.begin(), static_cast<std::ptrdiff_t>(different.size() / 10));
   }
 
-  /// "(3, 1)", for an element counted along the span.
+  /// The indices, such as "(3, 1)", of the element at this offset in the span.
   std::string position(std::int64_t element) const {
     std::vector<std::size_t> axes(strides_.size());
     std::iota(axes.begin(), axes.end(), 0);
@@ -315,11 +322,12 @@ class ViewOutput : public Output {
   std::string label_;
   char* data_;
   std::optional<double> given_scale_;
+  std::optional<double> given_tolerance_;
   std::int64_t count_;
   int element_bytes_;
   std::vector<std::int64_t> strides_;
   std::vector<FieldRule> rules_;
-  bool opaque_ = false;  ///< Its type could not be taken apart, so it is compared byte by byte.
+  bool opaque_ = false;  ///< The type's fields are unknown, so it is compared byte by byte.
   Bytes saved_;
   Bytes expected_;
 };

@@ -27,7 +27,7 @@ struct OutputList {
   std::tuple<Views...> views;
 };
 
-/// Stands where a launch takes a placement.
+/// Passed to a launch instead of a placement, to study it.
 template <class... Views>
 struct StudyRequest {
   const OutputList<Views...>& outputs;
@@ -67,7 +67,7 @@ StudyResult study_with_results(const Call& launch, const Results& results) {
   return study_with_results(launch, results, none);
 }
 
-/// The View that a reduction writes, with `count` numbers if it is of an array.
+/// The View that a reduction writes. `count` is the length of an array result.
 template <class Result>
 auto result_view(Result& result, [[maybe_unused]] unsigned count) {
   if constexpr (Kokkos::is_reducer<std::remove_const_t<Result>>::value) {
@@ -86,7 +86,7 @@ inline constexpr bool is_plain_reduction = false;
 template <class Result>
 inline constexpr bool is_plain_reduction<ReducePattern<Result>> = !std::is_array_v<SumOf<Result>>;
 
-/// A result like this one in device memory, which spares the reduction its fence; void for a reducer of the user's own.
+/// The type of this result in device memory, where a reduction needs no fence; void for a custom reducer.
 template <class Result, class Memory, class = void>
 struct ResultIn {
   using Type =
@@ -103,6 +103,26 @@ bool may_hold_offsets() {
   const std::vector<Field> fields = fields_of<T>();
   return fields.empty() ||
          std::any_of(fields.begin(), fields.end(), [](const Field& field) { return field.kind != Field::real; });
+}
+
+template <class... Views>
+void add_outputs(KernelStudy& study, const OutputList<Views...>& list, const StudyOptions& options,
+                 std::int64_t terms) {
+  const auto add = [&](const auto& view) {
+    const std::string label = view.label().empty() ? "output " + std::to_string(study.outputs.size()) : view.label();
+    study.outputs.push_back(make_output(label, view, options, terms));
+  };
+  std::apply([&](const auto&... views) { (add(views), ...); }, list.views);
+}
+
+/// Wraps a number on the host in a View, and returns a View unchanged.
+template <class Output>
+auto as_output(Output& output) {
+  if constexpr (std::is_arithmetic_v<Output>) {
+    return Kokkos::View<Output, Kokkos::HostSpace>(&output);
+  } else {
+    return output;
+  }
 }
 
 inline namespace PERCH_ISA {
@@ -131,7 +151,7 @@ struct Launcher<StudyRequest<Views...>> : std::true_type {
     study.label = dispatch.label;
     study.items = dispatch.items();
     study.item_name = Dispatch::item_name;
-    study.cache_key = cache_key(tuning_key(launch));
+    study.cache_keys = {cache_key(tuning_key(launch))};
     study.candidates = list_candidates(launch, launch.kernels());
     study.may_hold_offsets = {may_hold_offsets<typename Arguments::Table::value_type>()...};
     study.launch = [&](const CheckedCandidate& candidate) { run_candidate(launch, candidate); };
@@ -140,11 +160,7 @@ struct Launcher<StudyRequest<Views...>> : std::true_type {
       study.twin = [&] { plan_and_run(launch, kernel, {}); };
 
     using Pattern = typename Dispatch::Pattern;
-    const auto add_output = [&](const auto& view) {
-      const std::string label = view.label().empty() ? "output " + std::to_string(study.outputs.size()) : view.label();
-      study.outputs.push_back(make_output(label, view, request.options, Pattern::has_teams ? 1 : study.items));
-    };
-    std::apply([&](const auto&... views) { (add_output(views), ...); }, request.outputs.views);
+    add_outputs(study, request.outputs, request.options, Pattern::has_teams ? 1 : study.items);
     const std::size_t named = study.outputs.size();
     if constexpr (Pattern::combines) {
       const auto add_result = [&](auto& result) {
@@ -171,7 +187,7 @@ struct Launcher<StudyRequest<Views...>> : std::true_type {
 
   template <class Launch>
   static void run_candidate(const Launch& launch, const CheckedCandidate& candidate) {
-    plan_and_run(launch, Launch::kernels()[candidate.kernel], candidate.shape());
+    plan_and_run(launch, Launch::kernels()[candidate.kernel], candidate.shape(), candidate.scratch_tables());
   }
 
   /// The same reduction into device memory, which needs no fence.

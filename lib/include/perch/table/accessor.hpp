@@ -21,7 +21,7 @@ inline constexpr bool reads_rows = false;
 template <class Reader>
 inline constexpr bool reads_rows<Reader, std::void_t<decltype(std::declval<Reader>().at(0, 0))>> = true;
 
-/// One call of an accessor, in full.
+/// One lookup: its `count` indices, whether they are in bounds, and the entry's position.
 struct Lookup {
   std::int64_t indices[max_table_rank];
   int count;
@@ -41,6 +41,45 @@ PERCH_INLINE void check_bounds([[maybe_unused]] const Lookup& lookup) {
 #endif
 }
 
+/// Whether these index types are valid for a table. If not, a static_assert gives the reason.
+template <class Extents, class... Index>
+PERCH_INLINE constexpr bool checked_indices() {
+  constexpr bool integers = ((std::is_integral_v<Index> || std::is_enum_v<Index>)&&...);
+  constexpr bool fits_rank = sizeof...(Index) == 1 || sizeof...(Index) == Extents::most_indices;
+  static_assert(integers, "a table's index must be an integer");
+  static_assert(fits_rank,
+                "a table takes one index, or one for each axis. Above rank 2, make it with perch::make_table, and "
+                "declare a member as perch::TableOf");
+  return integers && fits_rank;
+}
+
+template <class Extents, class... Index>
+PERCH_INLINE auto entry_at([[maybe_unused]] const Extents& extents, Index... index) {
+  if constexpr (sizeof...(Index) == 1) {
+    return (static_cast<std::conditional_t<std::is_enum_v<Index>, int, Index>>(index), ...);
+  } else {
+    return extents.position(index...);
+  }
+}
+
+template <class Extents, class... Index>
+PERCH_INLINE Lookup describe_lookup(const Extents& extents, Index... index) {
+  constexpr int count = sizeof...(Index);
+  Lookup lookup{
+      {static_cast<std::int64_t>(index)...}, count, true, static_cast<std::int64_t>(entry_at(extents, index...))};
+  int axis = 0;
+  const auto within = [&](std::int64_t i) {
+    const auto limit = count == 1  ? extents.rows() * extents.columns()
+                       : count > 2 ? extents.extent(axis)
+                       : axis == 0 ? extents.rows()
+                                   : extents.columns();
+    ++axis;
+    return i >= 0 && i < limit;
+  };
+  lookup.inside = (within(static_cast<std::int64_t>(index)) && ...);
+  return lookup;
+}
+
 template <class T>
 struct PointerReader {
   const T* data;
@@ -51,8 +90,8 @@ struct PointerReader {
   }
 };
 
-/// What a kernel is given as its table. A placement supplies the Reader. That has `operator[]`, and perhaps
-/// `at(row, column)` and `gather(pack)`; or it has `look_up(Lookup)` alone, and checks the bounds itself.
+/// The object that a kernel receives for a table. The placement supplies the Reader, which has either `operator[]`,
+/// optionally with `at(row, column)` and `gather(pack)`, or only `look_up(Lookup)`, which checks the bounds itself.
 template <class T, class Reader, class Extents = RowsAndColumns>
 struct Accessor {
   using value_type = T;
@@ -67,27 +106,21 @@ struct Accessor {
   PERCH_INLINE int columns() const { return extents.columns(); }
   PERCH_INLINE int size() const { return rows() * columns(); }
 
-  /// An index for each axis; or one alone, which counts the entries in C order.
+  /// Takes one index per axis, or a single index that counts the entries in memory order.
   template <class... Index>
   PERCH_INLINE T operator()(Index... index) const {
-    constexpr int count = sizeof...(Index);
-    constexpr bool integers = ((std::is_integral_v<Index> || std::is_enum_v<Index>)&&...);
-    constexpr bool fits_rank = count == 1 || count == Extents::most_indices;
-    static_assert(integers, "a table's index must be an integer");
-    static_assert(fits_rank,
-                  "a table takes one index, or one for each axis. Above rank 2, make it with perch::make_table");
-    if constexpr (!integers || !fits_rank) {
+    if constexpr (!checked_indices<Extents, Index...>()) {
       return {};
     } else if constexpr (reads_lookups<Reader>) {
-      return reader.look_up(describe(index...));
+      return reader.look_up(describe_lookup(extents, index...));
     } else {
 #ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
-      check_bounds(describe(index...));
+      check_bounds(describe_lookup(extents, index...));
 #endif
-      if constexpr (count == 2 && reads_rows<Reader>) {
+      if constexpr (sizeof...(Index) == 2 && reads_rows<Reader>) {
         return reader.at(static_cast<int>(index)...);
       } else {
-        return reader[entry(index...)];
+        return reader[entry_at(extents, index...)];
       }
     }
   }
@@ -97,7 +130,7 @@ struct Accessor {
   PERCH_INLINE Pack<T, N> operator()(const Pack<Index, N>& indices) const {
     if constexpr (reads_packs<Reader, Pack<Index, N>>) {
 #ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
-      for (int i = 0; i < N; ++i) check_bounds(describe(indices[i]));
+      for (int i = 0; i < N; ++i) check_bounds(describe_lookup(extents, indices[i]));
 #endif
       return reader.gather(indices);
     } else {
@@ -111,34 +144,6 @@ struct Accessor {
   template <class Index>
   PERCH_INLINE auto operator[](const Index& index) const {
     return (*this)(index);
-  }
-
- private:
-  template <class Index>
-  PERCH_INLINE auto entry(Index index) const {
-    return static_cast<std::conditional_t<std::is_enum_v<Index>, int, Index>>(index);
-  }
-
-  template <class First, class Second, class... Rest>
-  PERCH_INLINE int entry(First first, Second second, Rest... rest) const {
-    int position = static_cast<int>(first) * (sizeof...(Rest) == 0 ? columns() : extent(1)) + static_cast<int>(second);
-    [[maybe_unused]] int axis = 2;
-    ((position = position * extent(axis++) + static_cast<int>(rest)), ...);
-    return position;
-  }
-
-  template <class... Index>
-  PERCH_INLINE Lookup describe(Index... index) const {
-    constexpr int count = sizeof...(Index);
-    Lookup lookup{{static_cast<std::int64_t>(index)...}, count, true, static_cast<std::int64_t>(entry(index...))};
-    int axis = 0;
-    const auto within = [&](std::int64_t i) {
-      const int limit = count == 1 ? size() : count > 2 ? extent(axis) : axis == 0 ? rows() : columns();
-      ++axis;
-      return i >= 0 && i < limit;
-    };
-    lookup.inside = (within(static_cast<std::int64_t>(index)) && ...);
-    return lookup;
   }
 };
 

@@ -3,6 +3,7 @@
 // A table without its type, as a launch's plan sees it.
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -15,7 +16,7 @@
 
 namespace perch::detail {
 
-inline constexpr int max_table_rank = 4;
+inline constexpr int max_table_rank = 6;
 
 struct TableRecord {
   std::string label;
@@ -26,8 +27,12 @@ struct TableRecord {
   std::int64_t value_bytes = 0;
   bool per_item = false;
   const void* device_data = nullptr;  ///< Padded to 16 bytes, so that it can be copied in whole words.
+  const void* host_data = nullptr;
+  std::atomic<std::int64_t> owners = 1;  ///< See TableLink.
   std::uint64_t identity = engine::unique_number();
   std::uint64_t version = 0;  ///< Counts the updates.
+
+  virtual ~TableRecord() = default;
 
   std::int64_t size() const { return rows * columns; }
   std::int64_t bytes() const { return size() * value_bytes; }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -8,11 +7,11 @@
 #include <type_traits>
 #include <vector>
 
-#include <perch/core/compat.hpp>
-#include <perch/core/error.hpp>
 #include <perch/core/internals.hpp>
 #include <perch/core/views.hpp>
-#include <perch/table/extents.hpp>
+#include <perch/table/accessor.hpp>
+#include <perch/table/link.hpp>
+#include <perch/table/state.hpp>
 
 namespace perch {
 
@@ -22,104 +21,16 @@ struct PerItem {};
 
 namespace detail {
 
-/// What copies of a Table share. The values are kept on the host too: `by_value` and host launches read them there.
-template <class T, class Kind>
-struct TableState : TableRecord {
-  using Memory = Kokkos::DefaultExecutionSpace::memory_space;
-
-  Kind kind;
-  std::vector<std::vector<char>> in_flight;  ///< See upload. Before `device`, whose release waits for the transfers.
-  Kokkos::View<char*, Memory> device;
-  Kokkos::View<char*, Kokkos::HostSpace> host;
-  Attachments attachments;  ///< Last, so that they are released before the memory.
-
-  explicit TableState(const Kind& table_kind) : kind(table_kind) {}
-
-  template <class Space>
-  T* data() const {
-    return reinterpret_cast<T*>(is_host<Space> ? host.data() : device.data());
-  }
-
-  /// Copies the host's values to the device. A transfer may read its source long after it was enqueued, when the next
-  /// update has rewritten `host`. So a small table is sent from a copy, and the copies are freed now and then.
-  void upload(const Kokkos::DefaultExecutionSpace& space) {
-    constexpr std::size_t most_copies = 256;
-    constexpr std::size_t largest_copy = 64 * 1024;
-    if (host.size() > largest_copy) {
-      Kokkos::deep_copy(space, device, host);
-      return fence(space, "perch::Table::upload");
-    }
-    if (in_flight.size() == most_copies) {
-      fence_all("perch::Table::upload");
-      in_flight.clear();
-    }
-    const std::vector<char>& copy = in_flight.emplace_back(host.data(), host.data() + host.size());
-    Kokkos::deep_copy(space, device, HostSpan<const char>(copy.data(), copy.size()));
-  }
-};
-
-template <class T, class Generator>
-PERCH_INLINE T generated_entry(const Generator& generator, int entry, int columns) {
-  if constexpr (std::is_invocable_v<const Generator&, int, int>) {
-    return generator(entry / columns, entry % columns);
-  } else {
-    return generator(entry);
-  }
-}
-
-template <class T, class Generator>
-struct GenerateEntries {
-  T* entries;
-  Generator generator;
-  int columns;
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    entries[i] = generated_entry<T>(generator, static_cast<int>(i), columns);
-  }
-};
-
-/// Copies a View in any layout to C order.
-template <class View>
-struct PackEntries {
-  View view;
-  typename View::non_const_value_type* entries;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const { entries[i] = element<View::rank - 1>(i); }
-
-  /// Splits the indices off `position`, from the last axis to the first.
-  template <int Axis, class... Later>
-  PERCH_INLINE auto element(std::int64_t position, Later... later) const {
-    if constexpr (Axis == 0) {
-      return static_cast<typename View::non_const_value_type>(view(position, later...));
-    } else {
-      const auto extent = static_cast<std::int64_t>(view.extent(Axis));
-      return element<Axis - 1>(position / extent, position % extent, later...);
-    }
-  }
-};
-
-PERCH_COLD inline void require_kokkos(const std::string& label) {
-  if (Kokkos::is_initialized()) return;
-#if KOKKOS_VERSION >= 30700
-  const char* when = Kokkos::is_finalized() ? "after Kokkos::finalize" : "before Kokkos::initialize";
-#else
-  const char* when = "before Kokkos::initialize, or once Kokkos has ended";
-#endif
-  throw Error("table \"" + label + "\" cannot be made " + when +
-              "; default-construct it, and assign to it while Kokkos runs");
-}
-
-/// The instance of a table that names none. Kokkos itself would abort, and not always with the right cause.
-inline Kokkos::DefaultExecutionSpace default_instance(const std::string& label) {
-  require_kokkos(label);
-  return {};
-}
+/// The kind of a shared table in Kokkos::LayoutLeft. It prevents conversion to a table in C order.
+struct ColumnMajor {};
 
 }  // namespace detail
 
-/// A small read-only array that a launch can put in any placement. Like a View, it is a handle: copies share the
-/// values, and all must be gone before Kokkos::finalize.
+/// A read-only array that a launch can put in any placement. It holds a copy of the values that it was made from. Like
+/// a View, it is a handle: its copies share the values, any kernel can read it, and all must be gone before
+/// Kokkos::finalize.
 ///
-/// The forms that take an instance order their work on it. The others fence, so that any instance may follow.
+/// Overloads with an execution-space instance enqueue their work on it. The others fence, so any instance may follow.
 template <class T, class Kind = Shared>
 class Table {
   static_assert(std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T> &&
@@ -131,7 +42,8 @@ class Table {
   using value_type = T;
   using execution_space = Kokkos::DefaultExecutionSpace;
   static constexpr bool per_item = std::is_same_v<Kind, PerItem>;
-  static constexpr bool computed = !per_item && !std::is_same_v<Kind, Shared>;
+  static constexpr bool computed =
+      !per_item && !std::is_same_v<Kind, Shared> && !std::is_same_v<Kind, detail::ColumnMajor>;
 
   using Extents = detail::RowsAndColumns;
 
@@ -142,7 +54,7 @@ class Table {
   template <class Values>
   Table(const execution_space& space, const std::string& label, const Values& values)
       : Table(space, label, values, std::integral_constant<int, decltype(as_view(values))::rank>()) {
-    static_assert(decltype(as_view(values))::rank <= 2, "make a table of rank 3 or 4 with perch::make_table");
+    static_assert(decltype(as_view(values))::rank <= 2, "make a table of rank 3 to 6 with perch::make_table");
   }
 
   template <class Values>
@@ -158,40 +70,43 @@ class Table {
     // On the device, so that `scratch_computed` gets the same bits as the other placements.
     Kokkos::parallel_for(
         "perch::Table::generate::" + label, detail::Range<execution_space>(space, 0, size()),
-        detail::GenerateEntries<T, Kind>{state_->template data<execution_space>(), generator, columns});
-    Kokkos::deep_copy(space, state_->host, state_->device);
+        detail::GenerateEntries<T, Kind>{internals().template data<execution_space>(), generator, columns});
+    Kokkos::deep_copy(space, internals().host, internals().device);
     detail::fence(space, "perch::Table::generate");
   }
 
   Table(const std::string& label, int rows, int columns, const Kind& generator)
       : Table(detail::default_instance(label), label, rows, columns, generator) {}
 
-  /// Replaces the values with as many others. Launches enqueued on `space` before still see the old ones.
+  /// Replaces the values, keeping the extents. Launches already enqueued on `space` see the old values.
   template <class Values>
   void update(const execution_space& space, const Values& values) {
     static_assert(!computed, "a perch::Table with a generator cannot be updated");
     const auto view = as_view(values);
-    if (!state_) throw Error("a default-constructed table cannot be updated; assign a table to it");
+    if (!is_allocated()) throw Error("a default-constructed table cannot be updated; assign a table to it");
     const auto count = static_cast<std::int64_t>(view.size());
     const std::vector<std::int64_t> given = detail::extents_of(view);
     const std::vector<std::int64_t> own =
         given.size() > 2 || rank() > 2 ? all_extents() : std::vector{rows(), columns()};
-    if (count != size() || (given.size() > 1 && given != own)) {
+    // A flat list is in C order, so it cannot update a column-major table.
+    const bool may_be_flat = !std::is_same_v<Kind, detail::ColumnMajor>;
+    if (count != size() || ((given.size() > 1 || !may_be_flat) && given != own)) {
       throw Error("table \"" + label() + "\" has " + detail::extents_text(own) + " entries, but its update has " +
                   detail::extents_text(given));
     }
     using View = std::decay_t<decltype(view)>;
+    using Pack = detail::PackEntries<View, std::is_same_v<Kind, detail::ColumnMajor>>;
     if constexpr (detail::is_host<View>) {
-      const detail::PackEntries<View> pack{view, state_->template data<Kokkos::DefaultHostExecutionSpace>()};
+      const Pack pack{view, internals().template data<Kokkos::DefaultHostExecutionSpace>()};
       for (std::int64_t i = 0; i < count; ++i) pack(i);
-      if constexpr (!detail::is_host<execution_space>) state_->upload(space);
+      if constexpr (!detail::is_host<execution_space>) internals().upload(space);
     } else {
       Kokkos::parallel_for("perch::Table::pack", detail::Range<execution_space>(space, 0, count),
-                           detail::PackEntries<View>{view, state_->template data<execution_space>()});
-      Kokkos::deep_copy(space, state_->host, state_->device);
+                           Pack{view, internals().template data<execution_space>()});
+      Kokkos::deep_copy(space, internals().host, internals().device);
       detail::fence(space, "perch::Table::read");
     }
-    ++state_->version;
+    ++internals().version;
   }
 
   template <class Values>
@@ -201,22 +116,55 @@ class Table {
     detail::fence(execution_space(), "perch::Table::update");
   }
 
+  /// The entry at a row and a column, or at one index that counts the entries in memory order.
+  template <class... Index>
+  PERCH_INLINE const T& operator()(Index... index) const {
+    static_assert(!per_item || sizeof...(Index) == 2,
+                  "a per-item table that is a member is read as table(item, column)");
+    return read(extents_, index...);
+  }
+  PERCH_INLINE const T& operator[](std::int64_t entry) const { return read(extents_, entry); }
+
   const std::string& label() const {
     static const std::string none;
-    return state_ ? state_->label : none;
+    return is_allocated() ? internals().label : none;
   }
-  int rank() const { return state_ ? state_->rank : 1; }
-  std::int64_t extent(int axis) const { return axis >= rank() ? 1 : state_ ? state_->extents[axis] : 0; }
-  std::int64_t rows() const { return state_ ? state_->rows : 1; }        ///< The first extent; 1 for rank 1.
-  std::int64_t columns() const { return state_ ? state_->columns : 0; }  ///< The other extents together.
-  std::int64_t size() const { return rows() * columns(); }
-  bool is_allocated() const { return static_cast<bool>(state_); }
 
-  /// The values in host memory, in C order.
-  const T* host_data() const { return state_ ? state_->template data<Kokkos::DefaultHostExecutionSpace>() : nullptr; }
-  const T& operator[](std::int64_t entry) const { return host_data()[entry]; }
+  // In GPU code, a table above rank 2 appears as rows and columns, unless its type is a TableOf.
+  PERCH_INLINE int rank() const {
+#ifndef PERCH_GPU_PASS
+    if (is_allocated()) return link_.record()->rank;
+#endif
+    return extents_.rank();
+  }
+  PERCH_INLINE std::int64_t extent(int axis) const {
+#ifndef PERCH_GPU_PASS
+    if (is_allocated()) return axis < rank() ? link_.record()->extents[axis] : 1;
+#endif
+    return extents_.extent(axis);
+  }
+  PERCH_INLINE int extent_int(int axis) const { return static_cast<int>(extent(axis)); }
+  PERCH_INLINE std::int64_t rows() const { return extents_.rows(); }        ///< The first extent; 1 for rank 1.
+  PERCH_INLINE std::int64_t columns() const { return extents_.columns(); }  ///< The product of the other extents.
+  PERCH_INLINE std::int64_t size() const { return rows() * columns(); }
+  PERCH_INLINE bool is_allocated() const { return link_.record() != nullptr; }
+
+  /// The values in host memory, in the table's layout.
+  const T* host_data() const { return is_allocated() ? static_cast<const T*>(internals().host_data) : nullptr; }
 
  protected:
+  template <class Own, class... Index>
+  PERCH_INLINE const T& read(const Own& extents, Index... index) const {
+    const T* values = static_cast<const T*>(link_.values());
+    if constexpr (detail::checked_indices<Own, Index...>()) {
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+      detail::check_bounds(detail::describe_lookup(extents, index...));
+#endif
+      values += detail::entry_at(extents, index...);
+    }
+    return *values;
+  }
+
   template <class Values, int Rank>
   Table(const execution_space& space, const std::string& label, const Values& values,
         std::integral_constant<int, Rank> /*rank*/) {
@@ -232,14 +180,14 @@ class Table {
   friend detail::Internals;
   using State = detail::TableState<T, Kind>;
 
-  State& internals() const { return *state_; }
+  State& internals() const { return static_cast<State&>(*link_.record()); }
 
   template <class Values>
   static auto as_view(const Values& values) {
     if constexpr (Kokkos::is_view<Values>::value) {
       static_assert(std::is_same_v<typename Values::non_const_value_type, T> && Values::rank >= 1 &&
                         Values::rank <= detail::max_table_rank,
-                    "a perch::Table<T> takes a View of T, of rank 1 to 4");
+                    "a perch::Table<T> takes a View of T, of rank 1 to 6");
       return values;
     } else {
       static_assert(std::is_same_v<typename Values::value_type, T>,
@@ -248,12 +196,14 @@ class Table {
     }
   }
 
-  std::vector<std::int64_t> all_extents() const { return {state_->extents.begin(), state_->extents.begin() + rank()}; }
+  std::vector<std::int64_t> all_extents() const {
+    return {internals().extents.begin(), internals().extents.begin() + rank()};
+  }
 
-  PERCH_COLD void create(const execution_space& space, const std::string& label,
+  PERCH_ONCE void create(const execution_space& space, const std::string& label,
                          const std::vector<std::int64_t>& extents, const Kind& kind) {
     detail::require_kokkos(label);
-    const auto state = std::make_shared<State>(kind);
+    auto state = std::make_unique<State>(kind);
     state->label = label;
     state->value_bytes = sizeof(T);
     state->per_item = per_item;
@@ -264,23 +214,27 @@ class Table {
       (axis == 0 && state->rank > 1 ? state->rows : state->columns) *= extents[axis];
     }
     if (state->rows < 0 || state->columns < 0 ||
-        (per_item ? state->columns : state->size()) > std::numeric_limits<int>::max()) {
+        (per_item ? state->columns : detail::max(state->size(), state->rows)) > std::numeric_limits<int>::max()) {
       throw Error("table \"" + label + "\" cannot have " + detail::extents_text(extents) +
                   " entries: a work item can read from 0 to 2^31 - 1");
     }
-    state_ = detail::Handle<State>(state);
-    const std::int64_t bytes = detail::round_up(detail::max<std::int64_t>(size(), 1) * sizeof(T), 16);
-    state_->device = detail::allocate<decltype(state_->device)>(space, "perch::Table::" + label, bytes);
-    state_->device_data = state_->device.data();
+    const std::int64_t bytes = detail::round_up(detail::max<std::int64_t>(state->size(), 1) * sizeof(T), 16);
+    state->device = detail::allocate<decltype(state->device)>(space, "perch::Table::" + label, bytes);
     if constexpr (detail::is_host<execution_space>) {
-      state_->host = Kokkos::create_mirror_view(Kokkos::HostSpace(), state_->device);
+      state->host = Kokkos::create_mirror_view(Kokkos::HostSpace(), state->device);
     } else {
-      state_->host = decltype(state_->host)(
-          Kokkos::view_alloc(Kokkos::WithoutInitializing, "perch::Table::host::" + label), bytes);
+      state->host =
+          decltype(state->host)(Kokkos::view_alloc(Kokkos::WithoutInitializing, "perch::Table::host::" + label), bytes);
     }
+    state->device_data = state->device.data();
+    state->host_data = state->host.data();
+    using Rows = decltype(extents_.signed_rows);
+    extents_ = {state->rank == 1 ? -1 : static_cast<Rows>(state->rows), static_cast<int>(state->columns)};
+    link_.adopt(state.release());
   }
 
-  detail::Handle<State> state_;
+  detail::TableLink link_;
+  std::conditional_t<per_item, detail::PerItemExtents, detail::RowsAndColumns> extents_ = {-1, 0};
 };
 
 }  // namespace perch

@@ -8,14 +8,14 @@ namespace perch {
 
 namespace detail {
 
-/// Whether a TableView may stand for a reader that is no pointer. Only those that study a kernel say so.
+/// Whether a reader other than a pointer converts to a TableView. Only the watching and no-lookup readers do.
 template <class Reader, class = void>
 inline constexpr bool is_instrument = false;
 template <class Reader>
 inline constexpr bool is_instrument<Reader, std::void_t<typename Reader::Instrument>> = true;
 
-/// A pointer; or, while a kernel is studied, a call to another reader. The kernel is inlined into its launch, where the
-/// compiler sees which of the two it is and drops the other.
+/// Reads through a pointer or, while a kernel is studied, through another reader. The kernel is inlined into its
+/// launch, where the compiler sees which case applies and removes the other.
 template <class T>
 struct ViewReader {
   const T* data = nullptr;
@@ -44,28 +44,27 @@ struct ViewReader {
   }
 };
 
-template <class T, int Rank>
-using ViewExtents =
-    std::conditional_t<(Rank <= 2), RowsAndColumns, ExtentsOf<std::conditional_t<Rank == 3, T***, T****>>>;
+template <class T, int Rank, class Layout>
+using ViewExtents = std::conditional_t<(Rank == 1 || (Rank == 2 && std::is_same_v<Layout, Kokkos::LayoutRight>)),
+                                       RowsAndColumns, ExtentsOf<typename DynamicData<T, Rank>::Type, Layout>>;
 
 }  // namespace detail
 
-/// A table as the parameter of a lambda, or of any kernel that is no template. `Rank` is needed only above 2. Such a
-/// kernel gets the placements that are read through a pointer.
-template <class T, int Rank = 2>
+/// A table as a parameter of a lambda or other non-template kernel. `Rank` is needed only above 2, and `Layout` only
+/// for a table in Kokkos::LayoutLeft. Such a kernel supports the placements that are read through a pointer.
+template <class T, int Rank = 2, class Layout = Kokkos::LayoutRight>
 struct TableView : detail::Accessor<std::remove_const_t<T>, detail::ViewReader<std::remove_const_t<T>>,
-                                    detail::ViewExtents<T, Rank>> {
-  static_assert(Rank >= 1 && Rank <= detail::max_table_rank, "a Perch table has a rank of 1 to 4");
+                                    detail::ViewExtents<T, Rank, Layout>> {
   using value_type = std::remove_const_t<T>;
+  using Own = detail::ViewExtents<T, Rank, Layout>;
 
   template <class Reader, class Extents,
             std::enable_if_t<(std::is_same_v<Reader, detail::PointerReader<value_type>> ||
-                              detail::is_instrument<Reader>)&&Extents::most_indices ==
-                                 detail::ViewExtents<T, Rank>::most_indices,
+                              detail::is_instrument<Reader>)&&Extents::most_indices == Own::most_indices &&
+                                 Extents::column_major == Own::column_major,
                              int> = 0>
   PERCH_INLINE TableView(const detail::Accessor<value_type, Reader, Extents>& table)
-      : detail::Accessor<value_type, detail::ViewReader<value_type>, detail::ViewExtents<T, Rank>>{
-            {table.reader}, detail::ViewExtents<T, Rank>::of(table.extents)} {}
+      : detail::Accessor<value_type, detail::ViewReader<value_type>, Own>{{table.reader}, Own::of(table.extents)} {}
 };
 
 }  // namespace perch

@@ -2,12 +2,13 @@
 
 // A launch under a Tuner: describes the problem, offers the candidates and times the trials.
 
-#include <optional>
+#include <functional>
 #include <string>
 #include <typeinfo>
-#include <vector>
 
-#include <perch/launch/watch.hpp>
+#include <perch/backend/device.hpp>
+#include <perch/launch/traits.hpp>
+#include <perch/launch/where.hpp>
 #include <perch/tune/tuner.hpp>
 
 namespace perch::detail {
@@ -34,13 +35,12 @@ TuningKey tuning_key(const Launch& launch) {
                 dispatch.items()};
   for (int i = 0; i < launch.table_count; ++i) {
     const TableRecord& table = *launch.tables[i];
-    // A per-item table's rows follow the number of items, so they are left out.
+    // A per-item table's row count varies with the number of items, so the key omits it.
     key.tables[i] = {table.per_item ? 1 : table.rows, table.columns, table.value_bytes};
   }
   key.settings = dispatch.settings();
   key.combines = launch.traits.combines;
   key.can_watch = can_watch<Launch>();
-  key.captured = DeviceTraits<typename Launch::Space>::is_captured(dispatch.policy.space());
   if constexpr (has_tuning_facts<typename Launch::Dispatch::Kernel>) {
     const TuningFacts facts = dispatch.kernel.tuning_facts(key.items);
     key.items = facts.items;
@@ -49,48 +49,42 @@ TuningKey tuning_key(const Launch& launch) {
   return key;
 }
 
-/// Runs a launch as the tuner says. If the device refuses that candidate, another runs in its place.
+/// Runs a launch in a profiling region, and returns its seconds.
 template <class Space>
-PERCH_ONCE void run_tuned(const Space& space, const Tuner& tuner, const TuningKey& key, const AnyLaunch& launch,
-                          const PlacedKernels& kernels, Watched (*sampled_watch)(const AnyLaunch&)) {
-  const auto list = [&](std::string_view forced) {
-    const std::vector<CheckedCandidate> all = list_candidates(launch, kernels);
-    return forced.empty() ? all : runnable(all, Choice(forced).name(), launch.label);
-  };
-  for (Trial trial = begin_trial(tuner, key, std::cref(list));;) {
-    try {
-      const PlacedKernel& kernel = kernels[trial.kernel];
-      if (trial.kind == Trial::Kind::plain) return plan_and_run(launch, kernel, trial.shape);
-      if (trial.kind == Trial::Kind::watched) return finish_watch(tuner, trial, sampled_watch(launch).patterns);
-      const Region any_trial("perch::Tuner::trial");
-      const Region this_trial("perch::Tuner::trial::" + std::string(kernel.placement->name) +
-                              (trial.shape.team_size > 0 ? "/" + to_string(trial.shape) : ""));
-      Stopwatch<Space> stopwatch(space);
-      stopwatch.start();
-      plan_and_run(launch, kernel, trial.shape);
-      return finish_trial(tuner, trial, stopwatch.stop());
-    } catch (const UnsupportedLaunch&) {
-      const std::optional<Trial> other = reject_trial(tuner, trial);
-      if (!other) throw;
-      trial = *other;
-    }
-  }
+PERCH_COLD double timed_launch(const Space& space, const std::string& region, const std::function<void()>& launch) {
+  const Region any_trial("perch::Tuner::trial");
+  const Region this_trial(region);
+  Stopwatch<Space> stopwatch(space);
+  stopwatch.start();
+  launch();
+  return stopwatch.stop();
 }
 
 template <>
 struct Launcher<const Tuner> : std::true_type {
   template <class Launch>
   static void run(const Launch& launch, const Tuner& tuner) {
-    run_tuned(launch.dispatch.policy.space(), tuner, tuning_key(launch), launch, Launch::kernels(),
-              sampled_watch<Launch>);
+    Instruments instruments{is_captured<Launch>, time<Launch>};
+    if constexpr (can_watch<Launch>()) instruments.watch = watch<Launch>;
+    TuningKey key = tuning_key(launch);
+    run_tuned(tuner, key, launch, Launch::kernels(), instruments);
   }
 
  private:
   template <class Launch>
-  static Watched sampled_watch([[maybe_unused]] const AnyLaunch& launch) {
-    Watched watched;
-    if constexpr (can_watch<Launch>()) watched = watch_launch(static_cast<const Launch&>(launch), {true});
-    return watched;
+  static bool is_captured(const AnyLaunch& launch) {
+    return DeviceTraits<typename Launch::Space>::is_captured(
+        static_cast<const Launch&>(launch).dispatch.policy.space());
+  }
+
+  template <class Launch>
+  static double time(const AnyLaunch& launch, const std::string& region, const std::function<void()>& run) {
+    return timed_launch(static_cast<const Launch&>(launch).dispatch.policy.space(), region, run);
+  }
+
+  template <class Launch>
+  static Watched watch(const AnyLaunch& launch) {
+    return sampled_watch(static_cast<const Launch&>(launch));
   }
 };
 

@@ -14,7 +14,8 @@
 #include <perch/core/handle.hpp>
 #include <perch/core/internals.hpp>
 #include <perch/engine/cache.hpp>
-#include <perch/placement/resources.hpp>
+#include <perch/launch/plan.hpp>
+#include <perch/launch/watched.hpp>
 
 namespace perch {
 
@@ -26,24 +27,20 @@ struct TableShape {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   std::int64_t value_bytes = 0;
-
-  bool operator==(const TableShape& other) const {
-    return rows == other.rows && columns == other.columns && value_bytes == other.value_bytes;
-  }
 };
 
-/// What makes two launches the same tuning problem. The views need to live only during the call.
+/// Identifies a tuning problem. The string views need to live only during the call.
 struct TuningKey {
   std::string_view label;
   std::string_view kernel;  ///< The kernel's and the tables' types.
   std::string_view device;  ///< Backend, device name, thread count and Kokkos version.
-  std::string_view build;   ///< The compiler and flags. Where this text lies tells which binary holds the kernel.
+  std::string_view build;   ///< The compiler and flags. The text's address identifies the kernel's binary.
   std::int64_t items = 0;   ///< The tuner reduces this to a size class.
-  std::array<TableShape, most_tables> tables = {};  ///< Those past the last are all zeros.
-  std::optional<std::array<int, 3>> settings = {};  ///< A shipped kernel's or a policy's, where they change the speed.
-  bool combines = false;                            ///< It is a reduction or a scan.
-  bool can_watch = false;                           ///< A sampled watch would tell how its warps read.
-  bool captured = false;                            ///< It goes into a graph, so it can be neither timed nor watched.
+  std::array<TableShape, most_tables> tables = {};  ///< Unused elements are all zeros.
+  std::optional<std::array<int, 3>> settings = {};  ///< Kernel or policy settings that affect speed.
+  bool combines = false;                            ///< The launch is a reduction or a scan.
+  bool can_watch = false;                           ///< A sampled watch could prune a placement.
+  bool captured = false;                            ///< Captured into a graph, so neither timed nor watched.
 };
 
 /// The distinct candidates that can run, or those of the placement `forced`. Throws Error, with the reasons, if none
@@ -60,11 +57,12 @@ using CandidateSource = std::function<std::vector<CheckedCandidate>(std::string_
 struct Trial {
   enum class Kind {
     plain,
-    timed,   ///< The time must go to finish_trial.
-    watched  ///< Not in this placement, but under a sampled watch, whose findings must go to finish_watch.
+    timed,   ///< Time the launch, and pass the time to finish_trial.
+    watched  ///< Run a sampled watch instead of this placement, and pass its findings to finish_watch.
   };
   int kernel = 0;  ///< See CheckedCandidate.
   TeamShape shape;
+  int scratch_tables = 0;
   Kind kind = Kind::plain;
   void* problem = nullptr;
   int candidate = 0;
@@ -72,12 +70,29 @@ struct Trial {
   bool captured = false;
 };
 
-Trial begin_trial(const Tuner& tuner, TuningKey key, const CandidateSource& candidates);
+/// Whether this thread is inside the study of a whole function.
+bool is_studying();
+
+/// The settled choice, if it holds whether or not the launch is captured. Such a launch need not ask the GPU's driver.
+std::optional<Trial> settled_trial(const Tuner& tuner, const TuningKey& key);
+
+Trial begin_trial(const Tuner& tuner, const TuningKey& key, const CandidateSource& candidates);
 void finish_trial(const Tuner& tuner, const Trial& trial, double seconds);
 void finish_watch(const Tuner& tuner, const Trial& trial, const std::vector<AccessPattern>& patterns);
 
-/// For a launch that was refused before it ran. Gives the trial to run in its place, unless no candidate is left.
+/// Rejects a candidate whose launch was unsupported. Returns the trial to run instead, or none if no other is left.
 std::optional<Trial> reject_trial(const Tuner& tuner, const Trial& trial);
+
+/// How a tuner measures a launch whose types it does not know.
+struct Instruments {
+  bool (*is_captured)(const AnyLaunch&) = nullptr;
+  double (*time)(const AnyLaunch&, const std::string& region, const std::function<void()>& run) = nullptr;
+  Watched (*watch)(const AnyLaunch&) = nullptr;  ///< Null unless the key has `can_watch`.
+};
+
+/// Runs the candidate that the tuner selects. If its launch is unsupported, rejects it and runs another.
+void run_tuned(const Tuner& tuner, TuningKey& key, const AnyLaunch& launch, const PlacedKernels& kernels,
+               const Instruments& instruments);
 
 }  // namespace detail
 
@@ -89,24 +104,25 @@ struct TunerOptions {
   /// A placement to use, without measuring: "scratch" for every label, or a list such as "force=scratch,energy=global".
   std::string placement;
 
-  /// Takes warnings about the cache. If empty, they go to stderr. It must not use the tuner.
+  /// Receives warnings about the cache; if empty, they go to stderr. The function must not use the tuner.
   std::function<void(const std::string& message)> warn;
 
-  /// If false, reductions and scans always run in their simplest placement, and so round alike on every launch.
+  /// If false, reductions and scans always use their simplest placement, so that their rounding is reproducible.
   bool tune_reductions = true;
 
-  /// Makes the processes of a job choose alike. It must replace each number by its largest value over all of them, as
-  /// MPI_Allreduce does with MPI_IN_PLACE and MPI_MAX. All must then launch the same labels in the same order.
-  /// Each launch calls it, to agree on the size class.
+  /// Makes all processes of a job choose the same candidate. The function must replace each value by its maximum over
+  /// the processes, as MPI_Allreduce does with MPI_IN_PLACE and MPI_MAX. All processes must launch the same labels in
+  /// the same order. Every launch calls it, to agree on the size class.
   std::function<void(double* values, int count)> agree = {};
 
-  /// Only a process with this set touches the cache file. With `agree`, set it on one, which tells the others.
+  /// Whether this process reads and writes the cache file. With `agree`, set it on one, which informs the others.
   bool owns_cache = true;
 };
 
 struct TunedChoice {
   std::string placement;
   TeamShape shape;
+  int scratch_tables = 0;  ///< See Choice.
 };
 
 /// Finds the fastest placement on a program's own launches, for each label, table shape and size class. Every call
@@ -134,5 +150,8 @@ class Tuner {
 
   detail::Handle<State> state_;
 };
+
+/// The tuner for launches that name none. To set its options, assign a Tuner to it before any thread launches.
+Tuner& default_tuner();
 
 }  // namespace perch

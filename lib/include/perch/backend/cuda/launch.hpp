@@ -1,8 +1,7 @@
 #pragma once
 
-// Perch's own launch of a parallel_for on CUDA. Kokkos's has no scratch past 48 KiB before version 5.2, searches for a
-// team size at every launch, gives a range teams that are too small for a light kernel, and takes several times as long
-// to compile.
+// Perch's own launch of a parallel_for on CUDA. Kokkos's launch limits scratch to 48 KiB before version 5.2, searches
+// for a team size every time, runs a range in teams too small for a light kernel, and compiles several times slower.
 
 #include <cstdint>
 #include <map>
@@ -18,7 +17,7 @@
 namespace perch::detail {
 
 struct TeamResources {
-  int threads = 0;  ///< With their vector lanes.
+  int threads = 0;  ///< Team size times vector length.
   int scratch_bytes = 0;
   int lanes = 1;
 };
@@ -37,7 +36,7 @@ struct CudaBlock {
 
   PERCH_INLINE int league_rank() const { return rank; }
   PERCH_INLINE int league_size() const { return size; }
-  PERCH_INLINE int team_rank() const { return 0; }  ///< For the host's pass; see thread_rank.
+  PERCH_INLINE int team_rank() const { return 0; }  ///< Host pass only; device code uses thread_rank.
   PERCH_INLINE int team_size() const { return 1; }
   PERCH_INLINE void team_barrier() const {
 #ifdef __CUDA_ARCH__
@@ -48,19 +47,29 @@ struct CudaBlock {
 
 PERCH_INLINE char* team_memory(const CudaBlock& block, int /*bytes*/) { return block.scratch; }
 
-/// One kernel, and what is known of how its teams fit on each GPU.
+/// A CUDA kernel, with its cached occupancy for each GPU, team size and scratch size.
 class CudaKernel {
  public:
   PERCH_COLD CudaKernel(const void* code, int most_threads, void (*prepare)())
       : code_(code), most_threads_(most_threads), prepare_(prepare) {}
 
-  /// The threads that the GPU holds at once; 0 if such a team cannot run.
+  /// The number of threads resident on the whole GPU; 0 if such a team cannot run.
   PERCH_ONCE std::int64_t resident_threads(const Kokkos::Cuda& space, const TeamResources& team) {
     const std::lock_guard<std::mutex> lock(mutex_);
     return std::int64_t{threads_on_multiprocessor(space, team)} * space.cuda_device_prop().multiProcessorCount;
   }
 
-  /// The team size with which the most threads are resident, or else the `largest` that can run.
+  /// For each thread.
+  int registers() {
+    std::call_once(registers_once_, [this] {
+      cudaFuncAttributes own{};
+      check_cuda(cudaFuncGetAttributes(&own, code_), "reading a kernel's attributes");
+      registers_ = own.numRegs;
+    });
+    return registers_;
+  }
+
+  /// The team size with the highest occupancy or, if `largest` is set, the largest that can run.
   PERCH_ONCE int best_team_size(const Kokkos::Cuda& space, int scratch_bytes, bool largest = false) {
     const std::lock_guard<std::mutex> lock(mutex_);
     int& best = best_sizes_[{space.cuda_device(), scratch_bytes, largest}];
@@ -69,14 +78,14 @@ class CudaKernel {
     best = min(TuningParameters<Kokkos::Cuda>::team_size, most_threads_);
     for (const int threads : {128, 512, 768, 1024}) {
       if (threads > most_threads_ || resident(threads) == 0) continue;
-      // Of equals, the larger teams share a large copy among more threads.
+      // At equal occupancy, a larger team spreads the cost of a large copy over more threads.
       const bool shares = scratch_bytes >= 16 * 1024 && resident(threads) == resident(best) && threads > best;
       if (largest ? threads > best : shares || resident(threads) > resident(best)) best = threads;
     }
     return best;
   }
 
-  /// Kokkos Tools see it as a parallel_for.
+  /// Launches the kernel, and reports it to Kokkos Tools as a parallel_for.
   PERCH_ONCE void launch(const std::string& label, const Kokkos::Cuda& space, std::int64_t teams,
                          const TeamResources& team, const void* functor) {
     if (resident_threads(space, team) == 0)
@@ -104,7 +113,7 @@ class CudaKernel {
     return threads_[key] = teams * team.threads;
   }
 
-  /// It also allows the kernel that much scratch.
+  /// The resident teams per multiprocessor. Raises the kernel's limit on dynamic shared memory if necessary.
   PERCH_COLD int count_teams(const Kokkos::Cuda& space, const TeamResources& team) {
     const cudaDeviceProp& gpu = space.cuda_device_prop();
     cudaFuncAttributes own{};
@@ -125,6 +134,8 @@ class CudaKernel {
   const void* const code_;
   const int most_threads_;
   void (*const prepare_)();
+  std::once_flag registers_once_;
+  int registers_ = 0;
   std::mutex mutex_;
   std::map<std::tuple<int, int, int>, int> threads_;
   std::map<std::tuple<int, int, bool>, int> best_sizes_;
@@ -167,7 +178,7 @@ static CudaKernel& own_kernel() {
   }
 }
 
-/// A Kokkos team member over `scratch`, which begins with team_reduce_bytes and goes on with the kernel's own.
+/// A Kokkos team member over `scratch`: team_reduce_bytes for Kokkos, followed by `own_bytes` for the kernel.
 PERCH_INLINE auto kokkos_member(const CudaBlock& /*block*/, char* scratch, int team_size, int own_bytes, int rank,
                                 int league_size) {
   return cuda_team_member(scratch, team_reduce_bytes(team_size), own_bytes, rank, league_size);

@@ -18,7 +18,7 @@ inline void check_cuda(cudaError_t status, const char* action) {
 /// and leaves it so, and Perch does the same.
 inline void select_gpu(int device) { check_cuda(cudaSetDevice(device), "selecting a GPU"); }
 
-/// Whether what is enqueued on the stream goes into a graph.
+/// Whether the stream is being captured into a graph.
 inline bool is_capturing(cudaStream_t stream) {
   if (stream == nullptr) return false;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;

@@ -6,7 +6,7 @@
 
 #include <perch/core/views.hpp>
 #include <perch/kernels/accumulate/kernels.hpp>
-#include <perch/tune/tuned_launch.hpp>
+#include <perch/perch.hpp>
 
 namespace perch {
 

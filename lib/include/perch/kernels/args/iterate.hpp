@@ -7,7 +7,7 @@
 #include <perch/core/views.hpp>
 #include <perch/kernels/args/graph.hpp>
 #include <perch/kernels/args/kernels.hpp>
-#include <perch/tune/tuned_launch.hpp>
+#include <perch/perch.hpp>
 
 namespace perch {
 
@@ -25,8 +25,8 @@ namespace detail {
 
 inline constexpr int most_template_steps = 8;
 
-/// The lists that the plain functors have room for: below and above 512 bytes and 4 KiB. Only the first has a version
-/// for each trip count.
+/// The capacities of the plain functors, in lists, chosen to lie on both sides of 512 bytes and of 4 KiB. Only the
+/// first is compiled for each trip count.
 inline constexpr std::array<int, 6> argument_capacities{10, 32, 64, 256, 512, 2048};
 
 /// Calls `action(std::integral_constant<int, Steps>())`, with 0 for a run-time trip count.
@@ -38,14 +38,14 @@ decltype(auto) with_steps([[maybe_unused]] const IterateOptions& options, const 
   return action(std::integral_constant<int, Steps>());
 }
 
-/// Why the options rule out every way of passing, or null.
-inline const char* steps_refusal(const IterateOptions& options) {
+/// Why the options are unsupported however the constants are passed, or null.
+inline const char* unsupported_steps(const IterateOptions& options) {
   return options.template_steps && options.steps > most_template_steps ? "steps is a template parameter only up to 8"
                                                                        : nullptr;
 }
 
 /// Why a plain functor cannot hold this many lists; empty if it can.
-inline std::string plain_refusal(std::int64_t lists, const IterateOptions& options) {
+inline std::string unsupported_passing(std::int64_t lists, const IterateOptions& options) {
   const int limit = options.template_steps ? argument_capacities.front() : argument_capacities.back();
   if (lists <= limit) return {};
   return "there are " + std::to_string(lists) + " lists; the limit is " + std::to_string(limit);
@@ -58,7 +58,7 @@ std::int64_t iterate_size(const Values& x, const Table<float>& constants, const 
   require(constants.size() >= 2 * list_length && constants.size() % list_length == 0, name,
           "the constants must be two or more lists of three");
   require(options.launches >= 0 && options.steps >= 1, name, "launches cannot be negative, nor steps below 1");
-  if (const char* refusal = steps_refusal(options)) require(false, name, refusal);
+  if (const char* refusal = unsupported_steps(options)) require(false, name, refusal);
   return flat_size<Space>(name, x);
 }
 
@@ -100,7 +100,7 @@ void iterate(const Space& space, const Values& x, const Table<float>& constants,
   static const std::string label = "perch::iterate";
   const detail::Range<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
   if (x.size() == 0 || options.launches == 0) return;
-  // A watch sees the same lookups however the steps are counted, so one kernel serves it.
+  // The lookups do not depend on `template_steps`, so a watch needs only the run-time kernel.
   constexpr int most_steps = std::is_same_v<std::decay_t<Where>, Watch> ? 0 : detail::most_template_steps;
   detail::with_steps<most_steps>(options, [&](auto steps) {
     const detail::StructArguments<decltype(steps)::value> kernel{{x.data(), options.steps}};
@@ -120,7 +120,7 @@ template <class Space, class Values>
 void iterate(const Space& space, const Values& x, const Table<float>& constants, Passing passing,
              const IterateOptions& options = {}) {
   const detail::Range<Space> range(space, 0, detail::iterate_size<Space>(x, constants, options));
-  const std::string refusal = detail::plain_refusal(constants.size() / detail::list_length, options);
+  const std::string refusal = detail::unsupported_passing(constants.size() / detail::list_length, options);
   detail::require(refusal.empty(), "perch::iterate", refusal);
   if (x.size() == 0 || options.launches == 0) return;
   detail::with_steps(options, [&](auto steps) {

@@ -17,10 +17,10 @@ struct Recurrence {
   float* x;
   int steps;
 
-  /// `c(k)` is number k of all the lists together, and there are `count`.
+  /// `c(k)` is element k of the concatenated lists, and `count` their total length.
   template <class Constants>
   PERCH_INLINE void apply(std::int64_t i, const Constants& c, int count) const {
-    float value = x[i];  // First, so that its latency hides behind that of the constants.
+    float value = x[i];  // Loaded first, so that its latency overlaps that of the constants.
     const float factor = c(0);
     const float term = c(list_length + 1) / c(2) + sum_after_c1(c, count);
     if constexpr (Steps > 0) {
@@ -33,7 +33,7 @@ struct Recurrence {
     x[i] = value;
   }
 
-  /// In blocks of eight lists, with several sums: one chain of loads and additions would outlast the launch.
+  /// Sums blocks of eight lists into four accumulators: one dependent chain would dominate the launch's time.
   template <class Constants>
   PERCH_INLINE static float sum_after_c1(const Constants& c, int count) {
     constexpr int block = 8 * list_length;
@@ -53,10 +53,10 @@ struct Recurrence {
   }
 };
 
-/// One struct, which is a table and so can be in any placement.
+/// Passes the constants as one table, which can be in any placement.
 template <int Steps>
 struct StructArguments {
-  // Each trip count is a kernel of its own, so only the placements that arguments usually have get them.
+  // Each trip count is a separate kernel, so these are compiled only for the usual placements of arguments.
   using placements = std::conditional_t<Steps == 0, AllPlacements,
                                         Placements<placement::Global, placement::ByValue, placement::Constant>>;
   static constexpr bool convergent_lookups = true;

@@ -6,8 +6,7 @@
 #include <type_traits>
 
 #include <perch/kernels/byte_stream/kernel.hpp>
-#include <perch/launch/dry_run.hpp>
-#include <perch/tune/tuned_launch.hpp>
+#include <perch/perch.hpp>
 
 namespace perch {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <perch/backend/memory.hpp>
+#include <perch/backend/streaming.hpp>
 
 namespace perch::detail {
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <perch/backend/streaming.hpp>
 #include <perch/kernels/lut/indices.hpp>
 
 namespace perch::detail {
@@ -15,6 +16,7 @@ inline namespace PERCH_ISA {
 /// on a CPU.
 template <class Space, class T>
 struct PaletteLookup {
+  using OnlyLookups = void;
   static constexpr int length = is_host<Space> ? 64 : 1;
   static constexpr int run = is_host<Space> ? 256 : 1;
 

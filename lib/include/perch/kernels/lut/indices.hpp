@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <perch/backend/memory.hpp>
+#include <perch/backend/streaming.hpp>
 #include <perch/core/divisor.hpp>
 #include <perch/kernels/lut/options.hpp>
 #include <perch/launch/traits.hpp>

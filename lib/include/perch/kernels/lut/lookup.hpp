@@ -8,8 +8,7 @@
 #include <perch/kernels/lut/job.hpp>
 #include <perch/kernels/lut/per_item.hpp>
 #include <perch/kernels/lut/shared.hpp>
-#include <perch/launch/dry_run.hpp>
-#include <perch/tune/tuned_launch.hpp>
+#include <perch/perch.hpp>
 
 namespace perch {
 

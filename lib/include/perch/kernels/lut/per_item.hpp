@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <perch/backend/streaming.hpp>
 #include <perch/kernels/lut/indices.hpp>
 
 namespace perch::detail {

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <perch/backend/device.hpp>
+#include <perch/backend/streaming.hpp>
 #include <perch/kernels/lut/indices.hpp>
 #include <perch/placement/list.hpp>
 
@@ -15,6 +16,7 @@ inline namespace PERCH_ISA {
 /// A GPU thread handles one or two packs, and a warp's packs are adjacent. A CPU thread handles a long run of packs.
 template <class Space, class T, int N>
 struct SharedLookup {
+  using OnlyLookups = void;
   static constexpr bool convergent_lookups = true;  // Tails look up slot 0 and drop the result.
   static constexpr int lanes = warp_size<Space>;
   static constexpr int in_flight = is_host<Space> || N > 4 ? 1 : 2;

@@ -7,6 +7,10 @@
 #include <perch/backend/lanes.hpp>
 #include <perch/fmm/detail/base.hpp>
 
+#ifdef PERCH_X86
+#include <immintrin.h>
+#endif
+
 namespace perch::fmm::detail {
 
 /// Accurate to two units in the last place, for any x.

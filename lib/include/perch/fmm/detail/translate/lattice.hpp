@@ -8,6 +8,7 @@
 
 #include <cstdint>
 
+#include <perch/backend/streaming.hpp>
 #include <perch/fmm/batch.hpp>
 #include <perch/fmm/detail/translate/conversion.hpp>
 

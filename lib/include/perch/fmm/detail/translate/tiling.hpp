@@ -7,6 +7,7 @@
 
 #include <perch/backend/device.hpp>
 #include <perch/backend/lanes.hpp>
+#include <perch/backend/streaming.hpp>
 #include <perch/fmm/detail/backend/kernel_parameters.hpp>
 
 namespace perch::fmm::detail {
