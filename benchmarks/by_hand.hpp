@@ -13,6 +13,8 @@
 
 namespace bench {
 
+inline constexpr bool on_cpu = std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
+
 using Teams = Kokkos::TeamPolicy<>;
 using Team = Teams::member_type;
 
@@ -42,7 +44,7 @@ struct Entries {
   }
 };
 
-/// One of several interleaved copies. With a stride that is no constant, an address is one multiply-add.
+/// One of several interleaved copies. With a run-time stride, an address is one multiply-add.
 template <class Entry>
 struct Copy {
   const char* first;
@@ -53,7 +55,7 @@ struct Copy {
   }
 };
 
-/// A View, or a generator.
+/// Passes a View or a generator to the kernel unchanged.
 template <class Table>
 struct AsItIs {
   Table table;
@@ -91,7 +93,7 @@ struct StagedByTeam {
   }
 };
 
-/// Kokkos's own launch, as a light functor.
+/// Kokkos's own launch, with HintLightWeight.
 template <class Kernel, class Functor>
 std::function<void()> through_kokkos(const Kernel& kernel, const Functor& functor, std::size_t scratch_bytes) {
   using Light = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
@@ -133,7 +135,7 @@ __global__ void one_item_each(const Functor functor, int count) {
   if (i < count) functor(i);
 }
 
-/// `Copies` of the table in shared memory. Without `Loops`, a thread takes one item.
+/// Stages `Copies` interleaved copies of the table in shared memory. Without `Loops`, a thread runs one item.
 template <int Copies, bool Loops, class Kernel>
 __global__ void staged(const Kernel kernel, const EntryOf<Kernel>* source, int count, int stride) {
   extern __shared__ uint4 memory[];
@@ -150,7 +152,7 @@ __global__ void staged(const Kernel kernel, const EntryOf<Kernel>* source, int c
   }
 }
 
-/// Adds a launch in each team size that fits: with an item for each thread, or else in so many waves of teams.
+/// Adds a launch for each team size that fits: `waves` waves of teams, or one item per thread if `waves` is 0.
 template <class... Arguments>
 void add_cuda_forms(std::vector<Form>& forms, const char* placement, int count, int waves, int scratch_bytes,
                     void (*code)(Arguments...), const std::decay_t<Arguments>&... arguments) {
@@ -191,7 +193,7 @@ void add_forms(std::vector<Form>& forms, const char* placement, const Kernel& ke
 #endif
 }
 
-/// The plain form first: a View with constant extents, under Kokkos's own launch.
+/// The hand-written forms. The first is the baseline: a View with constant extents, under Kokkos's own launch.
 template <class Kernel>
 std::vector<Form> forms_by_hand(const Kernel& kernel, const TableOf<Kernel>& table) {
   std::vector<Form> forms;

@@ -26,7 +26,7 @@ struct Cipher {
         const int column = byte / 4;
         const int shift = byte % 4 * 8;
         const std::uint32_t mixed = table(static_cast<int>(state[(column + byte) % 4] >> shift & 255));
-        // The last round does not mix, and an entry's second byte is the plain substitute.
+        // The last round omits MixColumns, and an entry's second byte is the plain S-box value.
         next[column] ^= round == 10 ? (mixed >> 8 & 255) << shift : mixed << shift | mixed >> (32 - shift) % 32;
       }
       state = next;
@@ -45,7 +45,7 @@ std::uint32_t times(std::uint32_t a, std::uint32_t b) {
   return product;
 }
 
-/// The substitute of a byte, times a column of the mixing matrix.
+/// The S-box value of a byte, times a column of the MixColumns matrix.
 std::uint32_t mixed_substitute(int byte) {
   std::uint32_t inverse = 1;
   for (int power = 0; power < 254; ++power) inverse = times(inverse, byte);

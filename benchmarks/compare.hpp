@@ -1,6 +1,6 @@
 #pragma once
 
-// Races a kernel's forms by hand against its forms on Perch.
+// Times a kernel's hand-written forms against its forms on Perch.
 
 #include <cmath>
 
@@ -27,7 +27,7 @@ struct FillRandomly {
   }
 };
 
-/// Any bits, or reals a little above 1.
+/// Fills a View with random integers, or with reals in [1, 1.125).
 template <class View>
 View randomly_filled(const View& view) {
   Kokkos::parallel_for("fill", view.size(), FillRandomly<typename View::value_type>{view.data()});
@@ -44,7 +44,7 @@ TableOf<Kernel> tabulate(const Entry& entry) {
   return table;
 }
 
-/// Counts the outputs that differ from those kept, and spoils each, so that the next form must write it again.
+/// Counts the outputs that differ from `kept`, and overwrites each, so that the next form must write it again.
 template <class T>
 struct CountWrong {
   T* out;
@@ -58,27 +58,9 @@ struct CountWrong {
   }
 };
 
-/// Adds each of Perch's candidates and a settled tuner to `forms`, and races them. The kernel writes `out`.
-template <class Kernel, class Table, class View>
-void compare(const std::string& name, std::vector<Form> forms, const Kernel& kernel, const Table& table,
-             const View& out) {
-  perch::DryRun dry;
-  perch::parallel_for(name, kernel.work(), table, dry, kernel);
-  for (const perch::CheckedCandidate& candidate : dry.candidates()) {
-    if (candidate.support.status != perch::Support::Status::ok) continue;
-    forms.push_back({"perch", candidate["placement"].name(), to_string(candidate.shape()),
-                     [&, choice = perch::Choice(candidate.placement().name, candidate.shape())] {
-                       perch::parallel_for(name, kernel.work(), table, choice, kernel);
-                     }});
-  }
-
-  perch::TunerOptions options;
-  options.use_cache = false;
-  const perch::Tuner tuner(options);
-  const auto tuned = [&] { perch::parallel_for(name, kernel.work(), table, tuner, kernel); };
-  while (!tuner.settled(name)) tuned();
-  forms.push_back({"tuned", tuner.chosen(name)->placement, to_string(tuner.chosen(name)->shape), tuned});
-
+/// Every form writes `out`.
+template <class View>
+void check_and_time(const std::string& name, const std::vector<Form>& forms, const View& out) {
   using T = typename View::value_type;
   const Kokkos::View<T*> flat(out.data(), out.size());
   const Kokkos::View<T*> kept("kept", out.size());
@@ -89,6 +71,29 @@ void compare(const std::string& name, std::vector<Form> forms, const Kernel& ker
   };
   race(
       name, forms, [&] { Kokkos::deep_copy(kept, flat); }, agrees);
+}
+
+/// Adds Perch's candidates and a settled tuner to `forms`, then checks and times them. The kernel writes `out`.
+template <class Kernel, class Table, class View>
+void compare(const std::string& name, std::vector<Form> forms, const Kernel& kernel, const Table& table,
+             const View& out) {
+  perch::DryRun dry;
+  perch::parallel_for(name, kernel.work(), table, dry, kernel);
+  for (const perch::CheckedCandidate& candidate : dry.candidates()) {
+    if (candidate.support.status != perch::Support::Status::ok) continue;
+    forms.push_back(
+        {"perch", candidate["placement"].name(), to_string(candidate.shape()),
+         [&, choice = perch::Choice(candidate)] { perch::parallel_for(name, kernel.work(), table, choice, kernel); }});
+  }
+
+  perch::TunerOptions options;
+  options.use_cache = false;
+  const perch::Tuner tuner(options);
+  const auto tuned = [&] { perch::parallel_for(name, kernel.work(), table, tuner, kernel); };
+  while (!tuner.settled(name)) tuned();
+  forms.push_back({"tuned", tuner.chosen(name)->placement, to_string(tuner.chosen(name)->shape), tuned});
+
+  check_and_time(name, forms, out);
 }
 
 template <class Kernel, class View>

@@ -14,10 +14,7 @@ struct FiniteElements {
   Rows::const_type weights;
   Rows out;
 
-  Teams work() const {
-    constexpr bool on_cpu = std::is_same_v<Teams::execution_space::memory_space, Kokkos::HostSpace>;
-    return {in.extent_int(0), on_cpu ? 1 : points * points};
-  }
+  Teams work() const { return {in.extent_int(0), on_cpu ? 1 : points * points}; }
 
   std::size_t team_shmem_size(int /*team_size*/) const { return (2 * buffer_size + 1) * sizeof(double); }
 

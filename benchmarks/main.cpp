@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <perch/core/error.hpp>
+#include <perch/tune/tuner.hpp>
 
 #include "race.hpp"
 
@@ -41,7 +42,7 @@ void race(const std::string& kernel, const std::vector<Form>& entered, const std
     if (!agrees()) throw std::runtime_error(kernel + " is wrong in " + form.author + " " + form.placement);
   }
 
-  // A sample is about 2 ms of launches. A form that is far behind gets one sample.
+  // A sample is about 2 ms of launches. A form that is four times slower than the baseline gets one sample.
   std::vector<std::vector<double>> samples;
   samples.reserve(forms.size());
   for (const Form& form : forms) samples.push_back({seconds_of(form, 1)});
@@ -63,10 +64,18 @@ void race(const std::string& kernel, const std::vector<Form>& entered, const std
 
 int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  const std::vector<std::pair<std::string, void (*)(bool)>> kernels{
-      {"pair_forces", bench::pair_forces},         {"lattice_step", bench::lattice_step},
-      {"finite_elements", bench::finite_elements}, {"spline_potential", bench::spline_potential},
-      {"colour_cube", bench::colour_cube},         {"cipher", bench::cipher}};
+  perch::TunerOptions uncached;
+  uncached.use_cache = false;
+  perch::default_tuner() = perch::Tuner(uncached);
+  const std::vector<std::pair<std::string, void (*)(bool)>> kernels{{"pair_forces", bench::pair_forces},
+                                                                    {"lattice_step", bench::lattice_step},
+                                                                    {"finite_elements", bench::finite_elements},
+                                                                    {"spline_potential", bench::spline_potential},
+                                                                    {"colour_cube", bench::colour_cube},
+                                                                    {"cipher", bench::cipher},
+                                                                    {"equation_of_state", bench::equation_of_state},
+                                                                    {"cross_sections", bench::cross_sections},
+                                                                    {"alloy", bench::alloy}};
   std::vector<std::string> names(argv + 1, argv + argc);
   const bool small = !names.empty() && names.front() == "--small";
   if (small) {

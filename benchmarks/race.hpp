@@ -11,14 +11,14 @@ namespace bench {
 
 /// One way to run a kernel.
 struct Form {
-  std::string author;  ///< plain, hand, perch or tuned.
+  std::string author;  ///< plain, hand, perch or tuned; or member, tuned_member or parameter.
   std::string placement;
   std::string shape;
   std::function<void()> launch;
 };
 
-/// Checks each form's output against the first's, times them in turns, and prints a line of CSV for each. `agrees`
-/// compares the output with the one that `keep` kept, and spoils it. Throws if a form is wrong.
+/// Checks each form's output against the first's, times the forms in rounds, and prints a line of CSV for each. `keep`
+/// saves the output; `agrees` compares the output with that copy, then overwrites it. Throws if a form is wrong.
 void race(const std::string& kernel, const std::vector<Form>& entered, const std::function<void()>& keep,
           const std::function<bool()>& agrees);
 
@@ -29,5 +29,8 @@ void finite_elements(bool small);
 void spline_potential(bool small);
 void colour_cube(bool small);
 void cipher(bool small);
+void equation_of_state(bool small);
+void cross_sections(bool small);
+void alloy(bool small);
 
 }  // namespace bench

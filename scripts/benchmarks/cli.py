@@ -93,7 +93,7 @@ def _run_parts(options: argparse.Namespace, decks: Sequence[Path], machine: Json
             studies.setdefault("repeat", {}).update(trust.measure_repeats(for_decks, deck, options.runs))
             store.save(path, stored)
     if "kernels" in options.parts:
-        studies.update(kernels=kernels.measure(options.perch.with_name("bench_kernels")))
+        studies.update(kernels=kernels.measure(options.perch.with_name("bench_kernels"), machine["threads"] > 0))
         store.save(path, stored)
     if "threads" in options.parts:
         studies.update(threads=scaling.measure_threads(plain, size, machine["threads"]))

@@ -29,8 +29,10 @@ def sections(stored: Json) -> dict[str, tuple[str, str]]:
     if stored["peers"]:
         found["peers"] = ("Peers", tables.peer_table(stored))
     for name, (title, render) in STUDIES.items():
-        if name in stored["studies"]:
-            found[name] = (title, render(stored["studies"][name]))
+        if name in stored["studies"] and (text := render(stored["studies"][name])):
+            found[name] = (title, text)
+    if any("member" in authors for authors in stored["studies"].get("kernels", {}).values()):
+        found["members"] = ("Tables as members", kernels.member_table(stored["studies"]["kernels"]))
     return found
 
 

@@ -21,8 +21,10 @@ def summarise(output: str) -> Json:
     return kernels
 
 
-def measure(program: Path) -> Json:
-    done = subprocess.run([program.absolute()], stdout=subprocess.PIPE, text=True, check=False)
+def measure(program: Path, on_cpu: bool) -> Json:
+    """The other kernels have sizes and placements for a GPU."""
+    names = ["equation_of_state", "cross_sections", "alloy"] if on_cpu else []
+    done = subprocess.run([program.absolute(), *names], stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode != 0:
         raise BenchError(f"{program} ended with exit code {done.returncode}")
     return summarise(done.stdout)
@@ -58,5 +60,19 @@ def _placement_table(kernels: Json) -> str:
     return f"{caption}\n\n{table(['Kernel', *placements], rows)}"
 
 
+def member_table(kernels: Json) -> str:
+    """Speeds over the View, of the kernels that hold their tables."""
+    rows = []
+    for kernel, authors in kernels.items():
+        if "member" not in authors:
+            continue
+        plain = _best(authors["plain"])[1]
+        member, tuned, parameter = (_best(authors[name]) for name in ("member", "tuned_member", "parameter"))
+        speeds = [f"{figure(plain / seconds)}×" for _, seconds in (member, tuned, parameter)]
+        rows.append([kernel, duration(plain), speeds[0], f"{speeds[1]}, {tuned[0]}", speeds[2]])
+    return table(["Kernel", "View", "Member, Kokkos's launch", "Member, tuned", "Parameter in `global`"], rows)
+
+
 def kernel_tables(kernels: Json) -> str:
-    return f"{_tuned_table(kernels)}\n\n{_placement_table(kernels)}"
+    kernels = {name: authors for name, authors in kernels.items() if "tuned" in authors}
+    return f"{_tuned_table(kernels)}\n\n{_placement_table(kernels)}" if kernels else ""
