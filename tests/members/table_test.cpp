@@ -65,6 +65,12 @@ void expect_six_axes(int second_entry) {
 TEST(MemberTable, HasSixAxesInCOrder) { expect_six_axes<Kokkos::LayoutRight>(1); }
 TEST(MemberTable, HasSixAxesInLayoutLeft) { expect_six_axes<Kokkos::LayoutLeft>(100000); }
 
+TEST(MemberTable, HasSixExtentsAtRunTime) {
+  const TableOf<int******> table = make_table("six", six_axes());
+  EXPECT_EQ(table(4, 0, 3, 6, 1, 2), 403612);
+  EXPECT_EQ(table(1, 0, 2, 5, 0, 1), 102501);
+}
+
 TEST(MemberTable, UpdateKeepsTheLayoutAndReachesEveryCopy) {
   const Kokkos::View<int**> values("values", 2, 3);
   TableOf<int**, Kokkos::LayoutLeft> table("table", values);

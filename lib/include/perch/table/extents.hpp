@@ -103,19 +103,18 @@ struct ExtentsOf {
     return fixed_rank == 1 ? extent(0) : extent(1) * extent(2) * extent(3) * extent(4) * extent(5);
   }
 
-  /// An entry's position, by Horner's scheme from the slowest axis. At rank 1, two indices are a row and a column.
+  /// An entry's position: a sum of strides, or Horner's scheme. At rank 1, two indices are a row and a column.
   template <int Axis = 0, class First, class... Rest>
   PERCH_INLINE EntryOffset position(First first, Rest... rest) const {
     auto entry = static_cast<EntryOffset>(first);
-#ifndef PERCH_GPU_PASS
     // On a CPU, lookups that share an index share its product with a stride. With constant extents Horner is quicker.
-    if constexpr (!column_major && fixed_rank > 2 && dynamic_rank == fixed_rank && sizeof...(Rest) > 0) {
+    constexpr bool by_strides =
+        sizeof(EntryOffset) == 8 && !column_major && fixed_rank > 2 && dynamic_rank == fixed_rank;
+    if constexpr (by_strides && sizeof...(Rest) > 0) {
       EntryOffset stride = 1;
       for (int axis = Axis + 1; axis < fixed_rank; ++axis) stride *= extent(axis);
-      return entry * stride + position<Axis + 1>(rest...);
-    }
-#endif
-    if constexpr (!column_major) {
+      entry = entry * stride + position<Axis + 1>(rest...);
+    } else if constexpr (!column_major) {
       [[maybe_unused]] int axis = fixed_rank == 1 ? 0 : 1;
       ((entry = entry * extent(axis++) + static_cast<EntryOffset>(rest)), ...);
     } else if constexpr (sizeof...(Rest) > 0) {
