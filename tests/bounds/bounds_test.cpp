@@ -36,6 +36,7 @@ TEST(Study, RunsUnderBoundsChecks) {
 int main(int argc, char** argv) {
   setenv("PERCH_CACHE", "off", 1);
   testing::InitGoogleTest(&argc, argv);
+  if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();  // CTest would take Kokkos's warnings for names of tests.
   const Kokkos::ScopeGuard kokkos;
   return RUN_ALL_TESTS();
 }
