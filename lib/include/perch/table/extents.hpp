@@ -111,9 +111,7 @@ struct ExtentsOf {
     constexpr bool by_strides =
         sizeof(EntryOffset) == 8 && !column_major && fixed_rank > 2 && dynamic_rank == fixed_rank;
     if constexpr (by_strides && sizeof...(Rest) > 0) {
-      EntryOffset stride = 1;
-      for (int axis = Axis + 1; axis < fixed_rank; ++axis) stride *= extent(axis);
-      entry = entry * stride + position<Axis + 1>(rest...);
+      entry = entry * stride<Axis>() + position<Axis + 1>(rest...);
     } else if constexpr (!column_major) {
       [[maybe_unused]] int axis = fixed_rank == 1 ? 0 : 1;
       ((entry = entry * extent(axis++) + static_cast<EntryOffset>(rest)), ...);
@@ -124,6 +122,14 @@ struct ExtentsOf {
   }
 
  private:
+  /// Of an axis in C order. As a loop, it would make GCC judge the callers' lambdas too large to inline.
+  template <int Axis>
+  PERCH_INLINE EntryOffset stride() const {
+    EntryOffset product = dynamic[Axis + 1];
+    if constexpr (Axis + 2 < dynamic_rank) product *= stride<Axis + 1>();
+    return product;
+  }
+
   template <std::size_t... K>
   PERCH_INLINE static constexpr int array_extent(int k, std::index_sequence<K...> /*all*/) {
     return ((k == K ? static_cast<int>(std::extent_v<Data, K>) : 0) + ...);
