@@ -2,6 +2,7 @@
 
 import csv
 import math
+import os
 import subprocess
 from pathlib import Path
 
@@ -24,7 +25,9 @@ def summarise(output: str) -> Json:
 def measure(program: Path, on_cpu: bool) -> Json:
     """The other kernels have sizes and placements for a GPU."""
     names = ["equation_of_state", "cross_sections", "alloy"] if on_cpu else []
-    done = subprocess.run([program.absolute(), *names], stdout=subprocess.PIPE, text=True, check=False)
+    # Kokkos 3 prints its warning about OMP_PROC_BIND on stdout, among the rows.
+    environment = {**os.environ, "KOKKOS_DISABLE_WARNINGS": "1"}
+    done = subprocess.run([program.absolute(), *names], env=environment, stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode != 0:
         raise BenchError(f"{program} ended with exit code {done.returncode}")
     return summarise(done.stdout)
