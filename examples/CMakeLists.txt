@@ -21,6 +21,7 @@ foreach(name first gamma crc32 dequantise fir materials lattice spline far_field
 endforeach()
 if(TARGET perch::study)
   perch_example(members perch::study)
+  perch_example(opacity perch::study)
   perch_example(study perch::study)
 endif()
 

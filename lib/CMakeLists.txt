@@ -7,7 +7,7 @@ function(perch_compiled_part name optimisation)
 endfunction()
 
 find_package(Threads REQUIRED)
-perch_sources(sources src/engine src/launch src/tune src/fmm)
+perch_sources(sources src/engine src/function src/launch src/tune src/fmm)
 perch_compiled_part(core -O2 ${sources})
 target_include_directories(perch_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

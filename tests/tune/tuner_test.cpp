@@ -37,7 +37,7 @@ bool timed(const Trial& trial) { return trial.kind == Trial::Kind::timed; }
 /// One launch, as parallel_for makes it. Scratch in teams of 256 is fastest.
 Trial launch(const Tuner& tuner, const TuningKey& key) {
   const Trial trial = begin_trial(tuner, key, four_candidates);
-  const double per_item = trial.shape.team_size == 256 ? 1e-9 : trial.kernel == 2 ? 9e-9 : 1.1e-9;
+  const double per_item = trial.settings.shape.team_size == 256 ? 1e-9 : trial.kernel == 2 ? 9e-9 : 1.1e-9;
   if (trial.kind == Trial::Kind::watched) {
     AccessPattern scattered{"table", 256, 4};
     scattered.lookups_per_item = 1;
@@ -102,7 +102,7 @@ TEST_F(Tuning, ALaterRunStartsSettledUnlessTheCacheIsOff) {
   Tuner second;
   const Trial trial = launch(second, key_of("gamma"));
   EXPECT_FALSE(timed(trial));
-  EXPECT_EQ(trial.shape.team_size, 256);
+  EXPECT_EQ(trial.settings.shape.team_size, 256);
   EXPECT_THAT(report_of(second), HasSubstr("from the cache"));
 
   const test::ScopedVariable off("PERCH_CACHE", "off");
@@ -212,7 +212,7 @@ TEST_F(Tuning, ShortRunsSettleTogether) {
     EXPECT_LE(runs, 17) << launches;
     const Trial later = launch(Tuner(), key);
     EXPECT_FALSE(timed(later));
-    EXPECT_EQ(later.shape.team_size, 256);
+    EXPECT_EQ(later.settings.shape.team_size, 256);
   }
 }
 

@@ -56,8 +56,7 @@ void run_members(const Launch& launch, Where& where) {
   } else if constexpr (std::is_same_v<Tag, Tuner> || std::is_same_v<Where, DryRun>) {
     Launcher<Where>::run(launch, where);
   } else if constexpr (std::is_same_v<Tag, Choice>) {
-    plan_and_run(launch, kernel_named(launch.label, Launch::kernels(), where.name()), where.shape(),
-                 where.scratch_tables());
+    plan_and_run(launch, kernel_named(launch.label, Launch::kernels(), where.name()), where.settings());
   } else if constexpr (Launch::Listed::template contains<Tag>) {
     plan_and_run(launch, kernel_named(launch.label, Launch::kernels(), Tag::name), {});
   } else {
@@ -114,14 +113,14 @@ void launch_members(const std::string& label, const Work& work, Where& where, co
                   "a kernel whose tables are members needs a const operator() that takes the policy's work tag if it "
                   "has one, the indices or the team member, and then any reduced values");
     if constexpr (std::is_same_v<Callable, std::true_type>) {
-      const auto call_kokkos = [&] { plain(work, kernel); };
       constexpr bool unnamed = std::is_same_v<Where, const DefaultTuner>;
-      if (unnamed && search_pause<Kernel>.skips()) return call_kokkos();
+      if (unnamed && search_pause<Kernel>.skips()) return plain(work, kernel);
       const FunctorCopy<Kernel> copy(kernel);
       if (unnamed && copy.tables.count == 0) {
         search_pause<Kernel>.begin();
-        return call_kokkos();
+        return plain(work, kernel);
       }
+      const auto call_kokkos = [&] { plain(work, copy.kernel); };
       with_dispatch(label, work, copy.kernel, pattern, [&](const auto& dispatch) {
         run_members(MemberLaunch(dispatch, copy.tables, call_kokkos), where);
       });
@@ -180,7 +179,7 @@ using IfWhere = std::enable_if_t<is_where<Where>, int>;
 inline namespace PERCH_ISA {
 
 /// These take what Kokkos's functions of the same names take. They find the tables that the kernel holds by value, at
-/// any depth, and default_tuner() puts each in global memory or in scratch.
+/// any depth, and default_tuner() chooses global memory or scratch, and how tabulated functions are stored.
 // The pack makes an unqualified call prefer Kokkos's function, or the user's own, where that is as good a match.
 template <class Work, class Kernel, class... None, std::enable_if_t<(sizeof...(None) < 2), int> = 0,
           detail::IfKernelFirst<2, Kernel, None...> = 0>

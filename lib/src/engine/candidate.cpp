@@ -37,6 +37,16 @@ int Candidate::scratch_tables() const {
   return value.holds<int>() ? value.as<int>() : 0;
 }
 
+ValueLayout Candidate::layout() const {
+  const ParameterValue& value = (*this)["layout"];
+  return value.holds<int>() ? value.as<ValueLayout>() : ValueLayout::automatic;
+}
+
+KnotSearch Candidate::search() const {
+  const ParameterValue& value = (*this)["search"];
+  return value.holds<int>() ? value.as<KnotSearch>() : KnotSearch::guide;
+}
+
 std::string to_string(const Candidate& candidate) {
   std::string text = candidate["placement"].name();
   for (const auto& [name, value] : candidate.parameters) {

@@ -55,7 +55,8 @@ class Judge {
     const VariantResult* wrong = result_.first_failed();
     const std::string warning =
         wrong != nullptr ? wrong->name + " gave a wrong result: find out why before you rely on any variant. " : "";
-    const std::string why = reason();
+    const std::string storage = time_.samples < 2 ? "" : storage_reason();
+    const std::string why = storage.empty() ? reason() : storage;
     return warning + advice() + " " + (why.empty() ? "" : why + " ") + limit();
   }
 
@@ -108,6 +109,45 @@ class Judge {
     return fmt::format(
         "Use {}: nothing is measurably faster{}.", best_.name,
         beats(&slowest) ? fmt::format(", and {} takes {} as long", slowest.name, factor_text(gain_over(slowest))) : "");
+  }
+
+  /// The timed variant that differs from the best in this parameter, and in no other but the team shape.
+  const VariantResult* sibling(const std::string& parameter) const {
+    const auto rest = [&](const VariantResult& variant) {
+      return variant.options.with("team", {}).with(parameter, {});
+    };
+    const VariantResult* closest = nullptr;
+    for (const VariantResult& other : result_.variants) {
+      if (!other.seconds || other.options[parameter] == best_.options[parameter] || rest(other) != rest(best_))
+        continue;
+      if (closest == nullptr || gain_over(other) < gain_over(*closest)) closest = &other;
+    }
+    return closest;
+  }
+
+  /// Explains the layout and the search of tabulated functions, from the times of the others.
+  std::string storage_reason() const {
+    std::vector<std::string> sentences;
+    if (const VariantResult* other = sibling("layout")) {
+      const std::string& own = best_.options["layout"].name();
+      const std::string& named = own.empty() ? other->options["layout"].name() : own;
+      const bool is_compact = (named == "interleaved") != own.empty();
+      const char* why = is_compact ? "it is the smaller, so more of it stays in the cache"
+                                   : "it stores more, and so needs fewer loads or less arithmetic for a point";
+      sentences.push_back(!beats(other) ? "The layout makes no measurable difference."
+                          : own.empty() ? fmt::format("The default layout is {} as fast as {}: {}.",
+                                                      factor_text(gain_over(*other)), named, why)
+                                        : fmt::format("The layout {} is {} as fast as the default: {}.", named,
+                                                      factor_text(gain_over(*other)), why));
+    }
+    if (const VariantResult* other = sibling("search"); beats(other)) {
+      sentences.push_back(best_.options["search"].empty()
+                              ? "A guide to the knots makes it " + factor_text(gain_over(*other)) +
+                                    " as fast as bisection."
+                              : "Bisection is " + factor_text(gain_over(*other)) +
+                                    " as fast as a guide, which saves too few steps for the cache that it takes.");
+    }
+    return joined(sentences, " ");
   }
 
   /// Explains the ranking from the access pattern.

@@ -59,18 +59,69 @@ std::string reserve_tables(const PlacedKernel& kernel, LaunchPlan& plan, int scr
   return {};
 }
 
-/// Lists which of the tables that may spill are in scratch, and which in global memory.
-std::string describe_tables(const PlacedKernel& kernel, const LaunchPlan& plan) {
+bool has_functions(const AnyLaunch& launch) {
+  return std::any_of(launch.tables.begin(), launch.tables.begin() + launch.table_count,
+                     [](const TableRecord* table) { return table->is_function; });
+}
+
+/// Lists which of the tables are in scratch, and which in global memory, unless the placement's name says it all.
+std::string describe_tables(const AnyLaunch& launch, const PlacedKernel& kernel, const LaunchPlan& plan) {
   std::string staged;
   std::string spilled;
   for (int i = 0; i < plan.table_count; ++i) {
-    if (!kernel.tables[i].may_spill) continue;
+    if (!kernel.tables[i].may_spill && !has_functions(launch)) continue;
     const TableRecord& table = *plan.tables[i].table;
-    std::string& list = plan.tables[i].offset < 0 ? spilled : staged;
-    list += (list.empty() ? "\"" : ", \"") + table.label + "\" (" + std::to_string(table.bytes()) + " bytes)";
+    std::string& list = plan.tables[i].offset < 0 || !kernel.tables[i].may_spill ? spilled : staged;
+    list += (list.empty() ? "\"" : ", \"") + table.label + "\" (";
+    if (table.layout != ValueLayout::automatic) list.append(to_string(table.layout)).append(", ");
+    list += std::to_string(table.bytes()) + " bytes)";
   }
   return (staged.empty() ? "" : "in scratch: " + staged) + (staged.empty() || spilled.empty() ? "" : "; ") +
          (spilled.empty() ? "" : "in global memory: " + spilled);
+}
+
+/// `candidate` with each layout and search that would change how one of the launch's functions is read.
+std::vector<Candidate> other_storages(const AnyLaunch& launch, const Candidate& candidate) {
+  const auto any_table = [&](const auto& holds) {
+    return launch.traits.chooses_storage &&
+           std::any_of(launch.tables.begin(), launch.tables.begin() + launch.table_count, holds);
+  };
+  std::vector<Candidate> all{candidate};
+  for (const ValueLayout layout : value_layouts) {
+    if (any_table([&](const TableRecord* table) { return table->stored_as({layout}) != table->stored_as({}); }))
+      all.push_back(candidate.with("layout", layout));
+  }
+  if (any_table([](const TableRecord* table) { return table->has_guide; })) {
+    for (std::size_t i = 0, layouts = all.size(); i < layouts; ++i)
+      all.push_back(all[i].with("search", KnotSearch::bisection));
+  }
+  all.erase(all.begin());
+  return all;
+}
+
+/// `candidate` with each other team shape, and with each smaller number of tables in scratch, that is worth trying.
+std::vector<Candidate> other_set_ups(const AnyLaunch& launch, const PlacedKernel& kernel, const Candidate& candidate) {
+  // Reductions try only team sizes that can run whatever the kernel's register count.
+  const int largest_team = launch.traits.combines ? safe_team_size : launch.traits.most_threads;
+  std::vector<Candidate> others;
+  for (const TeamShape& shape : other_team_shapes) {
+    const LaunchPlan plan = plan_launch(launch, kernel, {shape});
+    // These shapes have short-lived teams, which would spend their time on a large copy.
+    const bool wasteful = plan.team_may_grow && plan.scratch_bytes >= launch.traits.lasting_setup_bytes;
+    if (launch.traits.has_shape && shape.team_size <= largest_team && !wasteful)
+      others.push_back(candidate.with("team", shape));
+  }
+  // A table that fits may still cost more in occupancy and set-up than it gains. Each of these choices at least halves
+  // the scratch; below a few KiB there is nothing to gain.
+  constexpr std::int64_t least_costly_bytes = 4096;
+  std::int64_t previous = plan_launch(launch, kernel, {}).scratch_bytes;
+  for (int count = launch.table_count - 1; count > 0 && previous >= least_costly_bytes; --count) {
+    const std::int64_t bytes = plan_launch(launch, kernel, {{}, count}).scratch_bytes;
+    if (2 * bytes > previous) continue;
+    others.push_back(candidate.with("tables", count));
+    previous = bytes;
+  }
+  return others;
 }
 
 std::string leave_member(LaunchPlan& /*plan*/, TableSlot& /*slot*/) { return {}; }
@@ -129,22 +180,23 @@ std::string check_limit(const TableSlot& slot, std::int64_t amount, std::int64_t
          std::to_string(limit);
 }
 
-LaunchPlan plan_launch(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape,
-                       int scratch_tables) {
+LaunchPlan plan_launch(const AnyLaunch& launch, const PlacedKernel& kernel, const LaunchSettings& settings) {
   LaunchPlan plan;
   if (kernel.unsupported != nullptr) {
     plan.unsupported = kernel.unsupported;
     return plan;
   }
   plan.device = launch.device;
-  plan.shape = shape;
-  plan.team = launch.limits(shape);
+  plan.shape = settings.shape;
+  plan.storage = settings.storage;
+  plan.team = launch.limits(settings.shape);
   plan.table_count = launch.table_count;
   for (int i = 0; i < launch.table_count; ++i) {
-    plan.tables[i] = {launch.tables[i], kernel.tables[i].placement, 0, nullptr};
-    if (!launch.tables[i]->per_item) plan.shared_bytes += launch.tables[i]->bytes();
+    const TableRecord* table = launch.tables[i]->stored_as(settings.storage);
+    plan.tables[i] = {table, kernel.tables[i].placement, 0, nullptr};
+    if (!table->per_item) plan.shared_bytes += table->bytes();
   }
-  plan.unsupported = reserve_tables(kernel, plan, scratch_tables);
+  plan.unsupported = reserve_tables(kernel, plan, settings.scratch_tables);
   if (!plan.unsupported.empty()) return plan;
   if (const char* reason = unsupported_team(launch, kernel, plan)) plan.unsupported = reason;
   return plan;
@@ -155,11 +207,12 @@ void run_plan(const AnyLaunch& launch, const PlacedKernel& kernel, LaunchPlan& p
     throw UnsupportedLaunch("\"" + launch.label + "\" cannot use placement " + std::string(kernel.placement->name) +
                             ": " + plan.unsupported);
   }
+  launch.store_as(plan.storage);
   kernel.run(launch, plan);
 }
 
-void plan_and_run(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape, int scratch_tables) {
-  LaunchPlan plan = plan_launch(launch, kernel, shape, scratch_tables);
+void plan_and_run(const AnyLaunch& launch, const PlacedKernel& kernel, const LaunchSettings& settings) {
+  LaunchPlan plan = plan_launch(launch, kernel, settings);
   run_plan(launch, kernel, plan);
 }
 
@@ -172,7 +225,7 @@ const PlacedKernel& kernel_named(const std::string& label, const PlacedKernels& 
 }
 
 Support support_of(const AnyLaunch& launch, const PlacedKernels& kernels, int position, const TeamShape& shape) {
-  const LaunchPlan plan = plan_launch(launch, kernels[position], shape);
+  const LaunchPlan plan = plan_launch(launch, kernels[position], {shape});
   if (!plan.unsupported.empty()) return {Support::Status::skipped, {}, plan.unsupported};
   for (int earlier = 0; earlier < position; ++earlier) {
     if (!kernels[earlier].listed || !same_code(launch, kernels[earlier], kernels[position])) continue;
@@ -183,37 +236,33 @@ Support support_of(const AnyLaunch& launch, const PlacedKernels& kernels, int po
 }
 
 std::vector<CheckedCandidate> list_candidates(const AnyLaunch& launch, const PlacedKernels& kernels) {
-  // Reductions try only team sizes that can run whatever the kernel's register count.
-  const int largest_team = launch.traits.combines ? safe_team_size : launch.traits.most_threads;
   std::vector<CheckedCandidate> candidates;
   for (int position = 0; position < kernels.count; ++position) {
     const PlacedKernel& kernel = kernels[position];
-    const Candidate candidate{{"placement", *kernel.placement}};
+    const Candidate plain{{"placement", *kernel.placement}};
     const Support support = support_of(launch, kernels, position, {});
     const bool replayable = std::all_of(kernel.tables, kernel.tables + launch.table_count,
                                         [](const TableRule& rule) { return rule.placement->replayable(); });
-    const auto add = [&](const Candidate& each, const LaunchPlan& plan) {
-      candidates.push_back({each, support, position, replayable, support ? describe_tables(kernel, plan) : ""});
+    const auto add = [&](const Candidate& each, const Support& its_support) {
+      const LaunchPlan plan = plan_launch(launch, kernel, each.settings());
+      if (each != plain && !plan.unsupported.empty()) return;
+      candidates.push_back(
+          {each, its_support, position, replayable, its_support ? describe_tables(launch, kernel, plan) : ""});
     };
-    const LaunchPlan whole = plan_launch(launch, kernel, {});
-    add(candidate, whole);
-    if (!kernel.sets_up || support.status != Support::Status::ok) continue;
-    for (const TeamShape& shape : other_team_shapes) {
-      const LaunchPlan plan = plan_launch(launch, kernel, shape);
-      // These shapes have short-lived teams, which would spend their time on a large copy.
-      const bool wasteful = plan.team_may_grow && plan.scratch_bytes >= launch.traits.lasting_setup_bytes;
-      if (launch.traits.has_shape && plan.unsupported.empty() && shape.team_size <= largest_team && !wasteful)
-        add(candidate.with("team", shape), plan);
+    add(plain, support);
+    if (support.status == Support::Status::same_as) continue;
+    if (kernel.sets_up && support) {
+      for (const Candidate& each : other_set_ups(launch, kernel, plain)) add(each, {});
     }
-    // A table that fits may still cost more in occupancy and set-up than it gains. Each of these choices at least
-    // halves the scratch; below a few KiB there is nothing to gain.
-    constexpr std::int64_t least_costly_bytes = 4096;
-    std::int64_t previous = whole.scratch_bytes;
-    for (int count = launch.table_count - 1; count > 0 && previous >= least_costly_bytes; --count) {
-      const LaunchPlan plan = plan_launch(launch, kernel, {}, count);
-      if (2 * plan.scratch_bytes > previous) continue;
-      add(candidate.with("tables", count), plan);
-      previous = plan.scratch_bytes;
+    // A smaller layout may fit where the default does not.
+    for (const Candidate& each : other_storages(launch, plain)) add(each, {});
+    if (!kernel.may_use_teams || !has_functions(launch)) continue;
+    for (const TeamShape& shape : global_team_shapes) {
+      if (shape.team_size > launch.traits.most_threads) continue;
+      add(plain.with("team", shape), {});
+      for (const Candidate& each : other_storages(launch, plain.with("team", shape))) {
+        if (each.search() == KnotSearch::guide) add(each, {});
+      }
     }
   }
   return candidates;

@@ -21,6 +21,9 @@ engine::VariantResult describe_candidate(const CheckedCandidate& candidate) {
   engine::VariantResult variant{candidate["placement"].name(), candidate};
   if (!candidate["team"].empty()) variant.name += "/" + candidate["team"].name();
   if (!candidate["tables"].empty()) variant.name += "/tables=" + candidate["tables"].name();
+  for (const char* storage : {"layout", "search"}) {
+    if (!candidate[storage].empty()) variant.name += "/" + candidate[storage].name();
+  }
   const Support& support = candidate.support;
   variant.status = !support                  ? engine::Status::skipped
                    : support.same_as.empty() ? engine::Status::ok

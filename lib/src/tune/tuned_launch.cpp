@@ -28,12 +28,14 @@ void run_tuned(const Tuner& tuner, TuningKey& key, const AnyLaunch& launch, cons
   key.captured = !settled && instruments.is_captured(launch);
   for (Trial trial = settled ? *settled : begin_trial(tuner, key, std::cref(list));;) {
     const PlacedKernel& kernel = kernels[trial.kernel];
-    const auto run = [&] { plan_and_run(launch, kernel, trial.shape, trial.scratch_tables); };
+    const auto run = [&] { plan_and_run(launch, kernel, trial.settings); };
     try {
       if (trial.kind == Trial::Kind::plain) return run();
       if (trial.kind == Trial::Kind::watched) return finish_watch(tuner, trial, instruments.watch(launch).patterns);
+      launch.store_as(trial.settings.storage);  // Building a layout is no part of its time.
+      const TeamShape& shape = trial.settings.shape;
       const std::string region = "perch::Tuner::trial::" + std::string(kernel.placement->name) +
-                                 (trial.shape.team_size > 0 ? "/" + to_string(trial.shape) : "");
+                                 (shape.team_size > 0 ? "/" + to_string(shape) : "");
       return finish_trial(tuner, trial, instruments.time(launch, region, std::cref(run)));
     } catch (const UnsupportedLaunch&) {
       trial.captured = instruments.is_captured(launch);

@@ -133,7 +133,8 @@ std::optional<TunedChoice> Tuner::chosen(std::string_view label) const {
   const TuningProblem& problem = *entry->second.latest;
   if (!problem.settled()) return {};
   const CheckedCandidate& choice = problem.candidates()[problem.best()];
-  return TunedChoice{choice["placement"].name(), choice.shape(), choice.scratch_tables()};
+  return TunedChoice{choice["placement"].name(), choice.shape(), choice.scratch_tables(), choice.layout(),
+                     choice.search()};
 }
 
 void Tuner::report(std::ostream& out) const {

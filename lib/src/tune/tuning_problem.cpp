@@ -42,7 +42,7 @@ TuningProblem::TuningProblem(const TuningKey& key, const std::vector<CheckedCand
       watch_due_(key.can_watch && std::any_of(candidates_.begin(), candidates_.end(),
                                               [](const CheckedCandidate& one) { return one.placement().prunable(); })) {
   for (const CheckedCandidate& each : candidates_) {
-    trials_.push_back({each.kernel, each.shape(), each.scratch_tables()});
+    trials_.push_back({each.kernel, each.settings()});
     trials_.back().candidate = static_cast<int>(trials_.size()) - 1;
   }
   if (is_forced) {

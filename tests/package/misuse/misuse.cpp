@@ -1,6 +1,9 @@
 // Each MISUSE must stop the compiler with one static_assert. With none defined, the file compiles.
 
 #include <perch/perch.hpp>
+#if MISUSE > 20
+#include <perch/interpolant.hpp>
+#endif
 
 struct Kernel {
 #if MISUSE == 1
@@ -63,6 +66,12 @@ void launch(const perch::Table<float>& table, [[maybe_unused]] const Kokkos::Vie
   perch::parallel_for("launch", 1, perch::Tuner());
 #elif MISUSE == 20
   perch::Table<float, perch::PerItem>()(0);
+#elif MISUSE == 21
+  perch::Interpolant<float, 2>()(0.5);
+#elif MISUSE == 22
+  perch::Interpolant<float, 1, 2>().invert<0>(0.5);
+#elif MISUSE == 23
+  const perch::Axis<float> axis("axis", std::vector<double>{0, 1}, perch::Outside::clamp);
 #else
   perch::parallel_for("launch", 1, table, perch::placement::Global{}, Kernel{});
 #endif

@@ -58,6 +58,26 @@ PERCH_INLINE void store_once(T* to, const Pack<T, N>& pack, [[maybe_unused]] boo
 #endif
 }
 
+/// A load and a store that a GPU's L2 cache evicts first, which leaves it to a large table.
+template <class T>
+PERCH_INLINE T load_streaming(const T* from) {
+#ifdef __CUDA_ARCH__
+  return __ldcs(from);
+#else
+  return *from;
+#endif
+}
+
+template <int N, class T>
+PERCH_INLINE void store_streaming(T* to, const Pack<T, N>& pack) {
+#ifdef __CUDA_ARCH__
+  static_assert(sizeof(pack) <= 16);
+  __stcs(reinterpret_cast<Word<sizeof(pack)>*>(to), bit_cast<Word<sizeof(pack)>>(pack));
+#else
+  store_pack(to, pack);
+#endif
+}
+
 }  // namespace PERCH_ISA
 
 }  // namespace perch::detail

@@ -36,12 +36,22 @@ struct DefaultParameters {
 
   /// A kernel is light up to this many registers for each thread. A heavier one loses more by the lower occupancy.
   static constexpr int light_kernel_registers = 40;
+
+  // Tabulated functions. The rule picks a second layout up to its size here, and none is built beyond the largest.
+  static constexpr std::int64_t slopes_bytes = 1 << 20;
+  static constexpr std::int64_t packed_cells_bytes = 32 << 10;
+  static constexpr std::int64_t packed_cubics_bytes = 1 << 20;
+  static constexpr std::int64_t largest_layout_bytes = 256 << 20;
+
+  static constexpr int bins_per_knot = 4;  ///< The most bins of a guide to uneven knots.
 };
 
 /// Measured on an H100.
 struct HopperParameters : DefaultParameters {
   /// With a table of 256 KiB, teams of 1,024 reach 63% of the copy ceiling, and teams of 256 40%.
   static constexpr std::int64_t large_table_bytes = 128 * 1024 + 1;
+
+  static constexpr std::int64_t packed_cubics_bytes = 64 << 10;
 };
 
 #ifdef KOKKOS_ARCH_HOPPER

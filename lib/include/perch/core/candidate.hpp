@@ -12,8 +12,20 @@
 
 #include <perch/core/placement_info.hpp>
 #include <perch/core/shape.hpp>
+#include <perch/core/storage.hpp>
 
 namespace perch {
+
+namespace detail {
+
+/// The parameters of a launch other than its placement.
+struct LaunchSettings {
+  TeamShape shape = {};
+  int scratch_tables = 0;  ///< If positive, only this many tables, the smallest, go to scratch.
+  Storage storage = {};
+};
+
+}  // namespace detail
 
 /// The value of one parameter of a candidate, with the name that files and reports give it.
 class ParameterValue {
@@ -22,6 +34,8 @@ class ParameterValue {
   ParameterValue(int number) : name_(std::to_string(number)), value_(number) {}
   ParameterValue(const TeamShape& shape) : name_(to_string(shape)), value_(shape) {}
   ParameterValue(const PlacementInfo& placement) : name_(placement.name), value_(placement) {}
+  ParameterValue(ValueLayout layout) : ParameterValue(to_string(layout), layout) {}
+  ParameterValue(KnotSearch search) : ParameterValue(to_string(search), search) {}
 
   template <class Enum, std::enable_if_t<std::is_enum_v<Enum>, int> = 0>
   ParameterValue(std::string name, Enum value) : name_(std::move(name)), value_(static_cast<int>(value)) {}
@@ -54,7 +68,7 @@ class ParameterValue {
 };
 
 /// One way to run a kernel: a value for each parameter that changes its speed but not its result. `placement` comes
-/// first, and `team` is left out for the default shape.
+/// first. `team`, `layout` and `search` are left out where they have their defaults.
 struct Candidate {
   using Parameter = std::pair<std::string, ParameterValue>;
   std::vector<Parameter> parameters;
@@ -73,6 +87,10 @@ struct Candidate {
 
   /// The parameter `tables`: how many tables, smallest first, go to scratch. 0 if absent, meaning all that fit.
   int scratch_tables() const;
+
+  ValueLayout layout() const;
+  KnotSearch search() const;
+  detail::LaunchSettings settings() const { return {shape(), scratch_tables(), {layout(), search()}}; }
 
   bool operator==(const Candidate& other) const { return parameters == other.parameters; }
   bool operator!=(const Candidate& other) const { return parameters != other.parameters; }
@@ -101,7 +119,7 @@ struct CheckedCandidate : Candidate {
   Support support = {};
   int kernel = 0;           ///< The position of its placement among the launch's kernels.
   bool replayable = true;   ///< PlacementInfo::replayable holds for every table's effective placement.
-  std::string tables = {};  ///< Lists the tables in scratch and in global memory, if any may spill.
+  std::string tables = {};  ///< Says where the tables are, if any may spill or is a tabulated function.
 };
 
 }  // namespace perch

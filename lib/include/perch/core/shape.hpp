@@ -15,6 +15,10 @@ struct TeamShape {
 /// The shapes that tuners, studies and decks try after the default.
 inline constexpr std::array<TeamShape, 3> other_team_shapes{{{128, 2}, {256, 16}, {512, 64}}};
 
+/// The shapes in which they try `global` for tabulated functions. The threads of a larger team share more of the L1
+/// cache.
+inline constexpr std::array<TeamShape, 3> global_team_shapes{{{128, 1}, {256, 1}, {512, 1}}};
+
 /// "256x16", or "default" for the shape that leaves both fields to Perch.
 inline std::string to_string(const TeamShape& shape) {
   if (shape.team_size == 0 && shape.items_per_thread == 0) return "default";

@@ -333,8 +333,12 @@ struct TeamDispatch : DispatchParts<Work, Kernel, Pattern> {
 template <class Dispatch>
 constexpr AnyLaunch::Traits launch_traits() {
   using Space = typename Dispatch::Space;
-  return {warp_size<Space>, Dispatch::most_threads, Dispatch::has_shape, Dispatch::Pattern::combines,
-          TuningParameters<Space>::lasting_setup_bytes};
+  return {warp_size<Space>,
+          Dispatch::most_threads,
+          Dispatch::has_shape,
+          Dispatch::Pattern::combines,
+          TuningParameters<Space>::lasting_setup_bytes,
+          is_host<Space> == is_host<Kokkos::DefaultExecutionSpace>};
 }
 
 /// `Table` lists the types of the kernel's table parameters.

@@ -2,6 +2,7 @@
 
 // A launch whose tables are members of its functor. With all in global memory, it is Kokkos's own launch. A second
 // kernel serves every candidate that uses scratch: its teams stage the tables, and its functor holds their offsets.
+// With nothing to stage, that kernel also runs `global` in a team shape.
 
 #include <new>
 #include <string>
@@ -46,7 +47,7 @@ constexpr const char* unstaged_reduction() {
   return nullptr;
 }
 
-/// `Plain` calls Kokkos with the user's own arguments.
+/// `Plain` calls Kokkos with the user's own arguments, and the FunctorCopy's kernel.
 template <class DispatchType, class Plain>
 class MemberLaunch final : public AnyLaunch {
  public:
@@ -66,20 +67,36 @@ class MemberLaunch final : public AnyLaunch {
 
   TeamLimits limits(const TeamShape& shape) const override { return team_limits<>(dispatch, shape); }
 
+  void store_as(Storage storage) const override {
+    for (int i = 0; i < found_.count && traits.chooses_storage; ++i) found_.links[i]->store_as(storage);
+  }
+
   template <bool Compiled = true>
   static PlacedKernels kernels() {
-    static const PlacedKernel placed[] = {
-        {&Listed::info[0], members_in_global.data(), nullptr, true, false, false, {}, run_plain},
-        in_scratch<Compiled>()};
+    static const PlacedKernel placed[] = {in_global<Compiled>(), in_scratch<Compiled>()};
     return {placed, 2};
   }
 
  private:
+  static constexpr bool lists_scratch =
+      PlacementsOf<typename Dispatch::Kernel, Listed>::Type::template contains<placement::Scratch>;
+
+  template <bool Compiled>
+  static PlacedKernel in_global() {
+    PlacedKernel kernel{&Listed::info[0], members_in_global.data()};
+    kernel.run = run_plain;
+    if constexpr (Dispatch::own_launch && Dispatch::has_shape && lists_scratch) {
+      kernel.may_use_teams = true;
+      if constexpr (Compiled) kernel.run = run_plain_or_teams;
+    }
+    return kernel;
+  }
+
   template <bool Compiled>
   static PlacedKernel in_scratch() {
     // On a CPU a copy would be read through the same caches, so scratch is the same as global.
     PlacedKernel kernel{&Listed::info[1], members_in_global.data()};
-    kernel.listed = PlacementsOf<typename Dispatch::Kernel, Listed>::Type::template contains<placement::Scratch>;
+    kernel.listed = lists_scratch;
     if constexpr (is_host<Space>) {
       kernel.run = run_plain;
       return kernel;
@@ -92,8 +109,7 @@ class MemberLaunch final : public AnyLaunch {
         kernel.unsupported = "this pattern has no teams to set a table up in";
       } else if constexpr (unstaged_reduction<Dispatch>() != nullptr) {
         kernel.unsupported = unstaged_reduction<Dispatch>();
-      } else if constexpr (Compiled && PlacementsOf<typename Dispatch::Kernel,
-                                                    Listed>::Type::template contains<placement::Scratch>) {
+      } else if constexpr (Compiled && lists_scratch) {
         kernel.run = run_staged;
       }
       return kernel;
@@ -102,12 +118,16 @@ class MemberLaunch final : public AnyLaunch {
 
   static void run_plain(const AnyLaunch& any, LaunchPlan& /*plan*/) { static_cast<const MemberLaunch&>(any).plain_(); }
 
+  static void run_plain_or_teams(const AnyLaunch& any, LaunchPlan& plan) {
+    (plan.shape.team_size > 0 ? run_staged : run_plain)(any, plan);
+  }
+
   static void run_staged(const AnyLaunch& any, LaunchPlan& plan) {
     const auto& launch = static_cast<const MemberLaunch&>(any);
     if (launch.table_count == 0) return launch.plain_();
     for (int i = 0; i < launch.found_.count; ++i) {
       const TableLink& link = *launch.found_.links[i];
-      link.stage_at(plan.distance_from_end(link.record()));
+      if (link.record() != nullptr) link.stage_at(plan.distance_from_end(link.record()->stored_as(plan.storage)));
     }
     using Call = Body<typename Dispatch::Kernel, typename Dispatch::Tag, typename Dispatch::Index, false>;
     launch.dispatch.template run<Call, BoundTables<>>(plan);

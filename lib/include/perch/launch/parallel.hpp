@@ -47,7 +47,7 @@ void launch_dispatch(const Dispatch& dispatch, Where& where, const Arguments&...
     (check_table(dispatch, arguments.table), ...);
     const TypedLaunch<Dispatch, Arguments...> launch(dispatch, arguments...);
     if constexpr (std::is_same_v<Tag, Choice>) {
-      plan_and_run(launch, launch.kernels()[Internals::of(where)], where.shape(), where.scratch_tables());
+      plan_and_run(launch, launch.kernels()[Internals::of(where)], where.settings());
     } else if constexpr (Launcher<Where>::value) {
       Launcher<Where>::run(launch, where);
     } else {

@@ -25,6 +25,7 @@ class AnyLaunch {
     bool has_shape;                    ///< Whether a TeamShape applies when a table needs set-up.
     bool combines;                     ///< Whether the launch is a reduction or a scan.
     std::int64_t lasting_setup_bytes;  ///< See TuningParameters.
+    bool chooses_storage = false;      ///< False on the host of a GPU, which has one copy of each function.
   };
 
   const std::string& label;
@@ -37,6 +38,9 @@ class AnyLaunch {
   void add_member(const TableRecord* table);
 
   virtual TeamLimits limits(const TeamShape& shape) const = 0;
+
+  /// Makes the kernel's tabulated functions use this storage. The first use of a layout builds it.
+  virtual void store_as(Storage /*storage*/) const {}
 
  protected:
   AnyLaunch(const std::string& name, const Traits& given, int device_number, int count,
@@ -65,6 +69,8 @@ struct PlacedKernel {
   bool sets_up = false;               ///< A table needs setting up by each team or thread.
   bool uses_warp = false;
   std::array<const char*, capacity_classes> oversized = {};  ///< Per capacity: why the functor is too large, or null.
+  bool may_use_teams =
+      false;  ///< It needs no set-up, but a team shape selects Perch's own launch in place of Kokkos's.
 
   /// Enqueues the kernel. Null if it is not compiled.
   void (*run)(const AnyLaunch&, LaunchPlan&) = nullptr;
@@ -78,17 +84,15 @@ struct PlacedKernels {
   const PlacedKernel& operator[](int position) const { return kernels[position]; }
 };
 
-/// The one place where a launch is planned. It allocates only to give the reason why the launch cannot run.
-///
-/// Tables that may spill get scratch smallest first, while it has room. A positive `scratch_tables` stops at that many.
-LaunchPlan plan_launch(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape,
-                       int scratch_tables = 0);
+/// The one place where a launch is planned. It allocates only to give the reason why the launch cannot run. Tables that
+/// may spill get scratch smallest first, while it has room.
+LaunchPlan plan_launch(const AnyLaunch& launch, const PlacedKernel& kernel, const LaunchSettings& settings);
 
 /// Enqueues a planned launch, or throws UnsupportedLaunch.
 void run_plan(const AnyLaunch& launch, const PlacedKernel& kernel, LaunchPlan& plan);
 
 /// Calls plan_launch and then run_plan.
-void plan_and_run(const AnyLaunch& launch, const PlacedKernel& kernel, const TeamShape& shape, int scratch_tables = 0);
+void plan_and_run(const AnyLaunch& launch, const PlacedKernel& kernel, const LaunchSettings& settings);
 
 /// The kernel for a placement. Throws UnsupportedLaunch if there is none, as for most placements of member tables.
 const PlacedKernel& kernel_named(const std::string& label, const PlacedKernels& kernels, std::string_view placement);
@@ -96,7 +100,7 @@ const PlacedKernel& kernel_named(const std::string& label, const PlacedKernels& 
 Support support_of(const AnyLaunch& launch, const PlacedKernels& kernels, int position, const TeamShape& shape);
 
 /// Lists every placement, simplest first. Each distinct, supported placement is followed by its other supported team
-/// shapes, and then by the candidates that leave its larger tables in global memory.
+/// shapes, by the candidates that leave its larger tables in global memory, and by its other layouts and searches.
 std::vector<CheckedCandidate> list_candidates(const AnyLaunch& launch, const PlacedKernels& kernels);
 
 }  // namespace perch::detail

@@ -41,6 +41,7 @@ struct LaunchPlan {
 
   int device = 0;
   TeamShape shape;  ///< The requested shape.
+  Storage storage;
   TeamLimits team;
   bool team_may_grow = true;       ///< No table's needs depend on the team's size.
   std::int64_t scratch_bytes = 0;  ///< The scratch that the tables use.

@@ -187,7 +187,7 @@ struct Launcher<StudyRequest<Views...>> : std::true_type {
 
   template <class Launch>
   static void run_candidate(const Launch& launch, const CheckedCandidate& candidate) {
-    plan_and_run(launch, Launch::kernels()[candidate.kernel], candidate.shape(), candidate.scratch_tables());
+    plan_and_run(launch, Launch::kernels()[candidate.kernel], candidate.settings());
   }
 
   /// The same reduction into device memory, which needs no fence.

@@ -111,6 +111,7 @@ class TableLink {
   void adopt(TableRecord* record) {
     record_ = record;
     values_ = record->device_data;
+    store_as({});
   }
 
   /// The record, which is in host memory; null if nothing has been assigned to the table.
@@ -119,13 +120,30 @@ class TableLink {
   /// For a launch's own copy of its functor: kernels will read the table this many bytes before scratch_end.
   void stage_at(int distance) const { distance_ = distance; }
 
+  /// For a launch's own copy of its functor: kernels will read a tabulated function in this storage.
+  void store_as(Storage wanted) const {
+    if (record_ == nullptr || !record_->is_function) return;
+    const TableRecord& copy = *record_->built_as(wanted);
+    values_ = copy.device_data;
+    storage_ = {copy.layout, wanted.search};
+  }
+
+  /// The layout of values().
+  PERCH_INLINE ValueLayout layout() const { return reads_device_copy ? storage_.layout : record_->layout; }
+  PERCH_INLINE bool uses_guide() const { return storage_.search == KnotSearch::guide; }
+
+  /// Whether this code reads the memory of the default execution space, and not a GPU's copy on the host.
+#ifdef PERCH_GPU_PASS
+  static constexpr bool reads_device_copy = true;
+#else
+  static constexpr bool reads_device_copy = is_host<Kokkos::DefaultExecutionSpace>;
+#endif
+
   PERCH_INLINE const void* values() const {
 #ifdef __CUDA_ARCH__
     return staged_or(values_, distance_);
-#elif defined(PERCH_GPU_PASS)
-    return values_;
 #else
-    return is_host<Kokkos::DefaultExecutionSpace> ? values_ : record_->host_data;
+    return reads_device_copy ? values_ : record_->host_data;
 #endif
   }
 
@@ -134,6 +152,7 @@ class TableLink {
     record_ = other.record_;
     values_ = other.values_;
     distance_ = other.distance_;
+    storage_ = other.storage_;
     borrowed_ = true;
 #ifdef __CUDA_ARCH__
     // A copy in global memory outlives this kernel, and its scratch.
@@ -155,8 +174,9 @@ class TableLink {
   }
 
   TableRecord* record_ = nullptr;
-  const void* values_ = nullptr;  ///< In the default execution space's memory.
-  mutable int distance_ = 0;      ///< See stage_at; 0 for global memory.
+  mutable const void* values_ = nullptr;  ///< In the default execution space's memory.
+  mutable int distance_ = 0;              ///< See stage_at; 0 for global memory.
+  mutable Storage storage_;
   bool borrowed_ = false;
 };
 

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <perch/core/storage.hpp>
 #include <perch/engine/host.hpp>
 
 namespace perch::detail {
@@ -32,7 +33,18 @@ struct TableRecord {
   std::uint64_t identity = engine::unique_number();
   std::uint64_t version = 0;  ///< Counts the updates.
 
+  // For the parts of a tabulated function.
+  bool is_function = false;
+  bool has_guide = false;
+  ValueLayout layout = ValueLayout::automatic;  ///< Stays `automatic` for anything but a function's values.
+
   virtual ~TableRecord() = default;
+
+  /// The record of the copy that a launch with this storage reads. That copy may not have been built yet.
+  virtual const TableRecord* stored_as(Storage /*storage*/) const { return this; }
+
+  /// As stored_as, but builds the copy if necessary. Throws UnsupportedLaunch if there is no memory for it.
+  virtual const TableRecord* built_as(Storage storage) const { return stored_as(storage); }
 
   std::int64_t size() const { return rows * columns; }
   std::int64_t bytes() const { return size() * value_bytes; }

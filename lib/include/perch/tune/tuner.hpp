@@ -61,8 +61,7 @@ struct Trial {
     watched  ///< Run a sampled watch instead of this placement, and pass its findings to finish_watch.
   };
   int kernel = 0;  ///< See CheckedCandidate.
-  TeamShape shape;
-  int scratch_tables = 0;
+  LaunchSettings settings;
   Kind kind = Kind::plain;
   void* problem = nullptr;
   int candidate = 0;
@@ -123,6 +122,8 @@ struct TunedChoice {
   std::string placement;
   TeamShape shape;
   int scratch_tables = 0;  ///< See Choice.
+  ValueLayout layout = ValueLayout::automatic;
+  KnotSearch search = KnotSearch::guide;
 };
 
 /// Finds the fastest placement on a program's own launches, for each label, table shape and size class. Every call
