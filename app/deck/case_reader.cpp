@@ -8,6 +8,8 @@
 #include <perch/engine/names.hpp>
 #include <perch/engine/report/format.hpp>
 
+#include "deck/grid_reader.hpp"
+
 namespace perch::app {
 namespace {
 
@@ -175,13 +177,19 @@ Case CaseReader::read(const CaseFamily& family, std::size_t index, const std::st
     } else if (spec->name == "output") {
       deck_case.output = output_path(value, deck_case, picks, expansion_);
       deck_case.output_where = node->where();
-    } else if (spec->kind == KeyKind::array || spec->kind == KeyKind::bytes) {
+    } else if (spec->kind == KeyKind::array || spec->kind == KeyKind::bytes || spec->kind == KeyKind::grid) {
       arrays.push_back(value);
     } else if (spec->name != "name") {
       read_setting(value, deck_case);
     }
   }
-  for (const DeckValue& value : arrays) deck_case.settings[value.key()] = arrays_.read(value, deck_case);
+  for (const DeckValue& value : arrays) {
+    if (value.spec().kind == KeyKind::grid) {
+      read_grid(value, arrays_, deck_case);
+    } else {
+      deck_case.settings[value.key()] = arrays_.read(value, deck_case);
+    }
+  }
   arrays_.forbid_output_of(deck_case);
   return deck_case;
 }

@@ -71,6 +71,12 @@ Keys array_keys() {
           {"seed", KeyKind::integer, "Replaces the seed that comes from the case's seed and the key's name"}};
 }
 
+Keys even_axis_keys() {
+  return {{"first", KeyKind::real, "The first knot", {}, {}, no_minimum},
+          {"last", KeyKind::real, "The last knot", {}, {}, no_minimum},
+          {"spacing", KeyKind::choice, "Whether the knots or their logarithms are even", {"linear", "log"}}};
+}
+
 std::string bound_text(std::int64_t bound) {
   const bool large_power = bound >= 1 << 20 && (bound & (bound - 1)) == 0;
   return large_power ? fmt::format("2^{}", __builtin_ctzll(bound)) : std::to_string(bound);
@@ -119,8 +125,10 @@ Keys workload_keys(const Workload& workload) {
 const Keys& nested_keys(KeyKind kind) {
   static const Keys measure = measure_keys();
   static const Keys array = array_keys();
+  static const Keys even_axis = even_axis_keys();
   static const Keys none;
   if (kind == KeyKind::measure) return measure;
+  if (kind == KeyKind::even_axis) return even_axis;
   return kind == KeyKind::array || kind == KeyKind::bytes ? array : none;
 }
 
@@ -159,6 +167,9 @@ std::string expectation(const Key& key) {
       return "a path, a list of numbers, or a map with file, values or generate";
     case KeyKind::lists:
       return "a list of lists of numbers";
+    case KeyKind::grid:
+      return "a list of axes, each an array of knots or a map with first and last";
+    case KeyKind::even_axis:
     case KeyKind::measure:
       return "a map with " + engine::joined(key_names(nested_keys(key.kind)));
     case KeyKind::sweep:

@@ -60,6 +60,10 @@ Schema value_schema(const Key& key) {
       return reference_to("array");
     case KeyKind::lists:
       return list_schema(list_schema(reference_to("number")));
+    case KeyKind::grid:
+      return any_of_schemas({reference_to("axis"), list_schema(reference_to("axis"))});
+    case KeyKind::even_axis:
+      return reference_to("even_axis");
     case KeyKind::measure:
       return reference_to("measure");
     case KeyKind::sweep:
@@ -135,6 +139,9 @@ std::string deck_schema(const Workloads& workloads) {
   definitions["measure"] = map_schema(properties_of(nested_keys(KeyKind::measure)));
   definitions["array"] = any_of_schemas(
       {{{"type", "string"}}, reference_to("numbers"), map_schema(properties_of(nested_keys(KeyKind::array)))});
+  definitions["axis"] = any_of_schemas({reference_to("array"), reference_to("even_axis")});
+  definitions["even_axis"] = map_schema(properties_of(nested_keys(KeyKind::even_axis)));
+  definitions["even_axis"]["required"] = Schema::array({"first", "last"});
   definitions["numbers"] = any_of_schemas({reference_to("number"), list_schema(reference_to("numbers"))});
   definitions["number"] = any_of_schemas({{{"type", "number"}}, reference_to("spelt_number")});
   definitions["spelt_number"] = {{"description", "A number such as 1e6, 1_000_000, 2^20, 64KiB or 0xff"},

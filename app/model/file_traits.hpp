@@ -19,10 +19,11 @@ struct FileTraits {
   int channels = 0;                  ///< An image's channel count; 0 for any other file.
   int white = 0;                     ///< An image's maximum sample value; 0 for palette indices.
   bool indexed = false;              ///< The image has a palette.
-  std::vector<Domain> domains = {};  ///< For a .cube or .spi1d curve: the domain of each column.
+  std::vector<Domain> domains = {};  ///< For a .cube or .spi1d file: the domain of each column.
   std::string key_column = {};       ///< The name of an omitted first column whose values rise, but not as 0, 1, 2, ...
   int key_index = 0;                 ///< The index of `key_column`.
   int lines_above = 0;               ///< The lines before the first row of a table with a `key_column`.
+  int cube_size = 0;                 ///< For a three-dimensional .cube: the knots along an edge.
 
   bool has_alpha() const { return channels == 2 || channels == 4; }
 };

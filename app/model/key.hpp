@@ -21,11 +21,14 @@ enum class KeyKind {
   array,    ///< ArrayPtr. A bare number is an array of shape [].
   bytes,    ///< ArrayPtr: as `array`, but a bare path is read as raw bytes whatever its ending.
   lists,    ///< NumberLists: a list of short lists of numbers.
+  grid,     ///< std::int64_t: the number of axes. Axis i is the setting `KEY[i]`: an ArrayPtr of knots, or NumberLists
+            ///< with the first and the last, and then perhaps with a setting `KEY[i].spacing`.
   // The other kinds are for the keys that the deck reader handles itself.
   shape,
   columns,
   numbers,
   axis,
+  even_axis,
   measure,
   sweep,
   cases
@@ -55,6 +58,9 @@ struct VariantAxis {
   std::string help;
   std::vector<ParameterValue> values;
   Aliases aliases = {};
+
+  /// A search over the placements covers this axis too, as a Tuner's does. A candidate leaves its first value out.
+  bool follows_placement = false;
 
   std::vector<std::string> value_names() const {
     std::vector<std::string> names;

@@ -18,6 +18,7 @@ struct AxisPlan {
   std::vector<ParameterValue> values;
   bool automatic = false;
   bool left_to_workload = false;  ///< The axis gets the single value that the workload prefers.
+  ParameterValue implied = {};    ///< The value that a candidate leaves out.
 };
 
 ParameterValue forced_value(const VariantAxis& axis, std::string forced) {
@@ -67,7 +68,7 @@ std::vector<PlannedVariant> multiplied(const std::vector<PlannedVariant>& varian
     for (const ParameterValue& value : axis.values) {
       PlannedVariant& variant = product.emplace_back(stem);
       if (!axis.automatic) variant.fixed = stem.fixed.with(axis.name, value);
-      if (value == TeamShape()) continue;  // A candidate leaves the default shape out.
+      if (value == axis.implied) continue;
       if (first || axis.values.size() > 1) variant.description.name += (first ? "" : "/") + value.name();
       variant.description.options = options.with(axis.name, value);
     }
@@ -91,7 +92,9 @@ InputError nothing_to_run(const Case& deck_case, const VariantResult& variant, c
     const auto asked = deck_case.axes.find(axis.name);
     if (asked == deck_case.axes.end()) continue;
     for (const ParameterValue& value : axis.values) {
-      if (adapter.support(variant.options.with(axis.name, value)).status != Status::skipped) {
+      const bool implied = axis.follows_placement && value == axis.values.front();
+      if (adapter.support(variant.options.with(axis.name, implied ? ParameterValue() : value)).status !=
+          Status::skipped) {
         return {asked->second.where, axis.name, variant.options[axis.name].name() + cause};
       }
     }
@@ -137,28 +140,30 @@ PlannedCase plan_case(const Case& deck_case, const Problem& problem, bool once) 
   PlannedCase planned{deck_case, problem, problem.adapter(), std::vector<PlannedVariant>(1)};
   const auto placement = deck_case.axes.find("placement");
   const bool named = placement != deck_case.axes.end() && placement->second.mode == AxisRequest::Mode::listed;
-  const bool team_left_out = deck_case.axes.count("team") == 0;
-  bool all_shapes = false;
+  std::vector<std::string> unasked;  // The axes that only follow the placement.
+  bool searches = false;
   for (const VariantAxis& axis : deck_case.workload->axes()) {
     AxisPlan plan = plan_axis(axis, deck_case, once);
     if (axis.name == "placement") {
       planned.automatic_placement = plan.automatic;
-      all_shapes = !named && plan.values.size() > 1;
-    } else if (axis.name == "team" && team_left_out) {
-      // A search over the placements covers their team shapes, as a Tuner's does.
-      if (!all_shapes) continue;
+      searches = !named && plan.values.size() > 1;
+    } else if (axis.follows_placement && deck_case.axes.count(axis.name) == 0) {
+      if (!searches) continue;
       plan = {axis.name, axis.values, planned.automatic_placement};
+      unasked.push_back(axis.name);
     }
+    if (axis.follows_placement) plan.implied = axis.values.front();
     planned.automatic = planned.automatic || plan.automatic;
     planned.variants = multiplied(planned.variants, plan, *planned.adapter);
   }
   std::vector<PlannedVariant>& variants = planned.variants;
   link_duplicates(variants, *planned.adapter);
   const auto runs = [](const PlannedVariant& variant) { return variant.description.status == Status::ok; };
-  const auto unused_shape = [&](const PlannedVariant& variant) {
-    return team_left_out && !runs(variant) && !variant.description.options["team"].empty();
+  const auto is_idle_extra = [&](const PlannedVariant& variant) {
+    const auto varies = [&](const std::string& axis) { return !variant.description.options[axis].empty(); };
+    return !runs(variant) && std::any_of(unasked.begin(), unasked.end(), varies);
   };
-  variants.erase(std::remove_if(variants.begin(), variants.end(), unused_shape), variants.end());
+  variants.erase(std::remove_if(variants.begin(), variants.end(), is_idle_extra), variants.end());
   if (std::none_of(variants.begin(), variants.end(), runs))
     throw nothing_to_run(deck_case, variants.front().description, *planned.adapter);
   return planned;

@@ -15,8 +15,7 @@ VariantAxis placement_axis() {
 }
 
 VariantAxis team_axis() {
-  VariantAxis axis{
-      "team", "On a GPU, the threads of a team that sets the table up, and the work items of each", {TeamShape()}};
+  VariantAxis axis{"team", "On a GPU, the threads of a team, and the work items of each", {TeamShape()}, {}, true};
   for (const TeamShape& shape : other_team_shapes) axis.values.emplace_back(shape);
   return axis;
 }

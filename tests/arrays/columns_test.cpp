@@ -169,10 +169,14 @@ TEST(Cube, OneDimensionalOnesAreTables) {
   EXPECT_THAT(Sample("a.cube", "density\n" + rows).refusal(), HasSubstr("has no LUT_1D_SIZE"));
 }
 
-TEST(Cube, ThreeDimensionalOnesAreRefusedAsSuch) {
-  for (const char* text : {"LUT_3D_SIZE 2\n0 0 0\n", "LUT_1D_SIZE 1\nLUT_3D_SIZE 2\n0 0 0\n"}) {
-    EXPECT_THAT(Sample("a.cube", text).refusal(), HasSubstr("is a three-dimensional .cube"));
-  }
+TEST(Cube, AThreeDimensionalOneHasBlueFirstAndItsOwnRange) {
+  std::string rows;
+  for (int node = 0; node < 8; ++node) rows += std::to_string(node) + " 0 0.5\n";
+  EXPECT_EQ(Sample("a.cube", "LUT_3D_SIZE 2\n" + rows).array()->shape(), (Shape{2, 2, 2, 3}));
+  EXPECT_THAT(domains_of(Sample("a.cube", "LUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE -1 4\n" + rows)),
+              ElementsAre(-1, 4, -1, 4, -1, 4));
+  EXPECT_THAT(Sample("a.cube", "LUT_3D_SIZE 3\n" + rows).refusal(), HasSubstr("LUT_3D_SIZE promises 27 rows"));
+  EXPECT_THAT(Sample("a.cube", "LUT_1D_SIZE 1\nLUT_3D_SIZE 2\n0 0 0\n" + rows).refusal(), HasSubstr("has both"));
 }
 
 }  // namespace

@@ -108,7 +108,7 @@ TEST_F(Variants, OnceSpreadsASetUpThatIsPaidOnceOverAllChunks) {
 TEST_F(Variants, ASearchOverPlacementsCoversTheirTeamShapes) {
   struct Shaped : test::ToyWorkload {
     std::vector<VariantAxis> axes() const override {
-      return {ToyWorkload::axes().front(), {"team", "", {TeamShape(), TeamShape{256, 16}}}};
+      return {ToyWorkload::axes().front(), {"team", "", {TeamShape(), TeamShape{256, 16}}, {}, true}};
     }
   } workload;
   deck_case.workload = &workload;

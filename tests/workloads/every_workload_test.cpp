@@ -40,6 +40,9 @@ std::vector<Settings> small_cases(const std::string& workload) {
        {sum(DType::float32, {4}), sum(DType::float64, {4}), sum(DType::float32, {251, 4}),
         sum(DType::float64, {251, 4})}},
       {"byte_stream", {{{"input", random_array(DType::uint8, {5001})}, {"count", "GC"}, {"fragment", 1000}}}},
+      {"interpolate",
+       {{{"values", random_array(DType::float32, {9})}, {"points", random_array(DType::float32, {1001}, 0, 1)}},
+        {{"values", random_array(DType::float64, {3, 4})}, {"points", random_array(DType::float64, {101, 2}, 0, 1)}}}},
       {"potential", {{{"count", 60}, {"precision", "float"}}, {{"count", 60}, {"gradient", "true"}}}}};
   return cases.at(workload);
 }

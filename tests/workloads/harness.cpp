@@ -24,7 +24,8 @@ Case make_case(const std::string& workload, const Settings& settings) {
   Location where = deck_case.where = {"deck.yaml", 1};
   const std::vector<Key> keys = deck_case.workload->keys();
   for (const auto& setting : settings) {
-    if (std::none_of(keys.begin(), keys.end(), [&](const Key& key) { return key.name == setting.first; })) {
+    if (std::none_of(keys.begin(), keys.end(),
+                     [&](const Key& key) { return key.name == setting.first.substr(0, setting.first.find('[')); })) {
       throw std::logic_error("no key " + setting.first);
     }
     ++where.line;

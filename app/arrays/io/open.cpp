@@ -148,9 +148,9 @@ Reading read_text(const InputFile& file, FileSpec spec, FileFormat format) {
   if (format == FileFormat::text && !spec.skip && spec.name.empty()) {
     reading = read_curve(text, spec);
     if (!reading && !spec.format && has_ending(spec.path, {".cube"})) {
-      throw error_in(
-          file.name(),
-          "has no LUT_1D_SIZE, so it is no table of colours; to read other rows, give format: text and skip");
+      throw error_in(file.name(),
+                     "has no LUT_1D_SIZE or LUT_3D_SIZE, so it is no table of colours; to read other rows, give "
+                     "format: text and skip");
     }
   }
   if (!reading && (is_source || !spec.name.empty() || (text.has_brackets() && spec.columns.empty() && !spec.rows))) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "arrays/code/initialiser.hpp"
+#include "arrays/convert.hpp"
 #include "arrays/errors.hpp"
 #include "arrays/scan/literal.hpp"
 #include "arrays/shape.hpp"
@@ -24,8 +25,8 @@ class CurveKeywords {
       if (word.empty() || word.front() == '#') continue;
       has_brace_ = word == "{";
       if (!is_letter(word.front()) || parse_literal(word)) break;
-      for (const std::string_view known : {"LUT_1D_SIZE", "LUT_3D_SIZE", "LUT_1D_INPUT_RANGE", "DOMAIN_MIN",
-                                           "DOMAIN_MAX", "From", "Length", "Components"}) {
+      for (const std::string_view known : {"LUT_1D_SIZE", "LUT_3D_SIZE", "LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE",
+                                           "DOMAIN_MIN", "DOMAIN_MAX", "From", "Length", "Components"}) {
         if (equals_ignoring_case(word, known))
           found_[known] = {std::string(rest.substr(0, rest.find('#'))), line.number()};
       }
@@ -58,8 +59,8 @@ class CurveKeywords {
   bool has_brace_ = false;
 };
 
-std::vector<Domain> cube_domains(const CurveKeywords& keywords) {
-  const std::vector<double> range = keywords.numbers("LUT_1D_INPUT_RANGE", {0, 1});
+std::vector<Domain> cube_domains(const CurveKeywords& keywords, bool is_3d) {
+  const std::vector<double> range = keywords.numbers(is_3d ? "LUT_3D_INPUT_RANGE" : "LUT_1D_INPUT_RANGE", {0, 1});
   const std::vector<double> low = keywords.numbers("DOMAIN_MIN", {range[0], range[0], range[0]});
   const std::vector<double> high = keywords.numbers("DOMAIN_MAX", {range[1], range[1], range[1]});
   return {{low[0], high[0]}, {low[1], high[1]}, {low[2], high[2]}};
@@ -78,16 +79,22 @@ std::vector<Domain> spi1d_domains(const CurveKeywords& keywords, const std::stri
 std::optional<Reading> read_curve(const TextFile& file, const FileSpec& spec) {
   const CurveKeywords keywords(file);
   const std::string& origin = file.name();
-  if (const int line = keywords.line_of("LUT_3D_SIZE")) {
-    throw error_at(origin, line,
-                   "is a three-dimensional .cube, which needs interpolation between colours; Perch reads those with "
-                   "LUT_1D_SIZE alone");
+  const bool is_3d = keywords.line_of("LUT_3D_SIZE") > 0;
+  if (is_3d && keywords.line_of("LUT_1D_SIZE") > 0) {
+    throw error_at(origin, keywords.line_of("LUT_3D_SIZE"),
+                   "has both LUT_1D_SIZE and LUT_3D_SIZE, for curves and then a cube; save each as a file of its own, "
+                   "and apply them one after the other");
   }
+  if (is_3d && !spec.columns.empty())
+    throw error_in(origin, "is a three-dimensional .cube, which does not take columns");
   const bool is_spi1d = keywords.has_brace() && keywords.line_of("Length") > 0;
-  if (!is_spi1d && keywords.line_of("LUT_1D_SIZE") == 0) return std::nullopt;
-  const std::vector<Domain> domains = is_spi1d ? spi1d_domains(keywords, origin) : cube_domains(keywords);
-  const char* size_keyword = is_spi1d ? "Length" : "LUT_1D_SIZE";
-  const double size = keywords.numbers(size_keyword, {0})[0];
+  if (!is_spi1d && !is_3d && keywords.line_of("LUT_1D_SIZE") == 0) return std::nullopt;
+  const std::vector<Domain> domains = is_spi1d ? spi1d_domains(keywords, origin) : cube_domains(keywords, is_3d);
+  const char* size_keyword = is_spi1d ? "Length" : is_3d ? "LUT_3D_SIZE" : "LUT_1D_SIZE";
+  const double edge = keywords.numbers(size_keyword, {0})[0];
+  if (edge != std::floor(edge))
+    throw error_at(origin, keywords.line_of(size_keyword), "{} takes a whole number", size_keyword);
+  const double size = is_3d ? edge * edge * edge : edge;
 
   FileSpec table = spec;
   table.skip = keywords.lines();
@@ -100,6 +107,10 @@ std::optional<Reading> read_curve(const TextFile& file, const FileSpec& spec) {
     throw error_at(origin, keywords.line_of(size_keyword),
                    "{} promises {} rows of {}, but the values have the shape {}", size_keyword, size, columns,
                    shape_text(shape));
+  }
+  if (is_3d) {
+    const int knots = reading->traits.cube_size = static_cast<int>(edge);
+    reading->array = reshape(reading->array, {knots, knots, knots, 3});
   }
   reading->format = is_spi1d ? ".spi1d" : ".cube";
   for (std::size_t i = 0; i < columns; ++i) {

@@ -10,8 +10,8 @@ namespace perch::app {
 /// [values] if they are one run that is wrapped over the lines.
 Reading read_delimited(const TextFile& file, const FileSpec& spec);
 
-/// The [K, C] table of a one-dimensional .cube or an .spi1d file, with the domain of each column. Nothing if no keyword
-/// above the numbers gives the size of one. Throws InputError for a three-dimensional .cube.
+/// The [K, C] table of a one-dimensional .cube or an .spi1d file, or the [blue, green, red, 3] of a three-dimensional
+/// .cube, with the domain of each column. Nothing if no keyword above the numbers gives the size of one.
 std::optional<Reading> read_curve(const TextFile& file, const FileSpec& spec);
 
 /// The chosen fields of a PQR file's ATOM and HETATM lines, as [atoms, columns]. Fields are numbered as in the first of

@@ -154,6 +154,11 @@ LutOperands lut_operands(const Case& deck_case) {
   const auto name = deck_case.value_or<std::string>("layout", "per_item");
   const Operand table =
       given_or_random(deck_case, "table", DType::uint8, name == "per_item" ? Shape{256} : Shape{256, 3}, {"indices"});
+  if (table.traits().cube_size > 0) {
+    throw table.error(table.array()->origin() +
+                      " is a three-dimensional .cube, which needs interpolation between colours; use `workload: "
+                      "interpolate`, with the table as `values` and the image as `points`");
+  }
   TableLayout layout = stated_layout(table, name);
   if (size_of(table.dtype()) > 8) throw table.error(table.description() + ", but an entry has at most 8 bytes");
   if (table.size() > max_table_entries)

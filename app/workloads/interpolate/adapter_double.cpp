@@ -1,0 +1,3 @@
+#include "workloads/interpolate/adapter_grid.hpp"
+
+template std::unique_ptr<perch::app::Adapter> perch::app::grid_adapter<double>(const GridInputs&);
