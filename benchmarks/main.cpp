@@ -75,7 +75,8 @@ int main(int argc, char** argv) try {
                                                                     {"cipher", bench::cipher},
                                                                     {"equation_of_state", bench::equation_of_state},
                                                                     {"cross_sections", bench::cross_sections},
-                                                                    {"alloy", bench::alloy}};
+                                                                    {"alloy", bench::alloy},
+                                                                    {"building", bench::building}};
   std::vector<std::string> names(argv + 1, argv + argc);
   const bool small = !names.empty() && names.front() == "--small";
   if (small) {

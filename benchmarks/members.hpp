@@ -45,12 +45,13 @@ void compare_held(const std::string& name, std::vector<Form> forms, const Kernel
   check_and_time(name, forms, kernel.out);
 }
 
-/// The kernel writes its member `out`.
+/// Also times the forms in `others`. All write the kernel's member `out`.
 template <class Kernel, class... View>
-void compare_members(const std::string& name, const Kernel& kernel, const View&... views) {
+void compare_members(const std::string& name, std::vector<Form> others, const Kernel& kernel, const View&... views) {
   const Holding<Kernel, typename View::const_type...> plain{kernel, views...};
-  compare_held(name, {{"plain", "global", "Kokkos", [&] { Kokkos::parallel_for(name, kernel.work(), plain); }}}, kernel,
-               TableLike<View>(views.label(), views)...);
+  others.insert(others.begin(),
+                {"plain", "global", "Kokkos", [&] { Kokkos::parallel_for(name, kernel.work(), plain); }});
+  compare_held(name, others, kernel, TableLike<View>(views.label(), views)...);
 }
 
 }  // namespace bench

@@ -11,7 +11,7 @@ namespace bench {
 
 /// One way to run a kernel.
 struct Form {
-  std::string author;  ///< plain, hand, perch or tuned; or member, tuned_member or parameter.
+  std::string author;  ///< Such as plain, hand or tuned. scripts/benchmarks/kernels.py makes columns of them.
   std::string placement;
   std::string shape;
   std::function<void()> launch;
@@ -32,5 +32,6 @@ void cipher(bool small);
 void equation_of_state(bool small);
 void cross_sections(bool small);
 void alloy(bool small);
+void building(bool small);
 
 }  // namespace bench

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import document, kernels, peers, potential, scaling, store, tables, trust
-from .peers import solvers
+from . import document, interpolation, kernels, peers, potential, scaling, store, tables, trust
+from .peers import interpolators, solvers
 from .perch import BenchError, Json, Perch
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -25,7 +25,8 @@ parts:
   size     --size against ten times that
   once     a file of --size through --once: time and peak memory
   growth   the fast multipole solver on --particles, and on 10 and 100 times as many
-  solvers  the same against fmm3dpy, jaxFMM and jz-fmm, where installed, at equal error on --particles"""
+  solvers  the same against fmm3dpy, jaxFMM and jz-fmm, where installed, at equal error on --particles
+  interpolation  `interpolate` against NumPy, SciPy, CuPy, PyTorch, OpenColorIO and ffmpeg, where installed"""
 
 EXAMPLES = """examples:
   scripts/bench --update
@@ -114,6 +115,10 @@ def _run_parts(options: argparse.Namespace, decks: Sequence[Path], machine: Json
         for title, race in potential.measure_peers(plain, others, options.particles):
             studies.setdefault("solvers", {})[title] = race
             store.save(path, stored)
+    if "interpolation" in options.parts:
+        on_gpu = machine["threads"] == 0
+        studies.update(interpolation=interpolation.measure(plain, interpolators.installed(on_gpu, wanted), on_gpu))
+        store.save(path, stored)
     if "peers" in options.parts:
         cases = [case for case in stored["cases"] if case.get("deck") in set(map(_name_of, decks))]
         for timings in peers.measure(cases, machine, wanted):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from . import kernels, potential, scaling, store, tables, trust
+from . import interpolation, kernels, potential, scaling, store, tables, trust
 from .markdown import figure, fill_regions
 from .perch import BenchError, Json
 
@@ -16,6 +16,7 @@ STUDIES: dict[str, tuple[str, Callable[[Json], str]]] = {
     "once": ("`--once`, file to file", scaling.once_table),
     "growth": ("The solver on more particles", potential.growth_table),
     "solvers": ("Other solvers", potential.peer_table),
+    "interpolation": ("Interpolation", interpolation.case_table),
 }
 
 
@@ -31,8 +32,13 @@ def sections(stored: Json) -> dict[str, tuple[str, str]]:
     for name, (title, render) in STUDIES.items():
         if name in stored["studies"] and (text := render(stored["studies"][name])):
             found[name] = (title, text)
-    if any("member" in authors for authors in stored["studies"].get("kernels", {}).values()):
-        found["members"] = ("Tables as members", kernels.member_table(stored["studies"]["kernels"]))
+    for name, title, render in (
+        ("functions", "Tabulated functions", kernels.function_table),
+        ("building", "Building a function", kernels.building_table),
+        ("members", "Tables as members", kernels.member_table),
+    ):
+        if text := render(stored["studies"].get("kernels", {})):
+            found[name] = (title, text)
     return found
 
 

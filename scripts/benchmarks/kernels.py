@@ -24,7 +24,7 @@ def summarise(output: str) -> Json:
 
 def measure(program: Path, on_cpu: bool) -> Json:
     """The other kernels have sizes and placements for a GPU."""
-    names = ["equation_of_state", "cross_sections", "alloy"] if on_cpu else []
+    names = ["equation_of_state", "cross_sections", "alloy", "building"] if on_cpu else []
     # Kokkos 3 prints its warning about OMP_PROC_BIND on stdout, among the rows.
     environment = {**os.environ, "KOKKOS_DISABLE_WARNINGS": "1"}
     done = subprocess.run([program.absolute(), *names], env=environment, stdout=subprocess.PIPE, text=True, check=False)
@@ -73,7 +73,35 @@ def member_table(kernels: Json) -> str:
         member, tuned, parameter = (_best(authors[name]) for name in ("member", "tuned_member", "parameter"))
         speeds = [f"{figure(plain / seconds)}×" for _, seconds in (member, tuned, parameter)]
         rows.append([kernel, duration(plain), speeds[0], f"{speeds[1]}, {tuned[0]}", speeds[2]])
-    return table(["Kernel", "View", "Member, Kokkos's launch", "Member, tuned", "Parameter in `global`"], rows)
+    header = ["Kernel", "View", "Member, Kokkos's launch", "Member, tuned", "Parameter in `global`"]
+    return table(header, rows) if rows else ""
+
+
+def function_table(kernels: Json) -> str:
+    """Speeds over the plain kernel, of the kernels that hold tabulated functions."""
+    rows = []
+    gains = []
+    for kernel, authors in kernels.items():
+        if "function" not in authors:
+            continue
+        plain, hand, rule = (_best(authors[name])[1] for name in ("plain", "hand", "function"))
+        choice, tuned = _best(authors["tuned_function"])
+        shape = authors["tuned_function"][choice]["shape"]
+        gains.append((plain / hand, plain / rule, plain / tuned, hand / tuned))
+        speeds = [f"{figure(gain)}×" for gain in gains[-1]]
+        rows.append([kernel, duration(plain), *speeds, choice + ("" if shape == "default" else f", {shape}")])
+    if not rows:
+        return ""
+    means = (math.prod(column) ** (1 / len(gains)) for column in zip(*gains, strict=True))
+    rows.append(["Geometric mean", "", *(f"{figure(mean)}×" for mean in means), ""])
+    return table(["Kernel", "Plain", "Best by hand", "Perch, untuned", "Tuned", "Over by hand", "Choice"], rows)
+
+
+def building_table(kernels: Json) -> str:
+    """The program gives the memory in the place of a placement."""
+    builds = {name: _best(authors["build"]) for name, authors in kernels.items() if "build" in authors}
+    rows = [[name, duration(seconds), memory] for name, (memory, seconds) in builds.items()]
+    return table(["Values", "Time", "Host memory"], rows) if rows else ""
 
 
 def kernel_tables(kernels: Json) -> str:

@@ -3,7 +3,7 @@
 import statistics
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 
 from ..perch import Json
@@ -29,15 +29,15 @@ def _installed(threads: int) -> list[Peer]:
     return found
 
 
-def _sample(peer: Peer, one_pass: Pass) -> Json:
-    batch = GPU_BATCH if peer.wait else 1
+def sample(one_pass: Pass, wait: Callable[[], None] | None) -> Json:
+    batch = GPU_BATCH if wait else 1
     times: list[float] = []
     while len(times) < LEAST_SAMPLES or (len(times) < MOST_SAMPLES and batch * sum(times) < BUDGET_SECONDS):
         start = time.perf_counter()
         for _ in range(batch):
             one_pass()
-        if peer.wait:
-            peer.wait()
+        if wait:
+            wait()
         times.append((time.perf_counter() - start) / batch)
     return {"median": statistics.median(times), "low": min(times), "high": max(times), "samples": len(times)}
 
@@ -50,7 +50,7 @@ def run_peer(peer: Peer, work: Work, expected: dict[int, float]) -> Json | None:
         if one_pass is None:
             return None
         if one_pass().reshape(-1)[list(expected)].tolist() == list(expected.values()):
-            return {**record, "status": "ok", "seconds": _sample(peer, one_pass)}
+            return {**record, "status": "ok", "seconds": sample(one_pass, peer.wait)}
         reason = "wrong result"
     except Exception as error:  # Each library has its own errors, and one must not cost the others' times.
         reason = f"{type(error).__name__}: {error}".splitlines()[0][:200]
