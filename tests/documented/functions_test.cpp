@@ -14,7 +14,7 @@ TEST(Documented, TabulatedFunctions) {
   const Axis x = Axis::even(0, 2, 3, perch::Outside::clamp, perch::Outside::extrapolate);
   const Axis y("y", std::vector<double>{0, 4}, perch::Outside::clamp);
   const auto [index, weight, outside] = x.locate(1.5);
-  EXPECT_THAT((std::array{1.0 * index, weight, 1.0 * outside, x.knot(x.size() - 1), x.coordinate({1, 0.5})}),
+  EXPECT_THAT((std::vector<double>{1.0 * index, weight, 1.0 * outside, x.knot(x.size() - 1), x.coordinate({1, 0.5})}),
               ElementsAre(1, 0.5, 0, 2, 1.5));
 
   perch::Interpolant<double, 2, 2> both("both", {x, y}, std::vector<double>(12));
@@ -25,7 +25,7 @@ TEST(Documented, TabulatedFunctions) {
   const auto [value, gradient] = sum.with_gradient(1, 2);
   sum.require_invertible<1>();
   sum.prefetch(1, 2);
-  EXPECT_THAT((std::array{value, gradient[1], sum.invert<1>(3, 1), sum.locate_inverse<0>(3.5, 2).weight}),
+  EXPECT_THAT((std::vector<double>{value, gradient[1], sum.invert<1>(3, 1), sum.locate_inverse<0>(3.5, 2).weight}),
               ElementsAre(3, 1, 2, 0.5));
 
   const perch::CurveFamily<double> curves("curves", std::vector<int>{1, 2}, {0, 0, 1}, {7, 1, 3},
@@ -33,7 +33,7 @@ TEST(Documented, TabulatedFunctions) {
   EXPECT_EQ(curves(curves.size() - 1, 0.5), 2);
   const perch::CubicFamily<double, perch::Spacing::any> cubics("cubics", y, {0, 16}, {0, 8});
   const auto [square, derivative] = cubics(0, cubics.locate(3));
-  EXPECT_THAT((std::array{square, derivative}), ElementsAre(9, 6));
+  EXPECT_THAT((std::vector<double>{square, derivative}), ElementsAre(9, 6));
 
   const perch::Choice choice =
       perch::Choice("global").with(perch::ValueLayout::packed).with(perch::KnotSearch::bisection);

@@ -120,7 +120,7 @@ TEST(Interpolant, TakesKnotsAndLocations) {
   EXPECT_EQ(f(Knot{2}, Knot{2}), 29);
   EXPECT_EQ(f(Location<double>{1, 0.5}, 2), 20);
   const auto [value, gradient] = f.with_gradient(Knot{2}, 2.0);
-  EXPECT_THAT((std::array{value, gradient[0], gradient[1]}), testing::ElementsAre(26, 0, 3));
+  EXPECT_THAT((std::vector<double>{value, gradient[0], gradient[1]}), testing::ElementsAre(26, 0, 3));
 }
 
 TEST(Interpolant, HasAOneSidedGradientAtAnEndAndNoneWhereItIsClamped) {
@@ -150,7 +150,7 @@ TEST(Interpolant, ReadsAViewInAnyLayout) {
 TEST(Interpolant, ExtractsQuantitiesInTheGivenOrder) {
   const Interpolant<double, 1, 3> all("all", {Axis<double>::even(0, 1, 2, Outside::clamp)}, {1, 2, 3, 5, 6, 7});
   const auto some = all.extract<2, 0>("some")(0.5);
-  EXPECT_THAT((std::array{some[0], some[1], all.extract<1>("one")(0.5)}), testing::ElementsAre(5, 3, 4));
+  EXPECT_THAT((std::vector<double>{some[0], some[1], all.extract<1>("one")(0.5)}), testing::ElementsAre(5, 3, 4));
 }
 
 TEST(Interpolant, AnUpdateReachesEveryCopyAndLayout) {

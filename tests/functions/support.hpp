@@ -96,7 +96,7 @@ TestAxis<T> any_axis(Random& random, Knots kind, int count) {
   const auto any_rule = [&] { return random.below(2) == 0 ? Outside::clamp : Outside::extrapolate; };
   TestAxis<T> made{{}, any_rule(), any_rule(), {}, kind == Knots::even};
   const bool descends = random.below(2) == 0;
-  const auto first = static_cast<T>(std::array{0.0, -0.3, 1.0, 1000.1}.at(random.below(4)));
+  const auto first = static_cast<T>(std::array<double, 4>{0.0, -0.3, 1.0, 1000.1}.at(random.below(4)));
   if (made.even) {
     const auto last = static_cast<T>(first + (descends ? -1 : 1) * (0.7 + count * random.unit()));
     made.axis = Axis<T>::even(first, last, count, made.below, made.above);

@@ -23,7 +23,7 @@ inline constexpr std::array<ValueLayout, 3> value_layouts{ValueLayout::interleav
                                                           ValueLayout::slopes};
 
 inline const char* to_string(ValueLayout layout) {
-  return std::array{"default", "interleaved", "packed", "slopes"}[static_cast<int>(layout)];
+  return std::array<const char*, 4>{"default", "interleaved", "packed", "slopes"}[static_cast<int>(layout)];
 }
 
 inline const char* to_string(KnotSearch search) { return search == KnotSearch::guide ? "guide" : "bisection"; }

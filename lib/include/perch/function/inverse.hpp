@@ -66,8 +66,8 @@ struct Column {
     const T weight = quotient(target - below, above - below);
     // Beside an infinite value, the function is infinite all the way to the other knot.
     constexpr T most = largest<T>;
-    if (How == Read::guarded && target >= below && target < above && below < -most)
-      return {low, T(target > below), false};
+    if (How == Read::guarded && target >= below && target < above && (below < -most || above > most))
+      return {low, T(below < -most && target > below), false};
     if (PERCH_LIKELY(!(target < below || target >= above))) return {low, min<T>(weight, 1), false};
     const bool is_flat = !(above - below > 0 && above - below <= most);
     const AxisAccess<T> ends{axis};
