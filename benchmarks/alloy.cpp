@@ -159,7 +159,7 @@ struct FillCrystal : Crystal {
 
 /// The coefficients of `count` splines, from number `first` on.
 Kokkos::View<double** [7]> coefficients(const std::vector<Knot>& table, int first, int count, int knots) {
-  const Kokkos::View<double** [7]> all(std::string(first == 0 ? "density" : "pair"), count, knots);
+  Kokkos::View<double** [7]> all(std::string(first == 0 ? "density" : "pair"), count, knots);
   const auto host = Kokkos::create_mirror_view(all);
   const double per_step = (knots - 1) / cutoff;
   for (int f = 0; f < count; ++f) {

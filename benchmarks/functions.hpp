@@ -15,7 +15,7 @@ KOKKOS_INLINE_FUNCTION T clamp(T x, T low, T high) {
 
 template <class T>
 Kokkos::View<T*> to_device(const std::string& label, const std::vector<T>& values) {
-  const Kokkos::View<T*> view(label, values.size());
+  Kokkos::View<T*> view(label, values.size());
   Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
   return view;
 }

@@ -24,6 +24,7 @@ struct FileTraits {
   int key_index = 0;                 ///< The index of `key_column`.
   int lines_above = 0;               ///< The lines before the first row of a table with a `key_column`.
   int cube_size = 0;                 ///< For a three-dimensional .cube: the knots along an edge.
+  std::vector<int> transparent = {};  ///< The samples of the one colour that a PNG without alpha marks as such.
 
   bool has_alpha() const { return channels == 2 || channels == 4; }
 };

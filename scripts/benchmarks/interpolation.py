@@ -55,7 +55,7 @@ def _deck(folder: Path, task: Task, points: Any) -> Json:
     deck = {"workload": "interpolate", "points": saved("points.npy", points)}
     if task.cube:
         return {**deck, "values": str(task.cube), "method": task.method}
-    grid = [saved("knots.npy", task.grid[0])] if len(task.grid) == 1 else [{"first": 0, "last": 1}] * len(task.grid)
+    grid: Any = saved("knots.npy", task.grid[0]) if len(task.grid) == 1 else [{"first": 0, "last": 1}] * len(task.grid)
     return {**deck, "values": saved("values.npy", task.values), "grid": grid}
 
 

@@ -175,6 +175,8 @@ TEST(Cube, AThreeDimensionalOneHasBlueFirstAndItsOwnRange) {
   EXPECT_EQ(Sample("a.cube", "LUT_3D_SIZE 2\n" + rows).array()->shape(), (Shape{2, 2, 2, 3}));
   EXPECT_THAT(domains_of(Sample("a.cube", "LUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE -1 4\n" + rows)),
               ElementsAre(-1, 4, -1, 4, -1, 4));
+  EXPECT_THAT(Sample("a.cube", "LUT_3D_SIZE 2\nLUT_IN_VIDEO_RANGE\n" + rows).refusal(),
+              HasSubstr("a.cube:2: has LUT_IN_VIDEO_RANGE"));
   EXPECT_THAT(Sample("a.cube", "LUT_3D_SIZE 3\n" + rows).refusal(), HasSubstr("LUT_3D_SIZE promises 27 rows"));
   EXPECT_THAT(Sample("a.cube", "LUT_1D_SIZE 1\nLUT_3D_SIZE 2\n0 0 0\n" + rows).refusal(), HasSubstr("has both"));
 }

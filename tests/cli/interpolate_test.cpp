@@ -51,6 +51,11 @@ TEST_F(Grading, KeepsDepthAndAlphaAndColoursAGreyImage) {
               ElementsAre(41, 102, 102, 9, 255, 255, 255, 200));
 }
 
+TEST_F(Grading, TurnsATransparentColourIntoAlpha) {
+  std::filesystem::copy_file(source_path("tests/samples/images/keyed.png"), dir / "keyed.png");
+  EXPECT_THAT(graded("values: grade.cube\npoints: keyed.png\n", {1, 2, 4}), ElementsAre(1, 3, 2, 0, 1, 4, 2, 255));
+}
+
 TEST_F(Grading, WritesFloatsToNpyAndKeepsNaN) {
   output_of(run("values: grade.cube\npoints: photo.png\noutput: out.npy\n"));
   EXPECT_THAT(load<float>("out.npy", DType::float32, {1, 2, 3}),
@@ -79,6 +84,8 @@ TEST_F(Grading, NamesWhatItRefuses) {
   EXPECT_THAT(refusal_of(run("values: grade.cube\npoints: [1, 2, 3]\n")), HasSubstr("does not tell what white is"));
   EXPECT_THAT(refusal_of(run("values: grade.cube\npoints: [0.5, 0.5]\n")), HasSubstr("a last axis of RGB or RGBA"));
   EXPECT_THAT(refusal_of(run("values: grade.cube\noutput: out.png\n")), HasSubstr("points: this key is missing"));
+  EXPECT_THAT(refusal_of(run("values: grade.cube\npoints: {values: [[1, 2, 3]], dtype: uint8}\noutput: out.png\n")),
+              HasSubstr("no rows and columns"));
   dir.write("lut.yaml", "workload: lut\ntable: grade.cube\nindices: photo.png\n");
   EXPECT_THAT(refusal_of({"run", "lut.yaml"}), HasSubstr("use `workload: interpolate`"));
 }

@@ -26,7 +26,7 @@ class AnyAxis : public testing::Test {
         return;
       }
       const bool flips = made.descends();
-      if (wanted.weight == 0 || wanted.weight == 1) {
+      if (wanted.doubt == 0) {
         EXPECT_TRUE(at.weight == 0 || at.weight == 1);
         EXPECT_EQ(at.index + static_cast<int>(at.weight), wanted.weight == 0 ? wanted.low : wanted.high);
         if (!flips && x < high) {
@@ -36,7 +36,7 @@ class AnyAxis : public testing::Test {
       }
       EXPECT_EQ(at.index, std::min(wanted.low, wanted.high));
       EXPECT_TRUE(is_close(at.weight, flips ? 1 - wanted.weight : wanted.weight, std::isinf(x) ? 0 : wanted.doubt));
-      EXPECT_TRUE(at.outside || (at.weight >= 0 && at.weight <= 1));
+      EXPECT_TRUE(at.outside ? at.weight < 0 || at.weight > 1 : at.weight > 0 && at.weight < 1);
     });
   }
 };

@@ -149,9 +149,9 @@ TEST(CubicFamily, AgreesWithHermitesFormula) {
 
 TEST(CubicFamily, FollowsItsTangentHoweverFar) {
   const ReadCubic<float, Spacing::even> read{
-      {"f", Axis<float>::even(0, 1, 2, Outside::extrapolate), {0.3F, 0.7F}, {0.1F, 0.1F}}};
+      {"f", Axis<float>::even(0, 1, 2, Outside::extrapolate), {3e6F, 3e6F}, {0.1F, 0.1F}}};
   check_everywhere(read, std::vector<OnCurve<float>>{{0, 1e6F}, {0, -1e6F}},
-                   [](const auto& at, const auto& found) { EXPECT_NEAR(found[0].value, at.x / 10, 1); });
+                   [](const auto& at, const auto& found) { EXPECT_NEAR(found[0].value, 3e6F + at.x / 10, 1); });
 }
 
 TEST(CubicFamily, NamesWhatItRefuses) {

@@ -46,11 +46,11 @@ void expect_reference(int seed) {
     const auto check = [&](const Pack<T, Rank>& x, const Results<T, Rank, Count>& found) {
       for (int q = 0; q < Count; ++q) {
         const Reference wanted = grid.reference(x, q);
-        // Beside an infinity, a weight that rounds to 0 or 1 decides the result, and extrapolation has no meaning.
+        // Beside an infinity, extrapolation has no meaning, and even the reference's weight may round to 0 or 1.
         bool is_decided = true;
         for (int a = 0; a < Rank && has_infinities; ++a) {
           const Between at = grid.axes[a].between(x[a]);
-          is_decided = is_decided && !(at.doubt > 0 && (at.weight < at.doubt || at.weight > 1 - at.doubt));
+          is_decided = is_decided && !(at.doubt > 0 && (at.weight <= 0 || at.weight >= 1));
         }
         if (!is_decided) continue;
         EXPECT_TRUE(is_close(found.value[q], wanted.value, wanted.allowed)) << x[0];
@@ -133,6 +133,12 @@ TEST(Interpolant, ExtrapolatesFarWithoutLosingAConstant) {
   const Interpolant<float, 1> f("f", {Axis<float>::even(0, 2, 3, Outside::extrapolate)}, {0.1F, 0.1F, 0.7F});
   EXPECT_EQ(f(-1e9F), 0.1F);
   EXPECT_EQ(f(infinity<float>), infinity<float>);
+}
+
+TEST(Interpolant, SurvivesADifferenceThatOverflows) {
+  const Interpolant<float, 1> f("f", {Axis<float>("x", {0, 1}, Outside::clamp)}, {-3e38F, 3e38F});
+  check_everywhere(Evaluate<float, 1, 1>{f}, std::vector<Pack<float, 1>>{{{0.5F}}},
+                   [](const auto& /*x*/, const auto& found) { EXPECT_NEAR(found.value[0], 0, 1e32); });
 }
 
 TEST(Interpolant, ReadsAViewInAnyLayout) {

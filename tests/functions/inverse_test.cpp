@@ -108,6 +108,8 @@ TEST(Inverse, DropsAGuideThatExtrapolationMisleads) {
   check_everywhere(Invert<double, 2, 1>{f}, std::vector<Pack<double, 2>>{{{2, 103.5}}},
                    [](const auto& /*point*/, double found) { EXPECT_NEAR(found, 3.5, 1e-13); });
   EXPECT_EQ(f.invert<1>(53.5, Knot{1}), 3.5);
+  const auto unit = Axis<double>::even(0, 1, 2, Outside::extrapolate);
+  EXPECT_THAT((Interpolant<double, 2>("reversed", {unit, unit}, {0, 2, 0, 1}).invert<1>(-0.5, 3)), testing::IsNan());
 }
 
 TEST(Inverse, NamesWhereValuesAreNotMonotone) {

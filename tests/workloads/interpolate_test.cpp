@@ -60,6 +60,18 @@ TEST(Interpolate, GivesAPowerLawExactlyInLogarithms) {
   expect_results(even, {7});
 }
 
+TEST(Interpolate, TellsAPointNearAKnotFromTheKnot) {
+  expect_results(curve({1, 1e-30}, {0, -30}, {1e-20, 1e-29}, {{"log_axes", integers({1}, {0})}}), {-20, -29});
+  expect_results(curve({-1, 0}, {0, 1}, {-1e-30, 0}, {{"log_values", "true"}}), {0, 1});
+  expect_results(curve({-1, 0}, {NAN, 1}, {-1e-30, 0}), {NAN, 1});
+}
+
+TEST(Interpolate, VerifiesOnEvenKnotsThatFloatCanHardlyTellApart) {
+  EXPECT_TRUE(all_variants_verify(
+      "interpolate", with_grid({{"values", random_array(DType::float32, {7301})}}, {NumberLists{{2000, 2020.3}}}),
+      {{"team", TeamShape()}}, Span{0, 500}));
+}
+
 TEST(Interpolate, PutsTheQuantitiesLast) {
   const Settings settings = with_grid({{"values", doubles({2, 2, 3}, {0, 0, 1, 1, 0, 1, 0, 1, 1, 1, 1, 1})},
                                        {"points", doubles({1, 2, 2}, {0.25, 4, 1, 2})}},
@@ -115,7 +127,9 @@ TEST(Interpolate, NamesThePointThatIsOutside) {
   EXPECT_THAT(refusal("interpolate", settings, Span{2, 1}), HasSubstr("has -1 at [2, 0]"));
   EXPECT_THAT(refusal("interpolate",
                       curve({1, 2}, {1, 2}, {0}, {{"outside", "extrapolate"}, {"log_axes", integers({1}, {0})}})),
-              HasSubstr("only to finite, positive coordinates"));
+              HasSubstr("axis 0 can be extrapolated only from"));
+  EXPECT_THAT(refusal("interpolate", curve({0, 1e-100}, {5, 5}, {1e300}, {{"outside", "extrapolate"}})),
+              HasSubstr("only from -4.49e+207 to 4.49e+207"));
 }
 
 TEST(Interpolate, RefusesAResultThatOverflows) {

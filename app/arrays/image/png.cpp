@@ -147,6 +147,12 @@ Reading read_png(const InputFile& file, const FileSpec& spec) {
   Reading reading = image_reading(array_from_buffer(dtype, shape, std::move(pixels), file.name()), "PNG",
                                   stored_bits == 16 ? 65535 : 255);
   if (stored_bits < 8) reading.remark = fmt::format("scaled from {} to 8 bits", stored_bits);
+  if (png_color_16p key = nullptr; png_get_tRNS(png, info, nullptr, nullptr, &key) != 0 && key != nullptr) {
+    reading.traits.transparent =
+        reading.traits.channels == 3
+            ? std::vector<int>{key->red, key->green, key->blue}
+            : std::vector<int>{key->gray * (stored_bits < 8 ? 255 / ((1 << stored_bits) - 1) : 1)};
+  }
   return reading;
 }
 

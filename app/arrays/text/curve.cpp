@@ -25,6 +25,9 @@ class CurveKeywords {
       if (word.empty() || word.front() == '#') continue;
       has_brace_ = word == "{";
       if (!is_letter(word.front()) || parse_literal(word)) break;
+      if (equals_ignoring_case(word, "LUT_IN_VIDEO_RANGE") || equals_ignoring_case(word, "LUT_OUT_VIDEO_RANGE"))
+        throw error_at(origin_, line.number(),
+                       "has {}, which Perch does not apply; export the table for full-range data", word);
       for (const std::string_view known : {"LUT_1D_SIZE", "LUT_3D_SIZE", "LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE",
                                            "DOMAIN_MIN", "DOMAIN_MAX", "From", "Length", "Components"}) {
         if (equals_ignoring_case(word, known))

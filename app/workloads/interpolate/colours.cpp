@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "arrays/file_spec.hpp"
 
@@ -12,29 +12,37 @@ namespace {
 
 constexpr std::int64_t largest_cube = 256;
 
-/// A grey image, with or without alpha, as RGB or RGBA.
-class GreyAsColour : public Array {
+/// An image as RGB or RGBA. Grey is repeated, and a transparent colour becomes alpha.
+class AsColour : public Array {
  public:
-  GreyAsColour(ArrayPtr grey, bool has_alpha)
-      : Array(grey->dtype(), {grey->shape()[0], grey->shape()[1], has_alpha ? 4 : 3}, grey->origin()),
-        grey_(std::move(grey)) {}
+  AsColour(ArrayPtr image, FileTraits file)
+      : Array(DType::uint16,
+              {image->shape()[0], image->shape()[1], file.has_alpha() || !file.transparent.empty() ? 4 : 3},
+              image->origin()),
+        image_(convert(std::move(image), DType::uint16)),
+        file_(std::move(file)) {}
 
   void read(Span elements, void* out) const override {
-    if (elements.count == 0) return;
     const std::int64_t channels = shape().back();
-    const auto source = [&](std::int64_t i) { return i / channels * (channels - 2) + (i % channels == 3 ? 1 : 0); };
-    const std::int64_t first = source(elements.first);
-    const Span span{first, source(elements.end() - 1) + 1 - first};
-    const std::size_t bytes = size_of(dtype());
-    std::vector<std::byte> samples(span.count * bytes);
-    grey_->read(span, samples.data());
-    for (std::int64_t i = 0; i < elements.count; ++i)
-      std::memcpy(static_cast<std::byte*>(out) + i * bytes, &samples[(source(elements.first + i) - first) * bytes],
-                  bytes);
+    const std::int64_t first = elements.first / channels;
+    std::vector<std::uint16_t> samples(((elements.end() + channels - 1) / channels - first) * file_.channels);
+    image_->read({first * file_.channels, static_cast<std::int64_t>(samples.size())}, samples.data());
+    for (std::int64_t i = elements.first; i < elements.end(); ++i) {
+      const std::uint16_t* pixel = &samples[(i / channels - first) * file_.channels];
+      std::uint16_t& sample = static_cast<std::uint16_t*>(out)[i - elements.first];
+      if (i % channels < 3) {
+        sample = pixel[file_.channels < 3 ? 0 : i % channels];
+      } else if (file_.has_alpha()) {
+        sample = pixel[file_.channels - 1];
+      } else {
+        sample = std::equal(file_.transparent.begin(), file_.transparent.end(), pixel) ? 0 : file_.white;
+      }
+    }
   }
 
  private:
-  ArrayPtr grey_;
+  ArrayPtr image_;
+  FileTraits file_;
 };
 
 /// The knots along an edge of the cube in a Hald image. One of level L is L^3 pixels square, and has L^2.
@@ -128,14 +136,18 @@ ColourInputs colour_inputs(const Case& deck_case, const Operand& values) {
   const Operand given = given_or_random(deck_case, "points", DType::uint8, {2048, 2048, 3}, {});
   const double white = white_of(given);
   const int channels = given.traits().channels;
-  const bool is_grey = given.shape().size() == (channels == 1 ? 2U : 3U) && (channels == 1 || channels == 2);
-  Operand pixels =
-      is_grey ? Operand(deck_case, "points", std::make_shared<GreyAsColour>(given.array(), channels == 2)) : given;
+  const bool is_image = channels > 0 && given.shape().size() == (channels == 1 ? 2U : 3U) &&
+                        (channels == 1 || given.shape().back() == channels);
+  Operand pixels = given;
+  if (is_image && (channels < 3 || !given.traits().transparent.empty()))
+    pixels = {deck_case, "points", std::make_shared<AsColour>(given.array(), given.traits())};
   if (pixels.shape().empty() || pixels.shape().back() < 3 || pixels.shape().back() > 4)
     throw pixels.error(pixels.description() + ", but a colour table needs an image, or a last axis of RGB or RGBA");
   const bool to_png = has_ending(deck_case.output, {".png"});
   if (to_png && white == 1 && channels == 0)
     throw pixels.error(pixels.description() + ", which has no depth for a PNG; write a .npy file");
+  if (to_png && pixels.shape().size() != 3)
+    throw pixels.error(pixels.description() + ", which has no rows and columns for a PNG; write a .npy file");
   const bool keeps_depth = to_png || (deck_case.output.empty() && info(pixels.dtype()).kind != 'f');
   pixels = pixels.as(!keeps_depth ? DType::float32 : white > 255 ? DType::uint16 : DType::uint8);
 

@@ -85,13 +85,11 @@ class GridProblem : public RowProblem {
     std::int64_t first = host.units.count * columns_;
     for (std::int64_t a = 0; a < columns_; ++a) {
       const GridAxis& axis = inputs_.axes[a];
-      constexpr T most = std::numeric_limits<T>::max();
-      const T lowest = axis.logarithmic ? std::numeric_limits<T>::denorm_min() : -most;
-      const T low = extrapolates ? lowest : static_cast<T>(axis.least());
-      const T high = extrapolates ? most : static_cast<T>(axis.greatest());
-      const auto bad = find_first(host.units.count, [x = points + a, stride = columns_, low, high](std::int64_t i) {
-        return x[i * stride] < low || x[i * stride] > high;
-      });
+      const auto [low, high] = extrapolates ? farthest(axis) : std::pair<T, T>(axis.least(), axis.greatest());
+      const auto bad =
+          find_first(host.units.count, [x = points + a, stride = columns_, from = low, to = high](std::int64_t i) {
+            return x[i * stride] < from || x[i * stride] > to;
+          });
       if (bad) first = std::min(first, *bad * columns_ + a);
     }
     if (first == host.units.count * columns_) return;
@@ -99,8 +97,8 @@ class GridProblem : public RowProblem {
     throw inputs_.points.error_at(
         host.units.first * columns_ + first, fmt::format("{}", points[first]),
         extrapolates
-            ? fmt::format("axis {} can be extrapolated only to finite{} coordinates", first % columns_,
-                          axis.logarithmic ? ", positive" : "")
+            ? fmt::format("axis {} can be extrapolated only from {:.3g} to {:.3g}", first % columns_,
+                          farthest(axis).first, farthest(axis).second)
             : fmt::format("axis {} runs from {} to {}. For points that are meant to lie beyond it, set `outside` "
                           "to clamp or extrapolate",
                           first % columns_, static_cast<T>(axis.knots.front()), static_cast<T>(axis.knots.back())));
@@ -136,6 +134,21 @@ class GridProblem : public RowProblem {
   std::unique_ptr<Adapter> adapter() const override { return grid_adapter<T>(inputs_); }
 
  private:
+  /// The coordinates up to which T can hold a weight, or a ratio to the end knot.
+  static std::pair<T, T> farthest(const GridAxis& axis) {
+    constexpr long double most = std::numeric_limits<T>::max();
+    const auto limit = [&](auto knot, int sign) {
+      const long double width = axis.knots.size() == 1 ? 0 : std::abs(knot[1] - knot[0]);
+      const long double reach = width == 0         ? sign * most
+                                : axis.logarithmic ? knot[0] * std::pow(most / 8, sign)
+                                                   : knot[0] + sign * std::min(width, 1.0L) * most / 4;
+      const long double lowest = axis.logarithmic ? std::numeric_limits<T>::denorm_min() : -most;
+      return static_cast<T>(std::clamp(reach, lowest, most));
+    };
+    const int sign = axis.knots.back() < axis.knots.front() ? -1 : 1;
+    return std::minmax({limit(axis.knots.begin(), -sign), limit(axis.knots.rbegin(), sign)});
+  }
+
   GridInputs inputs_;
 };
 

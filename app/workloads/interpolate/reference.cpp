@@ -14,6 +14,7 @@ struct Between {
   std::int64_t high = 0;
   long double weight = 0;
   long double doubt = 0;
+  int side = 0;  ///< -1 before the knots, and 1 after them. The weight may have rounded to 0 or 1.
 };
 
 Between find_between(const GridAxis& axis, double x, bool extrapolates) {
@@ -35,6 +36,7 @@ Between find_between(const GridAxis& axis, double x, bool extrapolates) {
   if (x == b || (x > b && clamps)) return {at.high, at.high};
   if (x == a || (x < a && clamps)) return {at.low, at.low};
   at.weight = axis.logarithmic ? std::log(x / a) / std::log(b / a) : (x - a) / (b - a);
+  at.side = x < a ? -1 : x > b ? 1 : 0;
   at.doubt = 4;
   if (axis.logarithmic) at.doubt += 8 / std::log(b / a);
   at.doubt *= 1 + std::abs(at.weight);
@@ -57,7 +59,9 @@ Expected blend(long double* corners, const Between* at, int axes, long double ep
     for (int i = 0; i < count; ++i) {
       const long double a = corners[2 * i];
       const long double b = corners[2 * i + 1];
-      corners[i] = w == 0 ? a : std::isfinite(b - a) ? a + w * (b - a) : (1 - w) * a + w * b;
+      // Where a value is not finite, only the signs of the weights matter.
+      const long double by_signs = (at[axis].side > 0 ? -a : a) + (at[axis].side < 0 ? -b : b) + 0 * w;
+      corners[i] = std::isfinite(b - a) ? a + w * (b - a) : by_signs;
     }
     const long double growth = std::abs(1 - w) + std::abs(w);
     scale *= growth;

@@ -65,7 +65,7 @@ std::vector<T> sorted_knots(const std::string& owner, const StridedValues<T>& gi
   int direction = 0;
   for (std::size_t i = 0; i < knots.size(); ++i) {
     const auto refuse = [&](const std::string& cause) {
-      throw Error(owner + ": knot " + std::to_string(i) + " is " + number_text(knots[i]) + ", but " + cause);
+      throw Error((owner + ": knot " + std::to_string(i) + " is " + number_text(knots[i]) + ", but ").append(cause));
     };
     knots[i] = given.data[i * given.strides[0]];
     if (!std::isfinite(knots[i])) refuse("knots must be finite");

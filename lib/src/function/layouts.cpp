@@ -145,11 +145,7 @@ void write_cubics(CubicForm form, const std::vector<T>& widths, const std::vecto
         std::copy(c.begin() + 2, c.end(), records + 2 * (record + curves * (knots - 1 + end_records)));
     };
     const auto write_line = [&](EndRecord end, T width, T value, T rise) {
-      // Rounded as a kernel will find it between the two pairs, so that the higher coefficients are exactly 0.
-      const T next = value + rise;
-      if (form == CubicForm::knots) rise = next - value;
       write(knots - 1 + end, width, {value, rise});
-      write(knots + end, width, {next, rise});
     };
     const T* const first = &nodes[2 * knots * curve];
     const T* const last = first + 2 * (knots - 1);
@@ -167,6 +163,7 @@ void write_cubics(CubicForm form, const std::vector<T>& widths, const std::vecto
   }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define PERCH_INSTANTIATE(T)                                                                                      \
   template StridedValues<T> fit_to_grid(const std::string&, StridedValues<T>, const NodeGrid&);                   \
   template void interleave(const StridedValues<T>&, const NodeGrid&, T*);                                         \
@@ -174,6 +171,7 @@ void write_cubics(CubicForm form, const std::vector<T>& widths, const std::vecto
   template void add_slopes(const NodeGrid&, const T*, const T*, T*);                                              \
   template std::vector<T> cubic_nodes(const std::string&, int, const StridedValues<T>&, const StridedValues<T>&); \
   template void write_cubics(CubicForm, const std::vector<T>&, const std::vector<T>&, T*);
+// NOLINTEND(bugprone-macro-parentheses)
 PERCH_INSTANTIATE(float)
 PERCH_INSTANTIATE(double)
 #undef PERCH_INSTANTIATE

@@ -26,11 +26,15 @@ namespace perch::detail {
 template <class T>
 inline constexpr T largest = std::numeric_limits<T>::max();
 template <class T>
+inline constexpr T smallest = std::numeric_limits<T>::min();
+template <class T>
+inline constexpr T rounding = std::numeric_limits<T>::epsilon() / 2;
+template <class T>
 inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
 
 /// A quotient below this is below 1 whatever its rounding.
 template <class T>
-inline constexpr T nearly_one = 1 - 8 * std::numeric_limits<T>::epsilon();
+inline constexpr T nearly_one = 1 - 16 * rounding<T>;
 
 template <class T>
 PERCH_INLINE bool is_nan(T x) {
@@ -40,6 +44,26 @@ PERCH_INLINE bool is_nan(T x) {
 template <class T>
 PERCH_INLINE T magnitude(T x) {
   return sizeof(T) == 4 ? ::fabsf(static_cast<float>(x)) : static_cast<T>(::fabs(x));
+}
+
+template <class T>
+PERCH_INLINE bool is_finite(T x) {
+  return magnitude(x) <= largest<T>;
+}
+
+// Only a knot has a weight of 0 or 1, even beside a neighbour that is infinite or NaN. These undo rounding, for a point
+// before, within and after an interval. They keep NaN.
+template <class T>
+PERCH_INLINE T weight_before(T weight) {
+  return min(weight, -smallest<T>);
+}
+template <class T>
+PERCH_INLINE T weight_within(T weight) {
+  return min(max(weight, smallest<T>), 1 - rounding<T>);
+}
+template <class T>
+PERCH_INLINE T weight_after(T weight) {
+  return max(weight, 1 + 2 * rounding<T>);
 }
 
 /// A product that is never fused with an addition, so that every compiler and device gets the same knots.

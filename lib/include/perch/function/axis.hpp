@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -119,12 +120,11 @@ class Axis {
     const T distance = x - even_coordinate(static_cast<T>(nearest));
     const bool before = sign_ * distance < 0;
     const T weight = distance * per_step_;
-    if (nearest == intervals_) {
-      const bool outside = sign_ * distance > 0;
-      return {nearest - 1, outside && clamps_end_ ? 1 : 1 + weight, outside};
-    }
-    if (before && nearest > 0) return {nearest - 1, 1 + weight, false};
-    return {nearest, before && clamps_start_ ? 0 : weight, before};
+    const bool is_last = nearest == intervals_;
+    if (distance == 0) return {nearest - is_last, T(is_last), false};
+    if (before && nearest == 0) return {0, clamps_start_ ? 0 : detail::weight_before(weight), true};
+    if (is_last && !before) return {nearest - 1, clamps_end_ ? 1 : detail::weight_after(1 + weight), true};
+    return {nearest - before, detail::weight_within(before ? 1 + weight : weight), false};
   }
 
   PERCH_INLINE int search(T ascending) const {
@@ -138,8 +138,8 @@ class Axis {
     const T begin = knots()[index];
     const T end = knots()[index + 1];
     const T weight = detail::quotient(x - begin, end - begin);
-    if (PERCH_LIKELY(x > begin && weight < detail::nearly_one<T>)) return {index, weight, false};
-    if (x < begin) return {index, clamps_start_ ? 0 : weight, true};
+    if (PERCH_LIKELY(weight > 0 && weight < detail::nearly_one<T>)) return {index, weight, false};
+    if (x < begin) return {index, clamps_start_ ? 0 : detail::weight_before(weight), true};
     if (x == begin && descends_with_jumps_) {
       // The side of the greater coordinates is the first of the repeats.
       const int repeat = index;
@@ -147,8 +147,8 @@ class Axis {
       return index > 0 && (index < repeat || x == end) ? Location<T>{index - 1, 1, false}
                                                        : Location<T>{index, 0, false};
     }
-    if (x > end) return {index, clamps_end_ ? 1 : detail::max<T>(weight, 1), true};
-    return {index, x == end || weight > 1 ? 1 : weight, false};
+    if (x > end) return {index, clamps_end_ ? 1 : detail::weight_after(weight), true};
+    return {index, x == end ? 1 : x == begin ? 0 : detail::weight_within(weight), false};
   }
 
   void set_ends(T first, T last, std::int64_t count, Outside below, Outside above) {
@@ -179,7 +179,9 @@ class Axis {
     }
     // Arithmetic cannot tell such close knots apart, so they are stored.
     std::vector<T> knots(count);
-    for (int i = 0; i < count; ++i) knots[i] = static_cast<T>(first + (double{last} - first) / intervals_ * i);
+    for (int i = 0; i < count; ++i)
+      knots[i] = std::clamp(first + detail::rounded_product(static_cast<T>(i), step), std::min(first, last),
+                            std::max(first, last));
     knots.back() = last;
     make_uneven("even axis", detail::HostValues<T>(knots), below, above);
   }

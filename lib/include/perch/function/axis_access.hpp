@@ -60,10 +60,11 @@ struct AxisAccess {
       x[i] = axis.sign_ * coordinates[i];
       index[i] = axis.guide_.bins.of(x[i]);
     }
+    const bool uses_guide = axis.link_.uses_guide();
     const std::uint32_t* words = axis.guide_.words(knots);
     PERCH_EACH
     for (int i = 0; i < N; ++i) {
-      const Intervals some = axis.guide_.decode(words[index[i]]);
+      const Intervals some = axis.guide_.decode(uses_guide ? words[index[i]] : ~0U);
       index[i] = some.more < 0 ? 0 : some.first;
       more[i] = some.more < 0 ? axis.intervals_ - 1 : some.more;
     }
@@ -82,8 +83,6 @@ struct AxisAccess {
       distance[i] = (x[i] >= begin) & (x[i] < last) ? x[i] - begin : not_a_number<T>;
     }
   }
-
-  PERCH_INLINE bool uses_guide() const { return axis.link_.uses_guide(); }
 
   /// The derivative of the weight by the coordinate. It is 0 where the weight is clamped.
   PERCH_INLINE T weight_slope(const Location<T>& at) const {

@@ -63,7 +63,8 @@ template <class T>
 void add_slopes(const NodeGrid& grid, const T* knots, const T* nodes, T* lines);
 
 /// The records that continue a cubic curve as straight lines, so that a kernel evaluates a point outside like any
-/// other. They are counted from the curve's last knot, and each takes the room of two.
+/// other. They are counted from the curve's last knot, and each takes the room of two: a pair (c0, c1), and a pair of
+/// zeros.
 enum EndRecord { last_tangent = 0, first_tangent = 2, last_constant = 4, first_constant = 6, end_records = 8 };
 
 /// The (value, derivative) at each knot of each curve. Throws Error unless the shapes fit and all are finite.

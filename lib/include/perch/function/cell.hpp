@@ -44,11 +44,11 @@ template <class T, int Rows, int Count>
 struct Blended {
   T rows[Rows][Count];
 
-  PERCH_INLINE bool has_nan() const {
-    bool found = false;
+  PERCH_INLINE bool all_finite() const {
+    bool finite = true;
     PERCH_UNROLL
-    for (int i = 0; i < Rows * Count; ++i) found |= is_nan(rows[i / Count][i % Count]);
-    return found;
+    for (int i = 0; i < Rows * Count; ++i) finite &= is_finite(rows[i / Count][i % Count]);
+    return finite;
   }
 };
 
@@ -80,7 +80,8 @@ struct Blender {
   /// The spacing of the nodes in the layouts other than `packed`.
   PERCH_INLINE int spacing() const { return Rank == 1 && layout == ValueLayout::slopes ? 2 : 1; }
 
-  /// The result, unless it has NaN. That may come from an infinite node with a weight of 0, so `guarded` must decide.
+  /// A result that is not finite may come from an infinite node with a weight of 0, or from a difference that
+  /// overflows. Then `guarded` decides. Only an infinite weight defeats that, and leaves the first result.
   template <int Rows, unsigned Fixed>
   PERCH_INLINE Blended<T, Rows, count> at(const Cell<T, Rank, Fixed>& cell) const {
     const Cell<T, Rank, Fixed> exact = Rows == 1 ? cell.exact_at_knots() : cell;
@@ -90,7 +91,11 @@ struct Blender {
     } else {
       result = blend_node<false, Rows>(exact);
     }
-    return PERCH_LIKELY(!result.has_nan()) ? result : guarded<Rows>(*this, cell);
+    if (PERCH_LIKELY(result.all_finite())) return result;
+    bool has_finite_weights = true;
+    PERCH_UNROLL
+    for (int axis = 0; axis < Rank; ++axis) has_finite_weights &= !(magnitude(cell.weight[axis]) > largest<T>);
+    return has_finite_weights ? guarded<Rows>(*this, cell) : result;
   }
 
   /// A CPU blends a node that fits in a vector register as a whole, whichever quantities are wanted.
@@ -174,6 +179,7 @@ struct Blender {
           counts = counts && factor != 0;
           weight *= factor;
         }
+        if (weight == 0) weight = smallest<T>;  // It may have underflowed.
         PERCH_EACH
         for (int q = 0; q < count; ++q) sum.rows[row][q] += counts ? weight * quantities[q] : 0;
       }

@@ -83,7 +83,7 @@ class CubicFamily {
     const T c1 = detail::element<1, 2>(first);
     T c2 = detail::element<0, 2>(second);
     T c3 = detail::element<1, 2>(second);
-    if (!packed) {
+    if (!packed && at.record < records_ - detail::end_records) {
       const T rise = c2 - c0;
       c3 = c3 + c1 - 2 * rise;
       c2 = rise - c1 - c3;
@@ -128,7 +128,7 @@ class CubicFamily {
     curves_ = static_cast<int>(nodes.size() / 2 / knots);
     if (Knots == Spacing::even && (knots == 1 || !axis.is_even())) {
       throw Error(detail::owner_text("family", label) +
-                  " has an axis that is not even, or has only one knot; make its type "
+                  " has an axis whose knots are uneven, too close for its precision, or only one; make its type "
                   "perch::CubicFamily<T, perch::Spacing::any>");
     }
     records_ = knots - 1 + detail::end_records;

@@ -73,10 +73,10 @@ class CurveFamily {
     detail::Blended<T, 1, count> result;
     PERCH_UNROLL
     for (int q = 0; q < count; ++q) result.rows[0][q] = lerp(left[q], right[q], weight);
-    if (!PERCH_LIKELY((x > begin) & (x < end) & !result.has_nan())) {
+    if (!PERCH_LIKELY((x > begin) & (x < end) & result.all_finite())) {
       const T exact = ruled(x, begin, end, weight);
-      PERCH_UNROLL
-      for (int q = 0; q < count; ++q) result.rows[0][q] = carefully(left[q], right[q], exact);
+      // Reading the nodes again saves a GPU the registers that would keep them.
+      result = {{{carefully(node[Which], node[width + Which], exact)...}}};
     }
     return detail::as_quantities(result.rows[0]);
   }
@@ -92,7 +92,10 @@ class CurveFamily {
   /// Exact at a knot, and right beside an infinite value.
   PERCH_INLINE static T carefully(T a, T b, T weight) {
     const T plain = lerp(a, b, weight);
-    return weight == 0 ? a : weight == 1 ? b : detail::is_nan(plain) ? (1 - weight) * a + weight * b : plain;
+    return weight == 0                                              ? a
+           : weight == 1                                            ? b
+           : detail::is_finite(plain) || !detail::is_finite(weight) ? plain
+                                                                    : (1 - weight) * a + weight * b;
   }
 
   PERCH_ONCE void create(const std::string& label, const std::vector<std::int64_t>& counts,

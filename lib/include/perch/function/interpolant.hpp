@@ -62,7 +62,7 @@ class Interpolant {
                   "only a function of one axis and one quantity takes a perch::Pack of points");
     const detail::AxisAccess<T> axis{axes_[0]};
     Pack<T, N> values;
-    const bool together = link_.layout() == ValueLayout::slopes && axis.uses_guide();
+    const bool together = link_.layout() == ValueLayout::slopes;
     if (together) {
       int index[N];
       T distance[N];
@@ -72,13 +72,13 @@ class Interpolant {
       PERCH_EACH
       for (int i = 0; i < N; ++i) {
         values[i] = lines.along_slopes(index[i], distance[i]).rows[0][0];
-        unsure |= detail::is_nan(values[i]);
+        unsure |= !detail::is_finite(values[i]);
       }
       if (PERCH_LIKELY(unsure == 0)) return values;
     }
     PERCH_EACH
     for (int i = 0; i < N; ++i) {
-      if (!together || detail::is_nan(values[i])) values[i] = (*this)(axes_[0].locate(points[i]));
+      if (!together || !detail::is_finite(values[i])) values[i] = (*this)(axes_[0].locate(points[i]));
     }
     return values;
   }
@@ -94,7 +94,7 @@ class Interpolant {
       if (link_.layout() == ValueLayout::slopes &&
           PERCH_LIKELY(detail::AxisAccess<T>{axes_[0]}.search(static_cast<T>(point)..., index, distance))) {
         const auto result = nodes<Which...>().along_slopes(index, distance);
-        if (PERCH_LIKELY(!result.has_nan())) return detail::as_quantities(result.rows[0]);
+        if (PERCH_LIKELY(result.all_finite())) return detail::as_quantities(result.rows[0]);
       }
     }
     const auto at = locate(std::make_index_sequence<Rank>(), point...);

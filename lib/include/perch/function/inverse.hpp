@@ -69,6 +69,8 @@ struct Column {
     if (How == Read::guarded && target >= below && target < above && (below < -most || above > most))
       return {low, T(below < -most && target > below), false};
     if (PERCH_LIKELY(!(target < below || target >= above))) return {low, min<T>(weight, 1), false};
+    // Extrapolation along another axis can reverse the values, and then the root is not beyond this end.
+    if (above < below) return {low, not_a_number<T>, false};
     const bool is_flat = !(above - below > 0 && above - below <= most);
     const AxisAccess<T> ends{axis};
     if (target < below) return {low, is_flat || ends.clamps_start() ? 0 : weight, true};

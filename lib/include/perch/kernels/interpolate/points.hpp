@@ -103,7 +103,9 @@ struct AtPoints {
   PERCH_RARE T weight_on(int axis, T x, const Location<T> at) const {
     if ((options.log_axes >> axis & 1) == 0 || at.weight == 0 || at.weight == 1) return at.weight;
     const T begin = function.axis(axis).knot(at.index);
-    return quotient(std::log(quotient(x, begin)), std::log(quotient(function.axis(axis).knot(at.index + 1), begin)));
+    const T end = function.axis(axis).knot(at.index + 1);
+    const T weight = quotient(std::log(quotient(x, begin)), std::log(quotient(end, begin)));
+    return !at.outside ? weight_within(weight) : at.weight < 0 ? weight_before(weight) : weight_after(weight);
   }
 
   PERCH_INLINE void store(T* to, const Kokkos::Array<T, Count>& values, int wanted) const {
