@@ -13,8 +13,9 @@ import unittest
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import cli, document, kernels, markdown, peers, potential, store, tables, trust
+from benchmarks import cli, document, interpolation, kernels, markdown, peers, potential, store, tables, trust
 from benchmarks.peers.host import numpy_peers
+from benchmarks.peers.interpolators import Interpolator
 from benchmarks.peers.solvers import Solver
 from benchmarks.peers.work import Peer, work_of
 from benchmarks.perch import BenchError, Json, Perch
@@ -137,6 +138,14 @@ class Kernels(unittest.TestCase):
         self.assertIn("| a | 8.00 s | 0.800× | 2.00×, scratch | 1.60× |", kernels.member_table(summary))
         self.assertNotIn("| b |", kernels.member_table(summary))
 
+    def test_functions_are_set_against_plain_and_the_best_by_hand(self) -> None:
+        lines = ["a,plain,global,Kokkos,8", "a,hand,guided,Kokkos,10", "a,function,global,Kokkos,5"]
+        lines += ["a,candidate,scratch,,1", "a,tuned_function,global/packed,256x1,4", "big,build,88 MiB,,2"]
+        summary = kernels.summarise("\n".join(lines))
+        row = "| a | 8.00 s | 1.00× | 1.60× | 2.00× | 2.00× | global/packed, 256x1 |"
+        self.assertIn(row, kernels.function_table(summary))
+        self.assertIn("| big | 2.00 s | 88 MiB |", kernels.building_table(summary))
+
 
 @unittest.skipUnless(PERCH.is_file(), f"{PERCH} is not built")
 class EndToEnd(WithFolder):
@@ -151,6 +160,12 @@ class EndToEnd(WithFolder):
             self.assertIn(f"### {title}", printed.getvalue())
         report = subprocess.run([PERCH, "report", self.folder / "m.json"], capture_output=True, text=True, check=True)
         self.assertIn("== tiny/", report.stdout)
+
+    @unittest.skipUnless(find_spec("numpy"), "NumPy is not installed")
+    def test_an_interpolator_that_disagrees_stops_the_run(self) -> None:
+        wrong = Interpolator("identity", lambda task: (1, task.points))
+        with self.assertRaisesRegex(BenchError, "2,048 uneven knots, float: identity and Perch differ"):
+            interpolation.measure(Perch(PERCH, ["placement=global"]), [wrong], on_gpu=False, points=2**16)
 
     @unittest.skipUnless(find_spec("numpy"), "NumPy is not installed")
     def test_perch_races_a_solver_at_no_more_than_its_error(self) -> None:

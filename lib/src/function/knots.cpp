@@ -115,12 +115,12 @@ Bins<T> fit_bins(const T* numbers, std::int64_t count, T sign, std::int64_t most
 }
 
 template <class T>
-KnotIndex<T> index_knots(const std::vector<T>& knots, const std::vector<int>& starts, int bins_per_knot) {
+KnotIndex<T> index_knots(const std::vector<T>& knots, const std::vector<int>& starts, std::int64_t dense_bytes) {
   const auto count = static_cast<std::int64_t>(knots.size());
   const auto curves = static_cast<std::int64_t>(starts.size()) - 1;
   KnotIndex<T> index;
   KnotGuide<T>& guide = index.guide;
-  guide.bins = fit_bins<T>(knots.data(), count, 1, bins_per_knot * count / curves);
+  guide.bins = fit_bins<T>(knots.data(), count, 1, std::clamp(dense_bytes / 4, count, 4 * count) / curves);
   while (guide.bins.count() > 2 && separates(coarser(guide.bins), knots)) guide.bins = coarser(guide.bins);
   for (guide.more_bits = 31; count >> (32 - guide.more_bits) != 0;) --guide.more_bits;
   index.starts_offset = in_words(knots.size() * sizeof(T));
@@ -185,7 +185,7 @@ SortedCurves<T> sort_curves(const std::string& owner, const std::vector<std::int
   template void check_even_knots(T, T, std::int64_t);                                                                 \
   template std::vector<T> sorted_knots(const std::string&, const StridedValues<T>&);                                  \
   template Bins<T> fit_bins(const T*, std::int64_t, T, std::int64_t);                                                 \
-  template KnotIndex<T> index_knots(const std::vector<T>&, const std::vector<int>&, int);                             \
+  template KnotIndex<T> index_knots(const std::vector<T>&, const std::vector<int>&, std::int64_t);                    \
   template SortedCurves<T> sort_curves(const std::string&, const std::vector<std::int64_t>&, const StridedValues<T>&, \
                                        const StridedValues<T>&, int);
 PERCH_INSTANTIATE(float)

@@ -13,6 +13,8 @@ from typing import Any
 from . import sample
 from .work import Pass
 
+FRAMES = 8
+
 
 @dataclass(frozen=True)
 class Task:
@@ -119,14 +121,15 @@ def _ffmpeg() -> list[Interpolator]:
         task.points.tofile(folder / "frame.raw")
         source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{width}x{height}", "-i", "frame.raw"]
 
-        def filtered(graph: str, *sink: str) -> bytes:
-            command = ["ffmpeg", "-v", "error", "-filter_threads", "1", *source, "-vf", graph, *sink, "-"]
+        def filtered(graph: str, frames: int, sink: str) -> bytes:
+            options = ["-v", "error", "-filter_threads", "1", "-stream_loop", str(frames - 1)]
+            command = ["ffmpeg", *options, *source, "-vf", graph, "-f", sink, "-"]
             return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout
 
-        # The time that a second filter adds leaves out starting, reading and allocating.
+        # The time that the filter adds leaves out starting, reading and allocating.
         lut = f"lut3d={task.cube.name}:interp={'trilinear' if task.method == 'linear' else task.method}"
-        once, twice = (sample(partial(filtered, graph, "-f", "null"), None)["low"] for graph in (lut, f"{lut},{lut}"))
-        return (twice - once) / (height * width), np.frombuffer(filtered(lut, "-f", "rawvideo"), "uint8")
+        empty, graded = (sample(partial(filtered, graph, FRAMES, "null"), None)["low"] for graph in ("null", lut))
+        return (graded - empty) / (FRAMES * height * width), np.frombuffer(filtered(lut, 1, "rawvideo"), "uint8")
 
     version = subprocess.run(["ffmpeg", "-version"], stdout=subprocess.PIPE, text=True, check=True).stdout.split()[2]
     return [Interpolator(f"`lut3d`, ffmpeg {version.split('-')[0]}", run)]

@@ -43,7 +43,8 @@ struct DefaultParameters {
   static constexpr std::int64_t packed_cubics_bytes = 1 << 20;
   static constexpr std::int64_t largest_layout_bytes = 256 << 20;
 
-  static constexpr int bins_per_knot = 4;  ///< The most bins of a guide to uneven knots.
+  /// A guide has four bins for each knot while that stays within this size. Beyond, it has as few as one.
+  static constexpr std::int64_t dense_guide_bytes = 1 << 20;
 };
 
 /// Measured on an H100.
@@ -52,6 +53,7 @@ struct HopperParameters : DefaultParameters {
   static constexpr std::int64_t large_table_bytes = 128 * 1024 + 1;
 
   static constexpr std::int64_t packed_cubics_bytes = 64 << 10;
+  static constexpr std::int64_t dense_guide_bytes = 16 << 20;
 };
 
 #ifdef KOKKOS_ARCH_HOPPER

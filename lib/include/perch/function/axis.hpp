@@ -198,7 +198,7 @@ class Axis {
     }
     if (knots[0] == knots[1]) clamps_start_ = true;
     if (knots[count - 2] == knots[count - 1]) clamps_end_ = true;
-    const auto index = detail::index_knots(knots, {0, count}, detail::FunctionParameters::bins_per_knot);
+    const auto index = detail::index_knots(knots, {0, count}, detail::FunctionParameters::dense_guide_bytes);
     guide_ = index.guide;
     link_.adopt(new detail::KnotState(label, index));
   }

@@ -104,9 +104,10 @@ struct KnotIndex {
   KnotGuide<T> guide;
 };
 
-/// Curve c has the knots from starts[c] to starts[c + 1], at least two.
+/// Curve c has the knots from starts[c] to starts[c + 1], at least two. For `dense_bytes`, see
+/// TuningParameters.
 template <class T>
-KnotIndex<T> index_knots(const std::vector<T>& knots, const std::vector<int>& starts, int bins_per_knot);
+KnotIndex<T> index_knots(const std::vector<T>& knots, const std::vector<int>& starts, std::int64_t dense_bytes);
 
 /// The knots of a family's curves, ascending, and their nodes: the quantities, and then the knot.
 template <class T>

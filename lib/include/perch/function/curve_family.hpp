@@ -101,7 +101,7 @@ class CurveFamily {
   PERCH_ONCE void create(const std::string& label, const std::vector<std::int64_t>& counts,
                          const detail::StridedValues<T>& knots, const detail::StridedValues<T>& values) {
     const auto sorted = detail::sort_curves(detail::owner_text("family", label), counts, knots, values, Count);
-    const auto index = detail::index_knots(sorted.knots, sorted.starts, detail::FunctionParameters::bins_per_knot);
+    const auto index = detail::index_knots(sorted.knots, sorted.starts, detail::FunctionParameters::dense_guide_bytes);
     knots_.adopt(new detail::KnotState(label + ": knots", index));
     const std::size_t bytes = sorted.nodes.size() * sizeof(T);
     auto state = std::make_unique<detail::ValueState>(label, ValueLayout::interleaved, bytes);
