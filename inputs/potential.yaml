@@ -1,6 +1,7 @@
 # What does the contraction do in earnest? The potential and the forces of 100,000 charges, by the fast multipole method.
 #
 # For your own, give `positions`, `charges` and `output` in place of `count`, `precision` and the sweep.
+# A simulation may add `box`, `softening` and `dipoles`.
 workload: potential
 count: 100_000
 precision: double

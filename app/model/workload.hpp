@@ -122,6 +122,9 @@ class Problem {
     return {};
   }
 
+  /// The energy of the units that verify_together last saw, if the problem has one.
+  virtual std::optional<double> energy() const { return {}; }
+
   /// The arithmetic in one pass over all units.
   virtual Arithmetic arithmetic(const Candidate& /*variant*/) const { return {}; }
 

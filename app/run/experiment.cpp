@@ -1,6 +1,7 @@
 #include "run/experiment.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace perch::app {
 namespace {
@@ -57,6 +58,14 @@ CaseResult describe_case(const PlannedCase& planned) {
   result.items = planned.problem.layout().items;
   result.item_name = planned.problem.layout().item_name;
   return result;
+}
+
+void add_findings(const PlannedCase& planned, const Ranks& ranks, bool passed, CaseResult& result) {
+  if (const std::string note = planned.adapter->note(); !note.empty()) result.notes.push_back(note);
+  if (const std::optional<double> own = planned.problem.energy(); own && passed) {
+    const std::vector<double> shares = ranks.gather_values(*own);
+    result.energy = std::accumulate(shares.begin(), shares.end(), 0.0);
+  }
 }
 
 std::int64_t bytes_needed(const Problem& problem, std::int64_t table_bytes) {

@@ -10,6 +10,9 @@ namespace perch::app {
 /// A result with only what is known before anything runs: names, parameters and items.
 CaseResult describe_case(const PlannedCase& planned);
 
+/// Adds the adapter's note and, if the result was right, the energy of all ranks. Collective.
+void add_findings(const PlannedCase& planned, const Ranks& ranks, bool passed, CaseResult& result);
+
 /// The bytes that one pass needs: the inputs, the output and `table_bytes` of the tables, each counted once.
 std::int64_t bytes_needed(const Problem& problem, std::int64_t table_bytes);
 

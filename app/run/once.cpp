@@ -34,7 +34,7 @@ CaseResult run_once(const PlannedCase& planned, RunContext& context) {
   CaseResult result = describe_case(planned);
   VariantResult& ran = result.variants.emplace_back(choose_variant(planned, context));
   const Mismatch checked = stream_case(deck_case, planned.problem, *planned.adapter, ran.options, context);
-  if (const std::string note = planned.adapter->note(); !note.empty()) result.notes.push_back(note);
+  add_findings(planned, context.ranks, checked.passed, result);
   ran.error = checked.error;
   ran.bytes = bytes_needed(planned.problem, planned.problem.layout().table_bytes);
   if (checked.passed) {

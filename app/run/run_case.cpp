@@ -78,7 +78,7 @@ CaseResult run_case(const PlannedCase& planned, RunContext& context) {
   CaseResult result = run_experiment(experiment, chunk.queue(), context.machine);
   if (result.best.empty() && result.first_failed() == nullptr)
     throw SystemError(result.name + ": " + result.variants.front().reason);
-  if (const std::string note = planned.adapter->note(); !note.empty()) result.notes.push_back(note);
+  add_findings(planned, context.ranks, result.first_failed() == nullptr, result);
   if (!planned.deck_case.output.empty() && result.first_failed() == nullptr) {
     write_output(planned, experiment, chunk, context, result);
   }

@@ -3,10 +3,11 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from . import document, interpolation, kernels, peers, potential, scaling, store, tables, trust
-from .peers import interpolators, solvers
+from . import document, interpolation, kernels, peers, periodic, potential, scaling, store, tables, trust
+from .peers import interpolators, particle_mesh, solvers
 from .perch import BenchError, Json, Perch
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -26,6 +27,7 @@ parts:
   once     a file of --size through --once: time and peak memory
   growth   the fast multipole solver on --particles, and on 10 and 100 times as many
   solvers  the same against fmm3dpy, jaxFMM and jz-fmm, where installed, at equal error on --particles
+  periodic the same in a periodic box against OpenMM, where installed, at equal error of the forces
   interpolation  `interpolate` against NumPy, SciPy, CuPy, PyTorch, OpenColorIO and ffmpeg, where installed"""
 
 EXAMPLES = """examples:
@@ -110,13 +112,17 @@ def _run_parts(options: argparse.Namespace, decks: Sequence[Path], machine: Json
         store.save(path, stored)
     # Last: a child's peak memory starts at this process's, which the peers' arrays raise.
     wanted = options.peers.lower().split(",")
+    on_gpu = machine["threads"] == 0
     if "solvers" in options.parts:
-        others = solvers.installed(machine["threads"] == 0, wanted)
+        others = solvers.installed(on_gpu, wanted)
         for title, race in potential.measure_peers(plain, others, options.particles):
             studies.setdefault("solvers", {})[title] = race
             store.save(path, stored)
+    if "periodic" in options.parts:
+        meshes = partial(particle_mesh.installed, on_gpu, wanted)
+        studies.update(periodic=periodic.measure(plain, meshes, options.particles))
+        store.save(path, stored)
     if "interpolation" in options.parts:
-        on_gpu = machine["threads"] == 0
         studies.update(interpolation=interpolation.measure(plain, interpolators.installed(on_gpu, wanted), on_gpu))
         store.save(path, stored)
     if "peers" in options.parts:

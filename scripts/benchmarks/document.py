@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from . import interpolation, kernels, potential, scaling, store, tables, trust
+from . import interpolation, kernels, periodic, potential, scaling, store, tables, trust
 from .markdown import figure, fill_regions
 from .perch import BenchError, Json
 
@@ -16,6 +16,7 @@ STUDIES: dict[str, tuple[str, Callable[[Json], str]]] = {
     "once": ("`--once`, file to file", scaling.once_table),
     "growth": ("The solver on more particles", potential.growth_table),
     "solvers": ("Other solvers", potential.peer_table),
+    "periodic": ("Particle-mesh Ewald", periodic.race_table),
     "interpolation": ("Interpolation", interpolation.case_table),
 }
 

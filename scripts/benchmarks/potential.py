@@ -34,7 +34,7 @@ def case_table(cases: list[Json], name_of: Callable[[Json], str]) -> str:
     return table(["Case", "Tolerance", "Error", "First set-up", "A pass"], rows)
 
 
-def _warm_times(perch: Perch, deck: Json) -> Json:
+def warm_times(perch: Perch, deck: Json) -> Json:
     """Its set-up is that of a solver that has its memory: what `rebuild` adds to a pass."""
     run = perch.run_text({**deck, "sweep": {"rebuild": [False, True]}})
     alone, rebuilt = map(_times, run.results["cases"])
@@ -43,7 +43,7 @@ def _warm_times(perch: Perch, deck: Json) -> Json:
 
 def measure_growth(perch: Perch, least: int) -> Json:
     deck = {**CASE, "precision": "float", "tolerance": 1e-3, "gradient": True}
-    return {f"{count:,}": _warm_times(perch, {**deck, "count": count}) for count in (least, 10 * least, 100 * least)}
+    return {f"{count:,}": warm_times(perch, {**deck, "count": count}) for count in (least, 10 * least, 100 * least)}
 
 
 def growth_table(growth: Json) -> str:
@@ -104,7 +104,7 @@ def _run_perch(perch: Perch, peer: Solver, cloud: Cloud, most_error: float) -> J
             field = cloud.np.load(output)
             error = cloud.error(field[:, 0] if peer.gradient else field)
             if error <= most_error:
-                return {**_warm_times(perch, deck), "error": error}
+                return {**warm_times(perch, deck), "error": error}
     raise BenchError(f"Perch's error of {error:.1e} is above a peer's {most_error:.1e}; is the peer's sum direct?")
 
 

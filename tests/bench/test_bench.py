@@ -10,12 +10,14 @@ import os
 import subprocess
 import tempfile
 import unittest
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import cli, document, interpolation, kernels, markdown, peers, potential, store, tables, trust
+from benchmarks import cli, document, interpolation, kernels, markdown, peers, periodic, potential, store, tables, trust
 from benchmarks.peers.host import numpy_peers
 from benchmarks.peers.interpolators import Interpolator
+from benchmarks.peers.particle_mesh import PeriodicSolver
 from benchmarks.peers.solvers import Solver
 from benchmarks.peers.work import Peer, work_of
 from benchmarks.perch import BenchError, Json, Perch
@@ -181,3 +183,21 @@ class EndToEnd(WithFolder):
             self.assertLessEqual(race["perch"]["error"], race["peer"]["error"])
             race["peer"]["seconds"], race["perch"]["setup_seconds"], race["perch"]["seconds"] = 6, 1, 2
         self.assertIn("| 1.00 s | 2.00 s | 2.00× |", potential.peer_table(races))
+
+    @unittest.skipUnless(find_spec("numpy"), "NumPy is not installed")
+    def test_perch_races_a_periodic_solver_at_no_more_than_its_error_of_the_forces(self) -> None:
+        def peers_of(positions, charges, side):
+            np = import_module("numpy")
+            # Ewald's sum with so small a Gaussian that it has only waves.
+            k = (np.indices((81,) * 3).reshape(3, -1).T - 40) * 2 * np.pi / side
+            square = np.maximum((k**2).sum(axis=1), 1e-9)
+            phases = np.exp(1j * positions @ k.T)
+            amplitudes = 4 * np.pi / side**3 * np.exp(-square * 0.014**2 / 4) / square * (charges @ phases.conj())
+            forces = charges[:, None] * ((phases * amplitudes).imag @ k)
+            return [PeriodicSolver("waves", lambda: (1.001 * forces, 6))]
+
+        (race,) = periodic.measure(Perch(PERCH), peers_of, 8)
+        self.assertAlmostEqual(race["peer"]["error"], 1e-3, delta=2e-4)
+        self.assertLessEqual(race["perch"]["error"], race["peer"]["error"])
+        race["perch"]["setup_seconds"], race["perch"]["seconds"] = 1, 2
+        self.assertIn("| 2.00 s, 3.00× | 3.00 s, 2.00× |", periodic.race_table([race]))

@@ -73,7 +73,43 @@ TEST_F(ChargedSphere, EndsWithThreeAndTheBytesIfMemoryIsShort) {
   EXPECT_EQ(files().count("field.npy"), 0U);
 }
 
+/// 512 ions of rock salt, one apart, softened within less than that.
+class SaltInABox : public Program {
+ protected:
+  SaltInABox() {
+    std::string ions = "x,y,z,q\n";
+    for (int i = 0; i < 512; ++i) {
+      const int x = i % 8, y = i / 8 % 4, z = i / 32;
+      for (const int at : {x, y, z}) ions += std::to_string(at) + ",";
+      ions += (x + y + z) % 2 == 0 ? "1\n" : "-1\n";
+    }
+    dir.write("ions.csv", ions);
+    dir.write("deck.yaml", std::string(briefly) +
+                               "workload: potential\npositions: {file: ions.csv, columns: [x, y, z]}\n"
+                               "charges: {file: ions.csv, columns: [q]}\nbox: [8, 4, 16]\nsoftening: 0.3\n"
+                               "tolerance: 1e-10\n");
+  }
+
+  void expect_madelung_energy() const {
+    EXPECT_NEAR(engine::read_results(dir / "r.json").cases.at(0).energy.value_or(0), -256 * 1.747564594633, 256e-10);
+  }
+};
+
+TEST_F(SaltInABox, HasMadelungsEnergyWhetherTimedOrNot) {
+  EXPECT_THAT(output_of({"deck.yaml", "--json", "r.json"}), testing::HasSubstr("The energy is -447.376536"));
+  expect_madelung_energy();
+  output_of({"deck.yaml", "--once", "--json", "r.json"});
+  expect_madelung_energy();
+  EXPECT_THAT(output_of({"deck.yaml", "--once", "--set", "targets=[0.5, 0.2, 0.1]"}),
+              testing::Not(testing::HasSubstr("energy")));
+}
+
 #ifdef PERCH_MPIEXEC
+TEST_F(SaltInABox, RanksAddTheirEnergiesAndLeaveEachIonsOwnTermOut) {
+  output_of({"deck.yaml", "--once", "--json", "r.json"}, on_ranks(3));
+  expect_madelung_energy();
+}
+
 TEST_F(ChargedSphere, RanksShareOutTheTargets) {
   output_of({"deck.yaml", "--once"}, on_ranks(3));
   expect_field_of_a_point();

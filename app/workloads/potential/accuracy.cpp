@@ -10,11 +10,10 @@
 #include <set>
 #include <utility>
 
-#include <perch/fmm/tolerance.hpp>
+#include <perch/fmm/options.hpp>
 
 #include "arrays/generate.hpp"
 #include "arrays/in_parallel.hpp"
-#include "workloads/potential/reference.hpp"
 #include "workloads/search.hpp"
 
 namespace perch::app {
@@ -24,8 +23,8 @@ namespace {
 template <class Real>
 class FieldVerifier {
  public:
-  FieldVerifier(const PotentialConfig& config, const PointCharges& sources, const Chunk& host)
-      : config_(config), sources_(sources), host_(host), kinds_(config.gradient ? 2 : 1) {}
+  FieldVerifier(const PotentialConfig& config, const FieldReference<Real>& reference, const Chunk& host)
+      : config_(config), reference_(reference), host_(host), kinds_(config.gradient ? 2 : 1) {}
 
   Mismatch verify(std::vector<std::int64_t> rows) {
     const auto not_finite = [this](std::int64_t row) { return !std::isfinite(square(row, 0) + square(row, 1)); };
@@ -94,9 +93,7 @@ class FieldVerifier {
     for (const std::int64_t row : rows) {
       if (const auto [entry, is_new] = sums_.try_emplace(row); is_new) added.push_back(&*entry);
     }
-    in_parallel(added.size(), [&](std::size_t i) {
-      added[i]->second = direct_sum(sources_, static_cast<const Real*>(host_.inputs[0]) + 3 * added[i]->first);
-    });
+    in_parallel(added.size(), [&](std::size_t i) { added[i]->second = reference_.at(host_, added[i]->first); });
   }
 
   Errors errors_of(int kind) const {
@@ -111,7 +108,7 @@ class FieldVerifier {
         size += weight * difference * (sum.field[column] + found(row, column));
       }
     }
-    const double allowed = config_.tolerance * (kind == 0 ? 1 : fmm::gradient_tolerance_factor);
+    const double allowed = config_.solver.tolerance * (kind == 0 ? 1 : fmm::gradient_tolerance_factor);
     if (error == 0) return {0, allowed, 0};
     error = std::sqrt(error);
     size = std::sqrt(std::max(size, 0.0L));
@@ -157,7 +154,7 @@ class FieldVerifier {
   }
 
   const PotentialConfig& config_;
-  const PointCharges& sources_;
+  const FieldReference<Real>& reference_;
   const Chunk& host_;
   int kinds_;
   std::array<long double, 2> found_squares_{};
@@ -168,18 +165,18 @@ class FieldVerifier {
 }  // namespace
 
 template <class Real>
-Mismatch verify_field(const PotentialConfig& config, const PointCharges& sources, const Chunk& host,
+Mismatch verify_field(const PotentialConfig& config, const FieldReference<Real>& reference, const Chunk& host,
                       const std::vector<Span>& sample) {
   std::vector<std::int64_t> rows;
   for (const Span span : sample) {
     for (std::int64_t unit = span.first; unit < span.end(); ++unit) rows.push_back(unit - host.units.first);
   }
-  return FieldVerifier<Real>(config, sources, host).verify(std::move(rows));
+  return FieldVerifier<Real>(config, reference, host).verify(std::move(rows));
 }
 
-template Mismatch verify_field<float>(const PotentialConfig&, const PointCharges&, const Chunk&,
+template Mismatch verify_field<float>(const PotentialConfig&, const FieldReference<float>&, const Chunk&,
                                       const std::vector<Span>&);
-template Mismatch verify_field<double>(const PotentialConfig&, const PointCharges&, const Chunk&,
+template Mismatch verify_field<double>(const PotentialConfig&, const FieldReference<double>&, const Chunk&,
                                        const std::vector<Span>&);
 
 }  // namespace perch::app

@@ -15,7 +15,9 @@ class PotentialAdapter : public Adapter {
   PotentialAdapter(const PotentialConfig& config, const PointCharges& sources)
       : config_(config),
         positions_(uploaded<T>("perch::app::positions", sources.positions.get(), 3 * sources.count)),
-        charges_(uploaded<T>("perch::app::charges", sources.charges.get(), sources.count)) {}
+        charges_(uploaded<T>("perch::app::charges", sources.charges.get(), sources.count)) {
+    if (sources.dipoles) dipoles_ = uploaded<T>("perch::app::dipoles", sources.dipoles.get(), 3 * sources.count);
+  }
 
   VariantSupport support(const Candidate& variant) const override {
     SupportBuilder builder(variant);
@@ -28,23 +30,29 @@ class PotentialAdapter : public Adapter {
     const std::int64_t count = device.units.count;
     const DeviceSpan<const T* [3]> sources(positions_.data(), charges_.size());
     const DeviceSpan<const T* [3]> targets(static_cast<const T*>(device.inputs[0]), count);
-    const fmm::SolverOptions options{config_.tolerance};
-    const bool at_sources = config_.targets_are_sources && targets.size() == sources.size();
-    const auto solver = at_sources ? std::make_shared<fmm::Solver<T>>(space, sources, options)
-                                   : std::make_shared<fmm::Solver<T>>(space, sources, targets, options);
+    const fmm::SourceRange share{device.units.first, device.units.end()};
+    const auto solver = config_.targets_are_sources
+                            ? std::make_shared<fmm::Solver<T>>(space, sources, share, config_.solver)
+                            : std::make_shared<fmm::Solver<T>>(space, sources, targets, config_.solver);
 
     const DeviceSpan<T**> field(static_cast<T*>(device.output), count, config_.gradient ? 4 : 1);
-    const auto potentials = Kokkos::subview(field, Kokkos::ALL, 0);
-    const auto evaluate = [this, solver, space, field, potentials](auto... tag) {
-      if (!config_.gradient) return solver->evaluate(tag..., space, charges_, potentials);
-      solver->evaluate(tag..., space, charges_, potentials, Kokkos::subview(field, Kokkos::ALL, std::make_pair(1, 4)));
+    const auto evaluate = [this, solver, space, field](auto... tag) {
+      const auto of = [&](const auto& strengths) {
+        const auto potentials = Kokkos::subview(field, Kokkos::ALL, 0);
+        if (!config_.gradient) return solver->evaluate(tag..., space, strengths, potentials);
+        solver->evaluate(tag..., space, strengths, potentials,
+                         Kokkos::subview(field, Kokkos::ALL, std::make_pair(1, 4)));
+      };
+      if (dipoles_.size() == 0) return of(charges_);
+      of(fmm::ChargesAndDipoles{charges_, DeviceSpan<const T* [3]>(dipoles_.data(), charges_.size())});
     };
     if (purpose == Purpose::inspect) {  // Its launch is captured, and so must not fence.
       evaluate();
       return [evaluate] { evaluate(fmm::unchecked); };
     }
-    return [this, solver, space, at_sources, sources, targets, evaluate] {
-      if (config_.rebuild) at_sources ? solver->move(space, sources) : solver->move(space, sources, targets);
+    return [this, solver, space, sources, share, targets, evaluate] {
+      if (config_.rebuild)
+        config_.targets_are_sources ? solver->move(space, sources, share) : solver->move(space, sources, targets);
       evaluate();
       order_ = solver->order();
       limited_by_rounding_ = solver->limited_by_rounding();
@@ -61,6 +69,7 @@ class PotentialAdapter : public Adapter {
   PotentialConfig config_;
   Kokkos::View<T*, Space::memory_space> positions_;
   Kokkos::View<T*, Space::memory_space> charges_;
+  Kokkos::View<T*, Space::memory_space> dipoles_;
   int order_ = 0;
   bool limited_by_rounding_ = false;
 };

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include <perch/fmm/options.hpp>
+
 #include "model/workload.hpp"
 
 namespace perch::app {
@@ -11,6 +13,7 @@ struct PointCharges {
   std::int64_t count = 0;
   Buffer positions;
   Buffer charges;
+  Buffer dipoles;  ///< Null if there are none.
 };
 
 /// The one input is the targets, and a unit is one of them.
@@ -19,7 +22,7 @@ struct PotentialConfig {
   bool gradient = false;
   bool rebuild = false;
   bool targets_are_sources = true;
-  double tolerance = 1e-4;
+  fmm::SolverOptions solver;
 };
 
 std::unique_ptr<Adapter> potential_adapter(const PotentialConfig& config, const PointCharges& sources);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <mutex>
@@ -29,17 +30,23 @@ class PotentialProblem : public Problem {
     layout_.output_dtype = inputs_.positions.dtype();
     layout_.output_shape = columns_ == 1 ? Shape{layout_.units} : Shape{layout_.units, columns_};
     layout_.one_chunk = true;
-    layout_.table_bytes = count * std::int64_t{sizeof(Real)} * (inputs_.config.targets_are_sources ? 1 : 4);
+    layout_.table_bytes = count * std::int64_t{sizeof(Real)} *
+                          ((inputs_.config.targets_are_sources ? 1 : 4) + (inputs_.given_dipoles ? 3 : 0));
     layout_.item_name = "target";
     // Fewer targets would say little of a root mean square.
     layout_.reference_units = std::max<std::int64_t>(128, 10'000'000 / std::max<std::int64_t>(count, 1));
 
+    const fmm::SolverOptions& solver = inputs_.config.solver;
     parameters_ = {{"precision", std::string(inputs_.config.in_double ? "double" : "float")},
-                   {"tolerance", inputs_.config.tolerance},
+                   {"tolerance", solver.tolerance},
                    {"gradient", deck_case.value_or<std::string>("gradient", "false")},
                    {"count", count}};
     if (deck_case.settings.count("positions") == 0)
       parameters_.emplace_back("distribution", deck_case.value_or<std::string>("distribution", "cube"));
+    if (const auto& [x, y, z] = solver.box.sides(); solver.box.is_periodic())
+      parameters_.emplace_back("box", x == y && y == z ? fmt::format("{}", x) : fmt::format("{} x {} x {}", x, y, z));
+    if (solver.softening > 0) parameters_.emplace_back("softening", solver.softening);
+    if (inputs_.given_dipoles) parameters_.emplace_back("dipoles", std::string("true"));
     if (inputs_.config.rebuild) parameters_.emplace_back("rebuild", std::string("true"));
     if (!inputs_.config.targets_are_sources) parameters_.emplace_back("targets", layout_.units);
   }
@@ -59,7 +66,8 @@ class PotentialProblem : public Problem {
   void check_output(const Chunk& host) const override {
     const auto* found = static_cast<const Real*>(host.output);
     const auto bad = find_first(columns_ * host.units.count, [found](std::int64_t i) { return std::isinf(found[i]); });
-    if (!bad || std::abs(sum_at(host, *bad / columns_).field[*bad % columns_]) < std::numeric_limits<Real>::max() / 2)
+    if (!bad ||
+        std::abs(reference().at(host, *bad / columns_).field[*bad % columns_]) < std::numeric_limits<Real>::max() / 2)
       return;
     throw inputs_.charges.error(
         fmt::format("the field at target {} overflows a {}; change the unit of charge or of length",
@@ -69,8 +77,11 @@ class PotentialProblem : public Problem {
   Mismatch verify(const Chunk& host, Span sample) const override { return *verify_together(host, {sample}); }
 
   std::optional<Mismatch> verify_together(const Chunk& host, const std::vector<Span>& sample) const override {
-    return verify_field<Real>(inputs_.config, sources(), host, sample);
+    if (has_energy()) energy_ = energy_of(host);
+    return verify_field<Real>(inputs_.config, reference(), host, sample);
   }
+
+  std::optional<double> energy() const override { return has_energy() ? std::optional(energy_.load()) : std::nullopt; }
 
   std::unique_ptr<Adapter> adapter() const override { return potential_adapter(inputs_.config, sources()); }
 
@@ -81,25 +92,25 @@ class PotentialProblem : public Problem {
       throw operand.error_at(elements.first + *bad, fmt::format("{}", numbers[*bad]), "all must be finite");
   }
 
-  /// Small charges may round to nothing beside larger ones, but not all of them.
-  void require_some_charge(const PointCharges& read) const {
-    const auto* values = reinterpret_cast<const Real*>(read.charges.get());
+  /// Small charges or dipoles may round to nothing beside larger ones, but not all of them.
+  void require_some_strength(const Operand& given, const Buffer& read, std::int64_t count) const {
+    const auto* values = reinterpret_cast<const Real*>(read.get());
     if (inputs_.config.in_double ||
-        std::any_of(values, values + read.count, [](Real value) { return std::isnormal(value); }))
+        std::any_of(values, values + count, [](Real value) { return std::isnormal(value); }))
       return;
-    std::vector<double> given(inputs_.given_charges.size());
-    read_parallel(*inputs_.given_charges.as(DType::float64).array(), {0, inputs_.given_charges.size()}, given.data());
-    if (read.count > 0 && std::any_of(given.begin(), given.end(), [](double value) { return value != 0; }))
-      throw inputs_.charges.error("all are too small for a float, which the positions are; change the unit of charge");
+    std::vector<double> exact(given.size());
+    read_parallel(*given.as(DType::float64).array(), {0, given.size()}, exact.data());
+    if (count > 0 && std::any_of(exact.begin(), exact.end(), [](double value) { return value != 0; }))
+      throw given.error("all are too small for a float, which the positions are; change the unit of charge");
   }
 
-  /// One value stands for all `count`.
+  /// Fewer values than `count` are repeated.
   static Buffer loaded(const Operand& operand, std::int64_t count, const char* what) {
     Buffer buffer = allocate_host(std::max(count, operand.size()) * std::int64_t{sizeof(Real)}, what);
     read_parallel(*operand.array(), {0, operand.size()}, buffer.get());
     require_finite(operand, buffer.get(), {0, operand.size()});
     auto* values = reinterpret_cast<Real*>(buffer.get());
-    if (operand.size() < count) std::fill(values + 1, values + count, values[0]);
+    for (std::int64_t given = operand.size(), i = given; i < count; ++i) values[i] = values[i - given];
     return buffer;
   }
 
@@ -108,17 +119,42 @@ class PotentialProblem : public Problem {
     const std::lock_guard lock(loading_);
     const std::int64_t count = inputs_.positions.size() / 3;
     if (!sources_) {
-      PointCharges read{count, loaded(inputs_.positions, 3 * count, "the positions"),
-                        loaded(inputs_.charges, count, "the charges")};
-      require_some_charge(read);
+      PointCharges read{count,
+                        loaded(inputs_.positions, 3 * count, "the positions"),
+                        loaded(inputs_.charges, count, "the charges"),
+                        {}};
+      require_some_strength(inputs_.given_charges, read.charges, count);
+      if (const std::optional<Operand>& given = inputs_.given_dipoles) {
+        read.dipoles = loaded(given->as(inputs_.positions.dtype()), 3 * count, "the dipoles");
+        require_some_strength(*given, read.dipoles, 3 * count);
+      }
       sources_ = std::move(read);
     }
     return *sources_;
   }
 
-  /// `row` counts from the chunk's start.
-  DirectSum sum_at(const Chunk& host, std::int64_t row) const {
-    return direct_sum(sources(), static_cast<const Real*>(host.inputs[0]) + 3 * row);
+  const FieldReference<Real>& reference() const {
+    const PointCharges& read = sources();
+    const std::lock_guard lock(loading_);
+    if (!reference_) reference_.emplace(inputs_.config, read);
+    return *reference_;
+  }
+
+  bool has_energy() const {
+    return inputs_.config.targets_are_sources && (inputs_.config.gradient || !inputs_.given_dipoles);
+  }
+
+  /// Half of the sum of q * potential + p . gradient.
+  double energy_of(const Chunk& host) const {
+    const auto* charges = reinterpret_cast<const Real*>(sources().charges.get());
+    const auto* dipoles = reinterpret_cast<const Real*>(sources().dipoles.get());
+    const auto* field = static_cast<const Real*>(host.output);
+    double sum = 0;
+    for (std::int64_t i = host.units.first; i < host.units.end(); ++i, field += columns_) {
+      sum += double{charges[i]} * field[0];
+      for (int axis = 0; axis < 3 && dipoles != nullptr; ++axis) sum += double{dipoles[3 * i + axis]} * field[1 + axis];
+    }
+    return sum / 2;
   }
 
   PotentialInputs inputs_;
@@ -127,12 +163,14 @@ class PotentialProblem : public Problem {
   Parameters parameters_;
   mutable std::mutex loading_;
   mutable std::optional<PointCharges> sources_;
+  mutable std::optional<FieldReference<Real>> reference_;
+  mutable std::atomic<double> energy_ = 0;
 };
 
 class PotentialWorkload : public Workload {
  public:
   std::string name() const override { return "potential"; }
-  std::string summary() const override { return "The potential of point charges, by the fast multipole method"; }
+  std::string summary() const override { return "The potential of charges and dipoles, by the fast multipole method"; }
   std::vector<Key> keys() const override { return potential_keys(); }
   std::vector<VariantAxis> axes() const override { return {placement_axis()}; }
 

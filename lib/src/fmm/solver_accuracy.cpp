@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include <perch/core/error.hpp>
 #include <perch/fmm/operator.hpp>
+
+#include "with_digits.hpp"
 
 namespace perch::fmm {
 namespace {
@@ -33,23 +34,7 @@ double likely_separation(int order) { return 1 - 0.007 * (order - lowest_solver_
 
 double ratio(double error, double size) { return error == 0 ? 0 : error / size; }
 
-std::string two_digits(double value) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text.precision(2);
-  text << value;
-  return text.str();
-}
-
 }  // namespace
-
-std::string tolerance_unsupported_reason(double tolerance, bool in_double) {
-  const double least = in_double ? 1e-12 : 1e-6;
-  if (tolerance >= least && tolerance < 1) return {};
-  if (!(tolerance > 0 && tolerance < 1)) return "a tolerance must be above 0 and below 1, not " + two_digits(tolerance);
-  return "a tolerance of " + two_digits(tolerance) + " cannot be met in " + (in_double ? "double" : "float") +
-         ", where the least is " + two_digits(least) + (in_double ? "" : "; use double");
-}
 
 namespace detail {
 
@@ -128,9 +113,10 @@ bool OrderSearch::accepts(const FieldErrors& errors) {
   }
   if (exhausted) {
     *this = OrderSearch(tolerance_, in_double_);
-    throw Error("perch::fmm::Solver: a tolerance of " + two_digits(tolerance_) + " cannot be met for this field in " +
-                (in_double_ ? "double" : "float") + ", where the least is about " +
-                two_digits(least_error / rounding_margin) + (in_double_ ? "" : "; use double"));
+    throw Error("perch::fmm::Solver: a tolerance of " + with_digits(2, tolerance_) +
+                " cannot be met for this field in " + (in_double_ ? "double" : "float") +
+                ", where the least is about " + with_digits(2, least_error / rounding_margin) +
+                (in_double_ ? "" : "; use double"));
   }
 
   if (can_separate && (stalled || order_ == highest)) {

@@ -72,6 +72,7 @@ void for_each_field(Record& record, const Visit& field) {
     field("output", record.output);
     field("variants", record.variants, true);
     field("access", record.access);
+    field("energy", record.energy);
     field("notes", record.notes);
     field("busy", record.busy);
   } else if constexpr (std::is_same_v<T, Machine>) {
@@ -109,6 +110,7 @@ struct Encoder {
   }
 
   static Json encode(const std::optional<Timing>& seconds) { return seconds ? encode(*seconds) : Json(); }
+  static Json encode(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
   static Json encode(const Candidate& candidate) { return encode(candidate.parameters); }
   static Json encode(const ParameterValue& value) { return value.name(); }
   static Json encode(const Scalar& value) {
@@ -196,6 +198,10 @@ class Decoder {
     } else {
       decode(value.emplace<double>());
     }
+  }
+
+  void decode(std::optional<double>& value) const {
+    if (!json_.is_null()) decode(value.emplace());
   }
 
   void decode(std::optional<Timing>& seconds) const {

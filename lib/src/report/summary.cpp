@@ -200,6 +200,7 @@ std::vector<std::string> case_notes(const CaseResult& result) {
   const std::string busy = result.busy > 0 ? "Warning: " + busy_text(result) + "." : "";
   for (const AccessPattern& pattern : result.access) notes.push_back(access_note(result, pattern));
   notes.insert(notes.end(), result.notes.begin(), result.notes.end());
+  if (result.energy) notes.push_back(fmt::format("The energy is {:.15g}.", *result.energy));
   for (const auto& note :
        {setup_note(result), cut_note(result), sampling_note(result), cache_note(result.cache), busy, written}) {
     if (!note.empty()) notes.push_back(note);

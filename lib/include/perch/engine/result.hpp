@@ -78,6 +78,7 @@ struct CaseResult {
   std::string output;                  ///< The file that was written.
   std::vector<VariantResult> variants;
   std::vector<AccessPattern> access;
+  std::optional<double> energy;      ///< Of a `potential` case whose targets are its sources.
   std::vector<std::string> notes;    ///< What was not checked or measured, and why.
   bool limited_by_rounding = false;  ///< See Mismatch. A stored result has only the note that says so.
   double busy = 0;                   ///< See Queue::busy_share.

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <perch/fmm/batch.hpp>
+#include <perch/fmm/detail/periodic_sums.hpp>
 
 namespace perch::fmm {
 /// A row of (P + 1)^2 reals for each expansion of real charges. For m >= 0, slot n * n + n + m holds Re C(n, m), and
@@ -63,6 +64,39 @@ struct ListRanges {
   }
   PERCH_INLINE std::int64_t source(std::int64_t entry) const { return sources != nullptr ? sources[entry] : entry; }
 };
+
+/// Half of the displacement of a source's periodic image. The source moves by it and the target against it: near the
+/// box's faces both results are exact, whereas the whole displacement could be rounded.
+template <class T>
+struct HalfShift {
+  T along[3];
+
+  /// From a target to the source's image.
+  PERCH_INLINE T between(T target, T source, int axis) const { return (source + along[axis]) - (target - along[axis]); }
+  PERCH_INLINE HalfShift reversed() const { return {{-along[0], -along[1], -along[2]}}; }
+};
+
+/// The periodic image of the source in each entry of a list. Open space has none.
+template <class T>
+struct ListImages {
+  const Image* images = nullptr;
+  T half_sides[3] = {};
+
+  PERCH_INLINE Image at(std::int64_t entry) const { return images != nullptr ? images[entry] : Image{}; }
+
+  PERCH_INLINE HalfShift<T> shift(const Image& image) const {
+    const auto along = [&](int axis) { return static_cast<T>(image.along[axis]) * half_sides[axis]; };
+    return {{along(0), along(1), along(2)}};
+  }
+
+  PERCH_INLINE HalfShift<T> shift(std::int64_t entry) const {
+    return images != nullptr ? shift(images[entry]) : HalfShift<T>{};
+  }
+};
+
+PERCH_INLINE bool operator==(const Image& a, const Image& b) {
+  return a.along[0] == b.along[0] && a.along[1] == b.along[1] && a.along[2] == b.along[2];
+}
 
 /// Binary search: the last i below `count` with key(i) <= value, or 0 if there is none. `key` must not decrease.
 template <class Value, class Key>

@@ -87,8 +87,9 @@ struct EvaluateExpansions {
     for (std::int64_t entry = lists.begin(cell); entry < lists.end(cell); ++entry) {
       const std::int64_t box = lists.source(entry);
       const Row* row = expansions + box * (order + 1) * (order + 1);
-      gradients != nullptr ? add_expansion<true>(field, at, boxes, box, multipole, row, order, steps)
-                           : add_expansion<false>(field, at, boxes, box, multipole, row, order, steps);
+      const auto offset = at.from(boxes, box);
+      gradients != nullptr ? add_expansion<true>(field, offset, boxes.unit(box), multipole, row, order, steps)
+                           : add_expansion<false>(field, offset, boxes.unit(box), multipole, row, order, steps);
     }
     PERCH_EACH
     for (int lane = 0; lane < width; ++lane) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// An adaptive fast multipole method for the potential of point charges. docs/fmm.md describes it.
+// An adaptive fast multipole method for the potential of charges and dipoles. docs/fmm.md describes it.
 
 #include <memory>
 
@@ -8,8 +8,30 @@
 
 namespace perch::fmm {
 
-struct SolverOptions {
-  double tolerance = 1e-4;  ///< Bounds the relative L2 error of the potentials, and 30 times it that of the gradients.
+/// Dipole moments p in place of charges: a View with a row of x, y and z for each source. Each adds
+/// p . (x - y) / |x - y|^3.
+template <class Moments>
+struct Dipoles {
+  Moments moments;
+};
+
+template <class Moments>
+Dipoles(Moments) -> Dipoles<Moments>;
+
+/// A charge and a dipole at each source.
+template <class Charges, class Moments>
+struct ChargesAndDipoles {
+  Charges charges;
+  Moments moments;
+};
+
+template <class Charges, class Moments>
+ChargesAndDipoles(Charges, Moments) -> ChargesAndDipoles<Charges, Moments>;
+
+/// As targets: the sources from `first` up to `last`, such as the share of an MPI rank.
+struct SourceRange {
+  std::int64_t first;
+  std::int64_t last;
 };
 
 /// The tag that selects the Solver::evaluate without a check.
@@ -18,7 +40,8 @@ inline constexpr Unchecked unchecked;
 
 inline namespace PERCH_ISA {
 
-/// Computes at each target x the sum of q / |x - y| over the sources y at a distance above zero.
+/// Computes at each target x the sum of q / |x - y| over the sources y at a distance above zero, in open space or over
+/// all images of a periodic box.
 ///
 /// Positions and gradients are Views with a row of x, y and z for each point, and charges and potentials have rank 1.
 /// Any layout will do. The solver keeps a copy of the positions, and serves one instance at a time.
@@ -27,35 +50,49 @@ class Solver {
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>, "a perch::fmm::Solver is of float or double");
 
  public:
-  /// The targets are the sources themselves. Fences. Throws Error for a position that is not finite or a tolerance out
+  /// The targets are the sources themselves. Fences. Throws Error for a position that is not finite or an option out
   /// of range, and OutOfMemory.
   template <class Positions>
   Solver(const Space& space, const Positions& positions, const SolverOptions& options)
-      : impl_(std::make_unique<SolverImpl>(options.tolerance)) {
-    impl_->set_up(space, points(positions), nullptr);
+      : impl_(std::make_unique<SolverImpl>(options)) {
+    move(space, positions);
   }
 
+  /// `targets` is a View of positions, or a SourceRange.
   template <class Sources, class Targets>
   Solver(const Space& space, const Sources& sources, const Targets& targets, const SolverOptions& options)
-      : impl_(std::make_unique<SolverImpl>(options.tolerance)) {
+      : impl_(std::make_unique<SolverImpl>(options)) {
     move(space, sources, targets);
   }
 
   /// Rebuilds the tree for any number of other positions, reusing the memory. Fences, and throws as above.
   template <class Positions>
   void move(const Space& space, const Positions& positions) {
-    detail::require(!impl_->has_own_targets(), name, "it has separate targets, so move takes sources and targets");
-    impl_->set_up(space, points(positions), nullptr);
+    move(space, positions, impl_->box());
+  }
+
+  /// Also changes the box.
+  template <class Positions>
+  void move(const Space& space, const Positions& positions, const PeriodicBox& box) {
+    detail::require(!has_own_targets_, name, "it has separate targets, so move takes sources and targets");
+    const detail::Positions<T> sources = points(positions);
+    impl_->set_up(space, sources, {sources, 0}, box);
+  }
+
+  template <class Sources, class Targets, std::enable_if_t<!std::is_convertible_v<Targets, PeriodicBox>, int> = 0>
+  void move(const Space& space, const Sources& sources, const Targets& targets) {
+    move(space, sources, targets, impl_->box());
   }
 
   template <class Sources, class Targets>
-  void move(const Space& space, const Sources& sources, const Targets& targets) {
-    const detail::Positions<T> evaluated = points(targets);
-    impl_->set_up(space, points(sources), &evaluated);
+  void move(const Space& space, const Sources& sources, const Targets& targets, const PeriodicBox& box) {
+    impl_->set_up(space, points(sources), target_points(points(sources), targets), box);
+    has_own_targets_ = true;
   }
 
   /// Overwrites the potentials, checks a sample of them, and repeats at a higher order if they miss the tolerance.
   /// Later calls start from that order. Fences. Throws Error if no order meets the tolerance, and OutOfMemory.
+  /// In each form, `charges` may be Dipoles or ChargesAndDipoles.
   template <class Charges, class Potentials>
   void evaluate(const Space& space, const Charges& charges, const Potentials& potentials) {
     run(space, true, charges, potentials);
@@ -101,11 +138,12 @@ class Solver {
   static detail::Strided<Number> rows(const View& view, std::int64_t count, const char* needed) {
     static_assert(Kokkos::is_view<View>::value, "a perch::fmm::Solver takes Kokkos Views");
     static_assert(std::is_convertible_v<typename View::value_type*, Number*> && View::rank == Rank,
-                  "a perch::fmm::Solver<T> takes Views of T: of rank 2 for positions and gradients, of rank 1 for "
-                  "charges and potentials, and not const for what it writes");
+                  "a perch::fmm::Solver<T> takes Views of T: of rank 2 for positions, dipoles and gradients, of "
+                  "rank 1 for charges and potentials, and not const for what it writes");
     static_assert(Kokkos::SpaceAccessibility<Space, typename View::memory_space>::accessible,
                   "the execution space cannot access this View's memory");
-    detail::require(Rank == 1 || view.extent(Rank - 1) == 3, name, "positions and gradients have rows of x, y and z");
+    detail::require(Rank == 1 || view.extent(Rank - 1) == 3, name,
+                    "positions, dipoles and gradients have rows of x, y and z");
     if (static_cast<std::int64_t>(view.extent(0)) != count) {
       detail::reject(name, std::string("there must be ") + needed + ": " + std::to_string(count) + ", not " +
                                std::to_string(view.extent(0)));
@@ -116,8 +154,37 @@ class Solver {
   template <class Charges, class Potentials>
   void run(const Space& space, bool checked, const Charges& charges, const Potentials& potentials,
            const detail::Strided<T>& gradients = {}) {
-    impl_->evaluate(space, rows<const T, 1>(charges, sources(), "a charge for each source"),
+    impl_->evaluate(space, strengths(charges),
                     {rows<T, 1>(potentials, targets(), "a potential for each target"), gradients}, checked);
+  }
+
+  template <class Charges>
+  detail::Strengths<T> strengths(const Charges& charges) const {
+    return {rows<const T, 1>(charges, sources(), "a charge for each source")};
+  }
+
+  template <class Moments>
+  detail::Strengths<T> strengths(const Dipoles<Moments>& given) const {
+    return {{}, rows<const T, 2>(given.moments, sources(), "a dipole for each source")};
+  }
+
+  template <class Charges, class Moments>
+  detail::Strengths<T> strengths(const ChargesAndDipoles<Charges, Moments>& given) const {
+    return {strengths(given.charges).charges, strengths(Dipoles<Moments>{given.moments}).dipoles};
+  }
+
+  template <class View>
+  static detail::TargetPoints<T> target_points(const detail::Positions<T>& /*sources*/, const View& view) {
+    return {points(view)};
+  }
+
+  static detail::TargetPoints<T> target_points(detail::Positions<T> sources, const SourceRange& range) {
+    if (range.first < 0 || range.first > range.last || range.last > sources.count) {
+      detail::reject(name, "the targets from " + std::to_string(range.first) + " up to " + std::to_string(range.last) +
+                               " are no range of the " + std::to_string(sources.count) + " sources");
+    }
+    sources.at.data += range.first * sources.at.row_stride;
+    return {{sources.at, range.last - range.first}, range.first};
   }
 
   template <class View>
@@ -127,6 +194,7 @@ class Solver {
   }
 
   std::unique_ptr<SolverImpl> impl_;
+  bool has_own_targets_ = false;
 };
 
 }  // namespace PERCH_ISA

@@ -25,13 +25,15 @@ struct ListJob {
   const std::int8_t* offsets = nullptr;
   Spheres<T> from = {};
   Spheres<T> to = {};
+  ListImages<T> images = {};
 
   PERCH_INLINE ListEntry<T> entry(std::int64_t target, std::int64_t index) const {
     const std::int64_t source = lists.source(index);
     const T inverse_unit = 1 / from.unit(source);
+    const HalfShift<T> half = images.shift(index);
     const auto shift = [&](int axis) -> T {
       if (offsets != nullptr) return offsets[3 * index + axis];
-      return (from.centre(source, axis) - to.centre(target, axis)) * inverse_unit;
+      return half.between(to.centre(target, axis), from.centre(source, axis), axis) * inverse_unit;
     };
     return {static_cast<int>(source), {shift(2), Polar<T>::of(shift(0), shift(1)), to.unit(target) * inverse_unit}};
   }

@@ -18,6 +18,7 @@ struct Points {
   Strided<const T> charge = {};
   const std::int64_t* first = nullptr;
   const std::int64_t* last = nullptr;
+  Strided<const T> dipole = {};
 };
 
 /// C(n, m) + conj C(n, -m) for m > 0, and C(n, 0) for m = 0. The potential is then the real part of a sum over m >= 0.
@@ -67,8 +68,12 @@ struct PointLanes {
     return {axis(0), axis(1), axis(2)};
   }
 
-  PERCH_INLINE PointLanes from(const Spheres<T>& boxes, std::int64_t box) const {
-    return {x - Of::all(boxes.centre(box, 0)), y - Of::all(boxes.centre(box, 1)), z - Of::all(boxes.centre(box, 2))};
+  PERCH_INLINE static PointLanes all(const T (&at)[3]) { return {Of::all(at[0]), Of::all(at[1]), Of::all(at[2])}; }
+
+  /// Relative to the centre of a box, or of its periodic image.
+  PERCH_INLINE PointLanes from(const Spheres<T>& boxes, std::int64_t box, const HalfShift<T>& half = {}) const {
+    const auto centre = [&](int axis) { return boxes.centre(box, axis) + half.along[axis]; };
+    return *this - all(half.along) - all({centre(0), centre(1), centre(2)});
   }
 
   template <class Factor>
@@ -77,6 +82,7 @@ struct PointLanes {
   }
 
   PERCH_INLINE PointLanes operator+(const PointLanes& b) const { return {x + b.x, y + b.y, z + b.z}; }
+  PERCH_INLINE PointLanes operator-(const PointLanes& b) const { return {x - b.x, y - b.y, z - b.z}; }
   PERCH_INLINE Lanes dot(const PointLanes& b) const { return x * b.x + y * b.y + z * b.z; }
 
   /// Computed in double, since the square of a float may overflow or underflow.
@@ -151,14 +157,11 @@ PERCH_INLINE FieldLanes<Space, T> harmonic_sum(const PointLanes<Space, T>& v, co
   return field;
 }
 
-/// Adds the field of one box's multipole or local expansion at some points.
+/// Adds the field of a multipole or local expansion at some offsets from its centre.
 template <bool Gradient, class Space, class T, class Row, class Steps>
-PERCH_INLINE void add_expansion(FieldLanes<Space, T>& field, const PointLanes<Space, T>& points,
-                                const Spheres<T>& boxes, std::int64_t box, bool multipole, const Row* row, int order,
-                                const Steps& steps) {
+PERCH_INLINE void add_expansion(FieldLanes<Space, T>& field, const PointLanes<Space, T>& offset, T unit, bool multipole,
+                                const Row* row, int order, const Steps& steps) {
   using Of = LanesOf<Space, T>;
-  const PointLanes<Space, T> offset = points.from(boxes, box);
-  const T unit = boxes.unit(box);
   // Kelvin's inversion: a multipole expansion at v is the harmonic sum at v / |v|^2, divided by |v|.
   const auto inverse = multipole ? offset.inverse_length() : Of::all(1 / unit);
   const PointLanes<Space, T> scaled = offset * inverse;
@@ -185,14 +188,15 @@ struct FormJob {
   int order;
   bool local;
   int row_size = (order + 1) * (order + 1);
+  ListImages<T> images = {};
 };
 
 /// The highest order at which all of an expansion's sums fit in a GPU thread's registers.
 inline constexpr int max_unrolled_order = 8;
 
 /// P2M and P2L for orders below `MaxLength`. On a GPU a sub-warp divides a box's points, and above max_unrolled_order a
-/// task sums one m at a time.
-template <class Space, class T, class Row, int MaxLength>
+/// task sums one m at a time. A dipole adds the derivative of a charge's terms along its moment.
+template <class Space, class T, class Row, int MaxLength, bool Dipoles = false>
 struct FormExpansions {
   using Of = LanesOf<Space, T>;
   using Lanes = typename Of::Type;
@@ -224,6 +228,13 @@ struct FormExpansions {
   }
 
  private:
+  /// Each term is `scale` times a harmonic at `at`, plus the harmonic's derivative along `step`.
+  struct Argument {
+    PointLanes<Space, T> at;
+    Lanes scale;
+    PointLanes<Space, T> step;
+  };
+
   template <class Steps>
   PERCH_INLINE void form(std::int64_t box, int first_m, const Steps& steps) const {
     const ListRanges& lists = job.lists;
@@ -248,32 +259,54 @@ struct FormExpansions {
 
     const T inverse_unit = 1 / job.boxes.unit(box);
     for (std::int64_t entry = lists.begin(box); entry < lists.end(box); ++entry) {
+      const HalfShift<T> half = job.images.shift(entry).reversed();
       const std::int64_t last = job.points.last[lists.source(entry)];
       for (std::int64_t first = job.points.first[lists.source(entry)] + warp.lane() * Of::width; first < last;
            first += warp.size() * Of::width) {
-        const HarmonicPoint<Lanes> v = argument(box, inverse_unit, first, last);
-        const Lanes square = v.x * v.x + v.y * v.y + v.z * v.z;
-        // D_m without its constant factor, which is applied after the sum.
+        const Argument v = argument(box, half, inverse_unit, first, last);
+        const Lanes square = v.at.dot(v.at);
+        // The factor of G, without D_m's constant, which is applied after the sum. With dipoles, `diagonal` includes
+        // the derivative of D_m, and d_g, the derivative of G, has the factor `unscaled`.
         Complex<Lanes> diagonal{v.scale, Lanes{}};
-        Complex<Lanes> power{v.x, v.y};
-        for (int bits = first_m; bits > 0; bits /= 2, power = power * power) {
-          if (bits % 2 == 1) diagonal = diagonal * power;
+        Complex<Lanes> unscaled{Of::all(1), Lanes{}};
+        const auto next_diagonal = [&] {
+          const Complex<Lanes> across{v.at.x, v.at.y};
+          diagonal = diagonal * across;
+          if constexpr (Dipoles) {
+            const Complex<Lanes> term = unscaled * Complex<Lanes>{v.step.x, v.step.y};
+            diagonal = {diagonal.re + term.re, diagonal.im + term.im};
+            unscaled = unscaled * across;
+          }
+        };
+        if constexpr (Dipoles) {
+          for (int m = 0; m < first_m; ++m) next_diagonal();
+        } else {
+          Complex<Lanes> power{v.at.x, v.at.y};
+          for (int bits = first_m; bits > 0; bits /= 2, power = power * power) {
+            if (bits % 2 == 1) diagonal = diagonal * power;
+          }
         }
-        Lanes g{};
-        Lanes before{};
+        Lanes g{}, before{}, d_g{}, d_before{};
         const auto begin_column = [&](int column) {
-          if (column > 0) diagonal = diagonal * Complex<Lanes>{v.x, v.y};
+          if (column > 0) next_diagonal();
           g = Of::all(1);
-          before = Lanes{};
+          before = d_g = d_before = Lanes{};
         };
         each_term(begin_column, [&](int n, int m, Complex<Lanes>& sum) {
           if (n > m) {
             const HarmonicStep<T> step = steps[half_slot_of(n, m)];
-            const Lanes next = v.z * step.rise * g - square * step.fall * before;
+            if constexpr (Dipoles) {
+              const Lanes d_next = (v.step.z * g + v.at.z * d_g) * step.rise -
+                                   (v.at.dot(v.step) * T{2} * before + square * d_before) * step.fall;
+              d_before = d_g;
+              d_g = d_next;
+            }
+            const Lanes next = v.at.z * step.rise * g - square * step.fall * before;
             before = g;
             g = next;
           }
           sum = {diagonal.re * g + sum.re, diagonal.im * g + sum.im};
+          if constexpr (Dipoles) sum = {unscaled.re * d_g + sum.re, unscaled.im * d_g + sum.im};
         });
       }
     }
@@ -288,15 +321,28 @@ struct FormExpansions {
               });
   }
 
-  /// The points relative to the box's centre, in its unit, scaled by their charges. P2L applies Kelvin's inversion.
-  PERCH_INLINE HarmonicPoint<Lanes> argument(std::int64_t box, T inverse_unit, std::int64_t first,
-                                             std::int64_t last) const {
-    const Lanes charge = Of::from([&](int lane) { return first + lane < last ? job.points.charge(first + lane) : 0; });
-    const auto offset = PointLanes<Space, T>::load(job.points.position, first, last).from(job.boxes, box);
+  /// The points relative to the box's centre, in its unit. P2L applies Kelvin's inversion.
+  PERCH_INLINE Argument argument(std::int64_t box, const HalfShift<T>& half, T inverse_unit, std::int64_t first,
+                                 std::int64_t last) const {
+    const auto strength = [&](const Strided<const T>& values, int column) {
+      return Of::from([&](int lane) { return first + lane < last ? values(first + lane, column) : 0; });
+    };
+    const auto offset = PointLanes<Space, T>::load(job.points.position, first, last).from(job.boxes, box, half);
     const Lanes inverse = job.local ? offset.inverse_length() : Of::all(inverse_unit);
     const Lanes unit_over_distance = job.local ? inverse * job.boxes.unit(box) : Of::all(1);
-    const auto v = offset * inverse * unit_over_distance;
-    return {v.x, v.y, v.z, charge * unit_over_distance};
+    const auto scaled = offset * inverse;
+    Argument v{scaled * unit_over_distance, strength(job.points.charge, 0), {}};
+    if constexpr (Dipoles) {
+      const Strided<const T>& moments = job.points.dipole;
+      v.step = PointLanes<Space, T>{strength(moments, 0), strength(moments, 1), strength(moments, 2)} * inverse;
+      if (job.local) {
+        const Lanes outward = v.step.dot(scaled);
+        v.scale = v.scale - outward;
+        v.step = (v.step - scaled * (outward * T{2})) * (unit_over_distance * unit_over_distance);
+      }
+    }
+    v.scale = v.scale * unit_over_distance;
+    return v;
   }
 };
 

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include <perch/fmm/detail/base.hpp>
-#include <perch/fmm/tolerance.hpp>
+#include <perch/fmm/options.hpp>
 
 namespace perch::fmm::detail {
 
@@ -29,6 +29,8 @@ class OrderSearch {
  public:
   /// Throws Error for a tolerance that no solver can be asked for.
   OrderSearch(double tolerance, bool in_double);
+
+  double tolerance() const { return tolerance_; }
 
   /// The parameters of the next evaluation, or of the accepted one.
   int order() const { return order_; }

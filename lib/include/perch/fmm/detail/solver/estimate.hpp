@@ -92,6 +92,7 @@ struct EstimateErrors {
   BoxError<T>* errors;
   ListRanges pairs;
   ListRanges lists[m2l_bands] = {};
+  ListImages<T> images[m2l_bands] = {};
   int orders[m2l_bands] = {};
 
   PERCH_INLINE static constexpr SubWarp warp() { return SubWarp::of<Space>(8); }
@@ -121,9 +122,10 @@ struct EstimateErrors {
         const int source = lists[band].sources[entry];
         const BoxBounds<T> from = sources.bounds[source];
         const SourcePower<T> sums = powers[source];
+        const HalfShift<T> half = images[band].shift(entry);
         T distance_squared = 0;
         for (int axis = 0; axis < 3; ++axis) {
-          const T along = (to.centre[axis] - from.centre[axis]) * inverse_radius;
+          const T along = half.between(to.centre[axis], from.centre[axis], axis) * inverse_radius;
           distance_squared += along * along;
         }
         const T inverse = 1 / distance_squared;
@@ -195,6 +197,7 @@ struct ScoreTargets {
   Groups groups;
   Spheres<T> sources;
   ListRanges m2p;
+  ListImages<T> images;  ///< Of `m2p`.
   ComputedField<T> field;
   const double* field_squares;
   int order;
@@ -247,7 +250,7 @@ struct ScoreTargets {
     // A leaf can be much larger than its distance to the source of an M2P, so that error is taken point by point.
     for (int entry = m2p.starts[leaf]; entry < m2p.starts[leaf + 1]; ++entry) {
       const int source = m2p.sources[entry];
-      const auto offset = at.from(sources, source);
+      const auto offset = at.from(sources, source, images.shift(entry));
       Lanes inverse[1] = {offset.dot(offset)};
       invert_roots<Space, T>(inverse);
       Lanes ratio[1] = {inverse[0] * sources.unit(source)};

@@ -62,19 +62,33 @@ PointExtent find_extent(const Space& space, const Positions<T>& positions, const
   return extent;
 }
 
+/// A periodic box about the origin. Its sides are rounded to T, as the positions are, so that wrapping is exact.
+template <class T>
+PointExtent extent_of_box(const PeriodicBox& box) {
+  PointExtent extent{};
+  for (int axis = 0; axis < 3; ++axis) {
+    extent.high[axis] = double{static_cast<T>(box.sides()[axis])} / 2;
+    extent.low[axis] = -extent.high[axis];
+  }
+  return extent;
+}
+
 /// In working coordinates the longest side is 2^24 to 2^25. The squares and cubes of distances then stay within a
 /// float's range, whatever the user's units.
 inline constexpr int working_side_bits = 24;
 
 /// To working coordinates, without rounding: a power of two, and a shift only along an axis on which all points agree.
+/// A periodic box is centred on the origin, since a coordinate's remainder in that range is exact.
 struct Scaling {
   double origin[3] = {};
+  double period[3] = {};  ///< In the user's units; 0 in open space.
   double factor = 1;
 
   Scaling() = default;
 
-  Scaling(const PointExtent& sources, const PointExtent& targets) {
-    double half_side = 0;
+  /// `reach` is a further length that must fit.
+  Scaling(const PointExtent& sources, const PointExtent& targets, double reach) {
+    double half_side = reach;
     for (int axis = 0; axis < 3; ++axis) {
       const double low = std::min(sources.low[axis], targets.low[axis]);
       const double high = std::max(sources.high[axis], targets.high[axis]);
@@ -84,7 +98,20 @@ struct Scaling {
     if (half_side > 0) factor = std::ldexp(1.0, std::min(working_side_bits - 1 - std::ilogb(half_side), 1000));
   }
 
+  PERCH_INLINE bool is_periodic() const { return period[0] > 0; }
   PERCH_INLINE double operator()(double coordinate, int axis) const { return (coordinate - origin[axis]) * factor; }
+
+  /// A point's working coordinate. In a box it is at least minus half of the side, and below half of it.
+  PERCH_INLINE double wrapped(double coordinate, int axis) const {
+    if (is_periodic() && !(abs(coordinate) < period[axis] / 2)) {
+      coordinate = ::remainder(coordinate, period[axis]);
+      if (coordinate == period[axis] / 2) coordinate = -coordinate;
+    }
+    return (*this)(coordinate, axis);
+  }
+
+  /// The box's sides in working coordinates.
+  PeriodicBox::Sides sides() const { return {period[0] * factor, period[1] * factor, period[2] * factor}; }
 };
 
 }  // namespace perch::fmm::detail

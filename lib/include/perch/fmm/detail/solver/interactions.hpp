@@ -2,7 +2,7 @@
 
 // The interaction lists, from a dual tree traversal that takes one level of targets at a time. A target box inherits
 // the sources that its parent deferred, and opens those that are too large. Each level is traversed twice: to count the
-// entries, and to write them.
+// entries, and to write them. In a periodic box the root starts with its near images, and each entry has an image.
 
 #include <array>
 
@@ -18,10 +18,26 @@ inline constexpr int m2l_bands = 3;
 /// between them have 0.58.
 inline constexpr double band_rates[m2l_bands] = {0.61, 0.43, 0.3};
 
+/// In a periodic box the potentials are several times smaller than in open space, and their errors are not. Most of
+/// those errors come from the few largest boxes, so a lower rate for these is cheaper than a higher order.
+inline constexpr double strict_factor = 0.7;
+inline constexpr int strict_leaves = 24;  ///< The least size of such a box.
+
+/// The images of the sources with which the root starts.
+template <class T>
+struct RootImages {
+  ListImages<T> list;
+  int count = 1;
+};
+
 struct WalkRules {
   double rates[m2l_bands];
   int min_expanded_points;   ///< Below this many points, direct sums are cheaper than M2P or P2L.
   int min_translated_pairs;  ///< Below this many pairs, direct sums are cheaper than M2L.
+  double min_gap = 0;        ///< Boxes that are closer are summed directly: expansions do not hold softened terms.
+
+  /// Targets of at least this many points get `strict_factor` times the rates.
+  std::int64_t strict_points = std::numeric_limits<std::int64_t>::max();
 };
 
 /// Scans the counts, which are ordered by kind and then by item, and records the running total at the end of each kind.
@@ -42,11 +58,13 @@ struct WalkLevel {
   TreeView<T> targets;
   TreeView<T> sources;
   WalkRules rules;
+  RootImages<T> root;
   int first_box;
   int boxes;
   int* starts[interaction_kinds] = {};
-  int* entries[interaction_kinds] = {};  ///< An entry of by_pairs is two: the start and end of a run of points.
-  int listed[interaction_kinds] = {};    ///< The entries of the levels above.
+  int* entries[interaction_kinds] = {};   ///< An entry of by_pairs is two: the start and end of a run of points.
+  Image* images[interaction_kinds] = {};  ///< Of each entry; null in open space.
+  int listed[interaction_kinds] = {};     ///< The entries of the levels above.
 
   /// A box's inherited sources are divided among 2^part_bits work items.
   int part_bits = 0;
@@ -59,7 +77,7 @@ struct WalkLevel {
 
   KOKKOS_FUNCTION void operator()(Count /*step*/, std::int64_t item) const {
     int found[interaction_kinds] = {};
-    walk(item, [&](Interaction kind, int /*entry*/) { ++found[kind]; });
+    walk(item, [&](Interaction kind, int /*entry*/, Image /*image*/) { ++found[kind]; });
     for (int kind = 0; kind < interaction_kinds; ++kind) counts[kind * items() + item] = found[kind];
   }
 
@@ -67,7 +85,10 @@ struct WalkLevel {
     int next[interaction_kinds];
     for (int kind = 0; kind < interaction_kinds; ++kind) next[kind] = place(kind, item);
     for (int kind = 0; kind < interaction_kinds && first_box + item == 0; ++kind) starts[kind][0] = 0;
-    walk(item, [&](Interaction kind, int entry) { entries[kind][next[kind]++] = entry; });
+    walk(item, [&](Interaction kind, int entry, Image image) {
+      if (root.list.images != nullptr) images[kind][next[kind]] = image;
+      entries[kind][next[kind]++] = entry;
+    });
     if (((item + 1) & ((1 << part_bits) - 1)) != 0) return;
     for (int kind = 0; kind < interaction_kinds; ++kind)
       starts[kind][first_box + ((item + 1) >> part_bits)] = next[kind];
@@ -88,79 +109,90 @@ struct WalkLevel {
     const int target = first_box + static_cast<int>(item >> part_bits);
     const int* inherited = starts[deferred] + targets.parent[target];
     const std::int64_t first = target == 0 ? 0 : inherited[0];
-    const std::int64_t count = target == 0 ? 1 : inherited[1] - first;
+    const std::int64_t count = target == 0 ? root.count : inherited[1] - first;
     const std::int64_t part = item & ((1 << part_bits) - 1);
     std::int64_t entry = first + (part * count >> part_bits);
     const std::int64_t end = first + ((part + 1) * count >> part_bits);
     if (entry == end) return;
-    int top = target == 0 ? 0 : entries[deferred][entry];
     std::int64_t run_first = 0;  // Adjacent runs of points are merged.
     std::int64_t run_last = 0;
+    Image run_image{};
     const auto end_run = [&] {
       if (run_first == run_last) return;
-      list(by_pairs, static_cast<int>(run_first));
-      list(by_pairs, static_cast<int>(run_last));
+      list(by_pairs, static_cast<int>(run_first), run_image);
+      list(by_pairs, static_cast<int>(run_last), run_image);
     };
-    for (int source = top;;) {
-      const Interaction kind = decide(target, source);
+    int top = 0;
+    Image image{};
+    const auto start_entry = [&] {
+      image = ListImages<T>{target == 0 ? root.list.images : images[deferred]}.at(entry);
+      return top = target == 0 ? 0 : entries[deferred][entry];
+    };
+    for (int source = start_entry();;) {
+      const Interaction kind = decide(target, source, root.list.shift(image));
       if (kind == open) {
         source = sources.first_child[source];
         continue;
       }
       if (kind == by_pairs) {
-        if (sources.first[source] != run_last) {
+        if (!(sources.first[source] == run_last && image == run_image)) {
           end_run();
           run_first = sources.first[source];
+          run_image = image;
         }
         run_last = sources.last[source];
       } else if (kind != nothing) {
-        list(kind, source);
+        list(kind, source, image);
       }
       while (source != top && source + 1 == sources.first_child[sources.parent[source] + 1])
         source = sources.parent[source];
       if (source != top) {
         ++source;
       } else if (++entry < end) {
-        source = top = entries[deferred][entry];
+        source = start_entry();
       } else {
         return end_run();
       }
     }
   }
 
-  PERCH_INLINE Interaction decide(int target, int source) const {
+  PERCH_INLINE Interaction decide(int target, int source, const HalfShift<T>& half) const {
     const BoxBounds<T> to = targets.bounds[target];
     const BoxBounds<T> from = sources.bounds[source];
-    // Squares of distances: between the centres, and from each centre to the other box.
-    double between_centres = 0, to_target = 0, to_source = 0, sides = 0;
+    // Squares of distances: between the centres, from each centre to the other box, and between the boxes.
+    double between_centres = 0, to_target = 0, to_source = 0, between_boxes = 0, sides = 0;
     for (int axis = 0; axis < 3; ++axis) {
-      const double along = abs(to.centre[axis] - from.centre[axis]);
+      const double along = abs(half.between(to.centre[axis], from.centre[axis], axis));
       const double target_gap = max(0.0, along - to.half_side[axis]);
       const double source_gap = max(0.0, along - from.half_side[axis]);
+      const double gap = max(0.0, target_gap - from.half_side[axis]);
       between_centres += along * along;
+      between_boxes += gap * gap;
       to_target += target_gap * target_gap;
       to_source += source_gap * source_gap;
       sides += to.half_side[axis] + from.half_side[axis];
     }
-    if (between_centres == 0 && sides == 0) return nothing;
+    if (between_centres == 0 && sides == 0 && rules.min_gap == 0) return nothing;
+    const bool is_apart = between_boxes >= rules.min_gap * rules.min_gap;
+    const double factor = targets.count(target) >= rules.strict_points ? strict_factor : 1;
     const double a = from.radius;
     const double b = to.radius;
-    const auto multipole_converges = [&](double rate) { return a * a <= rate * rate * to_target; };
-    const auto local_converges = [&](double rate) { return b * b <= rate * rate * to_source; };
+    const auto multipole_converges = [&](double rate) { return is_apart && a * a <= rate * rate * to_target; };
+    const auto local_converges = [&](double rate) { return is_apart && b * b <= rate * rate * to_source; };
 
     const bool target_is_leaf = targets.is_leaf(target);
     const bool source_is_leaf = sources.is_leaf(source);
     if (target_is_leaf && targets.count(target) * sources.count(source) < rules.min_translated_pairs) return by_pairs;
     for (int band = m2l_bands - 1; band >= 0; --band) {
       // Terms of high degree in both expansions converge as 4ab / d^2. Few pairs of points reach that, so 3 is enough.
-      const double rate = rules.rates[band];
+      const double rate = factor * rules.rates[band];
       if (multipole_converges(rate) && local_converges(rate) && 3 * a * b <= rate * between_centres)
         return static_cast<Interaction>(band);
     }
     const bool many_sources = sources.count(source) >= rules.min_expanded_points;
-    if (target_is_leaf && many_sources && multipole_converges(rules.rates[0])) return by_m2p;
-    if (source_is_leaf && targets.count(target) >= rules.min_expanded_points && local_converges(rules.rates[0]))
-      return by_p2l;
+    const double rate = factor * rules.rates[0];
+    if (target_is_leaf && many_sources && multipole_converges(rate)) return by_m2p;
+    if (source_is_leaf && targets.count(target) >= rules.min_expanded_points && local_converges(rate)) return by_p2l;
     if (target_is_leaf) return source_is_leaf || !many_sources ? by_pairs : open;
     return !source_is_leaf && a > 1.3 * b ? open : deferred;
   }
@@ -169,10 +201,12 @@ struct WalkLevel {
 template <class Space, class T>
 class Interactions {
  public:
-  void build(const Space& space, const Tree<Space, T>& targets, const Tree<Space, T>& sources, const WalkRules& rules) {
+  void build(const Space& space, const Tree<Space, T>& targets, const Tree<Space, T>& sources, const WalkRules& rules,
+             const RootImages<T>& root) {
     using Kernel = WalkLevel<T>;
     const char* label = "perch::fmm::Solver::lists";
-    Kernel kernel{targets.view(), sources.view(), rules, 0, 0};
+    Kernel kernel{targets.view(), sources.view(), rules, root, 0, 0};
+    root_ = root.list;
     for (int kind = 0; kind < interaction_kinds; ++kind)
       kernel.starts[kind] = lists_[kind].starts.reserve(space, std::int64_t{targets.boxes()} + 1);
     for (int level = 0; level < targets.levels(); ++level) {
@@ -190,6 +224,8 @@ class Interactions {
         const int added = checked_count(totals[kind]) - (kind > 0 ? checked_count(totals[kind - 1]) : 0);
         lists_[kind].size = checked_count(std::int64_t{kernel.listed[kind]} + added);
         kernel.entries[kind] = lists_[kind].entries.reserve(space, lists_[kind].size, kernel.listed[kind]);
+        if (root_.images != nullptr)
+          kernel.images[kind] = lists_[kind].images.reserve(space, lists_[kind].size, kernel.listed[kind]);
       }
       run_step<typename Kernel::Write>(label, space, kernel.items(), kernel);
       for (int kind = 0; kind < interaction_kinds; ++kind) kernel.listed[kind] = lists_[kind].size;
@@ -200,12 +236,20 @@ class Interactions {
 
   ListRanges ranges(int kind) const { return {lists_[kind].starts.data(), lists_[kind].entries.data()}; }
 
+  ListImages<T> images(int kind) const {
+    ListImages<T> own = root_;
+    if (own.images != nullptr) own.images = lists_[kind].images.data();
+    return own;
+  }
+
  private:
   struct List {
     GrowingArray<Space, int> starts{"lists"}, entries{"lists"};
+    GrowingArray<Space, Image> images{"lists"};
     int size = 0;
   };
 
+  ListImages<T> root_;
   std::array<List, interaction_kinds> lists_;
   GrowingArray<Space, int> counts_{"lists"};
   GrowingArray<Space, std::int64_t> totals_{"lists"};

@@ -2,6 +2,7 @@
 
 // The field at the targets: the near field, M2P and L2P in one kernel. A work item is a vector of one leaf's points.
 
+#include <perch/fmm/detail/solver/far_images.hpp>
 #include <perch/fmm/detail/solver/pairs.hpp>
 
 namespace perch::fmm::detail {
@@ -46,16 +47,19 @@ Groups make_groups(const Space& space, const Tree<Space, T>& tree, GrowingArray<
   return {kernel.groups, count};
 }
 
-template <class Space, class T, bool Gradient>
+template <class Space, class T, bool Gradient, PairForm Form>
 struct EvaluateLeaves {
   using Of = LanesOf<Space, T>;
   using Shape = GroupShape<Space, T>;
 
   const Group* groups;
   TreeView<T> targets;
-  TreeView<T> sources;
-  ListRanges pairs;
+  Spheres<T> source_boxes;
+  PairSources<T> sources;
+  PairRuns<T> pairs;
   ListRanges expansions;
+  ListImages<T> images;  ///< Of `expansions`.
+  PeriodicTerms periodic;
   const T* multipoles;
   const T* locals;
   int order;
@@ -69,38 +73,58 @@ struct EvaluateLeaves {
     const std::int64_t last = targets.last[group.leaf];
     const std::int64_t first = group.first + warp.lane() * Of::width;
     const auto at = PointLanes<Space, T>::load(targets.points().position, first, last);
+    // The images of a net charge add up to many times the potential, so it is summed in double.
+    FieldLanes<Space, T> field{};
+    double potentials[Of::width] = {};
+    const auto carry = [&] {
+      PERCH_EACH
+      for (int lane = 0; lane < Of::width; ++lane) potentials[lane] += field.potential[lane];
+      field.potential = typename Of::Type{};
+    };
     // The near field comes first: added after the larger far field, each term would be rounded at that size.
-    PairSums<Space, T, Gradient> sums{};
-    sums.add(at, sources.particles, pairs.starts[group.leaf] / 2, pairs.starts[group.leaf + 1] / 2,
-             [&](int run) { return load_pack<2>(pairs.sources + 2 * run); });
-    FieldLanes<Space, T> field{sums.of[sum_of_potential], {}};
-    if constexpr (Gradient)
-      field.gradient = {sums.of[sum_of_gradient], sums.of[sum_of_gradient + 1], sums.of[sum_of_gradient + 2]};
+    NearField<Space, T, Gradient, Form>(sources, pairs, group, static_cast<int>(last) - 1)
+        .sum(at, [&](const auto& sums) {
+          field.potential = sums.of[sum_of_potential];
+          if constexpr (Form != PairForm::plain) carry();
+          if constexpr (Gradient) {
+            const auto* along = sums.of + sum_of_gradient;
+            field.gradient = field.gradient + PointLanes<Space, T>{along[0], along[1], along[2]};
+          }
+        });
     // M2P for each entry, and then L2P, in one loop so that add_expansion is inlined once.
     const int end = expansions.starts[group.leaf + 1];
     for (int entry = expansions.starts[group.leaf]; entry <= end; ++entry) {
       const bool multipole = entry < end;
       const std::int64_t box = multipole ? expansions.sources[entry] : group.leaf;
       const T* row = (multipole ? multipoles : locals) + box * row_size;
-      add_expansion<Gradient>(field, at, (multipole ? sources : targets).spheres(), box, multipole, row, order, steps);
+      const Spheres<T> boxes = multipole ? source_boxes : targets.spheres();
+      const HalfShift<T> half = Form != PairForm::plain && multipole ? images.shift(entry) : HalfShift<T>{};
+      add_expansion<Gradient>(field, at.from(boxes, box, half), boxes.unit(box), multipole, row, order, steps);
+      if constexpr (Form != PairForm::plain) carry();
     }
-    store(field, first, last);
+    if constexpr (Form == PairForm::plain) carry();
+    store(potentials, field.gradient, at, group.leaf, first, last);
   }
 
  private:
-  PERCH_INLINE void store(const FieldLanes<Space, T>& field, std::int64_t first, std::int64_t last) const {
+  PERCH_INLINE void store(const double* potentials, const PointLanes<Space, T>& gradient,
+                          const PointLanes<Space, T>& at, int leaf, std::int64_t first, std::int64_t last) const {
     const double charge_unit = *output.charge_unit;
     const double factor = output.length_factor;
+    const bool is_periodic = Form != PairForm::plain && periodic.quadratic != nullptr;
+    double constant = is_periodic ? periodic.constants[0] : 0;
+    for (int box = leaf; is_periodic && box > 0; box = targets.parent[box]) constant += periodic.constants[box];
     PERCH_EACH
     for (int lane = 0; lane < Of::width; ++lane) {
       if (first + lane >= last) break;
       const std::int64_t row = output.user_rows[first + lane];
-      output.potentials(row) = static_cast<T>(field.potential[lane] * factor * charge_unit);
-      if constexpr (Gradient) {
-        const T gradient[3] = {field.gradient.x[lane], field.gradient.y[lane], field.gradient.z[lane]};
+      double values[4] = {potentials[lane] + constant, gradient.x[lane], gradient.y[lane], gradient.z[lane]};
+      if (is_periodic) periodic.quadratic->add({at.x[lane], at.y[lane], at.z[lane]}, values);
+      output.potentials(row) = static_cast<T>(values[0] * factor * charge_unit);
+      if (Gradient && output.gradients.data != nullptr) {
         PERCH_UNROLL
         for (int axis = 0; axis < 3; ++axis)
-          output.gradients(row, axis) = static_cast<T>(gradient[axis] * factor * charge_unit * factor);
+          output.gradients(row, axis) = static_cast<T>(values[1 + axis] * factor * charge_unit * factor);
       }
     }
   }

@@ -20,7 +20,7 @@ inline int band_order(int order, int band) {
   return std::min(order, std::max(2, static_cast<int>(std::lround(shares[band] * (order + 1))) - 1));
 }
 
-/// The inputs of an evaluation. The charges are in the sources' particles.
+/// The inputs of an evaluation.
 template <class Space, class T>
 struct Evaluation {
   const Tree<Space, T>& sources;
@@ -28,6 +28,14 @@ struct Evaluation {
   Groups groups;
   const Interactions<Space, T>& lists;
   int order;
+  PairSources<T> strengths;
+  FarImages<Space, T>* far_images;  ///< Null in open space.
+
+  PairForm form() const {
+    if (strengths.dipoles != nullptr) return PairForm::dipoles;
+    if (strengths.softening.square > 0) return PairForm::softened;
+    return far_images != nullptr ? PairForm::periodic : PairForm::plain;
+  }
 };
 
 /// A row for each box.
@@ -58,16 +66,21 @@ class Passes {
       perch::parallel_for(label, UnevenRange<Space>(space, 0, items), Internals::of(recurrence_), placement::Global{},
                           kernel);
     };
-    const auto form = [&](const char* label, const FormJob<T, T>& job) {
-      with_form_kernel<Space>(job, [&](const auto& kernel) { with_table(label, kernel.items(), kernel); });
+    const auto form = [&](const char* label, FormJob<T, T> job) {
+      const auto launch = [&](const auto& kernel) { with_table(label, kernel.items(), kernel); };
+      if (evaluation.form() != PairForm::dipoles) return with_form_kernel<Space>(job, launch);
+      job.points.dipole = {evaluation.strengths.dipoles->moment, 4};
+      launch(FormExpansions<Space, T, T, max_order + 1, true>{job});
     };
-    const auto translate = [&](Operator op, int own_order, const ListRanges& entries, int first, int last) {
+    const auto translate = [&](Operator op, int own_order, const ListRanges& entries, int first, int last,
+                               const ListImages<T>& images = {}) {
       const bool reads_locals = op == Operator::l2l, writes_locals = op != Operator::m2m;
       ListJob<T> job{
           reads_locals ? locals : multipoles, writes_locals ? locals : multipoles, slots, entries, first, last - first};
       if (op != Operator::m2l) job.typical_entries = op == Operator::m2m ? 8 : 1;
       job.from = (reads_locals ? to : from).spheres();
       job.to = (writes_locals ? to : from).spheres();
+      job.images = images;
       translate_lists(space, translator(space, op, own_order), job);
     };
 
@@ -84,22 +97,38 @@ class Passes {
 
     for (int band = m2l_bands - 1; band >= 0; --band) {
       if (lists.size(band) > 0)
-        translate(Operator::m2l, band_order(order, band), lists.ranges(band), 0, targets.boxes());
+        translate(Operator::m2l, band_order(order, band), lists.ranges(band), 0, targets.boxes(), lists.images(band));
     }
     if (lists.size(by_p2l) > 0) {
-      form("perch::fmm::p2l",
-           {from.points(), to.spheres(), lists.ranges(by_p2l), locals, targets.boxes(), order, true, slots});
+      form("perch::fmm::p2l", {from.points(), to.spheres(), lists.ranges(by_p2l), locals, targets.boxes(), order, true,
+                               slots, lists.images(by_p2l)});
+    }
+    PeriodicTerms periodic;
+    if (evaluation.far_images != nullptr) {
+      periodic = evaluation.far_images->add(space, evaluation.strengths, sources.points(), targets, order, multipoles,
+                                            locals, slots);
     }
 
     for (int level = 1; level < targets.levels(); ++level)
       translate(Operator::l2l, order, {nullptr, to.parent}, targets.level_start(level), targets.level_start(level + 1));
-    const auto finish = [&](auto gradient) {
+    const auto finish = [&](auto pair_form, auto gradient) {
       with_table("perch::fmm::Solver::field", evaluation.groups.count * GroupShape<Space, T>::threads,
-                 EvaluateLeaves<Space, T, decltype(gradient)::value>{evaluation.groups.groups, to, from,
-                                                                     lists.ranges(by_pairs), lists.ranges(by_m2p),
-                                                                     multipoles, locals, order, slots, output});
+                 EvaluateLeaves<Space, T, decltype(gradient)::value, decltype(pair_form)::value>{
+                     evaluation.groups.groups,
+                     to,
+                     from.spheres(),
+                     evaluation.strengths,
+                     {lists.ranges(by_pairs), lists.images(by_pairs)},
+                     lists.ranges(by_m2p),
+                     lists.images(by_m2p),
+                     periodic,
+                     multipoles,
+                     locals,
+                     order,
+                     slots,
+                     output});
     };
-    output.gradients.data != nullptr ? finish(std::true_type()) : finish(std::false_type());
+    with_pair_form(evaluation.form(), output.gradients.data != nullptr, finish);
     return {multipoles, locals, slots};
   }
 

@@ -79,6 +79,16 @@ struct DrawTargets {
 
 inline namespace PERCH_ISA {
 
+/// A vector of the sampled targets from `first` on. Lanes past the end repeat the last.
+template <class Space, class Real, class T>
+PERCH_INLINE PointLanes<Space, Real> sampled_points(const Particle<T>* targets, const TargetSample& sample, int first) {
+  const auto along = [&](int axis) {
+    return LanesOf<Space, Real>::from(
+        [&](int lane) { return Real{targets[sample.targets[min(first + lane, sample.count - 1)].point].at[axis]}; });
+  };
+  return {along(0), along(1), along(2)};
+}
+
 template <class Space, class T>
 class TargetSampler {
  public:
@@ -87,7 +97,7 @@ class TargetSampler {
                     const ComputedField<T>& field, const double* field_squares) {
     using Estimate = EstimateErrors<Space, T>;
     const char* label = "perch::fmm::Solver::sample";
-    const auto& [sources, targets, groups, lists, order] = evaluation;
+    const auto& [sources, targets, groups, lists, order, strengths, far_images] = evaluation;
     const bool takes_all = targets.points() <= 512;
     // At high orders the error is less uniform, and the direct sums are a smaller share of an evaluation's time.
     const int count = takes_all ? static_cast<int>(targets.points()) : order <= 12 ? 256 : 512;
@@ -105,6 +115,7 @@ class TargetSampler {
                       errors,         lists.ranges(by_pairs)};
     for (int band = 0; band < m2l_bands; ++band) {
       estimate.lists[band] = lists.ranges(band);
+      estimate.images[band] = lists.images(band);
       estimate.orders[band] = band_order(order, band);
     }
     run_step<typename Estimate::OfSources>(label, space, estimate.warp().items(sources.boxes()), estimate);
@@ -116,6 +127,7 @@ class TargetSampler {
                                        groups,
                                        sources.view().spheres(),
                                        lists.ranges(by_m2p),
+                                       lists.images(by_m2p),
                                        field,
                                        field_squares,
                                        order,

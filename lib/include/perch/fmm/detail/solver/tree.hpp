@@ -32,6 +32,12 @@ struct alignas(16) BoxBounds {
   T unused;
 };
 
+template <class T>
+BoxBounds<T> bounds_of_box(const PeriodicBox::Sides& sides) {
+  const auto half = [](double length) { return static_cast<T>(length / 2); };
+  return {{}, half(std::hypot(sides[0], sides[1], sides[2])), {half(sides[0]), half(sides[1]), half(sides[2])}, 0};
+}
+
 /// A tree as raw pointers, for kernels.
 template <class T>
 struct TreeView {
@@ -73,6 +79,9 @@ struct SplitLevel {
   /// box's first.
   int* counts = nullptr;
   int blocks = 0;
+
+  /// If given, the bounds of this level's box in place of its points'.
+  BoxBounds<T> fixed_bounds = {};
 
   struct CountBlocks {};
   struct CountPoints {};
@@ -165,7 +174,7 @@ struct SplitLevel {
     });
     // M2M forms the powers of its shift over this radius, which must stay within a float's range.
     own.radius = static_cast<T>(max(min(greatest(radius), sqrt(corner)), half_side / 8));
-    if (warp.lane() == 0) tree.bounds[box] = own;
+    if (warp.lane() == 0) tree.bounds[box] = fixed_bounds.radius > 0 ? fixed_bounds : own;
 
     if (!tree.is_leaf(box)) return;
     for (std::int64_t point = tree.first[box] + warp.lane(); point < tree.last[box]; point += warp.size()) {
@@ -242,7 +251,8 @@ struct InitializeTree {
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     Particle<T> particle{};
-    for (int axis = 0; axis < 3; ++axis) particle.at[axis] = static_cast<T>(scaling(positions.at(i, axis), axis));
+    for (int axis = 0; axis < 3; ++axis)
+      particle.at[axis] = static_cast<T>(scaling.wrapped(positions.at(i, axis), axis));
     particle.user_row = static_cast<int>(i);
     tree.particles[i] = particle;
     if (i > 0) return;
@@ -256,7 +266,8 @@ struct InitializeTree {
 template <class Space, class T>
 class Tree {
  public:
-  /// Needs at least one point. Uniformly distributed points get leaves of about `leaf_points`.
+  /// Needs at least one point. Uniformly distributed points get leaves of about `leaf_points`. In a periodic box, the
+  /// root's bounds are the box, about whose centre the far images are expanded.
   void build(const Space& space, const Positions<T>& positions, const PointExtent& extent, const Scaling& scaling,
              int leaf_points) {
     points_ = positions.count;
@@ -292,6 +303,7 @@ class Tree {
       SplitLevel<T> kernel = step(level);
       kernel.next_particles = particles_.data();
       kernel.warp = SubWarp::of<Space>(8);
+      if (level == 0 && scaling.is_periodic()) kernel.fixed_bounds = bounds_of_box<T>(scaling.sides());
       run_step<typename SplitLevel<T>::FitBounds>("perch::fmm::Solver::tree", space, kernel.warp.items(kernel.boxes),
                                                   kernel);
     }
@@ -318,7 +330,7 @@ class Tree {
     for (int axis = 0; axis < 3; ++axis)
       sides[axis] = scaling(extent.high[axis], axis) - scaling(extent.low[axis], axis);
     const double longest = *std::max_element(sides, sides + 3);
-    if (longest == 0) return std::ldexp(1.0, -working_side_bits);
+    if (const double least = std::ldexp(1.0, -working_side_bits); longest < least) return least;
     const double leaves = static_cast<double>(points_) / leaf_points;
     const double best_side = std::cbrt(sides[0] * sides[1] * sides[2] / leaves);
     const bool is_solid = best_side > 0 && best_side <= *std::min_element(sides, sides + 3);

@@ -42,6 +42,14 @@ class GrowingArray {
     return data();
   }
 
+  /// Replaces the first items. Fences.
+  Item* write(const Space& space, const std::vector<Item>& items) {
+    const auto count = static_cast<std::int64_t>(items.size());
+    Kokkos::deep_copy(space, Run(reserve(space, count), count), HostSpan<const Item>(items.data(), count));
+    fence(space, "perch::fmm::Solver::write");
+    return data();
+  }
+
   /// The first `count` items. Fences.
   std::vector<Item> read(const Space& space, std::int64_t count) const {
     std::vector<Item> items(count);

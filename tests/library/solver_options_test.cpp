@@ -1,0 +1,226 @@
+// The solver with a periodic box, softening and dipoles. tests/workloads checks their combinations against Ewald's sum.
+
+#include "library/scene.hpp"
+
+namespace perch::fmm::test {
+namespace {
+
+constexpr double madelung = 1.747564594633182;
+
+/// Rock salt with ions `spacing` apart.
+template <class T>
+struct RockSalt {
+  RockSalt(const std::array<int, 3>& ions, double spacing, const Point& corner = {})
+      : box(ions[0] * spacing, ions[1] * spacing, ions[2] * spacing), spacing_(spacing) {
+    std::vector<Point> points;
+    for (int i = 0; i < ions[0] * ions[1] * ions[2]; ++i) {
+      const int x = i % ions[0], y = i / ions[0] % ions[1], z = i / ions[0] / ions[1];
+      points.push_back({corner[0] + x * spacing, corner[1] + y * spacing, corner[2] + z * spacing});
+      signs_.push_back((x + y + z) % 2 == 0 ? 1 : -1);
+    }
+    positions = vectors<T>(points);
+  }
+
+  void expect_madelung(Solver<T>& solver, double tolerance) const {
+    const Kokkos::View<T*> potentials("potentials", signs_.size());
+    solver.evaluate(Space(), to_device(signs_), potentials);
+    const std::vector<T> found = to_host(potentials);
+    double square = 0;
+    for (std::size_t i = 0; i < found.size(); ++i) square += std::pow(found[i] * signs_[i] * spacing_ + madelung, 2);
+    EXPECT_LT(std::sqrt(square / static_cast<double>(found.size())), tolerance * madelung);
+    EXPECT_FALSE(solver.limited_by_rounding());
+  }
+
+  PeriodicBox box;
+  Vectors<T> positions;
+
+ private:
+  double spacing_;
+  std::vector<T> signs_;
+};
+
+TEST(PeriodicSolver, FindsMadelungsConstantWhileItsBoxChanges) {
+  const RockSalt<double> cell({2, 2, 2}, 1);
+  Solver<double> solver(Space(), cell.positions, {1e-11, cell.box});
+  cell.expect_madelung(solver, 1e-11);
+  for (const auto& salt : {RockSalt<double>({2, 4, 10}, 2.82, {0.3, -100, 41}), RockSalt<double>({20, 2, 2}, 1e-10),
+                           RockSalt<double>({12, 12, 12}, 0.5)}) {
+    solver.move(Space(), salt.positions, salt.box);
+    salt.expect_madelung(solver, 1e-11);
+  }
+  const RockSalt<float> large({24, 16, 20}, 0.25, {-1000, 3, 0.125});
+  Solver<float> in_float(Space(), large.positions, {1e-4, large.box});
+  large.expect_madelung(in_float, 1e-4);
+  in_float.move(Space(), large.positions);
+  large.expect_madelung(in_float, 1e-4);
+}
+
+TEST(PeriodicSolver, GivesOneChargeItsImagesAndBackgroundAndNoForce) {
+  const Kokkos::View<double*> potential("potential", 1);
+  const Vectors<double> gradient("gradient", 1);
+  for (const Point& at : {Point{0, 0, 0}, {1, 1, 1}, {0.3, -5, 1e6}}) {
+    Solver<double>(Space(), vectors<double>({at}), {1e-11, 2})
+        .evaluate(Space(), to_device<double>({2}), potential, gradient);
+    EXPECT_NEAR(to_host(potential)[0], -2.837297479481, 3e-11);
+    EXPECT_THAT(to_host(gradient), testing::Each(testing::DoubleNear(0, 1e-11)));
+  }
+}
+
+TEST(PeriodicSolver, KeepsTheDistanceOfAPairAcrossAFaceInFloat) {
+  constexpr double apart = 0x1p-25 * 5;
+  const Kokkos::View<float*> potentials("potentials", 2);
+  for (const double face : {0.0, 0.5}) {
+    const Vectors<float> pair = vectors<float>({{0.1, face - 0x1p-25 * 2, 0.2}, {0.1, 0x1p-25 * 3 - face, 0.2}});
+    Solver<float>(Space(), pair, {1e-5, 1}).evaluate(Space(), to_device<float>({1, -1}), potentials);
+    EXPECT_NEAR(to_host(potentials)[1] * apart, 1, 1e-5);
+  }
+}
+
+TEST(PeriodicSolver, MeasuresTheErrorOfUniformMassesInFloat) {
+  const std::vector<Point> points = cloud(3000, {}, std::sqrt(3) / 2, 1);
+  const Scene<double> exact(Scene<float>::points_of(vectors<float>(points), 1), {}, std::vector<double>(3000, 1));
+  const Kokkos::View<double*> wanted("wanted", 3000);
+  Solver<double>(Space(), exact.sources, {1e-7, 1}).evaluate(Space(), exact.charges, wanted);
+
+  // The field is a hundredth of the net charge's terms, so a float cannot give this tolerance.
+  const Kokkos::View<float*> found("found", 3000);
+  Solver<float> solver(Space(), vectors<float>(points), {1e-5, 1});
+  solver.evaluate(Space(), to_device(std::vector<float>(3000, 1)), found);
+  double error = 0, size = 0;
+  const std::vector<float> values = to_host(found);
+  std::size_t i = 0;
+  for (const double value : to_host(wanted)) {
+    error += std::pow(values[i++] - value, 2);
+    size += value * value;
+  }
+  EXPECT_TRUE(solver.limited_by_rounding());
+  EXPECT_NEAR(solver.measured_error() / std::sqrt(error / size), 1, 0.3);
+  EXPECT_LT(solver.measured_error(), 4e-4);
+}
+
+/// The spline's field from its density, whose enclosed mass and outer potential are integrated by Simpson's rule.
+std::array<double, 2> spline_field(double r, double radius) {
+  const auto density = [](double u) { return 32 * (u < 0.5 ? 1 - 6 * u * u * (1 - u) : 2 * std::pow(1 - u, 3)); };
+  const auto moment = [&](int power, double from, double to) {
+    constexpr int steps = 200;
+    double sum = 0;
+    for (int i = 0; i <= steps && from < to; ++i) {
+      const double u = from + (to - from) * i / steps;
+      sum += (i % steps == 0 ? 1 : 2 + i % 2 * 2) * density(u) * std::pow(u, power);
+    }
+    return sum * (to - from) / (3 * steps);
+  };
+  const double u = r / radius;
+  const double mass = moment(2, 0, std::min(u, 0.5)) + moment(2, 0.5, u);
+  const double outside = (moment(1, u, 0.5) + moment(1, std::max(u, 0.5), 1)) / radius;
+  return {(r > 0 ? mass / r : 0) + outside, r > 0 ? mass / (r * r * r) : 0};
+}
+
+template <class T>
+void expect_softened_field(double tolerance) {
+  constexpr double softening = 0.02;
+  std::vector<Point> points = cloud(2500, {}, 1, 1);
+  for (std::size_t i = 0; i < 300; ++i) points[i] = i % 2 == 0 ? points[i + 1000] : scaled(points[i], 0.1);
+  points = Scene<float>::points_of(vectors<float>(points), 1);
+  const std::vector<double> charges = random_charges(points.size(), 2);
+  Scene<T> scene(points, points, charges, 13);
+  for (std::size_t i = 0; i < scene.exact.size(); ++i) {
+    for (std::size_t j = 0; j < points.size(); ++j) {
+      const Point d = minus(points[j], points[13 * i]);
+      const double r = std::hypot(d[0], d[1], d[2]);
+      if (j == 13 * i || r >= 2.8 * softening) continue;
+      const auto [value, slope] = spline_field(r, 2.8 * softening);
+      const double inverse = r > 0 ? 1 / r : 0;
+      scene.exact[i][0] += charges[j] * (value - inverse);
+      for (int axis = 0; axis < 3; ++axis)
+        scene.exact[i][1 + axis] += charges[j] * (slope - std::pow(inverse, 3)) * d[axis];
+    }
+  }
+  Solver<T> solver(Space(), scene.sources, {tolerance, {}, softening});
+  scene.expect_within(solver, tolerance);
+}
+
+TEST(SoftenedSolver, HasTheFieldOfTheSplinesDensity) {
+  expect_softened_field<float>(1e-5);
+  expect_softened_field<double>(1e-8);
+}
+
+TEST(SoftenedSolver, LeavesOnlyAPointsOwnTermOut) {
+  const Vectors<float> points = vectors<float>({{1, 2, 3}, {1, 2, 3}, {1, 2, 3}, {1, 2, 4}});
+  const auto potentials = [&](const auto& targets, std::size_t count) {
+    const Kokkos::View<float*> found("potentials", count);
+    Solver<float>(Space(), points, targets, {1e-5, {}, 1e-9})
+        .evaluate(Space(), to_device<float>({1, 2, 4, 1e9}), found);
+    return to_host(found);
+  };
+  const auto near = [](float value) { return testing::FloatNear(value, 1e-5F * value); };
+  EXPECT_THAT(potentials(SourceRange{0, 4}, 4), testing::ElementsAre(near(7e9), near(6e9), near(4e9), near(7)));
+  EXPECT_THAT(potentials(SourceRange{1, 3}, 2), testing::ElementsAre(near(6e9), near(4e9)));
+  EXPECT_THAT(potentials(vectors<float>({{1, 2, 3}}), 1), testing::ElementsAre(near(8e9)));
+}
+
+template <class T>
+void expect_dipole_field(bool with_charges, double length, double tolerance) {
+  // A dense clump beside a few points gives the walk P2L and M2P too.
+  std::vector<Point> points = cloud(3000, {}, length, 1);
+  for (std::size_t i = 0; i < 2600; ++i) points[i] = scaled(points[i], i % 2 == 0 ? 0.05 : 0.3);
+  points = Scene<float>::points_of(vectors<float>(points), 1);
+  const std::vector<Point> moments = Scene<float>::points_of(vectors<float>(cloud(3000, {}, 0.05 * length, 2)), 1);
+  Scene<T> scene(points, points, with_charges ? random_charges(3000, 3) : std::vector<double>(3000), 11);
+  for (std::size_t i = 0; i < scene.exact.size(); ++i) {
+    for (std::size_t j = 0; j < points.size(); ++j) {
+      if (j == 11 * i) continue;
+      const Point d = minus(points[11 * i], points[j]);
+      const Point& p = moments[j];
+      const double square = d[0] * d[0] + d[1] * d[1] + d[2] * d[2], cube = square * std::sqrt(square);
+      const double potential = (p[0] * d[0] + p[1] * d[1] + p[2] * d[2]) / cube;
+      scene.exact[i][0] += potential;
+      for (int axis = 0; axis < 3; ++axis)
+        scene.exact[i][1 + axis] += p[axis] / cube - 3 * potential * d[axis] / square;
+    }
+  }
+  Solver<T> solver(Space(), scene.sources, {tolerance});
+  if (with_charges) {
+    solver.evaluate(Space(), ChargesAndDipoles{scene.charges, vectors<T>(moments)}, scene.potentials, scene.gradients);
+  } else {
+    solver.evaluate(Space(), Dipoles{vectors<T>(moments)}, scene.potentials, scene.gradients);
+  }
+  const FieldErrors errors = errors_of(scene.potentials, scene.gradients, scene.exact, scene.step);
+  EXPECT_LT(errors.potentials, tolerance);
+  EXPECT_LT(errors.gradients, 30 * tolerance);
+}
+
+TEST(DipoleSolver, MeetsTheToleranceWithOrWithoutChargesInAnyUnits) {
+  expect_dipole_field<float>(true, 1e-10, 1e-4);
+  expect_dipole_field<float>(false, 1e12, 1e-5);
+  expect_dipole_field<double>(true, 1, 1e-10);
+}
+
+TEST(SolverOptions, AreRefusedWithTheirCauseAndLeaveTheSolverAsItWas) {
+  const Vectors<float> two = vectors<float>({{0, 0, 0}, {1, 0, 0}});
+  const auto making = [&](const SolverOptions& options) {
+    return message_of<Error>([&] { const Solver<float> solver(Space(), two, options); });
+  };
+  EXPECT_THAT(making({1e-4, 0.0}), HasSubstr("positive and finite, not 0"));
+  EXPECT_THAT(making({1e-4, {1, NAN, 1}}), HasSubstr("positive and finite, not nan"));
+  EXPECT_THAT(making({1e-4, 1e60}), HasSubstr("out of range in float"));
+  EXPECT_THAT(making({1e-4, {1, 11, 1}}), HasSubstr("11 times its shortest"));
+  EXPECT_THAT(making({1e-4, {}, -1}), HasSubstr("0 or more, not -1"));
+  EXPECT_THAT(making({1e-4, {}, 1e-30}), HasSubstr("below 1e-20 of the points' extent"));
+
+  Solver<float> solver(Space(), two, {1e-4, 1e4, 0.25});
+  const Kokkos::View<float*> potentials("potentials", 2);
+  EXPECT_THAT(message_of<Error>([&] { solver.move(Space(), two, 1.2); }),
+              HasSubstr("too large for a box with a side of 1.2"));
+  EXPECT_THAT(message_of<Error>([&] {
+                solver.move(Space(), two, SourceRange{1, 3});
+              }),
+              HasSubstr("no range of the 2 sources"));
+  EXPECT_THAT(message_of<Error>([&] { solver.evaluate(Space(), Dipoles{vectors<float>({})}, potentials); }),
+              HasSubstr("a dipole for each source: 2, not 0"));
+  solver.evaluate(Space(), to_device<float>({1, -1}), potentials);
+  EXPECT_NEAR(to_host(potentials)[1], 1, 1e-4);
+}
+
+}  // namespace
+}  // namespace perch::fmm::test
