@@ -51,7 +51,7 @@ def measure(perch: Perch, peers_of: Callable[[Any, Any, float], list[PeriodicSol
             theirs, seconds = peer.run()
             # The tolerances at which the solver starts from each order. It bounds the potentials' error, and the forces'
             # comes to about as much.
-            ladder = (tolerance for order in range(2, 13) if (tolerance := 10 ** (-(order + 1.4) / 2.5)) < 2 * error(theirs))
+            ladder = (tolerance for order in range(2, 13) if (tolerance := 10 ** (-(order + 1.32) / 2.5)) < 2 * error(theirs))
             chosen = next((each for each in ladder if error(forces(each, "float32")) <= error(theirs)), None)
             if chosen is None:
                 raise BenchError(f"Perch in float does not reach the error of {peer.version}, {error(theirs):.1e}")

@@ -71,8 +71,8 @@ void choose_cutoff(const PeriodicBox::Sides& sides, double c, EwaldSplit::Screen
 }  // namespace
 
 EwaldSplit::EwaldSplit(const PeriodicBox::Sides& sides, double accuracy) {
-  // The transform at the last wave, 2 c e^-c, is about the accuracy.
-  const double digits = -std::log(std::min(accuracy, 1e-3));
+  // The error is about a fifth of the transform at the last wave, 2 c e^-c.
+  const double digits = -std::log(std::min(5 * accuracy, 1e-3));
   const double c = digits + std::log(2 * digits + 6);
   choose_cutoff(sides, c, screen);
   screen.degree = std::min(static_cast<int>(0.64 * c + 1), max_degree);

@@ -52,9 +52,9 @@ class Recurrence {
 namespace detail {
 
 /// A range with dynamic scheduling on a CPU, for work items of unequal cost.
-template <class Space>
+template <class Space, class Bounds = Kokkos::LaunchBounds<>>
 using UnevenRange =
-    Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
+    Kokkos::RangePolicy<Space, Bounds, Kokkos::IndexType<std::int64_t>,
                         Kokkos::Schedule<std::conditional_t<is_host<Space>, Kokkos::Dynamic, Kokkos::Static>>>;
 
 inline namespace PERCH_ISA {

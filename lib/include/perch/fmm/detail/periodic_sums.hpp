@@ -49,7 +49,7 @@ struct EwaldSplit {
 
   std::vector<WaveTile> waves;
 
-  /// `accuracy` is the error relative to the field of random charges, at least 1e-15.
+  /// `accuracy` is the error relative to the field of random charges, at least 2e-16.
   EwaldSplit(const PeriodicBox::Sides& sides, double accuracy);
 };
 

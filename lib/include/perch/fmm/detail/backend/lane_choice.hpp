@@ -2,6 +2,7 @@
 
 // Comparisons of SIMD values, lane by lane.
 
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 
@@ -21,23 +22,36 @@ PERCH_INLINE Lanes if_less(const Lanes& a, const Lanes& b, const Lanes& less, co
   }
 }
 
+template <class Lanes>
+PERCH_INLINE Lanes lesser(const Lanes& a, const Lanes& b) {
+  if constexpr (std::is_class_v<Lanes>) {
+    return Lanes::from([&](int lane) { return ::fmin(a[lane], b[lane]); });
+  } else {
+    return a < b ? a : b;
+  }
+}
+
 /// Whether a lane of any of N values is below `limit`.
 template <int N, class Lanes, class T>
-PERCH_INLINE bool any_below(const Lanes* values, T limit) {
+PERCH_INLINE bool any_below(const Lanes (&values)[N], T limit) {
+  Lanes least = values[0];
+  PERCH_UNROLL
+  for (int i = 1; i < N; ++i) least = lesser(least, values[i]);
   if constexpr (std::is_class_v<Lanes>) {
-    constexpr int width = sizeof(Lanes) / sizeof(T);
-    T least = values[0][0];
+    bool found = false;
     PERCH_UNROLL
-    for (int i = 1; i < N * width; ++i) least = ::fmin(least, values[i / width][i % width]);
-    return least < limit;
+    for (const T value : least.lanes) found = found || value < limit;
+    return found;
   } else {
-    auto below = values[0] < limit;
-    PERCH_UNROLL
-    for (int i = 1; i < N; ++i) below |= values[i] < limit;
+    const auto below = least < limit;
     const decltype(below) none{};
     return std::memcmp(&below, &none, sizeof(none)) != 0;
   }
 }
+
+/// Sign, exponent and the first digits. As integers, those of positive numbers have their order.
+PERCH_INLINE std::uint32_t high_word(float value) { return bit_cast<std::uint32_t>(value); }
+PERCH_INLINE std::uint32_t high_word(double value) { return bit_cast<std::uint64_t>(value) >> 32; }
 
 /// The nearest integer in each lane, for magnitudes below 2^22.
 template <class Of, class Lanes>

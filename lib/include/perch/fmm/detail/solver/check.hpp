@@ -91,7 +91,7 @@ class FieldCheck {
     // Sums in T, to a tenth of the tolerance, are enough to accept a field. Telling truncation from rounding takes
     // exact ones.
     if ((sizeof(T) == 4 || evaluation.far_images != nullptr) && !search.meets_tolerance(errors))
-      errors = measure<double>(space, evaluation, sample, output, term_rounding(sizeof(T) == 8) / 100, exact_waves_);
+      errors = measure<double>(space, evaluation, sample, output, term_rounding(sizeof(T) == 8) / 500, exact_waves_);
     return search.accepts(errors);
   }
 
@@ -122,7 +122,7 @@ class FieldCheck {
           constexpr PairForm known = asked == PairForm::plain || std::is_same_v<Real, T> ? asked : PairForm::dipoles;
           const SumDirectly<Space, T, Real, decltype(gradient)::value || known != PairForm::plain, known> sum{
               evaluation.strengths, count, evaluation.targets.view().particles, sample, parts, sums, box};
-          Kokkos::parallel_for(label, Range<Space>(space, 0, warp.items(parts * sum.tasks_per_part())), sum);
+          run_step<void, PairBounds<known, Real>>(label, space, warp.items(parts * sum.tasks_per_part()), sum);
         });
     CompareSample<T> compare{warp,
                              {output},

@@ -13,13 +13,16 @@ struct ShortRange {
   Real inverse_periods[3] = {};  ///< A period is `copies` sides.
   int copies[3] = {1, 1, 1};
   Real inverse_cutoff = 0;
+  Real cutoff_square = 0;
   int degree = 0;
   Real coefficients[EwaldSplit::max_degree + 1] = {};
 
   ShortRange() = default;
 
   ShortRange(const PeriodicBox::Sides& box, const EwaldSplit::Screen& screen)
-      : inverse_cutoff(static_cast<Real>(1 / screen.cutoff)), degree(screen.degree) {
+      : inverse_cutoff(static_cast<Real>(1 / screen.cutoff)),
+        cutoff_square(static_cast<Real>(screen.cutoff * screen.cutoff)),
+        degree(screen.degree) {
     for (int axis = 0; axis < 3; ++axis) {
       sides[axis] = static_cast<Real>(box[axis]);
       copies[axis] = screen.copies[axis];
@@ -117,40 +120,55 @@ struct SumDirectly {
     }
   }
 
+  PERCH_INLINE PointLanes<Space, Real> towards(const Targets& own, int v, const T* from) const {
+    const PointLanes<Space, Real>& at = own.at[v];
+    if (!is_periodic()) return at.all({from[0], from[1], from[2]}) - at;
+    return {nearest(at.x, from[0], own.image[0], 0), nearest(at.y, from[1], own.image[1], 1),
+            nearest(at.z, from[2], own.image[2], 2)};
+  }
+
   template <int N>
   PERCH_INLINE void add(const Targets& own, int first, Lanes (&sums)[vectors][direct_sum_kinds]) const {
     LoadedSources<T, N> loaded;
     PERCH_UNROLL
-    for (int i = 0; i < N; ++i) loaded.template set<Form>(i, sources, first + i * warp().size());
+    for (int i = 0; i < N; ++i) loaded.template set<Space, Form>(i, sources, first + i * warp().size());
+    [[maybe_unused]] bool is_within = false;
     PERCH_UNROLL
     for (int v = 0; v < vectors; ++v) {
-      const PointLanes<Space, Real>& at = own.at[v];
       PairTerms<Space, Real, N, Form> terms;
-      if (is_periodic()) {
-        PERCH_UNROLL
-        for (int i = 0; i < N; ++i) {
-          const T* from = loaded.particles[i].at;
-          terms.towards[i] = {nearest(at.x, from[0], own.image[0], 0), nearest(at.y, from[1], own.image[1], 1),
-                              nearest(at.z, from[2], own.image[2], 2)};
-        }
-      } else {
-        PERCH_UNROLL
-        for (int i = 0; i < N; ++i) {
-          const T* from = loaded.particles[i].at;
-          terms.towards[i] = at.all({from[0], from[1], from[2]}) - at;
-        }
+      PERCH_UNROLL
+      for (int i = 0; i < N; ++i) terms.towards[i] = towards(own, v, loaded.at[i]);
+      terms.measure();
+      if constexpr (Form >= PairForm::softened) is_within |= any_below(terms.square, Real{sources.softening.square});
+      // The magnitudes, in double, bound the solver's rounding. The squares stand for that of these sums.
+      if constexpr (sizeof(Real) == 8) {
+        terms.template invert<true>(sources.softening);
+        terms.template add_sizes<Gradient>(loaded, sums[v]);
       }
-      const bool is_within = terms.measure(sources.softening);
-      terms.template invert<true>();
-      if (is_within) {
-        terms.soften(sources.softening, loaded, [&](int lane) {
-          return sample.targets[min(own.first + v * Of::width + lane, sample.count - 1)].point;
-        });
-      }
-      // The magnitudes bound the solver's rounding, and the squares stand for that of these sums.
-      if constexpr (sizeof(Real) == 8) terms.template add_sizes<Gradient>(loaded, sums[v]);
+      if (is_periodic() && !any_below(terms.square, box.cutoff_square)) continue;
+      if constexpr (sizeof(Real) == 4) terms.template invert<true>(sources.softening);
       if (is_periodic()) terms.screen(box);
       if constexpr (sizeof(Real) == 4) terms.template add_sizes<Gradient>(loaded, sums[v]);
+      terms.template add_field<Gradient>(loaded, sums[v]);
+    }
+    if constexpr (Form >= PairForm::softened) {
+      PERCH_NO_UNROLL
+      for (int i = 0; i < N && is_within; ++i) add_excess(own, first + i * warp().size(), sums);
+    }
+  }
+
+  PERCH_INLINE void add_excess(const Targets& own, int source, Lanes (&sums)[vectors][direct_sum_kinds]) const {
+    LoadedSources<T, 1> loaded;
+    loaded.template set<Space, Form>(0, sources, source);
+    PERCH_UNROLL
+    for (int v = 0; v < vectors; ++v) {
+      PairTerms<Space, Real, 1, Form> terms;
+      terms.towards[0] = towards(own, v, loaded.at[0]);
+      const auto target = [&](int lane) {
+        return sample.targets[min(own.first + v * Of::width + lane, sample.count - 1)].point;
+      };
+      if (!terms.set_excess(sources.softening, source, target)) continue;
+      terms.template add_sizes<Gradient>(loaded, sums[v]);
       terms.template add_field<Gradient>(loaded, sums[v]);
     }
   }

@@ -53,7 +53,8 @@ struct SumCounts {
   }
 };
 
-template <class T>
+/// `Plain` leaves out images and softening, which would cost a GPU registers.
+template <class T, bool Plain>
 struct WalkLevel {
   TreeView<T> targets;
   TreeView<T> sources;
@@ -86,7 +87,7 @@ struct WalkLevel {
     for (int kind = 0; kind < interaction_kinds; ++kind) next[kind] = place(kind, item);
     for (int kind = 0; kind < interaction_kinds && first_box + item == 0; ++kind) starts[kind][0] = 0;
     walk(item, [&](Interaction kind, int entry, Image image) {
-      if (root.list.images != nullptr) images[kind][next[kind]] = image;
+      if (!Plain && root.list.images != nullptr) images[kind][next[kind]] = image;
       entries[kind][next[kind]++] = entry;
     });
     if (((item + 1) & ((1 << part_bits) - 1)) != 0) return;
@@ -125,7 +126,7 @@ struct WalkLevel {
     int top = 0;
     Image image{};
     const auto start_entry = [&] {
-      image = ListImages<T>{target == 0 ? root.list.images : images[deferred]}.at(entry);
+      if constexpr (!Plain) image = ListImages<T>{target == 0 ? root.list.images : images[deferred]}.at(entry);
       return top = target == 0 ? 0 : entries[deferred][entry];
     };
     for (int source = start_entry();;) {
@@ -162,7 +163,8 @@ struct WalkLevel {
     // Squares of distances: between the centres, from each centre to the other box, and between the boxes.
     double between_centres = 0, to_target = 0, to_source = 0, between_boxes = 0, sides = 0;
     for (int axis = 0; axis < 3; ++axis) {
-      const double along = abs(half.between(to.centre[axis], from.centre[axis], axis));
+      const double along =
+          abs(Plain ? from.centre[axis] - to.centre[axis] : half.between(to.centre[axis], from.centre[axis], axis));
       const double target_gap = max(0.0, along - to.half_side[axis]);
       const double source_gap = max(0.0, along - from.half_side[axis]);
       const double gap = max(0.0, target_gap - from.half_side[axis]);
@@ -173,8 +175,8 @@ struct WalkLevel {
       sides += to.half_side[axis] + from.half_side[axis];
     }
     if (between_centres == 0 && sides == 0 && rules.min_gap == 0) return nothing;
-    const bool is_apart = between_boxes >= rules.min_gap * rules.min_gap;
-    const double factor = targets.count(target) >= rules.strict_points ? strict_factor : 1;
+    const bool is_apart = Plain || between_boxes >= rules.min_gap * rules.min_gap;
+    const double factor = !Plain && targets.count(target) >= rules.strict_points ? strict_factor : 1;
     const double a = from.radius;
     const double b = to.radius;
     const auto multipole_converges = [&](double rate) { return is_apart && a * a <= rate * rate * to_target; };
@@ -203,7 +205,25 @@ class Interactions {
  public:
   void build(const Space& space, const Tree<Space, T>& targets, const Tree<Space, T>& sources, const WalkRules& rules,
              const RootImages<T>& root) {
-    using Kernel = WalkLevel<T>;
+    const bool is_plain = root.list.images == nullptr && rules.min_gap == 0;
+    is_plain ? walk<true>(space, targets, sources, rules, root) : walk<false>(space, targets, sources, rules, root);
+  }
+
+  int size(int kind) const { return lists_[kind].size; }
+
+  ListRanges ranges(int kind) const { return {lists_[kind].starts.data(), lists_[kind].entries.data()}; }
+
+  ListImages<T> images(int kind) const {
+    ListImages<T> own = root_;
+    if (own.images != nullptr) own.images = lists_[kind].images.data();
+    return own;
+  }
+
+ private:
+  template <bool Plain>
+  void walk(const Space& space, const Tree<Space, T>& targets, const Tree<Space, T>& sources, const WalkRules& rules,
+            const RootImages<T>& root) {
+    using Kernel = WalkLevel<T, Plain>;
     const char* label = "perch::fmm::Solver::lists";
     Kernel kernel{targets.view(), sources.view(), rules, root, 0, 0};
     root_ = root.list;
@@ -232,17 +252,6 @@ class Interactions {
     }
   }
 
-  int size(int kind) const { return lists_[kind].size; }
-
-  ListRanges ranges(int kind) const { return {lists_[kind].starts.data(), lists_[kind].entries.data()}; }
-
-  ListImages<T> images(int kind) const {
-    ListImages<T> own = root_;
-    if (own.images != nullptr) own.images = lists_[kind].images.data();
-    return own;
-  }
-
- private:
   struct List {
     GrowingArray<Space, int> starts{"lists"}, entries{"lists"};
     GrowingArray<Space, Image> images{"lists"};

@@ -82,15 +82,14 @@ struct EvaluateLeaves {
       field.potential = typename Of::Type{};
     };
     // The near field comes first: added after the larger far field, each term would be rounded at that size.
-    NearField<Space, T, Gradient, Form>(sources, pairs, group, static_cast<int>(last) - 1)
-        .sum(at, [&](const auto& sums) {
-          field.potential = sums.of[sum_of_potential];
-          if constexpr (Form != PairForm::plain) carry();
-          if constexpr (Gradient) {
-            const auto* along = sums.of + sum_of_gradient;
-            field.gradient = field.gradient + PointLanes<Space, T>{along[0], along[1], along[2]};
-          }
-        });
+    NearField<Space, T, Gradient, Form>(sources, pairs, targets, group).sum(at, [&](const auto& sums) {
+      field.potential = sums.of[sum_of_potential];
+      if constexpr (Form != PairForm::plain) carry();
+      if constexpr (Gradient) {
+        const auto* along = sums.of + sum_of_gradient;
+        field.gradient = field.gradient + PointLanes<Space, T>{along[0], along[1], along[2]};
+      }
+    });
     // M2P for each entry, and then L2P, in one loop so that add_expansion is inlined once.
     const int end = expansions.starts[group.leaf + 1];
     for (int entry = expansions.starts[group.leaf]; entry <= end; ++entry) {

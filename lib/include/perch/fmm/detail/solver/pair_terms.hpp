@@ -20,6 +20,11 @@ enum DirectSum : int {
 /// What a kernel is compiled for. Each form adds to the one before it, and takes more registers.
 enum class PairForm { plain, periodic, softened, dipoles };
 
+/// Unbounded, nvcc gives registers to rare branches, and halves the warps of a multiprocessor.
+template <PairForm Form, class Real>
+using PairBounds = std::conditional_t<sizeof(Real) == 4 && (Form == PairForm::periodic || Form == PairForm::softened),
+                                      Kokkos::LaunchBounds<256, 2>, Kokkos::LaunchBounds<>>;
+
 /// Calls `use(form, gradient)` with both as integral constants. The forms of a simulation always have gradients.
 template <class Use>
 void with_pair_form(PairForm form, bool gradient, const Use& use) {
@@ -40,7 +45,7 @@ struct alignas(16) Dipole {
 template <class T>
 struct Softening {
   T square = 0;  ///< Of the radius; 0 for point sources.
-  T inverse_radius = 0;
+  T inverse_radius = std::numeric_limits<T>::max();
   const int* source_rows = nullptr;
   const int* target_rows = nullptr;
   int first_row = -1;  ///< The source that the user's first target is, or -1 if the targets are other points.
@@ -56,16 +61,20 @@ struct PairSources {
 
 template <class T, int N>
 struct LoadedSources {
-  Particle<T> particles[N];
+  T at[N][3];
+  T charges[N];
   Dipole<T> dipoles[N];
-  int indices[N];
 
   /// A source that is `absent` has no strength.
-  template <PairForm Form>
+  template <class Space, PairForm Form>
   PERCH_INLINE void set(int i, const PairSources<T>& sources, int index, bool absent = false) {
-    indices[i] = index;
-    particles[i] = load_read_only(sources.particles + index);
-    if (absent) particles[i].charge = 0;
+    const auto take = [&](const Particle<T>& particle) {
+      PERCH_UNROLL
+      for (int axis = 0; axis < 3; ++axis) at[i][axis] = particle.at[axis];
+      charges[i] = absent ? 0 : particle.charge;
+    };
+    // GCC would pass a copy through the stack.
+    is_host<Space> ? take(sources.particles[index]) : take(load_read_only(sources.particles + index));
     if constexpr (Form == PairForm::dipoles)
       dipoles[i] = absent || sources.dipoles == nullptr ? Dipole<T>{} : load_read_only(sources.dipoles + index);
   }
@@ -89,42 +98,42 @@ struct PairTerms {
   Lanes slope[N];
   Lanes bend[N];
 
-  /// Returns whether a target is within a softened source.
-  template <class T>
-  PERCH_INLINE bool measure(const Softening<T>& softening) {
+  PERCH_INLINE void measure() {
     PERCH_UNROLL
     for (int i = 0; i < N; ++i) square[i] = towards[i].dot(towards[i]);
-    return Form >= PairForm::softened && any_below<N>(square, Real{softening.square});
   }
 
-  /// As for point sources. `Exact` is as in invert_roots.
-  template <bool Exact>
-  PERCH_INLINE void invert() {
+  /// The terms of point sources. Within a softened source, 1 / r stays at its value on the surface, and set_excess
+  /// gives the rest: that is rare, and a branch here would halve a GPU's speed. `Exact` is as in invert_roots.
+  template <bool Exact, class T>
+  PERCH_INLINE void invert(const Softening<T>& softening) {
     PERCH_UNROLL
     for (int i = 0; i < N; ++i) inverse[i] = square[i];
     invert_roots<Space, Real, Exact>(inverse);
     PERCH_UNROLL
     for (int i = 0; i < N; ++i) {
-      value[i] = inverse[i];
-      slope[i] = inverse[i] * inverse[i] * inverse[i];
-      bend[i] = slope[i] * Real{3};
+      value[i] = Form >= PairForm::softened ? lesser(inverse[i], Of::all(softening.inverse_radius)) : inverse[i];
+      slope[i] = value[i] * value[i] * value[i];
+      bend[i] = slope[i] * (value[i] * value[i] * square[i]) * Real{3};
     }
   }
 
-  /// `target(lane)` is a lane's index in the targets' tree.
+  /// For one source, in place of `measure` and `invert`: sets what they leave out of a softened source's terms, or
+  /// returns false if that is nothing. `target(lane)` is a lane's index in the targets' tree.
   template <class T, class Target>
-  PERCH_INLINE void soften(const Softening<T>& softening, const LoadedSources<T, N>& sources, const Target& target) {
-    PERCH_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (!any_below<1>(square + i, Real{softening.square})) continue;
-      set_spline(i, softening.inverse_radius);
-      if (!any_below<1>(square + i, Real{FLT_MIN}) || softening.first_row < 0) continue;
-      const int own = softening.source_rows[sources.indices[i]] - softening.first_row;
-      const Lanes others =
-          Of::from([&](int lane) { return softening.target_rows[target(lane)] == own ? Real{0} : Real{1}; });
-      value[i] = value[i] * others;
-      slope[i] = slope[i] * others;
-    }
+  PERCH_INLINE bool set_excess(const Softening<T>& softening, int source, const Target& target) {
+    static_assert(N == 1);
+    measure();
+    if (!any_below(square, Real{softening.square})) return false;
+    invert<true>(softening);
+    subtract_from_spline(softening.inverse_radius);
+    if (softening.first_row < 0 || !any_below(square, Real{FLT_MIN})) return true;
+    const int own = softening.source_rows[source] - softening.first_row;
+    const Lanes others =
+        Of::from([&](int lane) { return softening.target_rows[target(lane)] == own ? Real{0} : Real{1}; });
+    value[0] = value[0] * others;
+    slope[0] = slope[0] * others;
+    return true;
   }
 
   /// Leaves the short-range part of an EwaldSplit.
@@ -165,7 +174,7 @@ struct PairTerms {
     };
     PERCH_UNROLL
     for (int i = 0; i < N; ++i) {
-      const Real charge = sources.particles[i].charge;
+      const Real charge = sources.charges[i];
       Lanes potential = value[i] * charge;
       Lanes pull = Form == PairForm::plain ? potential * (inverse[i] * inverse[i]) : slope[i] * charge;
       if constexpr (Form == PairForm::dipoles) {
@@ -187,7 +196,7 @@ struct PairTerms {
     constexpr bool magnitudes = sizeof(Real) == 8;
     PERCH_UNROLL
     for (int i = 0; i < N; ++i) {
-      const Real given = sources.particles[i].charge;
+      const Real given = sources.charges[i];
       const Real charge = magnitudes || Form == PairForm::dipoles ? abs(given) : given;
       const Lanes force = slope[i] * (square[i] * inverse[i]);
       Lanes sizes[2] = {value[i] * charge, force * charge};
@@ -200,9 +209,11 @@ struct PairTerms {
       add(sum_of_squares, sizes[0] * sizes[0]);
       if constexpr (magnitudes) add(sum_of_magnitudes, sizes[0]);
       if constexpr (Gradient) {
-        // The first product has the factors of add_field's.
-        add(sum_of_squares + 1,
-            Form == PairForm::plain ? sizes[0] * (sizes[0] * (inverse[i] * inverse[i])) : sizes[1] * sizes[1]);
+        // The first two share their products with add_field.
+        const Lanes pull = slope[i] * charge;
+        add(sum_of_squares + 1, Form == PairForm::plain     ? sizes[0] * (sizes[0] * (inverse[i] * inverse[i]))
+                                : Form != PairForm::dipoles ? pull * square[i] * pull
+                                                            : sizes[1] * sizes[1]);
         if constexpr (magnitudes)
           add(sum_of_magnitudes + 1, Form == PairForm::plain ? sizes[0] * inverse[i] : sizes[1]);
       }
@@ -212,19 +223,22 @@ struct PairTerms {
  private:
   /// The cubic spline of Monaghan and Lattanzio, in u = r / radius. The outer piece is written in w = 1 - u, where its
   /// terms do not cancel, and is the point charge's at w = 0.
-  PERCH_INLINE void set_spline(int i, Real unit) {
+  PERCH_INLINE void subtract_from_spline(Real unit) {
     const auto all = [](double number) { return Of::all(static_cast<Real>(number)); };
     const Real cube = unit * unit * unit;
-    const Lanes u = square[i] * inverse[i] * unit;
+    const Lanes u = square[0] * inverse[0] * unit;
     const Lanes u2 = u * u;
-    const Lanes w = if_less(u, all(1), all(1) - u, Lanes{});
+    const Lanes w = all(1) - lesser(u, all(1));
     const Lanes w3 = w * w * w;
-    const Lanes outer_slope = slope[i] * (all(1) - w3 * w * (all(16) - w * (all(25.6) - w * all(32.0 / 3))));
-    const auto piece = [&](const Lanes& inner, const Lanes& outer) { return if_less(u, all(0.5), inner, outer); };
-    value[i] = piece((all(2.8) - u2 * (all(16.0 / 3) - u2 * (all(9.6) - u * all(6.4)))) * unit,
-                     value[i] * (all(1) - w3 * w * w * (all(3.2) - w * all(32.0 / 15))));
-    slope[i] = piece((all(32.0 / 3) - u2 * (all(38.4) - u * all(32))) * cube, outer_slope);
-    bend[i] = piece(u2 * (all(76.8) - u * all(96)) * cube, outer_slope * Real{3} - w3 * (64 * cube));
+    const Lanes outer_slope =
+        inverse[0] * inverse[0] * inverse[0] * (all(1) - w3 * w * (all(16) - w * (all(25.6) - w * all(32.0 / 3))));
+    const auto subtract = [&](Lanes& term, const Lanes& inner, const Lanes& outer) {
+      term = if_less(u, all(0.5), inner, outer) - term;
+    };
+    subtract(value[0], (all(2.8) - u2 * (all(16.0 / 3) - u2 * (all(9.6) - u * all(6.4)))) * unit,
+             inverse[0] * (all(1) - w3 * w * w * (all(3.2) - w * all(32.0 / 15))));
+    subtract(slope[0], (all(32.0 / 3) - u2 * (all(38.4) - u * all(32))) * cube, outer_slope);
+    subtract(bend[0], u2 * (all(76.8) - u * all(96)) * cube, outer_slope * Real{3} - w3 * (64 * cube));
   }
 };
 

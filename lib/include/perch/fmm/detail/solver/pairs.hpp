@@ -32,6 +32,38 @@ struct GroupShape {
   static constexpr int width = threads * LanesOf<Space, T>::width;
 };
 
+/// Finds whether any of some pairs may need PairTerms::set_excess. A GPU looks for a slope that is at its limit, or 0:
+/// given the distances, nvcc would compute them all first, and run out of registers.
+template <class Space, class T>
+class WithinSource {
+ public:
+  PERCH_INLINE WithinSource(const Softening<T>& softening, bool may_skip_zeros)
+      : softening_(softening), offset_(may_skip_zeros ? 0 : ~0U) {}
+
+  template <int N, PairForm Form>
+  PERCH_INLINE void add(const PairTerms<Space, T, N, Form>& terms) {
+    if constexpr (is_host<Space>) {
+      greatest_ |= any_below(terms.square, softening_.square) ? 1 : 0;
+    } else {
+      constexpr int width = LanesOf<Space, T>::width;
+      PERCH_UNROLL
+      for (int i = 0; i < N * width; ++i)
+        greatest_ = max(high_word(terms.slope[i / width][i % width]) + offset_, greatest_);
+    }
+  }
+
+  PERCH_INLINE bool found() const {
+    if (is_host<Space>) return greatest_ != 0;
+    const T unit = softening_.inverse_radius;
+    return greatest_ >= high_word(unit * unit * unit) - 2 && softening_.square > 0;
+  }
+
+ private:
+  const Softening<T>& softening_;
+  std::uint32_t offset_;  ///< -1 makes a slope of 0 the greatest.
+  std::uint32_t greatest_ = 0;
+};
+
 /// The near field at a thread's vector of a group's targets.
 template <class Space, class T, bool Gradient, PairForm Form>
 class NearField {
@@ -44,59 +76,74 @@ class NearField {
     typename Of::Type of[kinds];
   };
 
-  PERCH_INLINE NearField(const PairSources<T>& sources, const PairRuns<T>& runs, const Group& group, int last_target)
-      : sources_(sources), runs_(runs), group_(group), last_target_(last_target) {}
+  PERCH_INLINE NearField(const PairSources<T>& sources, const PairRuns<T>& runs, const TreeView<T>& targets,
+                         const Group& group)
+      : sources_(sources), runs_(runs), targets_(targets), group_(group) {}
 
   /// Calls `use(sums)` for each periodic image. All of a group's threads must call it, each with its own targets.
   template <class Use>
   PERCH_INLINE void sum(const Targets& at, const Use& use) const {
-    Cursor runs{runs_.lists.starts[group_.leaf] / 2, runs_.lists.starts[group_.leaf + 1] / 2, {}};
-    if constexpr (plain) {
-      use(sum_image<false>(at, runs, {}));
+    const int first_run = runs_.lists.starts[group_.leaf] / 2;
+    const int last_run = runs_.lists.starts[group_.leaf + 1] / 2;
+    if constexpr (Form == PairForm::plain) {
+      use(sum_runs<false>(at, {first_run, last_run, {}, false}));
     } else {
-      while (runs.next < runs.end) {
-        runs.image = runs_.images.at(2 * runs.next);
-        const HalfShift<T> half = runs_.images.shift(runs.image);
-        // A CPU can broadcast a source from memory only if it need not move it.
-        if (is_host<Space> && runs.image == Image{}) {
-          use(sum_image<false>(at, runs, half));
-        } else {
-          use(sum_image<true>(at - Targets::all(half.along), runs, half));
-        }
+      Runs runs{first_run, first_run, {}, Form >= PairForm::softened && threads > 1 && meets_only_itself(at)};
+      for (; runs.first < last_run; runs.first = runs.last) {
+        // The runs of an image are consecutive.
+        const Image image = runs_.images.at(2 * runs.first);
+        runs.last = image == runs_.images.at(2 * last_run - 2) ? last_run : runs.first + 1;
+        while (runs.last < last_run && runs_.images.at(2 * runs.last) == image) ++runs.last;
+        runs.half = runs_.images.shift(image);
+        const bool is_shifted = Form == PairForm::dipoles || !(image == Image{});
+        use(is_shifted ? sum_runs<true>(at - Targets::all(runs.half.along), runs) : sum_runs<false>(at, runs));
       }
     }
   }
 
  private:
+  using Lanes = typename Of::Type;
   static constexpr int threads = GroupShape<Space, T>::threads;
-  static constexpr bool plain = Form == PairForm::plain;
 
-  /// A place in a leaf's runs. Those of an image are consecutive.
-  struct Cursor {
-    int next;
-    int end;
-    Image image;
+  /// Those of one image.
+  struct Runs {
+    int first;
+    int last;
+    HalfShift<T> half;
+    bool may_skip_zeros;  ///< A distance of 0 needs no set_excess.
   };
 
-  PERCH_INLINE bool has_run(const Cursor& runs) const {
-    return runs.next < runs.end && (plain || runs_.images.at(2 * runs.next) == runs.image);
+  PERCH_INLINE Pack<int, 2> run_at(int index) const { return load_pack<2>(runs_.lists.sources + 2 * index); }
+
+  /// Whether no other source is at the place of one of a group's targets. In one tree, it would be in their leaf. Only
+  /// a warp, which waits for each of its threads, gains from knowing.
+  PERCH_INLINE bool meets_only_itself(const Targets& at) const {
+    if (sources_.softening.square == 0 || sources_.particles != targets_.particles) return false;
+    int met = 0;
+    const auto last = static_cast<int>(targets_.last[group_.leaf]);
+    for (auto i = static_cast<int>(targets_.first[group_.leaf]); i < last; ++i) {
+      const Targets towards = Targets::all(load_read_only(sources_.particles + i).at) - at;
+      const Lanes square = towards.dot(towards);
+      PERCH_EACH
+      for (int lane = 0; lane < Of::width; ++lane) met += square[lane] < FLT_MIN ? 1 : 0;
+    }
+    return SubWarp::of<Space>(threads).sum(met) == threads * Of::width;
   }
 
-  PERCH_INLINE Pack<int, 2> take_run(Cursor& runs) const { return load_pack<2>(runs_.lists.sources + 2 * runs.next++); }
-
   template <bool Shifted>
-  PERCH_INLINE Sums sum_image(const Targets& at, Cursor& runs, const HalfShift<T>& half) const {
+  PERCH_INLINE Sums sum_runs(const Targets& own, const Runs& runs) const {
     if constexpr (threads > 1) {
-      return sum_together(at, runs, half);
+      return sum_together<Shifted>(own, runs);
     } else {
-      Sums sums{};
-      while (has_run(runs)) {
-        const Pack<int, 2> run = take_run(runs);
+      const Targets at[1] = {own};
+      Sums sums[1] = {};
+      for (int i = runs.first; i < runs.last; ++i) {
+        const Pack<int, 2> run = run_at(i);
         int next = run[0];
-        for (; next + 4 <= run[1]; next += 4) add(at, 0, load<4, Shifted>(next, next + 4, half), sums);
-        for (; next < run[1]; ++next) add(at, 0, load<1, Shifted>(next, next + 1, half), sums);
+        for (; next + 4 <= run[1]; next += 4) add<4, Shifted>(at, next, next + 4, runs, sums);
+        for (; next < run[1]; ++next) add<1, Shifted>(at, next, next + 1, runs, sums);
       }
-      return sums;
+      return sums[0];
     }
   }
 
@@ -107,35 +154,56 @@ class NearField {
     PERCH_UNROLL
     for (int i = 0; i < N; ++i) {
       const bool is_past = threads > 1 && first + i >= last;
-      loaded.template set<Form>(i, sources_, is_past ? last - 1 : first + i, is_past);
-      for (int axis = 0; axis < 3 && Shifted; ++axis) loaded.particles[i].at[axis] += half.along[axis];
+      loaded.template set<Space, Form>(i, sources_, is_past ? last - 1 : first + i, is_past);
+      for (int axis = 0; axis < 3 && Shifted; ++axis) loaded.at[i][axis] += half.along[axis];
     }
     return loaded;
   }
 
-  /// `at` holds the targets of the thread at `distance` from this one.
-  template <int N>
-  PERCH_INLINE void add(const Targets& at, int distance, const LoadedSources<T, N>& loaded, Sums& sums) const {
-    PairTerms<Space, T, N, Form> terms;
+  /// Adds N sources from `first` on. at[i] holds the targets of the thread whose lane differs from this one's by i.
+  template <int N, bool Shifted>
+  PERCH_INLINE void add(const Targets (&at)[threads], int first, int last, const Runs& runs,
+                        Sums (&sums)[threads]) const {
+    const Softening<T>& softening = sources_.softening;
+    const LoadedSources<T, N> loaded = load<N, Shifted>(first, last, runs.half);
+    WithinSource<Space, T> within(softening, runs.may_skip_zeros);
     PERCH_UNROLL
-    for (int i = 0; i < N; ++i) terms.towards[i] = Targets::all(loaded.particles[i].at) - at;
-    const bool is_within = terms.measure(sources_.softening);
-    // Where the two cases join, a CPU would keep the terms in memory. A GPU would run both for a warp.
-    if (is_host<Space> && !is_within) {
-      terms.template invert<false>();
-      return terms.template add_field<Gradient>(loaded, sums.of);
+    for (int i = 0; i < threads; ++i) {
+      PairTerms<Space, T, N, Form> terms;
+      PERCH_UNROLL
+      for (int j = 0; j < N; ++j) terms.towards[j] = Targets::all(loaded.at[j]) - at[i];
+      terms.measure();
+      terms.template invert<false>(softening);
+      terms.template add_field<Gradient>(loaded, sums[i].of);
+      if constexpr (Form >= PairForm::softened) within.add(terms);
     }
-    terms.template invert<false>();
-    if (is_within) {
-      const int first = group_.first + (SubWarp::of<Space>(threads).lane() ^ distance) * Of::width;
-      terms.soften(sources_.softening, loaded, [&](int lane) { return min(first + lane, last_target_); });
+    if constexpr (Form >= PairForm::softened) {
+      if (!within.found()) return;
+      PERCH_NO_UNROLL
+      for (int source = first; source < min(first + N, last); ++source) add_excess<Shifted>(at, source, runs, sums);
     }
-    terms.template add_field<Gradient>(loaded, sums.of);
   }
 
-  PERCH_INLINE Sums sum_together(const Targets& own, Cursor& runs, const HalfShift<T>& half) const {
+  template <bool Shifted>
+  PERCH_INLINE void add_excess(const Targets (&at)[threads], int source, const Runs& runs,
+                               Sums (&sums)[threads]) const {
+    const LoadedSources<T, 1> loaded = load<1, Shifted>(source, source + 1, runs.half);
+    PERCH_UNROLL
+    for (int i = 0; i < threads; ++i) {
+      PairTerms<Space, T, 1, Form> terms;
+      terms.towards[0] = Targets::all(loaded.at[0]) - at[i];
+      const auto target = [&](int lane) {
+        const int first = group_.first + (SubWarp::of<Space>(threads).lane() ^ i) * Of::width;
+        return min<std::int64_t>(first + lane, targets_.last[group_.leaf] - 1);
+      };
+      if (terms.set_excess(sources_.softening, source, target)) terms.template add_field<Gradient>(loaded, sums[i].of);
+    }
+  }
+
+  template <bool Shifted>
+  PERCH_INLINE Sums sum_together(const Targets& own, const Runs& runs) const {
     const SubWarp warp = SubWarp::of<Space>(threads);
-    const auto exchange = [&](const typename Of::Type& value, int distance) {
+    const auto exchange = [&](const Lanes& value, int distance) {
       return Of::from([&](int lane) { return warp.exchange(value[lane], distance); });
     };
     Targets at[threads] = {own};
@@ -146,20 +214,19 @@ class NearField {
     // One flat loop over all runs, so that the groups of a warp diverge only at its end. A lane takes `unroll`
     // consecutive sources at a time.
     constexpr int unroll = (Form == PairForm::dipoles ? 8 : 16) / sizeof(T);
+    int run_index = runs.first;
     int last = 0;
     int padded_last = 0;
     PERCH_NO_UNROLL
     for (int next = warp.lane() * unroll;; next += threads * unroll) {
-      while (next >= last && has_run(runs)) {
-        const Pack<int, 2> run = take_run(runs);
+      for (; next >= last && run_index < runs.last; ++run_index) {
+        const Pack<int, 2> run = run_at(run_index);
         next += run[0] - padded_last;
         last = run[1];
         padded_last = last + ((run[0] - last) & (unroll - 1));
       }
       if (next >= last) break;
-      const LoadedSources<T, unroll> loaded = load<unroll, !plain>(next, last, half);
-      PERCH_UNROLL
-      for (int i = 0; i < threads; ++i) add(at[i], i, loaded, sums[i]);
+      add<unroll, Shifted>(at, next, last, runs, sums);
     }
 
     PERCH_UNROLL
@@ -172,8 +239,8 @@ class NearField {
 
   const PairSources<T>& sources_;
   const PairRuns<T>& runs_;
+  const TreeView<T>& targets_;
   Group group_;
-  int last_target_;  ///< Of the leaf.
 };
 
 }  // namespace PERCH_ISA

@@ -16,7 +16,7 @@ namespace perch::fmm::detail {
 /// The order of a band of M2L. It is above what the band's convergence rate alone needs, since the far bands sum the
 /// errors of more translations.
 inline int band_order(int order, int band) {
-  constexpr double shares[m2l_bands] = {1, 0.72, 0.55};
+  constexpr double shares[m2l_bands] = {1, 0.725, 0.55};
   return std::min(order, std::max(2, static_cast<int>(std::lround(shares[band] * (order + 1))) - 1));
 }
 
@@ -62,12 +62,13 @@ class Passes {
     T* const locals = locals_.zeroed(space, std::int64_t{targets.boxes()} * slots);
     const TreeView<T> from = sources.view();
     const TreeView<T> to = targets.view();
-    const auto with_table = [&](const char* label, std::int64_t items, const auto& kernel) {
-      perch::parallel_for(label, UnevenRange<Space>(space, 0, items), Internals::of(recurrence_), placement::Global{},
-                          kernel);
+    const auto with_table = [&](const char* label, const auto& range, const auto& kernel) {
+      perch::parallel_for(label, range, Internals::of(recurrence_), placement::Global{}, kernel);
     };
     const auto form = [&](const char* label, FormJob<T, T> job) {
-      const auto launch = [&](const auto& kernel) { with_table(label, kernel.items(), kernel); };
+      const auto launch = [&](const auto& kernel) {
+        with_table(label, UnevenRange<Space>(space, 0, kernel.items()), kernel);
+      };
       if (evaluation.form() != PairForm::dipoles) return with_form_kernel<Space>(job, launch);
       job.points.dipole = {evaluation.strengths.dipoles->moment, 4};
       launch(FormExpansions<Space, T, T, max_order + 1, true>{job});
@@ -112,7 +113,9 @@ class Passes {
     for (int level = 1; level < targets.levels(); ++level)
       translate(Operator::l2l, order, {nullptr, to.parent}, targets.level_start(level), targets.level_start(level + 1));
     const auto finish = [&](auto pair_form, auto gradient) {
-      with_table("perch::fmm::Solver::field", evaluation.groups.count * GroupShape<Space, T>::threads,
+      using Bounds = PairBounds<decltype(pair_form)::value, T>;
+      with_table("perch::fmm::Solver::field",
+                 UnevenRange<Space, Bounds>(space, 0, evaluation.groups.count * GroupShape<Space, T>::threads),
                  EvaluateLeaves<Space, T, decltype(gradient)::value, decltype(pair_form)::value>{
                      evaluation.groups.groups,
                      to,

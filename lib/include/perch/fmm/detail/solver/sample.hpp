@@ -100,7 +100,9 @@ class TargetSampler {
     const auto& [sources, targets, groups, lists, order, strengths, far_images] = evaluation;
     const bool takes_all = targets.points() <= 512;
     // At high orders the error is less uniform, and the direct sums are a smaller share of an evaluation's time.
-    const int count = takes_all ? static_cast<int>(targets.points()) : order <= 12 ? 256 : 512;
+    // Ewald's sums take three times as long.
+    const int drawn_count = (order <= 12 ? 256 : 512) / (far_images != nullptr ? 2 : 1);
+    const int count = takes_all ? static_cast<int>(targets.points()) : drawn_count;
     SampledTarget* const sample = sample_.reserve(space, count);
     const SubWarp warp = SubWarp::of<Space>(32);
     const auto drawn = [&](const DrawTargets& kernel) {
@@ -119,7 +121,8 @@ class TargetSampler {
       estimate.orders[band] = band_order(order, band);
     }
     run_step<typename Estimate::OfSources>(label, space, estimate.warp().items(sources.boxes()), estimate);
-    run_step<typename Estimate::OfTargets>(label, space, estimate.warp().items(targets.boxes()), estimate);
+    run_step<typename Estimate::OfTargets, Kokkos::LaunchBounds<256, 8>>(
+        label, space, estimate.warp().items(targets.boxes()), estimate);
 
     Score* const scores = scores_.reserve(space, targets.points());
     double* const sums = sums_.reserve(space, 2 * groups.count + 1);

@@ -142,17 +142,17 @@ struct SumWaves {
     LoadedSources<T, Of::width> loaded;
     PERCH_UNROLL
     for (int i = 0; i < Of::width; ++i) {
-      loaded.template set<Dipoles ? PairForm::dipoles : PairForm::plain>(
+      loaded.template set<Space, Dipoles ? PairForm::dipoles : PairForm::plain>(
           i, sources, static_cast<int>(min(first + i, last - 1)), first + i >= last);
     }
     const auto vector = [](const auto& component) {
       const auto along = [&](int axis) { return Of::from([&](int i) { return Real{component(i, axis)}; }); };
       return Vector{along(0), along(1), along(2)};
     };
-    const Lanes charge = Of::from([&](int i) { return Real{loaded.particles[i].charge}; });
+    const Lanes charge = Of::from([&](int i) { return Real{loaded.charges[i]}; });
     Vector moment{};
     if constexpr (Dipoles) moment = vector([&](int i, int axis) { return loaded.dipoles[i].moment[axis]; });
-    TileTerms<Space, Real>(waves, tile, vector([&](int i, int axis) { return loaded.particles[i].at[axis]; }))
+    TileTerms<Space, Real>(waves, tile, vector([&](int i, int axis) { return loaded.at[i][axis]; }))
         .each([&](int term, const Lanes& across, const Lanes& along, const Vector& gradient) {
           sums[term] = across * charge * along + sums[term];
           if constexpr (Dipoles) sums[term] = moment.dot(gradient) + sums[term];

@@ -110,10 +110,10 @@ int counts_to_starts(const Space& space, int* values, std::int64_t count) {
   return checked_count(total);
 }
 
-/// Runs one of a kernel's tagged operators.
-template <class Tag, class Space, class Kernel>
+/// Runs one of a kernel's tagged operators, or for `void` its plain one.
+template <class Tag, class Bounds = Kokkos::LaunchBounds<>, class Space, class Kernel>
 void run_step(const char* label, const Space& space, std::int64_t count, const Kernel& kernel) {
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Tag, Kokkos::IndexType<std::int64_t>>(space, 0, count),
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Tag, Bounds, Kokkos::IndexType<std::int64_t>>(space, 0, count),
                        kernel);
 }
 
