@@ -45,7 +45,8 @@ class PassCutter {
     const std::int64_t bytes =
         footprint(planned.problem, chunk.host().units).total() + planned.problem.layout().table_bytes;
     copy_seconds_ = ranks_.max(static_cast<double>(bytes) / (context.machine.copy_gbs * 1e9));
-    while (halved(units_, unit_halvings_) > planned.problem.layout().reference_units) ++unit_halvings_;
+    const WorkLayout& whole = planned.problem.layout();
+    while (!whole.one_chunk && halved(units_, unit_halvings_) > whole.reference_units) ++unit_halvings_;
   }
 
   Pass part(int halvings) const { return {planned_, chunk_, of_launches(halvings), halvings - of_launches(halvings)}; }

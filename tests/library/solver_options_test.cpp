@@ -98,6 +98,23 @@ TEST(PeriodicSolver, MeasuresTheErrorOfUniformMassesInFloat) {
   EXPECT_LT(solver.measured_error(), 4e-4);
 }
 
+TEST(PeriodicSolver, KeepsTheNetChargeOfManyEqualMassesToTheLastDigits) {
+  // Two interleaved cubic lattices, of masses 1 and 0.1, whose potentials follow from that of CsCl.
+  constexpr int side = 32;
+  std::vector<Point> points;
+  std::vector<double> masses;
+  for (int i = 0; i < 2 * side * side * side; ++i) {
+    const int x = i / 2 % side, y = i / 2 / side % side, z = i / 2 / side / side;
+    points.push_back(minus({1.0 * x, 1.0 * y, 1.0 * z}, scaled({0.5, 0.5, 0.5}, i % 2)));
+    masses.push_back(i % 2 == 0 ? 1 : 0.1);
+  }
+  const Kokkos::View<double*> potential("potential", 1);
+  Solver<double>(Space(), vectors<double>(points), SourceRange{0, 1}, {1e-9, side})
+      .evaluate(Space(), to_device(masses), potential);
+  constexpr double own = -2.837297479481;
+  EXPECT_NEAR(to_host(potential)[0], own + 0.1 * (own + 1.762674773071 * 2 / std::sqrt(3)), 3e-9);
+}
+
 /// The spline's field from its density, whose enclosed mass and outer potential are integrated by Simpson's rule.
 std::array<double, 2> spline_field(double r, double radius) {
   const auto density = [](double u) { return 32 * (u < 0.5 ? 1 - 6 * u * u * (1 - u) : 2 * std::pow(1 - u, 3)); };

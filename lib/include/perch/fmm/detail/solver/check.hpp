@@ -37,9 +37,8 @@ struct CompareSample {
   int parts;
   ErrorNorms* shares;      ///< Two for each target: for the potentials, and for the gradients.
   double reference_noise;  ///< The rounding error of a direct sum, over the root of the sum of its terms' squares.
-  const QuadraticTerm* quadratic = nullptr;  ///< In a periodic box. Its last coefficient follows the net charge.
-  double charge_per_square = 0;
-  double near_images[2] = {};  ///< See near_image_sizes.
+  const QuadraticTerm* quadratic = nullptr;  ///< In a periodic box. It has the net charge.
+  double near_images[2] = {};                ///< See near_image_sizes.
   double least_normal = std::numeric_limits<T>::min();
   double term_error = term_rounding(sizeof(T) == 8);
 
@@ -54,7 +53,7 @@ struct CompareSample {
     if (warp.lane() > 0) return;
 
     const SampledTarget target = sample.targets[i];
-    const double charge = quadratic != nullptr ? abs(quadratic->square) * charge_per_square + 1 : 0;
+    const double charge = quadratic != nullptr ? abs(quadratic->charge) + 1 : 0;
     for (int kind = 0; kind < 2; ++kind) exact[sum_of_magnitudes + kind] += charge * near_images[kind];
     if (field.columns() == 1) exact[sum_of_squares + 1] = 0;
     PERCH_UNROLL
@@ -136,7 +135,6 @@ class FieldCheck {
       waves.template add<Real>(space, evaluation, sample, parts, sums);
       const auto& [x, y, z] = images->sides();
       compare.quadratic = images->quadratic();
-      compare.charge_per_square = 1 / images->quadratic_factor();
       std::copy_n(near_image_sizes({x, y, z}).data(), 2, compare.near_images);
     }
     Kokkos::parallel_for(label, Range<Space>(space, 0, warp.items(sample.count)), compare);

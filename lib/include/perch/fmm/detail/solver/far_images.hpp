@@ -8,18 +8,18 @@
 
 namespace perch::fmm::detail {
 
-/// The potential (2 pi / 3 V) sum q |x - y|^2, as constant + linear . x + square x^2.
+/// The sum of q |x - y|^2, as constant + linear . x + charge x^2.
 struct QuadraticTerm {
   double constant;
   double linear[3];
-  double square;
+  double charge;
 
-  /// `field` is the potential and its gradient.
-  PERCH_INLINE void add(const double (&x)[3], double (&field)[4]) const {
-    field[0] += constant;
+  /// Adds `factor` times the sum to a potential and its gradient.
+  PERCH_INLINE void add(double factor, const double (&x)[3], double (&field)[4]) const {
+    field[0] += factor * constant;
     for (int axis = 0; axis < 3; ++axis) {
-      field[0] += (linear[axis] + square * x[axis]) * x[axis];
-      field[1 + axis] += linear[axis] + 2 * square * x[axis];
+      field[0] += factor * (linear[axis] + charge * x[axis]) * x[axis];
+      field[1 + axis] += factor * (linear[axis] + 2 * charge * x[axis]);
     }
   }
 };
@@ -28,44 +28,25 @@ template <class T>
 struct SumQuadraticTerm {
   using value_type = QuadraticTerm;
   PairSources<T> sources;
-  double factor;
 
   KOKKOS_FUNCTION void init(QuadraticTerm& sum) const { sum = {}; }
 
   KOKKOS_FUNCTION void join(PERCH_JOINED QuadraticTerm& sum, const PERCH_JOINED QuadraticTerm& other) const {
     sum.constant = sum.constant + other.constant;
     for (int axis = 0; axis < 3; ++axis) sum.linear[axis] = sum.linear[axis] + other.linear[axis];
-    sum.square = sum.square + other.square;
+    sum.charge = sum.charge + other.charge;
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t i, QuadraticTerm& sum) const {
     const Particle<T> source = sources.particles[i];
-    const double charge = factor * source.charge;
+    const double charge = source.charge;
     for (int axis = 0; axis < 3; ++axis) {
       const double y = source.at[axis];
-      const double moment = sources.dipoles != nullptr ? factor * sources.dipoles[i].moment[axis] : 0;
+      const double moment = sources.dipoles != nullptr ? sources.dipoles[i].moment[axis] : 0;
       sum.constant += (charge * y + 2 * moment) * y;
       sum.linear[axis] -= 2 * (charge * y + moment);
     }
-    sum.square += charge;
-  }
-};
-
-/// A warp computes one coefficient of the root's local expansion.
-template <class T>
-struct TranslateFarImages {
-  SubWarp warp;
-  const double* matrix;
-  int slots;
-  const T* multipole;
-  T* local;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    const std::int64_t row = warp.task(item);
-    double sum = 0;
-    for (int slot = warp.lane(); slot < slots; slot += warp.size()) sum += matrix[row * slots + slot] * multipole[slot];
-    sum = warp.sum(sum);
-    if (warp.lane() == 0) local[row] += static_cast<T>(sum);
+    sum.charge += charge;
   }
 };
 
@@ -84,9 +65,39 @@ struct TakeConstants {
   }
 };
 
+/// A warp computes one coefficient of the root's local expansion. Its constant, and the net charge, stay in double:
+/// their rounding would shift all potentials alike, and so add up in the energy.
+template <class T>
+struct TranslateFarImages {
+  SubWarp warp;
+  const double* matrix;
+  int slots;
+  const T* multipole;
+  QuadraticTerm* quadratic;
+  TakeConstants<T> root;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+    const std::int64_t row = warp.task(item);
+    // In double the tree's sum is the better one: a long sum of equal charges is rounded the same way at each step.
+    const double charge = sizeof(T) == 8 ? multipole[0] : quadratic->charge;
+    double sum = 0;
+    for (int slot = warp.lane(); slot < slots; slot += warp.size())
+      sum += matrix[row * slots + slot] * (slot == 0 ? charge : multipole[slot]);
+    sum = warp.sum(sum);
+    if (warp.lane() > 0) return;
+    if (row == 0) {
+      root.constants[0] += sum / root.boxes.unit(0);
+      if (sizeof(T) == 8) quadratic->charge = charge;
+    } else {
+      root.locals[row] += static_cast<T>(sum);
+    }
+  }
+};
+
 /// What the targets add to their expansions' field. Null in open space.
 struct PeriodicTerms {
   const QuadraticTerm* quadratic = nullptr;
+  double quadratic_factor = 0;        ///< 2 pi / 3 V.
   const double* constants = nullptr;  ///< Of each box. A target takes those of all boxes that hold it.
 };
 
@@ -121,22 +132,20 @@ class FarImages {
       matrix_.write(space, far_image_matrix(shape_, rate_, order));
       matrix_order_ = order;
     }
+    using Sum = Kokkos::View<QuadraticTerm, typename Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+    Kokkos::parallel_reduce(label, Range<Space>(space, 0, count), SumQuadraticTerm<T>{sources},
+                            Sum(quadratic_.reserve(space, 1)));
+    const TakeConstants<T> take{targets.view().spheres(), locals, row_size, constants_.reserve(space, targets.boxes())};
+    Kokkos::parallel_for(label, Range<Space>(space, 0, targets.boxes()), take);
     const SubWarp warp = SubWarp::of<Space>(32);
     const int slots = coefficient_count(order);
     Kokkos::parallel_for(label, Range<Space>(space, 0, warp.items(slots)),
-                         TranslateFarImages<T>{warp, matrix_.data(), slots, multipoles, locals});
-    Kokkos::parallel_for(
-        label, Range<Space>(space, 0, targets.boxes()),
-        TakeConstants<T>{targets.view().spheres(), locals, row_size, constants_.reserve(space, targets.boxes())});
-    using Sum = Kokkos::View<QuadraticTerm, typename Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-    Kokkos::parallel_reduce(label, Range<Space>(space, 0, count), SumQuadraticTerm<T>{sources, quadratic_factor()},
-                            Sum(quadratic_.reserve(space, 1)));
-    return {quadratic_.data(), constants_.data()};
+                         TranslateFarImages<T>{warp, matrix_.data(), slots, multipoles, quadratic_.data(), take});
+    return {quadratic_.data(), 2 * M_PI / (3 * sides_[0] * sides_[1] * sides_[2]), constants_.data()};
   }
 
   const PeriodicBox::Sides& sides() const { return sides_; }
   const QuadraticTerm* quadratic() const { return quadratic_.data(); }
-  double quadratic_factor() const { return 2 * M_PI / (3 * sides_[0] * sides_[1] * sides_[2]); }
 
  private:
   PeriodicBox::Sides sides_ = {}, shape_ = {};

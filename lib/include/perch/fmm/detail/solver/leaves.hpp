@@ -118,7 +118,7 @@ struct EvaluateLeaves {
       if (first + lane >= last) break;
       const std::int64_t row = output.user_rows[first + lane];
       double values[4] = {potentials[lane] + constant, gradient.x[lane], gradient.y[lane], gradient.z[lane]};
-      if (is_periodic) periodic.quadratic->add({at.x[lane], at.y[lane], at.z[lane]}, values);
+      if (is_periodic) periodic.quadratic->add(periodic.quadratic_factor, {at.x[lane], at.y[lane], at.z[lane]}, values);
       output.potentials(row) = static_cast<T>(values[0] * factor * charge_unit);
       if (Gradient && output.gradients.data != nullptr) {
         PERCH_UNROLL
