@@ -22,11 +22,15 @@ def unit_text(group: str, sources: list[Path]) -> str:
         entry = "LLVMFuzzerTestOneInput"
         return "".join(f"#define {entry} entry{i}\n{include}#undef {entry}\n" for i, include in enumerate(includes))
     if group == "examples":
-        # Each is a whole program, so it gets a namespace, and its headers go before them all.
-        lines = [line for source in sources for line in source.read_text().splitlines(keepends=True)]
-        headers = [line for line in lines if line.startswith("#include <")]
-        headers.append(f'#include "{ROOT}/examples/example.hpp"\n')
-        return "".join(headers + [f"namespace program{i} {{\n{include}}}\n" for i, include in enumerate(includes)])
+        # Each program gets a namespace, and its headers go before them all.
+        texts = [source.read_text() for source in sources]
+        headers = [line for text in texts for line in text.splitlines(keepends=True) if line.startswith("#include <")]
+        headers += [f'#include "{header}"\n' for header in sorted(ROOT.glob("examples/*.hpp"))]
+        programs = [
+            f"namespace program{i} {{\n{include}}}\n" if "int main(" in text else include
+            for i, (include, text) in enumerate(zip(includes, texts, strict=True))
+        ]
+        return "".join(headers + programs)
     return "".join(includes)
 
 

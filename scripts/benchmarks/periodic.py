@@ -14,6 +14,9 @@ from .potential import CASE, warm_times
 
 SPACING = 0.215  # In nm, for as many atoms as water has.
 
+# The loosest for each order in float. A tolerance bounds the potentials' error, and the forces' comes to about as much.
+TOLERANCES = [10 ** (-(order + 1.32) / 2.5) for order in range(2, 14)]
+
 
 def _melt(count: int) -> tuple[Any, Any, float]:
     """Charges of 1 and -1 at random, on a jittered lattice that keeps them apart; and the side of their box."""
@@ -49,9 +52,7 @@ def measure(perch: Perch, peers_of: Callable[[Any, Any, float], list[PeriodicSol
         races = []
         for peer in peers_of(positions, charges, side):
             theirs, seconds = peer.run()
-            # The tolerances at which the solver starts from each order. It bounds the potentials' error, and the forces'
-            # comes to about as much.
-            ladder = (tolerance for order in range(2, 13) if (tolerance := 10 ** (-(order + 1.32) / 2.5)) < 2 * error(theirs))
+            ladder = (each for each in TOLERANCES if each < 2 * error(theirs))
             chosen = next((each for each in ladder if error(forces(each, "float32")) <= error(theirs)), None)
             if chosen is None:
                 raise BenchError(f"Perch in float does not reach the error of {peer.version}, {error(theirs):.1e}")

@@ -44,8 +44,11 @@ PERCH_INLINE bool any_below(const Lanes (&values)[N], T limit) {
     return found;
   } else {
     const auto below = least < limit;
-    const decltype(below) none{};
-    return std::memcmp(&below, &none, sizeof(none)) != 0;
+    std::uint64_t words[sizeof(below) / 8], found = 0;
+    std::memcpy(words, &below, sizeof(below));
+    PERCH_UNROLL
+    for (const std::uint64_t word : words) found |= word;
+    return found != 0;
   }
 }
 
