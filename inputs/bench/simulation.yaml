@@ -1,4 +1,5 @@
 # The solver's options against open space: forces in float. On a GPU, add --set count=1e6.
+# The softening is a tenth of the spacing of that many points.
 workload: potential
 count: 200_000
 precision: float
