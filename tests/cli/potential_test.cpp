@@ -104,6 +104,15 @@ TEST_F(SaltInABox, HasMadelungsEnergyWhetherTimedOrNot) {
               testing::Not(testing::HasSubstr("energy")));
 }
 
+TEST_F(SaltInABox, HasTheEnergyOfACubicLatticeWithEqualMassesInFloat) {
+  const std::string floats =
+      "positions={file: " + (dir / "ions.csv").string() + ", columns: [x, y, z], dtype: float32}";
+  EXPECT_THAT(output_of({"deck.yaml", "--once", "--json", "r.json", "--set", floats, "--set", "charges=1", "--set",
+                         "tolerance=1e-6"}),
+              testing::Not(testing::HasSubstr("rounding")));
+  EXPECT_NEAR(engine::read_results(dir / "r.json").cases.at(0).energy.value_or(0), -256 * 2.837297479481, 256 * 3e-6);
+}
+
 #ifdef PERCH_MPIEXEC
 TEST_F(SaltInABox, RanksAddTheirEnergiesAndLeaveEachIonsOwnTermOut) {
   output_of({"deck.yaml", "--once", "--json", "r.json"}, on_ranks(3));

@@ -76,6 +76,17 @@ TEST(PeriodicSolver, KeepsTheDistanceOfAPairAcrossAFaceInFloat) {
   }
 }
 
+TEST(PeriodicSolver, RoundsEachSideAsItsFloatPositionsAre) {
+  const Kokkos::View<float*> potentials("potentials", 2);
+  for (int axis = 0; axis < 3; ++axis) {
+    Point beyond{};
+    beyond[axis] = 4.1F + 0x1p-20F;
+    Solver<float>(Space(), vectors<float>({{0, 0, 0}, beyond}), {1e-5, 4.1})
+        .evaluate(Space(), to_device<float>({1, -1}), potentials);
+    EXPECT_NEAR(to_host(potentials)[1] * 0x1p-20, 1, 1e-5) << axis;
+  }
+}
+
 TEST(PeriodicSolver, MeasuresTheErrorOfUniformMassesInFloat) {
   const std::vector<Point> points = cloud(3000, {}, std::sqrt(3) / 2, 1);
   const Scene<double> exact(Scene<float>::points_of(vectors<float>(points), 1), {}, std::vector<double>(3000, 1));

@@ -193,6 +193,7 @@ PotentialInputs potential_inputs(const Case& deck_case) {
         {"softening", fmm::softening_unsupported_reason(solver.softening, solver.box)}}) {
     if (!reason.empty()) throw deck_case.error(key, reason);
   }
+  if (!config.in_double) solver.box = fmm::rounded_to_float(solver.box);
   const Operand charges = source_charges(deck_case, positions);
   return {config,
           positions,

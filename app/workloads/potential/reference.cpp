@@ -11,8 +11,7 @@ FieldReference<Real>::FieldReference(const PotentialConfig& config, const PointC
       targets_are_sources_(config.targets_are_sources),
       cloud_radius_(Wide{fmm::softening_radius_factor} * config.solver.softening) {
   if (!config.solver.box.is_periodic()) return;
-  fmm::PeriodicBox::Sides sides = config.solver.box.sides();
-  for (double& side : sides) side = static_cast<Real>(side);
+  const fmm::PeriodicBox::Sides& sides = config.solver.box.sides();
   const auto* positions = reinterpret_cast<const Real*>(sources.positions.get());
   const auto* charges = reinterpret_cast<const Real*>(sources.charges.get());
   const auto* dipoles = reinterpret_cast<const Real*>(sources.dipoles.get());

@@ -43,8 +43,11 @@ class PotentialProblem : public Problem {
                    {"count", count}};
     if (deck_case.settings.count("positions") == 0)
       parameters_.emplace_back("distribution", deck_case.value_or<std::string>("distribution", "cube"));
-    if (const auto& [x, y, z] = solver.box.sides(); solver.box.is_periodic())
-      parameters_.emplace_back("box", x == y && y == z ? fmt::format("{}", x) : fmt::format("{} x {} x {}", x, y, z));
+    if (solver.box.is_periodic()) {
+      const auto side = [&](int axis) { return fmt::format("{}", static_cast<Real>(solver.box.sides()[axis])); };
+      const std::string x = side(0), y = side(1), z = side(2);
+      parameters_.emplace_back("box", x == y && y == z ? x : fmt::format("{} x {} x {}", x, y, z));
+    }
     if (solver.softening > 0) parameters_.emplace_back("softening", solver.softening);
     if (inputs_.given_dipoles) parameters_.emplace_back("dipoles", std::string("true"));
     if (inputs_.config.rebuild) parameters_.emplace_back("rebuild", std::string("true"));

@@ -16,6 +16,14 @@ std::array<double, 2> near_image_sizes(const PeriodicBox& box) {
   return {2 * M_PI * (radius / x) * (radius / y) / z, inverse_squares};
 }
 
+PeriodicBox rounded_to_float(const PeriodicBox& box) {
+  const auto side = [&](int axis) -> double {
+    const volatile auto rounded = static_cast<float>(box.sides()[axis]);  // GCC 12 drops the rounding if it vectorises.
+    return rounded;
+  };
+  return box.is_periodic() ? PeriodicBox(side(0), side(1), side(2)) : box;
+}
+
 std::string tolerance_unsupported_reason(double tolerance, bool in_double) {
   const double least = in_double ? 1e-12 : 1e-6;
   if (tolerance >= least && tolerance < 1) return {};

@@ -50,6 +50,9 @@ constexpr double term_rounding(bool in_double) { return in_double ? 1e-13 : 3e-7
 /// net charge and of the largest charge count among the terms that bound the rounding error.
 std::array<double, 2> near_image_sizes(const PeriodicBox& box);
 
+/// The box that a Solver<float> uses: its sides are rounded as the positions are, so that wrapping is exact.
+PeriodicBox rounded_to_float(const PeriodicBox& box);
+
 /// Each says why a Solver would reject the value, and is empty if it would not.
 std::string tolerance_unsupported_reason(double tolerance, bool in_double);
 std::string box_unsupported_reason(const PeriodicBox& box, bool in_double);

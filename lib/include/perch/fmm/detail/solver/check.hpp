@@ -53,6 +53,7 @@ struct CompareSample {
     if (warp.lane() > 0) return;
 
     const SampledTarget target = sample.targets[i];
+    // The net charge, and the largest charge, which is 1 in these units.
     const double charge = quadratic != nullptr ? abs(quadratic->charge) + 1 : 0;
     for (int kind = 0; kind < 2; ++kind) exact[sum_of_magnitudes + kind] += charge * near_images[kind];
     if (field.columns() == 1) exact[sum_of_squares + 1] = 0;

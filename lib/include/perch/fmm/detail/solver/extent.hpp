@@ -62,12 +62,11 @@ PointExtent find_extent(const Space& space, const Positions<T>& positions, const
   return extent;
 }
 
-/// A periodic box about the origin. Its sides are rounded to T, as the positions are, so that wrapping is exact.
-template <class T>
-PointExtent extent_of_box(const PeriodicBox& box) {
+/// A periodic box about the origin.
+inline PointExtent extent_of_box(const PeriodicBox& box) {
   PointExtent extent{};
   for (int axis = 0; axis < 3; ++axis) {
-    extent.high[axis] = double{static_cast<T>(box.sides()[axis])} / 2;
+    extent.high[axis] = box.sides()[axis] / 2;
     extent.low[axis] = -extent.high[axis];
   }
   return extent;

@@ -25,7 +25,8 @@ template <PairForm Form, class Real>
 using PairBounds = std::conditional_t<sizeof(Real) == 4 && (Form == PairForm::periodic || Form == PairForm::softened),
                                       Kokkos::LaunchBounds<256, 2>, Kokkos::LaunchBounds<>>;
 
-/// Calls `use(form, gradient)` with both as integral constants. The forms of a simulation always have gradients.
+/// Calls `use(form, gradient)` with both as integral constants. The periodic and softened forms always compute
+/// gradients, which saves compiling two kernels.
 template <class Use>
 void with_pair_form(PairForm form, bool gradient, const Use& use) {
   const auto either = [&](auto known) { gradient ? use(known, std::true_type()) : use(known, std::false_type()); };

@@ -126,7 +126,7 @@ void SolverImpl<Space, T>::set_up(const Space& space, const Positions<T>& source
   PointExtent source_extent = find_extent(space, sources, "source");
   const bool at_all_sources = targets.first_source == 0 && targets.points.count == sources.count;
   PointExtent target_extent = at_all_sources ? source_extent : find_extent(space, targets.points, "target");
-  if (box.is_periodic()) source_extent = target_extent = extent_of_box<T>(box);
+  if (box.is_periodic()) source_extent = target_extent = extent_of_box(sizeof(T) == 8 ? box : rounded_to_float(box));
   Scaling scaling(source_extent, target_extent, softening_radius_factor * softening_);
   for (int axis = 0; axis < 3 && box.is_periodic(); ++axis) scaling.period[axis] = 2 * source_extent.high[axis];
   // Below this, the cube of the radius is no normal float.
