@@ -53,6 +53,7 @@ TEST(PeriodicSolver, FindsMadelungsConstantWhileItsBoxChanges) {
   large.expect_madelung(in_float, 1e-4);
   in_float.move(Space(), large.positions);
   large.expect_madelung(in_float, 1e-4);
+  EXPECT_FALSE(in_float.works_in_double());
 }
 
 TEST(PeriodicSolver, GivesOneChargeItsImagesAndBackgroundAndNoForce) {
@@ -87,26 +88,36 @@ TEST(PeriodicSolver, RoundsEachSideAsItsFloatPositionsAre) {
   }
 }
 
-TEST(PeriodicSolver, MeasuresTheErrorOfUniformMassesInFloat) {
-  const std::vector<Point> points = cloud(3000, {}, std::sqrt(3) / 2, 1);
-  const Scene<double> exact(Scene<float>::points_of(vectors<float>(points), 1), {}, std::vector<double>(3000, 1));
-  const Kokkos::View<double*> wanted("wanted", 3000);
-  Solver<double>(Space(), exact.sources, {1e-7, 1}).evaluate(Space(), exact.charges, wanted);
-
-  // The field is a hundredth of the net charge's terms, so a float cannot give this tolerance.
-  const Kokkos::View<float*> found("found", 3000);
-  Solver<float> solver(Space(), vectors<float>(points), {1e-5, 1});
-  solver.evaluate(Space(), to_device(std::vector<float>(3000, 1)), found);
-  double error = 0, size = 0;
-  const std::vector<float> values = to_host(found);
-  std::size_t i = 0;
-  for (const double value : to_host(wanted)) {
-    error += std::pow(values[i++] - value, 2);
-    size += value * value;
-  }
-  EXPECT_TRUE(solver.limited_by_rounding());
-  EXPECT_NEAR(solver.measured_error() / std::sqrt(error / size), 1, 0.3);
-  EXPECT_LT(solver.measured_error(), 4e-4);
+TEST(PeriodicSolver, MeetsTheToleranceOnUniformMassesInFloat) {
+  // The field is a hundredth of the net charge's terms, so float arithmetic cannot give this tolerance.
+  constexpr double tolerance = 1e-5;
+  const PeriodicBox box = rounded_to_float(1.1);
+  const auto points = [](int seed) { return Scene<float>::points_of(vectors<float>(cloud(3000, {}, 9, seed)), 1); };
+  const auto expect_right = [&](Solver<float>& solver, int sources_seed, int targets_seed, std::ptrdiff_t first) {
+    const Kokkos::View<double*> wanted("wanted", 3000);
+    Solver<double>(Space(), vectors<double>(points(sources_seed)), vectors<double>(points(targets_seed)), {1e-8, box})
+        .evaluate(Space(), to_device(std::vector<double>(3000, 1)), wanted);
+    const Kokkos::View<float*> found("found", solver.targets());
+    solver.evaluate(Space(), to_device(std::vector<float>(3000, 1)), found);
+    const std::vector<double> exact = to_host(wanted);
+    double error = 0, size = 0;
+    auto next = exact.begin() + first;
+    for (const float value : to_host(found)) {
+      error += std::pow(value - *next, 2);
+      size += std::pow(*next++, 2);
+    }
+    EXPECT_LT(std::sqrt(error / size), tolerance);
+    EXPECT_FALSE(solver.limited_by_rounding());
+    EXPECT_TRUE(solver.works_in_double());
+  };
+  Solver<float> solver(Space(), vectors<float>(points(1)), {tolerance, 1.1});
+  expect_right(solver, 1, 1, 0);
+  solver.move(Space(), vectors<float>(points(2)));
+  expect_right(solver, 2, 2, 0);
+  Solver<float> share(Space(), vectors<float>(points(1)), SourceRange{1000, 1200}, {tolerance, 1.1});
+  expect_right(share, 1, 1, 1000);
+  Solver<float> separate(Space(), vectors<float>(points(1)), vectors<float>(points(2)), {tolerance, 1.1});
+  expect_right(separate, 1, 2, 0);
 }
 
 TEST(PeriodicSolver, KeepsTheNetChargeOfManyEqualMassesToTheLastDigits) {

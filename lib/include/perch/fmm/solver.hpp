@@ -54,14 +54,14 @@ class Solver {
   /// of range, and OutOfMemory.
   template <class Positions>
   Solver(const Space& space, const Positions& positions, const SolverOptions& options)
-      : impl_(std::make_unique<SolverImpl>(options)) {
+      : impl_(std::make_unique<detail::SolverImpl<Space, T>>(options)) {
     move(space, positions);
   }
 
   /// `targets` is a View of positions, or a SourceRange.
   template <class Sources, class Targets>
   Solver(const Space& space, const Sources& sources, const Targets& targets, const SolverOptions& options)
-      : impl_(std::make_unique<SolverImpl>(options)) {
+      : impl_(std::make_unique<detail::SolverImpl<Space, T>>(options)) {
     move(space, sources, targets);
   }
 
@@ -75,7 +75,7 @@ class Solver {
   template <class Positions>
   void move(const Space& space, const Positions& positions, const PeriodicBox& box) {
     detail::require(!has_own_targets_, name, "it has separate targets, so move takes sources and targets");
-    const detail::Positions<T> sources = points(positions);
+    const detail::Positions sources = points(positions);
     impl_->set_up(space, sources, {sources, 0}, box);
   }
 
@@ -130,12 +130,14 @@ class Solver {
   /// Whether that field may miss the tolerance because of rounding in T: its terms cancel, or it underflows.
   bool limited_by_rounding() const { return impl_->search().limited_by_rounding(); }
 
+  /// A Solver<float> goes on in double once the net charge of a periodic box has cost it the tolerance.
+  bool works_in_double() const { return impl_->in_double(); }
+
  private:
-  using SolverImpl = detail::SolverImpl<Space, T>;
   static constexpr const char* name = "perch::fmm::Solver";
 
   template <class Number, int Rank, class View>
-  static detail::Strided<Number> rows(const View& view, std::int64_t count, const char* needed) {
+  static auto rows(const View& view, std::int64_t count, const char* needed) {
     static_assert(Kokkos::is_view<View>::value, "a perch::fmm::Solver takes Kokkos Views");
     static_assert(std::is_convertible_v<typename View::value_type*, Number*> && View::rank == Rank,
                   "a perch::fmm::Solver<T> takes Views of T: of rank 2 for positions, dipoles and gradients, of "
@@ -148,52 +150,53 @@ class Solver {
       detail::reject(name, std::string("there must be ") + needed + ": " + std::to_string(count) + ", not " +
                                std::to_string(view.extent(0)));
     }
-    return {view.data(), static_cast<std::int64_t>(view.stride(0)), static_cast<std::int64_t>(view.stride(Rank - 1))};
+    return detail::UserArray<std::conditional_t<std::is_const_v<Number>, const void, void>>{
+        view.data(), sizeof(T) == 4, static_cast<std::int64_t>(view.stride(0)),
+        static_cast<std::int64_t>(view.stride(Rank - 1))};
   }
 
   template <class Charges, class Potentials>
   void run(const Space& space, bool checked, const Charges& charges, const Potentials& potentials,
-           const detail::Strided<T>& gradients = {}) {
-    impl_->evaluate(space, strengths(charges),
-                    {rows<T, 1>(potentials, targets(), "a potential for each target"), gradients}, checked);
+           const detail::UserArray<void>& gradients = {}) {
+    const detail::FieldOutput output{rows<T, 1>(potentials, targets(), "a potential for each target"), gradients};
+    while (auto successor = impl_->evaluate(space, strengths(charges), output, checked)) impl_ = std::move(successor);
   }
 
   template <class Charges>
-  detail::Strengths<T> strengths(const Charges& charges) const {
+  detail::Strengths strengths(const Charges& charges) const {
     return {rows<const T, 1>(charges, sources(), "a charge for each source")};
   }
 
   template <class Moments>
-  detail::Strengths<T> strengths(const Dipoles<Moments>& given) const {
+  detail::Strengths strengths(const Dipoles<Moments>& given) const {
     return {{}, rows<const T, 2>(given.moments, sources(), "a dipole for each source")};
   }
 
   template <class Charges, class Moments>
-  detail::Strengths<T> strengths(const ChargesAndDipoles<Charges, Moments>& given) const {
+  detail::Strengths strengths(const ChargesAndDipoles<Charges, Moments>& given) const {
     return {strengths(given.charges).charges, strengths(Dipoles<Moments>{given.moments}).dipoles};
   }
 
   template <class View>
-  static detail::TargetPoints<T> target_points(const detail::Positions<T>& /*sources*/, const View& view) {
+  static detail::TargetPoints target_points(const detail::Positions& /*sources*/, const View& view) {
     return {points(view)};
   }
 
-  static detail::TargetPoints<T> target_points(detail::Positions<T> sources, const SourceRange& range) {
+  static detail::TargetPoints target_points(const detail::Positions& sources, const SourceRange& range) {
     if (range.first < 0 || range.first > range.last || range.last > sources.count) {
       detail::reject(name, "the targets from " + std::to_string(range.first) + " up to " + std::to_string(range.last) +
                                " are no range of the " + std::to_string(sources.count) + " sources");
     }
-    sources.at.data += range.first * sources.at.row_stride;
-    return {{sources.at, range.last - range.first}, range.first};
+    return {sources.rows(range.first, range.last - range.first), range.first};
   }
 
   template <class View>
-  static detail::Positions<T> points(const View& view) {
+  static detail::Positions points(const View& view) {
     const auto count = static_cast<std::int64_t>(view.extent(0));
     return {rows<const T, 2>(view, count, ""), count};
   }
 
-  std::unique_ptr<SolverImpl> impl_;
+  std::unique_ptr<detail::AnySolver<Space>> impl_;
   bool has_own_targets_ = false;
 };
 

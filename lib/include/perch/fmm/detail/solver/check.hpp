@@ -13,10 +13,9 @@
 
 namespace perch::fmm::detail {
 
-template <class T>
 struct SumFieldSquares {
   using value_type = double[];
-  ComputedField<T> field;
+  ComputedField field;
   int value_count = 2;
 
   KOKKOS_FUNCTION void operator()(std::int64_t row, value_type sums) const {
@@ -27,20 +26,18 @@ struct SumFieldSquares {
 };
 
 /// A warp adds up the partial sums at one sampled target, and writes that target's share of the squared ErrorNorms.
-template <class T>
 struct CompareSample {
   SubWarp warp;
-  ComputedField<T> field;
+  ComputedField field;
   const double* field_squares;
   TargetSample sample;
   const double* partial_sums;
   int parts;
   ErrorNorms* shares;      ///< Two for each target: for the potentials, and for the gradients.
   double reference_noise;  ///< The rounding error of a direct sum, over the root of the sum of its terms' squares.
+  double term_error;
   const QuadraticTerm* quadratic = nullptr;  ///< In a periodic box. It has the net charge.
   double near_images[2] = {};                ///< See near_image_sizes.
-  double least_normal = std::numeric_limits<T>::min();
-  double term_error = term_rounding(sizeof(T) == 8);
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
     const std::int64_t i = warp.task(item);
@@ -57,6 +54,7 @@ struct CompareSample {
     const double charge = quadratic != nullptr ? abs(quadratic->charge) + 1 : 0;
     for (int kind = 0; kind < 2; ++kind) exact[sum_of_magnitudes + kind] += charge * near_images[kind];
     if (field.columns() == 1) exact[sum_of_squares + 1] = 0;
+    const double least_normal = field.output.potentials.is_float ? FLT_MIN : DBL_MIN;
     PERCH_UNROLL
     for (int kind = 0; kind < 2; ++kind) {
       // The near field and the reference may round alike, and their difference would then hide that error.
@@ -82,9 +80,9 @@ class FieldCheck {
  public:
   /// Measures the errors of the field in `output`, and returns whether the search accepts them. Fences.
   bool passes(const Space& space, const Evaluation<Space, T>& evaluation, const TreeExpansions<T>& expansions,
-              const FieldOutput<T>& output, OrderSearch& search) {
+              const FieldOutput& output, OrderSearch& search) {
     using Sums = Kokkos::View<double*, typename Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-    Kokkos::parallel_reduce(label, Range<Space>(space, 0, evaluation.targets.points()), SumFieldSquares<T>{{output}},
+    Kokkos::parallel_reduce(label, Range<Space>(space, 0, evaluation.targets.points()), SumFieldSquares{{output}},
                             Sums(field_squares_.reserve(space, 2), 2));
     const TargetSample sample = sampler_.draw(space, evaluation, expansions, {output}, field_squares_.data());
     FieldErrors errors = measure<T>(space, evaluation, sample, output, search.tolerance() / 10, quick_waves_);
@@ -101,7 +99,7 @@ class FieldCheck {
   /// `accuracy` and `waves` are for Ewald's sum, in a periodic box.
   template <class Real>
   FieldErrors measure(const Space& space, const Evaluation<Space, T>& evaluation, const TargetSample& sample,
-                      const FieldOutput<T>& output, double accuracy, WaveSums<Space, T>& waves) {
+                      const FieldOutput& output, double accuracy, WaveSums<Space, T>& waves) {
     const std::int64_t count = evaluation.sources.points();
     using Shape = SumDirectly<Space, T, Real, false, PairForm::plain>;
     // A GPU gets many short tasks, so that its last, partly filled wave is short too.
@@ -124,14 +122,15 @@ class FieldCheck {
               evaluation.strengths, count, evaluation.targets.view().particles, sample, parts, sums, box};
           run_step<void, PairBounds<known, Real>>(label, space, warp.items(parts * sum.tasks_per_part()), sum);
         });
-    CompareSample<T> compare{warp,
-                             {output},
-                             field_squares_.data(),
-                             sample,
-                             sums,
-                             parts,
-                             shares_.reserve(space, 2 * sample.count),
-                             16.0 * std::numeric_limits<Real>::epsilon()};
+    CompareSample compare{warp,
+                          {output},
+                          field_squares_.data(),
+                          sample,
+                          sums,
+                          parts,
+                          shares_.reserve(space, 2 * sample.count),
+                          16.0 * std::numeric_limits<Real>::epsilon(),
+                          term_rounding(sizeof(T) == 8)};
     if (images != nullptr) {
       waves.template add<Real>(space, evaluation, sample, parts, sums);
       const auto& [x, y, z] = images->sides();

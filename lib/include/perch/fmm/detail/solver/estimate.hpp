@@ -8,15 +8,14 @@
 namespace perch::fmm::detail {
 
 /// Reads the user's output back in the solver's units. Column 0 is the potential, and columns 1 to 3 are its gradient.
-template <class T>
 struct ComputedField {
-  FieldOutput<T> output;
+  FieldOutput output;
   double length_unit = 1 / output.length_factor;
 
   PERCH_INLINE int columns() const { return output.gradients.data != nullptr ? 4 : 1; }
 
   PERCH_INLINE double converted(double value, int column) const {
-    return value * (column > 0 ? length_unit : 1) * (1 / double{*output.charge_unit}) * length_unit;
+    return value * (column > 0 ? length_unit : 1) * (1 / *output.charge_unit) * length_unit;
   }
 
   PERCH_INLINE double operator()(std::int64_t row, int column) const {
@@ -198,7 +197,7 @@ struct ScoreTargets {
   Spheres<T> sources;
   ListRanges m2p;
   ListImages<T> images;  ///< Of `m2p`.
-  ComputedField<T> field;
+  ComputedField field;
   const double* field_squares;
   int order;
   const SourcePower<T>* powers;

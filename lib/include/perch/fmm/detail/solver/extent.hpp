@@ -8,14 +8,9 @@
 #include <cstdint>
 
 #include <perch/fmm/boxes.hpp>
+#include <perch/fmm/detail/solver/user_arrays.hpp>
 
 namespace perch::fmm::detail {
-
-template <class T>
-struct Positions {
-  Strided<const T> at = {};
-  std::int64_t count = 0;
-};
 
 struct PointExtent {
   double low[3];
@@ -23,10 +18,9 @@ struct PointExtent {
   std::int64_t first_not_finite;  ///< The number of points, if all are finite.
 };
 
-template <class T>
 struct FindPointExtent {
   using value_type = PointExtent;
-  Positions<T> positions;
+  Positions positions;
 
   KOKKOS_FUNCTION void init(PointExtent& extent) const {
     extent = {{DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, positions.count};
@@ -51,11 +45,11 @@ struct FindPointExtent {
 };
 
 /// Throws Error for a coordinate that is not finite. `what` is "source" or "target".
-template <class Space, class T>
-PointExtent find_extent(const Space& space, const Positions<T>& positions, const std::string& what) {
+template <class Space>
+PointExtent find_extent(const Space& space, const Positions& positions, const std::string& what) {
   PointExtent extent{};
   Kokkos::parallel_reduce("perch::fmm::Solver::extent", Range<Space>(space, 0, positions.count),
-                          FindPointExtent<T>{positions}, extent);
+                          FindPointExtent{positions}, extent);
   if (extent.first_not_finite < positions.count)
     reject("perch::fmm::Solver",
            what + " " + std::to_string(extent.first_not_finite) + " has a position that is not finite");

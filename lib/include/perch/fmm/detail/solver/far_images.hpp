@@ -147,6 +147,9 @@ class FarImages {
   const PeriodicBox::Sides& sides() const { return sides_; }
   const QuadraticTerm* quadratic() const { return quadratic_.data(); }
 
+  /// That of the last evaluation, over the largest charge. Fences.
+  double net_charge(const Space& space) const { return quadratic_.read(space, 1)[0].charge; }
+
  private:
   PeriodicBox::Sides sides_ = {}, shape_ = {};
   double rate_ = 0;

@@ -23,16 +23,6 @@ struct MakeGroups {
   }
 };
 
-/// The user's output arrays, and what converts the solver's order of points and units to the user's.
-template <class T>
-struct FieldOutput {
-  Strided<T> potentials = {};
-  Strided<T> gradients = {};
-  const int* user_rows = nullptr;
-  const T* charge_unit = nullptr;
-  double length_factor = 1;
-};
-
 inline namespace PERCH_ISA {
 
 /// Fences.
@@ -64,7 +54,7 @@ struct EvaluateLeaves {
   const T* locals;
   int order;
   int row_size;
-  FieldOutput<T> output;
+  FieldOutput output;
 
   template <class Steps>
   KOKKOS_FUNCTION void operator()(std::int64_t item, const Steps& steps) const {
@@ -119,11 +109,11 @@ struct EvaluateLeaves {
       const std::int64_t row = output.user_rows[first + lane];
       double values[4] = {potentials[lane] + constant, gradient.x[lane], gradient.y[lane], gradient.z[lane]};
       if (is_periodic) periodic.quadratic->add(periodic.quadratic_factor, {at.x[lane], at.y[lane], at.z[lane]}, values);
-      output.potentials(row) = static_cast<T>(values[0] * factor * charge_unit);
+      output.potentials.set(row, 0, values[0] * factor * charge_unit);
       if (Gradient && output.gradients.data != nullptr) {
         PERCH_UNROLL
         for (int axis = 0; axis < 3; ++axis)
-          output.gradients(row, axis) = static_cast<T>(values[1 + axis] * factor * charge_unit * factor);
+          output.gradients.set(row, axis, values[1 + axis] * factor * charge_unit * factor);
       }
     }
   }

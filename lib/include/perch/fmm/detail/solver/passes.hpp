@@ -51,7 +51,7 @@ inline namespace PERCH_ISA {
 template <class Space, class T>
 class Passes {
  public:
-  TreeExpansions<T> run(const Space& space, const Evaluation<Space, T>& evaluation, const FieldOutput<T>& output) {
+  TreeExpansions<T> run(const Space& space, const Evaluation<Space, T>& evaluation, const FieldOutput& output) {
     const Tree<Space, T>& sources = evaluation.sources;
     const Tree<Space, T>& targets = evaluation.targets;
     const Interactions<Space, T>& lists = evaluation.lists;

@@ -94,7 +94,7 @@ class TargetSampler {
  public:
   /// `field_squares` holds the squared norms of the potentials and of the gradients, in the space's memory.
   TargetSample draw(const Space& space, const Evaluation<Space, T>& evaluation, const TreeExpansions<T>& expansions,
-                    const ComputedField<T>& field, const double* field_squares) {
+                    const ComputedField& field, const double* field_squares) {
     using Estimate = EstimateErrors<Space, T>;
     const char* label = "perch::fmm::Solver::sample";
     const auto& [sources, targets, groups, lists, order, strengths, far_images] = evaluation;

@@ -4,47 +4,32 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <memory>
 
 #include <perch/fmm/detail/solver/check.hpp>
 
 namespace perch::fmm::detail {
 
-/// The user's charges and dipoles. Either may be null.
-template <class T>
-struct Strengths {
-  Strided<const T> charges = {};
-  Strided<const T> dipoles = {};
-};
-
-/// The targets: other points, or `points.count` of the sources from `first_source` on.
-template <class T>
-struct TargetPoints {
-  Positions<T> points;
-  std::int64_t first_source = -1;
-};
-
 /// The reduction finds the largest |q|, or |p| over the working side. The loop copies the strengths into the tree in
 /// that unit, so that no sum overflows.
 template <class T>
 struct PlaceStrengths {
-  Strengths<T> given;
+  Strengths given;
   TreeView<T> tree;
   Dipole<T>* dipoles;
-  const T* unit;
+  const double* unit;
   double length_factor;
-  T least_unit = std::numeric_limits<T>::min();  ///< Keeps 1 / unit finite.
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, T& largest) const {
-    largest = max(largest, least_unit);
+  KOKKOS_FUNCTION void operator()(std::int64_t i, double& largest) const {
+    largest = max(largest, DBL_MIN);  // Keeps 1 / unit finite.
     if (given.charges.data != nullptr) largest = max(largest, abs(given.charges(i)));
     for (int axis = 0; axis < 3 && dipoles != nullptr; ++axis)
-      largest = max(largest, static_cast<T>(abs(given.dipoles(i, axis)) * (length_factor / (1 << working_side_bits))));
+      largest = max(largest, abs(given.dipoles(i, axis)) * (length_factor / (1 << working_side_bits)));
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const int row = tree.user_rows[i];
-    tree.particles[i].charge = given.charges.data != nullptr ? given.charges(row) / *unit : 0;
+    tree.particles[i].charge = given.charges.data != nullptr ? static_cast<T>(given.charges(row) / *unit) : 0;
     if (dipoles == nullptr) return;
     const auto along = [&](int axis) { return static_cast<T>(given.dipoles(row, axis) * length_factor / *unit); };
     const T x = along(0), y = along(1), z = along(2);
@@ -52,33 +37,81 @@ struct PlaceStrengths {
   }
 };
 
-template <class T>
 struct ClearField {
-  FieldOutput<T> output;
+  FieldOutput output;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    output.potentials(i) = 0;
-    for (int axis = 0; axis < 3 && output.gradients.data != nullptr; ++axis) output.gradients(i, axis) = 0;
+    output.potentials.set(i, 0, 0);
+    for (int axis = 0; axis < 3 && output.gradients.data != nullptr; ++axis) output.gradients.set(i, axis, 0);
   }
+};
+
+/// Writes a periodic tree's points in the user's order and units.
+template <class T>
+struct RestorePositions {
+  TreeView<T> tree;
+  UserArray<void> positions;
+  double length_factor;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    for (int axis = 0; axis < 3; ++axis)
+      positions.set(tree.user_rows[i], axis, tree.particles[i].at[axis] / length_factor);
+  }
+};
+
+/// A solver of either precision.
+template <class Space>
+class AnySolver {
+ public:
+  AnySolver(const SolverOptions& options, bool in_double)
+      : search_(options.tolerance, in_double), options_(options), in_double_(in_double) {}
+  AnySolver(const AnySolver&) = delete;
+  AnySolver& operator=(const AnySolver&) = delete;
+  virtual ~AnySolver() = default;
+
+  virtual void set_up(const Space& space, const Positions& sources, const TargetPoints& targets,
+                      const PeriodicBox& box) = 0;
+
+  /// Returns null, or a solver in double that must take this one's place and repeat the call.
+  virtual std::unique_ptr<AnySolver> evaluate(const Space& space, const Strengths& strengths, FieldOutput output,
+                                              bool checked) = 0;
+
+  std::int64_t sources() const { return source_count_; }
+  std::int64_t targets() const { return target_count_; }
+  const PeriodicBox& box() const { return options_.box; }
+  const OrderSearch& search() const { return search_; }
+  bool in_double() const { return in_double_; }
+
+ protected:
+  OrderSearch search_;
+  SolverOptions options_;
+  std::int64_t source_count_ = 0;
+  std::int64_t target_count_ = 0;
+
+ private:
+  bool in_double_;
 };
 
 inline namespace PERCH_ISA {
 
 template <class Space, class T>
-class SolverImpl {
+class SolverImpl final : public AnySolver<Space> {
+  using Base = AnySolver<Space>;
+
  public:
   explicit SolverImpl(const SolverOptions& options);
 
-  void set_up(const Space& space, const Positions<T>& sources, const TargetPoints<T>& targets, const PeriodicBox& box);
+  void set_up(const Space& space, const Positions& sources, const TargetPoints& targets,
+              const PeriodicBox& box) override;
 
-  void evaluate(const Space& space, const Strengths<T>& strengths, FieldOutput<T> output, bool checked);
-
-  std::int64_t sources() const { return source_count_; }
-  std::int64_t targets() const { return target_count_; }
-  const PeriodicBox& box() const { return box_; }
-  const OrderSearch& search() const { return search_; }
+  std::unique_ptr<Base> evaluate(const Space& space, const Strengths& strengths, FieldOutput output,
+                                 bool checked) override;
 
  private:
+  using Base::options_;
+  using Base::search_;
+  using Base::source_count_;
+  using Base::target_count_;
   static constexpr const char* name = "perch::fmm::Solver";
 
   bool is_empty() const { return source_count_ == 0 || target_count_ == 0; }
@@ -89,14 +122,10 @@ class SolverImpl {
   }
   void make_lists(const Space& space);
   Softening<T> softening() const;
+  std::unique_ptr<Base> copy_in_double(const Space& space) const;
 
-  OrderSearch search_;
-  PeriodicBox box_;
-  double softening_;
   double listed_separation_ = 0;  ///< The separation factor of the lists, or 0 if there are none.
   bool is_set_up_ = false;
-  std::int64_t source_count_ = 0;
-  std::int64_t target_count_ = 0;
   std::int64_t first_source_ = 0;  ///< As in TargetPoints.
   Scaling scaling_;
   Tree<Space, T> sources_, targets_;
@@ -104,37 +133,37 @@ class SolverImpl {
   FarImages<Space, T> far_images_;
   Groups all_;
   GrowingArray<Space, Group> groups_{"points"};
-  GrowingArray<Space, T> charge_unit_{"charges"};
+  GrowingArray<Space, double> charge_unit_{"charges"};
   GrowingArray<Space, Dipole<T>> dipoles_{"dipoles"};
   Passes<Space, T> passes_;
   FieldCheck<Space, T> check_;
 };
 
 template <class Space, class T>
-SolverImpl<Space, T>::SolverImpl(const SolverOptions& options)
-    : search_(options.tolerance, sizeof(T) == 8), box_(options.box), softening_(options.softening) {}
+SolverImpl<Space, T>::SolverImpl(const SolverOptions& options) : Base(options, sizeof(T) == 8) {}
 
 template <class Space, class T>
-void SolverImpl<Space, T>::set_up(const Space& space, const Positions<T>& sources, const TargetPoints<T>& targets,
+void SolverImpl<Space, T>::set_up(const Space& space, const Positions& sources, const TargetPoints& targets,
                                   const PeriodicBox& box) {
   const Region region("perch::fmm::Solver::set_up");
   require(std::max(sources.count, targets.points.count) <= max_solver_points, name,
           "the limit is " + std::to_string(max_solver_points) + " sources, and as many targets");
   for (const std::string& reason :
-       {box_unsupported_reason(box, sizeof(T) == 8), softening_unsupported_reason(softening_, box)})
+       {box_unsupported_reason(box, !sources.at.is_float), softening_unsupported_reason(options_.softening, box)})
     require(reason.empty(), name, reason);
   PointExtent source_extent = find_extent(space, sources, "source");
   const bool at_all_sources = targets.first_source == 0 && targets.points.count == sources.count;
   PointExtent target_extent = at_all_sources ? source_extent : find_extent(space, targets.points, "target");
-  if (box.is_periodic()) source_extent = target_extent = extent_of_box(sizeof(T) == 8 ? box : rounded_to_float(box));
-  Scaling scaling(source_extent, target_extent, softening_radius_factor * softening_);
+  if (box.is_periodic())
+    source_extent = target_extent = extent_of_box(sources.at.is_float ? rounded_to_float(box) : box);
+  Scaling scaling(source_extent, target_extent, softening_radius_factor * options_.softening);
   for (int axis = 0; axis < 3 && box.is_periodic(); ++axis) scaling.period[axis] = 2 * source_extent.high[axis];
   // Below this, the cube of the radius is no normal float.
-  require(softening_ == 0 || softening_ * scaling.factor >= 0x1p-42, name,
+  require(options_.softening == 0 || options_.softening * scaling.factor >= 0x1p-42, name,
           "the softening is below 1e-20 of the points' extent; give 0 for none");
 
   is_set_up_ = false;
-  box_ = box;
+  options_.box = box;
   scaling_ = scaling;
   source_count_ = sources.count;
   target_count_ = targets.points.count;
@@ -162,10 +191,10 @@ void SolverImpl<Space, T>::make_lists(const Space& space) {
   WalkRules rules{{},
                   KernelParameters<Space>::min_expanded_points(order, is_host<Space>),
                   KernelParameters<Space>::min_translated_pairs(order),
-                  softening_radius_factor * softening_ * scaling_.factor};
+                  softening_radius_factor * options_.softening * scaling_.factor};
   for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * search_.separation_factor();
   RootImages<T> root;
-  if (box_.is_periodic()) {
+  if (options_.box.is_periodic()) {
     rules.strict_points = static_cast<std::int64_t>(strict_leaves * leaf_points());
     // In float, more near images would add more rounding error than they take from the truncation error.
     const double factor = sizeof(T) == 8 ? search_.separation_factor() : 1;
@@ -177,32 +206,33 @@ void SolverImpl<Space, T>::make_lists(const Space& space) {
 
 template <class Space, class T>
 Softening<T> SolverImpl<Space, T>::softening() const {
-  if (softening_ == 0) return {};
-  const double radius = softening_radius_factor * softening_ * scaling_.factor;
+  if (options_.softening == 0) return {};
+  const double radius = softening_radius_factor * options_.softening * scaling_.factor;
   return {static_cast<T>(radius * radius), static_cast<T>(1 / radius), sources_.view().user_rows,
           target_tree().view().user_rows, static_cast<int>(first_source_)};
 }
 
 template <class Space, class T>
-void SolverImpl<Space, T>::evaluate(const Space& space, const Strengths<T>& strengths, FieldOutput<T> output,
-                                    bool checked) {
+std::unique_ptr<AnySolver<Space>> SolverImpl<Space, T>::evaluate(const Space& space, const Strengths& strengths,
+                                                                 FieldOutput output, bool checked) {
   require(is_set_up_, name, "its last move failed; move it again");
   const Region region("perch::fmm::Solver::evaluate");
   const char* label = "perch::fmm::Solver::charges";
   if (checked) search_.begin();
   if (is_empty()) {
-    Kokkos::parallel_for(label, Range<Space>(space, 0, target_count_), ClearField<T>{output});
-    if (!checked) return;
+    Kokkos::parallel_for(label, Range<Space>(space, 0, target_count_), ClearField{output});
+    if (!checked) return nullptr;
     search_.accepts({});
-    return fence(space, label);
+    fence(space, label);
+    return nullptr;
   }
 
   using Memory = typename Space::memory_space;
-  T* const unit = charge_unit_.data();
+  double* const unit = charge_unit_.data();
   Dipole<T>* const dipoles = strengths.dipoles.data != nullptr ? dipoles_.reserve(space, source_count_) : nullptr;
   const PlaceStrengths<T> place{strengths, sources_.view(), dipoles, unit, scaling_.factor};
   Kokkos::parallel_reduce(label, Range<Space>(space, 0, source_count_), place,
-                          Kokkos::Max<T, Memory>(Kokkos::View<T, Memory>(unit)));
+                          Kokkos::Max<double, Memory>(Kokkos::View<double, Memory>(unit)));
   Kokkos::parallel_for(label, Range<Space>(space, 0, source_count_), place);
   output.user_rows = target_tree().view().user_rows;
   output.charge_unit = unit;
@@ -215,10 +245,30 @@ void SolverImpl<Space, T>::evaluate(const Space& space, const Strengths<T>& stre
                                           lists_,
                                           search_.order(),
                                           {sources_.view().particles, dipoles, softening()},
-                                          box_.is_periodic() ? &far_images_ : nullptr};
+                                          options_.box.is_periodic() ? &far_images_ : nullptr};
     const TreeExpansions<T> expansions = passes_.run(space, evaluation, output);
     done = !checked || check_.passes(space, evaluation, expansions, output, search_);
   }
+  // The images of a net charge Q round a float's potentials at 2e-6 Q over the side. For N uniform masses that
+  // is 2e-6 sqrt(N) of the field, and neighbours share the error, so it adds up in the energy.
+  const bool may_gain = sizeof(T) == 4 && checked && options_.box.is_periodic() && search_.limited_by_rounding();
+  return may_gain && std::abs(far_images_.net_charge(space)) > 0.5 ? copy_in_double(space) : nullptr;
+}
+
+template <class Space, class T>
+std::unique_ptr<AnySolver<Space>> SolverImpl<Space, T>::copy_in_double(const Space& space) const {
+  GrowingArray<Space, float> sources{"points"}, targets{"points"};
+  const auto restore = [&](const Tree<Space, T>& tree, GrowingArray<Space, float>& memory) {
+    Kokkos::parallel_for(
+        "perch::fmm::Solver::positions", Range<Space>(space, 0, tree.points()),
+        RestorePositions<T>{tree.view(), {memory.reserve(space, 3 * tree.points()), true, 3}, scaling_.factor});
+    return Positions{{memory.data(), true, 3}, tree.points()};
+  };
+  const Positions from = restore(sources_, sources);
+  const Positions to = first_source_ < 0 ? restore(targets_, targets) : from.rows(first_source_, target_count_);
+  auto copy = std::make_unique<SolverImpl<Space, double>>(options_);
+  copy->set_up(space, from, {to, first_source_}, options_.box);
+  return copy;
 }
 
 }  // namespace PERCH_ISA

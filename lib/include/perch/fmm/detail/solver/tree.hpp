@@ -246,7 +246,7 @@ struct InitializeTree {
   TreeView<T> tree;
   CellCentre* centres;
   CellCentre root;
-  Positions<T> positions;
+  Positions positions;
   Scaling scaling;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
@@ -268,7 +268,7 @@ class Tree {
  public:
   /// Needs at least one point. Uniformly distributed points get leaves of about `leaf_points`. In a periodic box, the
   /// root's bounds are the box, about whose centre the far images are expanded.
-  void build(const Space& space, const Positions<T>& positions, const PointExtent& extent, const Scaling& scaling,
+  void build(const Space& space, const Positions& positions, const PointExtent& extent, const Scaling& scaling,
              int leaf_points) {
     points_ = positions.count;
     particles_.reserve(space, points_);
