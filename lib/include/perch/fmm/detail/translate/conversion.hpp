@@ -4,6 +4,7 @@
 // slot's weight and the degree's scale; storing undoes that. `read(row, slot, row_offset)` and `write(row, slot,
 // row_offset, value)` access the tile's row `row + row_offset`, where `row_offset` is uniform across the team.
 
+#include <perch/fmm/detail/backend/vector_moves.hpp>
 #include <perch/fmm/detail/translate/tile.hpp>
 #include <perch/fmm/translator.hpp>
 
@@ -140,10 +141,7 @@ struct PairConversion : ConversionSettings<T> {
     Lanes* const re = tile.lattice(0);
     Lanes* const im = tile.lattice(this->real ? 0 : 1);
     const auto gather = [&](int slot) {
-      Complex<T> values[lanes];
-      PERCH_UNROLL
-      for (int row = 0; row < lanes; ++row) values[row] = read(0, slot, row);
-      return Of::zip(values);
+      return gather_complex<Of>([&](int row) -> decltype(auto) { return read(0, slot, row); });
     };
     for_each_pair(tile, this->weights, [&](auto is_real, int n, int m, int up, int down, T up_weight, T down_weight) {
       Complex<Lanes> phase{frame(frame.cos_phi, m), frame(frame.sin_phi, m)};
@@ -169,8 +167,7 @@ struct PairConversion : ConversionSettings<T> {
     const Lanes* const im = tile.lattice(this->real ? 0 : 1);
     const bool scaled = this->scales;
     const auto scatter = [&](int slot, const Complex<Lanes>& value) {
-      PERCH_UNROLL
-      for (int row = 0; row < lanes; ++row) write(0, slot, row, Complex<T>{value.re[row], value.im[row]});
+      scatter_complex<T>(value, [&](int row, const Complex<T>& number) { write(0, slot, row, number); });
     };
     for_each_pair(tile, this->weights + this->slots,
                   [&](auto is_real, int n, int m, int up, int down, T up_weight, T down_weight) {

@@ -52,12 +52,16 @@ struct LatticeKernel {
       team_for(team, frame_stride == 0 ? 1 : tiling.groups(),
                [&](int group) { set_frame(tile.frame(group), first + group); });
       if (plain) {
-        rows.template load<in_flight>(team, tile, [=](int row, int slot, int row_offset) {
+        rows.template load<in_flight>(team, tile, [=](int row, int slot, int row_offset) -> decltype(auto) {
           const Complex<T>* from = in + (row * slots + slot) + row_offset * slots;
-          return Core::needs_cache ? load_once<1>(from)[0] : *from;
+          if constexpr (is_host<Space>) {
+            return *from;
+          } else {
+            return Complex<T>(Core::needs_cache ? load_once<1>(from)[0] : *from);
+          }
         });
       } else {
-        rows.template load<1>(team, tile, [&](int row, int slot, int row_offset) {
+        rows.template load<1>(team, tile, [&](int row, int slot, int row_offset) -> const Complex<T>& {
           return job.in[job.source(min(first + row + row_offset, job.count - 1)) * slots + slot];
         });
       }
