@@ -19,6 +19,33 @@ std::int64_t sawtooth_sum(std::int64_t length) {
   return length / 251 * (250 * 251 / 2) + rest * (rest - 1) / 2;
 }
 
+struct Mark {
+  Kokkos::View<std::uint8_t*> bytes;
+
+  template <class Ones>
+  KOKKOS_FUNCTION void operator()(std::int64_t i, const Ones& ones) const {
+    bytes(i) += ones(0);
+  }
+};
+
+struct CountMarked {
+  Kokkos::View<std::uint8_t*> bytes;
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& count) const {
+    count += bytes(i) == (i < 3 ? 0 : 2) ? 1 : 0;
+  }
+};
+
+TEST(Huge, ARangeRunsEachItemOnce) {
+  if (device().free_bytes() < 2 * huge_count) GTEST_SKIP() << "needs 8 GiB of device memory";
+  const Mark mark{Kokkos::View<std::uint8_t*>("bytes", huge_count)};
+  const Table<std::uint8_t> ones("ones", std::vector<std::uint8_t>{1});
+  parallel_for("mark", detail::Range<Space>(3, huge_count), ones, placement::Global{}, mark);
+  parallel_for("mark", detail::Range<Space>(3, huge_count), ones, placement::ByValue{}, mark);
+  std::int64_t right = 0;
+  Kokkos::parallel_reduce("count", detail::Range<Space>(0, huge_count), CountMarked{mark.bytes}, right);
+  EXPECT_EQ(right, huge_count);
+}
+
 TEST(Huge, LookupAndTexturesReachPast32Bits) {
   if (device().free_bytes() < 3 * huge_count) GTEST_SKIP() << "needs 12 GiB of device memory";
   const Kokkos::View<std::uint8_t*> bytes("bytes", huge_count);

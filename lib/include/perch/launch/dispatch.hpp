@@ -159,14 +159,17 @@ struct RangeDispatch : DispatchParts<Work, Kernel, Pattern> {
       // A short range spreads over more multiprocessors in small teams.
       if (items() < std::int64_t{threads} * DeviceTraits<Space>::multiprocessors(this->policy.space()))
         threads = min(threads, 128);
-      const Functor functor{first_item(), first_item() + items(), {{this->kernel}, Tables(plan, sites...)}};
+      Functor functor{first_item(), 0, {{this->kernel}, Tables(plan, sites...)}};
       const std::int64_t most_teams = large && Functor::loops
                                           ? code.resident_threads(this->policy.space(), {threads}) / threads
                                           : std::numeric_limits<int>::max();
-      const std::int64_t teams = min(divide_up(items(), threads), most_teams);
-      if (!Functor::loops && teams * threads < items())
-        throw UnsupportedLaunch("\"" + this->label + "\" has too many items for that placement");
-      code.launch(this->label, this->policy.space(), teams, {threads}, &functor);
+      std::int64_t left = items();
+      do {
+        functor.begin += functor.count;
+        functor.count = static_cast<std::uint32_t>(min(left, Functor::most_items));
+        code.launch(this->label, this->policy.space(), min(divide_up(functor.count, threads), most_teams), {threads},
+                    &functor);
+      } while ((left -= functor.count) > 0);
     } else {
       using Functor = ByItem<Call, Tables>;
       this->pattern(this->label, Policy(this->policy), Functor{{this->kernel}, Tables(plan, sites...)});

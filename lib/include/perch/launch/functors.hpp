@@ -71,22 +71,23 @@ struct ItemFunctor<Call, BoundTables<Bound...>, Extra...> {
   }
 };
 
-/// Gives each thread of Perch's own launch one work item. `Loops` adds Kokkos's grid-stride loop, which covers ranges
-/// longer than any grid and makes nvcc generate the same code as for a plain Kokkos kernel.
+/// Gives each thread of Perch's own launch one work item. `Loops` adds Kokkos's grid-stride loop, which makes nvcc
+/// generate the same code as for a plain Kokkos kernel. It counts in 32 bits, which saves a register.
 template <class Functor, bool Loops>
 struct EachItem {
   static constexpr bool loops = Loops;
+  static constexpr std::int64_t most_items = 1 << 30;
   std::int64_t begin;
-  std::int64_t end;
+  std::uint32_t count;
   Functor functor;
 
   template <class Member>
   PERCH_INLINE void operator()(const Member& team) const {
-    const std::int64_t threads = thread_count(team);
+    const std::uint32_t threads = thread_count(team);
     PERCH_NO_UNROLL
-    for (std::int64_t i = begin + team.league_rank() * threads + thread_rank(team); i < end;
+    for (std::uint32_t i = team.league_rank() * threads + thread_rank(team); i < count;
          i += team.league_size() * threads) {
-      functor(i);
+      functor(begin + i);
       if (!Loops) break;
     }
   }

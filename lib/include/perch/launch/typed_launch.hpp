@@ -100,7 +100,8 @@ struct Placed<TypedLaunch<Dispatch, Arguments...>, Tag, std::index_sequence<Posi
     constexpr std::int64_t bytes[] = {round_up(Use<Arguments>::static_bytes, 16)...};
     const bool known = ((!alike[Position] || bytes[Position] > 0) && ...);
     const StaticSizes sizes{capacity_class, ((alike[Position] && Position < position ? bytes[Position] : 0) + ...),
-                            known ? ((alike[Position] ? bytes[Position] : 0) + ...) : 0, (int{alike[Position]} + ...)};
+                            known ? ((alike[Position] ? bytes[Position] : 0) + ...) : 0, (int{alike[Position]} + ...),
+                            sizeof...(Arguments) == 1};
     return Effective<Argument>::template fixed<Use<Argument>>(sizes);
   }
 

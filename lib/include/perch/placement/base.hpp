@@ -43,6 +43,7 @@ struct StaticSizes {
   std::int64_t bytes_before = 0;  ///< The size of the preceding tables, each padded to 16 bytes.
   std::int64_t bytes = 0;         ///< The size of all the tables; 0 if any has a run-time extent.
   int count = 1;
+  bool is_alone = false;  ///< The launch has no other table, in any placement.
 };
 
 /// What a binding is built from.

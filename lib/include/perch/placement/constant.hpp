@@ -60,19 +60,26 @@ struct Constant : detail::Placement<Constant> {
   using Effective = std::conditional_t<detail::is_cuda<typename Use::Space>, Constant, Global>;
 
 #ifdef KOKKOS_ENABLE_CUDA
+  /// A generator's table has no compile-time extents. Up to this size it gets a fixed offset too, in a second kernel.
+  static constexpr int small_generated_bytes = 1024;
+
   /// Tables of up to 4 KiB with compile-time extents get a fixed offset; otherwise -1. The offset is a hash of their
   /// size, so that different kernels seldom evict each other's tables.
   template <class Use>
   static constexpr int fixed(const detail::StaticSizes& sizes) {
-    if (sizes.bytes == 0 || sizes.bytes > 4096 || sizes.bytes > PERCH_CONSTANT_BYTES) return -1;
-    const std::int64_t lines = (PERCH_CONSTANT_BYTES - sizes.bytes) / 64 + 1;
-    return static_cast<int>((lines - 1 - sizes.bytes / 16 * 37 % lines) * 64 + sizes.bytes_before);
+    const bool is_small = Use::Table::computed && sizes.is_alone && sizes.capacity_class < 2;
+    const std::int64_t bytes = is_small ? small_generated_bytes + 16 * Use::value_bytes : sizes.bytes;
+    if (bytes == 0 || bytes > 4096 || bytes > PERCH_CONSTANT_BYTES) return -1;
+    const std::int64_t lines = (PERCH_CONSTANT_BYTES - bytes) / 64 + 1;
+    return static_cast<int>((lines - 1 - bytes / 16 * 37 % lines) * 64 + sizes.bytes_before);
   }
 
   template <class Use>
   static std::string reserve(detail::LaunchPlan& plan, detail::TableSlot& slot) {
     if (plan.device != detail::constant_device())
       return "it serves only the GPU of Kokkos's default instance, and this launch is on another";
+    if (Use::Table::computed && plan.table_count == 1 && slot.table->bytes() > small_generated_bytes)
+      plan.capacity_class = 2;
     std::int64_t bytes = 0;
     for (const detail::TableSlot* each = plan.tables.data(); each <= &slot; ++each)
       bytes += each->placement == slot.placement ? constant_bytes(*each) : 0;

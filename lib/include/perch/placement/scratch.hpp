@@ -30,13 +30,17 @@ struct Scratch : detail::Placement<Scratch> {
   template <class Use>
   static constexpr bool gives_view = !Use::per_item;
 
-  /// 1 if the table may spill to global memory, so that a large table does not keep others out of scratch. Spilling
-  /// needs slower, generic loads, so it is disabled for a single table and for one known to have at most 4 KiB.
+  /// Where the copy is. A table that may spill to global memory cannot keep others out of scratch. That needs slower,
+  /// generic loads, so it is disabled for a single table and for one known to have at most 4 KiB.
+  enum Start : int { at_offset, at_offset_or_spilled, at_zero };
+
   template <class Use>
   static constexpr int fixed(const detail::StaticSizes& sizes) {
-    return sizes.count > 1 && !Use::per_item && (Use::static_bytes == 0 || Use::static_bytes > 4096) ? 1 : 0;
+    if (sizes.is_alone) return at_zero;
+    const bool may_be_large = Use::static_bytes == 0 || Use::static_bytes > 4096;
+    return sizes.count > 1 && !Use::per_item && may_be_large ? at_offset_or_spilled : at_offset;
   }
-  static constexpr bool may_spill(int fixed) { return fixed == 1; }
+  static constexpr bool may_spill(int fixed) { return fixed == at_offset_or_spilled; }
 
   template <class Use>
   static std::string reserve(detail::LaunchPlan& plan, detail::TableSlot& slot) {
@@ -56,15 +60,16 @@ struct Scratch : detail::Placement<Scratch> {
     explicit Binding(const detail::Site<Use>& site) : data(site.data()), offset(site.slot.offset) {}
 
     PERCH_INLINE auto open(const detail::ThreadContext& thread, std::int64_t first, int count) const {
+      char* const start = thread.scratch + (Fixed == at_zero ? 0 : offset);
       if constexpr (Use::per_item) {
-        T* copy = reinterpret_cast<T*>(thread.scratch + offset);
+        T* copy = reinterpret_cast<T*>(start);
         const int stride = detail::is_host<typename Use::Space> ? 1 : thread.size;
         for (int i = 0; i < count; ++i) copy[i * stride + thread.rank] = data[first + i];
         return detail::InterleavedReader<T>{copy + thread.rank, stride};
       } else {
-        if (Fixed == 1 && offset < 0) return detail::PointerReader<T>{data};
-        detail::team_copy(thread.rank, thread.size, thread.scratch + offset, data, count * static_cast<int>(sizeof(T)));
-        return detail::PointerReader<T>{reinterpret_cast<T*>(thread.scratch + offset)};
+        if (Fixed == at_offset_or_spilled && offset < 0) return detail::PointerReader<T>{data};
+        detail::team_copy(thread.rank, thread.size, start, data, count * static_cast<int>(sizeof(T)));
+        return detail::PointerReader<T>{reinterpret_cast<T*>(start)};
       }
     }
   };
