@@ -73,20 +73,22 @@ struct IndexRule {
       each(slots, [&](std::uint32_t x) { return (x & negative) != 0 ? x - 2 * negative + count : x; });
     } else if (mode == clip) {
       each(slots, [&](std::uint32_t x) { return (x & negative) != 0 ? 0 : min(x, count - 1); });
+    } else if (mode == mask) {
+      each(slots, [&](std::uint32_t x) { return x & (count - 1); });
     } else {
-      apply_wrap(slots);
+      take_remainders(slots);
     }
   }
 
-  /// As apply, for a rule that was made with Bounds::wrap.
+  /// The modes `none` and `mask`, as a mask.
+  PERCH_INLINE std::uint32_t kept_bits() const { return mode == mask ? size.value - 1 : ~0U; }
+
+  /// The mode `wrap`.
   template <int N>
-  PERCH_INLINE void apply_wrap(Slots<N>& slots) const {
+  PERCH_INLINE void take_remainders(Slots<N>& slots) const {
     const std::uint32_t negative = sign;
     const Divisor count = size;
-    if (mode != wrap) {
-      const std::uint32_t kept = mode == mask ? count.value - 1 : ~0U;
-      each(slots, [&](std::uint32_t x) { return x & kept; });
-    } else if (negative == 0) {
+    if (negative == 0) {
       each(slots, [&](std::uint32_t x) { return count.remainder(x); });
     } else {
       each(slots, [&](std::uint32_t x) {
@@ -161,12 +163,24 @@ struct LookupStreams {
   /// Runs all rounds on the slots side by side, so that their latencies overlap. `find(slots)` does the lookups.
   template <int N, class Find>
   PERCH_INLINE Pack<T, N> chain(Slots<N> slots, const Find& find) const {
+    using Bits = Pack<Unsigned<sizeof(T)>, N>;
+    const std::uint32_t kept = value_rule.kept_bits();
+    // Rounds that need only a mask have a loop of their own, since a GPU has no time to test the mode in each.
+    const int masked_rounds = value_rule.mode == IndexRule::wrap ? 0 : rounds;
     PERCH_NO_UNROLL
     for (int round = 1;; ++round) {
-      const Pack<T, N> values = find(slots);
+      Pack<T, N> values;
+      PERCH_NO_UNROLL
+      for (;; ++round) {
+        values = find(slots);
+        if (!std::is_integral_v<T> || round >= masked_rounds) break;
+        const auto bits = bit_cast<Bits>(values);
+        PERCH_EACH
+        for (int i = 0; i < N; ++i) slots[i] = static_cast<std::uint32_t>(bits[i]) & kept;
+      }
       if (!std::is_integral_v<T> || round >= rounds) return values;
-      slots = value_rule.narrow(bit_cast<Pack<Unsigned<sizeof(T)>, N>>(values));
-      value_rule.apply_wrap(slots);
+      slots = value_rule.narrow(bit_cast<Bits>(values));
+      value_rule.take_remainders(slots);
     }
   }
 
