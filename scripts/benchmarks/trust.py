@@ -21,7 +21,9 @@ def loss(full: Json, chosen: Json) -> float:
 
 
 def measure_auto(perch: Perch, deck: Path) -> Json:
-    full = perch.run(deck, "--set", "placement=all").results["cases"]
+    """The full run gets more samples: with three, the fastest of a dozen tied variants is only the luckiest."""
+    thorough = ("--set", "measure.min_samples=15", "--set", "measure.budget=2")
+    full = perch.run(deck, "--set", "placement=all", *thorough).results["cases"]
     auto = perch.run(deck, "--set", "placement=auto").results["cases"]
     pairs = zip(full, auto, strict=True)
     return {deck.stem: {case["name"]: loss(case, best_variant(choice)) for case, choice in pairs}}
