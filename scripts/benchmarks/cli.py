@@ -26,6 +26,7 @@ parts:
   size     --size against ten times that
   once     a file of --size through --once: time and peak memory
   growth   the fast multipole solver on --particles, and on 10 and 100 times as many
+  steps    the same in a simulation, on --particles and fewer: bench_steps, beside --perch
   solvers  the same against fmm3dpy, jaxFMM and jz-fmm, where installed, at equal error on --particles
   periodic the same in a periodic box against OpenMM, where installed, at equal error of the forces
   interpolation  `interpolate` against NumPy, SciPy, CuPy, PyTorch, OpenColorIO and ffmpeg, where installed"""
@@ -109,6 +110,9 @@ def _run_parts(options: argparse.Namespace, decks: Sequence[Path], machine: Json
         store.save(path, stored)
     if "growth" in options.parts:
         studies.update(growth=potential.measure_growth(plain, options.particles))
+        store.save(path, stored)
+    if "steps" in options.parts:
+        studies.update(steps=potential.measure_steps(options.perch.with_name("bench_steps"), options.particles))
         store.save(path, stored)
     # Last: a child's peak memory starts at this process's, which the peers' arrays raise.
     wanted = options.peers.lower().split(",")

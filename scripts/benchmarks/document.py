@@ -15,6 +15,7 @@ STUDIES: dict[str, tuple[str, Callable[[Json], str]]] = {
     "size": (f"{scaling.GROWTH} times the size", scaling.size_table),
     "once": ("`--once`, file to file", scaling.once_table),
     "growth": ("The solver on more particles", potential.growth_table),
+    "steps": ("A simulation's step", potential.step_table),
     "solvers": ("Other solvers", potential.peer_table),
     "periodic": ("Particle-mesh Ewald", periodic.race_table),
     "interpolation": ("Interpolation", interpolation.case_table),

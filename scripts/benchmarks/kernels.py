@@ -22,15 +22,21 @@ def summarise(output: str) -> Json:
     return kernels
 
 
+def output_of(program: Path, *arguments: str) -> str:
+    # Kokkos 3 prints its warning about OMP_PROC_BIND on stdout, among the rows.
+    environment = {**os.environ, "KOKKOS_DISABLE_WARNINGS": "1"}
+    done = subprocess.run(
+        [program.absolute(), *arguments], env=environment, stdout=subprocess.PIPE, text=True, check=False
+    )
+    if done.returncode != 0:
+        raise BenchError(f"{program} ended with exit code {done.returncode}")
+    return done.stdout
+
+
 def measure(program: Path, on_cpu: bool) -> Json:
     """The other kernels have sizes and placements for a GPU."""
     names = ["equation_of_state", "cross_sections", "alloy", "building"] if on_cpu else []
-    # Kokkos 3 prints its warning about OMP_PROC_BIND on stdout, among the rows.
-    environment = {**os.environ, "KOKKOS_DISABLE_WARNINGS": "1"}
-    done = subprocess.run([program.absolute(), *names], env=environment, stdout=subprocess.PIPE, text=True, check=False)
-    if done.returncode != 0:
-        raise BenchError(f"{program} ended with exit code {done.returncode}")
-    return summarise(done.stdout)
+    return summarise(output_of(program, *names))
 
 
 def _best(forms: Json) -> tuple[str, float]:

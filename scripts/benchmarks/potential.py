@@ -11,11 +11,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from .kernels import output_of
 from .markdown import duration, figure, mebibytes, table
 from .peers.solvers import Solver
 from .perch import BenchError, Json, Perch, best_variant, median
 
 CHECKED_TARGETS = 2000
+DRIFT = 0.01  # Of the spacing, in a step.
 CASE = {"workload": "potential", "placement": "global", "measure": {"budget": 1, "min_samples": 3}}
 
 
@@ -25,12 +27,16 @@ def _times(case: Json) -> Json:
 
 
 def _cells(times: Json) -> list[str]:
-    setup = duration(times["setup_seconds"]) if times["setup_seconds"] > 0 else "within noise"
-    return [f"{times['error']:.1e}", setup, duration(times["seconds"])]
+    """Of `warm_times`: the error, an evaluation, and one with a new tree."""
+    return [f"{times['error']:.1e}", duration(times["seconds"]), duration(times["seconds"] + times["setup_seconds"])]
 
 
 def case_table(cases: list[Json], name_of: Callable[[Json], str]) -> str:
-    rows = [[name_of(case), f"{case['parameters']['tolerance']:.0e}", *_cells(_times(case))] for case in cases]
+    rows = []
+    for case in cases:
+        times = _times(case)
+        rows.append([name_of(case), f"{case['parameters']['tolerance']:.0e}", f"{times['error']:.1e}"])
+        rows[-1] += [duration(times["setup_seconds"]), duration(times["seconds"])]
     return table(["Case", "Tolerance", "Error", "First set-up", "A pass"], rows)
 
 
@@ -48,7 +54,30 @@ def measure_growth(perch: Perch, least: int) -> Json:
 
 def growth_table(growth: Json) -> str:
     rows = [[count, *_cells(times), mebibytes(times["peak_bytes"])] for count, times in growth.items()]
-    return table(["Particles", "Error", "Set-up", "Evaluation", "Peak host memory"], rows)
+    return table(["Particles", "Error", "`evaluate`", "With `move`", "Peak host memory"], rows)
+
+
+def measure_steps(program: Path, most: int) -> Json:
+    steps = {}
+    counts = [most // each for each in (1000, 100, 10, 1) if most >= each]
+    for cloud, count in [*(("cube", count) for count in counts), *(("plummer", count) for count in counts[-2:])]:
+        figures = map(float, output_of(program, str(count), cloud, str(DRIFT)).split())
+        steps[f"{count:,} in {cloud}"] = dict(zip(("rebuilt", "refitted", "error"), figures, strict=True))
+    return steps
+
+
+def step_table(steps: Json) -> str:
+    rows = [
+        [
+            name,
+            f"{step['error']:.1e}",
+            duration(step["rebuilt"]),
+            duration(step["refitted"]),
+            f"{figure(step['rebuilt'] / step['refitted'])}×",
+        ]
+        for name, step in steps.items()
+    ]
+    return table(["Cloud", "Largest error", "A new tree in each step", "With refitting", "Gain"], rows)
 
 
 class Cloud:
@@ -121,10 +150,15 @@ def measure_peers(perch: Perch, peers: list[Solver], count: int) -> Iterator[tup
 
 def peer_table(races: Json) -> str:
     rows = []
-    for _, race in sorted(races.items(), key=lambda item: (item[1]["peer"]["name"], item[1]["cloud"])):
+
+    def position(race: Json) -> tuple[str, str, int]:
+        count, _, cloud = race["cloud"].split()
+        return race["peer"]["name"], cloud, len(count)
+
+    for race in sorted(races.values(), key=position):
         peer, own = race["peer"], race["perch"]
         seconds = own["seconds"] + (own["setup_seconds"] if peer["builds_tree"] else 0)
         theirs = [peer["name"], race["cloud"], f"{peer['error']:.1e}", duration(peer["seconds"])]
         rows.append([*theirs, *_cells(own), f"{figure(peer['seconds'] / seconds)}×"])
-    header = ["Peer", "Cloud", "Its error", "Its time", "Perch's error", "Set-up", "Evaluation", "Speed over the peer"]
+    header = ["Peer", "Cloud", "Its error", "Its time", "Perch's error", "`evaluate`", "With `move`", "Speed"]
     return table(header, rows)

@@ -169,6 +169,15 @@ class EndToEnd(WithFolder):
         with self.assertRaisesRegex(BenchError, "2,048 uneven knots, float: identity and Perch differ"):
             interpolation.measure(Perch(PERCH, ["placement=global"]), [wrong], on_gpu=False, points=2**16)
 
+    @unittest.skipUnless(PERCH.with_name("bench_steps").exists(), "the benchmarks are not built")
+    def test_a_simulations_steps_are_timed_with_and_without_refitting(self) -> None:
+        steps = potential.measure_steps(PERCH.with_name("bench_steps"), 1500)
+        self.assertEqual(list(steps)[2:], ["150 in cube", "1,500 in cube", "150 in plummer", "1,500 in plummer"])
+        self.assertTrue(all(0 < step["error"] < 1e-3 and step["refitted"] > 0 for step in steps.values()))
+        self.assertIn(
+            "| 3.00 s | 2.00 s | 1.50× |", potential.step_table({"": {"error": 0, "rebuilt": 3, "refitted": 2}})
+        )
+
     @unittest.skipUnless(find_spec("numpy"), "NumPy is not installed")
     def test_perch_races_a_solver_at_no_more_than_its_error(self) -> None:
         def off_by(positions, charges):
@@ -182,7 +191,7 @@ class EndToEnd(WithFolder):
             self.assertAlmostEqual(race["peer"]["error"], 1e-4)
             self.assertLessEqual(race["perch"]["error"], race["peer"]["error"])
             race["peer"]["seconds"], race["perch"]["setup_seconds"], race["perch"]["seconds"] = 6, 1, 2
-        self.assertIn("| 1.00 s | 2.00 s | 2.00× |", potential.peer_table(races))
+        self.assertIn("| 2.00 s | 3.00 s | 2.00× |", potential.peer_table(races))
 
     @unittest.skipUnless(find_spec("numpy"), "NumPy is not installed")
     def test_perch_races_a_periodic_solver_at_no_more_than_its_error_of_the_forces(self) -> None:

@@ -90,6 +90,9 @@ RETURNS(void, solver.evaluate(fmm::unchecked, space, fmm::ChargesAndDipoles{numb
 RETURNS(int, solver.order());
 RETURNS(double, solver.measured_error());
 RETURNS(bool, solver.limited_by_rounding());
+RETURNS(bool, solver.works_in_double());
+RETURNS(std::int64_t, fmm::SolverOptions().max_direct_points + 0);
+RETURNS(bool, !fmm::SolverOptions().refit);
 RETURNS(std::int64_t, solver.sources());
 RETURNS(std::int64_t, solver.targets());
 

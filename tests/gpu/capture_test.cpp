@@ -25,6 +25,7 @@ class Captured : public testing::Test {
     launch();
     cudaGraph_t graph = nullptr;
     ASSERT_EQ(cudaStreamEndCapture(space.cuda_stream(), &graph), cudaSuccess);
+    if (graph_ != nullptr) cudaGraphExecDestroy(graph_);
     ASSERT_EQ(cudaGraphInstantiateWithFlags(&graph_, graph, 0), cudaSuccess);
     cudaGraphDestroy(graph);
   }
@@ -72,14 +73,17 @@ TEST_F(Captured, AnUncheckedEvaluationTakesNewCharges) {
                     to_device(tabulate<double>(9000, [](std::int64_t i) { return i * i % 9973; })));
   const Kokkos::View<double*> charges = to_device(std::vector<double>(3000, 1)), potentials("potentials", 3000);
   Kokkos::fence();
-  fmm::Solver<double> solver(space, positions, {1e-4});
-  solver.evaluate(space, charges, potentials);
-  std::vector<double> expected = to_host(potentials);
-  for (double& value : expected) value *= 2;
-  capture([&] { solver.evaluate(fmm::unchecked, space, charges, potentials); });
-  Kokkos::deep_copy(charges, 2);
-  replay();
-  EXPECT_EQ(to_host(potentials), expected);
+  for (const std::int64_t max_direct_points : {0, 3000}) {
+    Kokkos::deep_copy(charges, 1);
+    fmm::Solver<double> solver(space, positions, {1e-4, {}, 0, max_direct_points});
+    solver.evaluate(space, charges, potentials);
+    std::vector<double> expected = to_host(potentials);
+    for (double& value : expected) value *= 2;
+    capture([&] { solver.evaluate(fmm::unchecked, space, charges, potentials); });
+    Kokkos::deep_copy(charges, 2);
+    replay();
+    EXPECT_EQ(to_host(potentials), expected);
+  }
 }
 
 TEST_F(Captured, AStudyRunsOnAnyInstance) {

@@ -4,6 +4,13 @@
 
 namespace perch::fmm::test {
 
+/// Options under which few points get a tree too.
+inline SolverOptions with_tree(double tolerance, double softening = 0) { return {tolerance, {}, softening, 0}; }
+
+inline SolverOptions all_pairs(double tolerance, double softening = 0) {
+  return {tolerance, {}, softening, max_solver_points};
+}
+
 /// Charges at points that T holds exactly, and their field at every `step`-th target.
 template <class T>
 struct Scene {

@@ -54,7 +54,7 @@ Scene<T> mirrored(const std::vector<Point>& targets) {
 /// Also compares measured_error() with the true error.
 template <class T>
 void expect_met(const Scene<T>& scene, double tolerance) {
-  Solver<T> solver(Space(), scene.sources, scene.targets, {tolerance});
+  Solver<T> solver(Space(), scene.sources, scene.targets, with_tree(tolerance));
   scene.expect_within(solver, tolerance);
   const FieldErrors errors = errors_of(scene.potentials, scene.gradients, scene.exact);
   EXPECT_THAT(std::max(errors.potentials, errors.gradients / 30) / solver.measured_error(),
@@ -86,7 +86,7 @@ TEST(CheckedSolver, MeetsTheToleranceWhereOneSourceMakesTheField) {
 TEST(CheckedSolver, MeetsTheToleranceWhereEqualMassesCancelAndJudgesOnlyWhatIsAskedFor) {
   const Scene<double> hollow(ball_surface(8000, 1), ball_surface(400, 0.8), std::vector<double>(8000, 1));
   expect_met(hollow, 1e-4);
-  Solver<double> solver(Space(), hollow.sources, hollow.targets, {1e-4});
+  Solver<double> solver(Space(), hollow.sources, hollow.targets, with_tree(1e-4));
   const int likely = solver.order();
   solver.evaluate(Space(), hollow.charges, hollow.potentials);
   EXPECT_EQ(solver.order(), likely);
@@ -94,7 +94,7 @@ TEST(CheckedSolver, MeetsTheToleranceWhereEqualMassesCancelAndJudgesOnlyWhatIsAs
 
 TEST(CheckedSolver, SaysWhenRoundingLimitsItAndGivesTheTrueError) {
   const Scene<float> scene = mirrored<float>(disc(300, 1, 0x1p-20));
-  Solver<float> solver(Space(), scene.sources, scene.targets, {1e-4});
+  Solver<float> solver(Space(), scene.sources, scene.targets, with_tree(1e-4));
   solver.evaluate(Space(), scene.charges, scene.potentials, scene.gradients);
   EXPECT_TRUE(solver.limited_by_rounding());
   const double error = errors_of(scene.potentials, scene.gradients, scene.exact).potentials;
@@ -105,8 +105,22 @@ TEST(CheckedSolver, SaysWhenRoundingLimitsItAndGivesTheTrueError) {
 
 TEST(CheckedSolver, SeesRoundingThoughItsReferenceWouldRoundAlike) {
   const Scene<float> scene({{0, 0, 1}, {0, 0, -1}}, {{0.3, 0.2, 0x1p-22}}, {1, -1});
-  Solver<float> solver(Space(), scene.sources, scene.targets, {1e-4});
+  Solver<float> solver(Space(), scene.sources, scene.targets, with_tree(1e-4));
   solver.evaluate(Space(), scene.charges, scene.potentials);
+  EXPECT_TRUE(solver.limited_by_rounding());
+}
+
+TEST(CheckedSolver, RepeatsDirectSumsInDoubleWhereTheyCancel) {
+  const Scene<float> scene = mirrored<float>(disc(300, 1, 0x1p-20));
+  Solver<float> solver(Space(), scene.sources, scene.targets, all_pairs(1e-4));
+  scene.expect_within(solver, 1e-4);
+  const std::vector<float> checked = to_host(scene.potentials);
+  solver.evaluate(unchecked, Space(), scene.charges, scene.potentials, scene.gradients);
+  EXPECT_EQ(to_host(scene.potentials), checked);
+
+  const Scene<float> on_mirror = mirrored<float>(disc(300, 1, 0));
+  solver.move(Space(), on_mirror.sources, on_mirror.targets);
+  solver.evaluate(Space(), on_mirror.charges, on_mirror.potentials);
   EXPECT_TRUE(solver.limited_by_rounding());
 }
 
@@ -118,7 +132,7 @@ class KeptOrder : public testing::Test {
   }
 
   Scene<double> scene = salt<double>(16, disc(600, 5, 10.5));
-  Solver<double> solver{Space(), scene.sources, scene.targets, {1e-4}};
+  Solver<double> solver{Space(), scene.sources, scene.targets, with_tree(1e-4)};
   int likely = solver.order();
 };
 

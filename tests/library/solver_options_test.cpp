@@ -175,8 +175,10 @@ void expect_softened_field(double tolerance) {
         scene.exact[i][1 + axis] += charges[j] * (slope - std::pow(inverse, 3)) * d[axis];
     }
   }
-  Solver<T> solver(Space(), scene.sources, {tolerance, {}, softening});
-  scene.expect_within(solver, tolerance);
+  for (const SolverOptions& options : {with_tree(tolerance, softening), all_pairs(tolerance, softening)}) {
+    Solver<T> solver(Space(), scene.sources, options);
+    scene.expect_within(solver, tolerance);
+  }
 }
 
 TEST(SoftenedSolver, HasTheFieldOfTheSplinesDensity) {
@@ -186,16 +188,31 @@ TEST(SoftenedSolver, HasTheFieldOfTheSplinesDensity) {
 
 TEST(SoftenedSolver, LeavesOnlyAPointsOwnTermOut) {
   const Vectors<float> points = vectors<float>({{1, 2, 3}, {1, 2, 3}, {1, 2, 3}, {1, 2, 4}});
-  const auto potentials = [&](const auto& targets, std::size_t count) {
-    const Kokkos::View<float*> found("potentials", count);
-    Solver<float>(Space(), points, targets, {1e-5, {}, 1e-9})
-        .evaluate(Space(), to_device<float>({1, 2, 4, 1e9}), found);
-    return to_host(found);
-  };
-  const auto near = [](float value) { return testing::FloatNear(value, 1e-5F * value); };
-  EXPECT_THAT(potentials(SourceRange{0, 4}, 4), testing::ElementsAre(near(7e9), near(6e9), near(4e9), near(7)));
-  EXPECT_THAT(potentials(SourceRange{1, 3}, 2), testing::ElementsAre(near(6e9), near(4e9)));
-  EXPECT_THAT(potentials(vectors<float>({{1, 2, 3}}), 1), testing::ElementsAre(near(8e9)));
+  for (const SolverOptions& options : {with_tree(1e-5, 1e-9), all_pairs(1e-5, 1e-9)}) {
+    const auto potentials = [&](const auto& targets, std::size_t count) {
+      const Kokkos::View<float*> found("potentials", count);
+      Solver<float>(Space(), points, targets, options).evaluate(Space(), to_device<float>({1, 2, 4, 1e9}), found);
+      return to_host(found);
+    };
+    const auto near = [](float value) { return testing::FloatNear(value, 1e-5F * value); };
+    EXPECT_THAT(potentials(SourceRange{0, 4}, 4), testing::ElementsAre(near(7e9), near(6e9), near(4e9), near(7)));
+    EXPECT_THAT(potentials(SourceRange{1, 3}, 2), testing::ElementsAre(near(6e9), near(4e9)));
+    EXPECT_THAT(potentials(vectors<float>({{1, 2, 3}}), 1), testing::ElementsAre(near(8e9)));
+  }
+}
+
+TEST(SoftenedSolver, SeesPointsOfTwoLeavesThatHaveMovedToOnePlace) {
+  std::vector<Point> points = Scene<float>::points_of(RockSalt<float>({16, 16, 16}, 1).positions, 1);
+  Solver<float> solver(Space(), vectors<float>(points), with_tree(1e-4, 1e-3));
+  for (std::size_t i = 0; i + 1 < points.size(); i += 33) {
+    if (i % 16 < 15) points[i] = points[i + 1];
+  }
+  solver.move(Space(), vectors<float>(points));
+  const Kokkos::View<float*> ones = to_device(std::vector<float>(4096, 1)), found("found", 4096), exact("exact", 4096);
+  solver.evaluate(unchecked, Space(), ones, found);
+  Solver<float>(Space(), vectors<float>(points), all_pairs(1e-4, 1e-3)).evaluate(Space(), ones, exact);
+  EXPECT_THAT(to_host(found), testing::Pointwise(testing::FloatNear(1), to_host(exact)));
+  EXPECT_GT(to_host(found)[0], 1000);
 }
 
 template <class T>
@@ -218,15 +235,18 @@ void expect_dipole_field(bool with_charges, double length, double tolerance) {
         scene.exact[i][1 + axis] += p[axis] / cube - 3 * potential * d[axis] / square;
     }
   }
-  Solver<T> solver(Space(), scene.sources, {tolerance});
-  if (with_charges) {
-    solver.evaluate(Space(), ChargesAndDipoles{scene.charges, vectors<T>(moments)}, scene.potentials, scene.gradients);
-  } else {
-    solver.evaluate(Space(), Dipoles{vectors<T>(moments)}, scene.potentials, scene.gradients);
+  for (const SolverOptions& options : {with_tree(tolerance), all_pairs(tolerance)}) {
+    Solver<T> solver(Space(), scene.sources, options);
+    if (with_charges) {
+      solver.evaluate(Space(), ChargesAndDipoles{scene.charges, vectors<T>(moments)}, scene.potentials,
+                      scene.gradients);
+    } else {
+      solver.evaluate(Space(), Dipoles{vectors<T>(moments)}, scene.potentials, scene.gradients);
+    }
+    const FieldErrors errors = errors_of(scene.potentials, scene.gradients, scene.exact, scene.step);
+    EXPECT_LT(errors.potentials, tolerance);
+    EXPECT_LT(errors.gradients, 30 * tolerance);
   }
-  const FieldErrors errors = errors_of(scene.potentials, scene.gradients, scene.exact, scene.step);
-  EXPECT_LT(errors.potentials, tolerance);
-  EXPECT_LT(errors.gradients, 30 * tolerance);
 }
 
 TEST(DipoleSolver, MeetsTheToleranceWithOrWithoutChargesInAnyUnits) {

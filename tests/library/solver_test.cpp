@@ -1,4 +1,5 @@
 #include "library/scene.hpp"
+#include "library/tool_events.hpp"
 
 namespace perch::fmm::test {
 namespace {
@@ -31,7 +32,7 @@ template <class T>
 void expect_tolerances_hold(const std::vector<Point>& points, std::initializer_list<double> tolerances) {
   const Scene<T> scene(points);
   for (const double tolerance : tolerances) {
-    Solver<T> solver(Space(), scene.sources, {tolerance});
+    Solver<T> solver(Space(), scene.sources, with_tree(tolerance));
     scene.expect_within(solver, tolerance);
   }
 }
@@ -56,7 +57,7 @@ TEST(Solver, MeetsTheToleranceAtOtherTargetsThoughTheChargesAreNeutral) {
                               cloud(900, {}, 20, 2), cloud(3, {0.5, 0.5, 0.5}, 0.5, 2)}) {
     const Scene<double> scene(shaped("cube", 6000), targets, charges);
     for (const double tolerance : {1e-3, 1e-7}) {
-      Solver<double> solver(Space(), scene.sources, scene.targets, {tolerance});
+      Solver<double> solver(Space(), scene.sources, scene.targets, with_tree(tolerance));
       scene.expect_within(solver, tolerance);
     }
   }
@@ -69,7 +70,7 @@ TEST(Solver, MeetsTheToleranceInACrystalOfSalt) {
     charges[i] = std::fmod(points[i][0] + points[i][1] + points[i][2], 2) == 0 ? 1 : -1;
   const Scene<float> scene(points, points, charges, 7);
   for (const double tolerance : {1e-2, 1e-5}) {
-    Solver<float> solver(Space(), scene.sources, {tolerance});
+    Solver<float> solver(Space(), scene.sources, with_tree(tolerance));
     scene.expect_within(solver, tolerance);
   }
 }
@@ -81,7 +82,7 @@ TEST(Solver, WorksInAnyUnits) {
     for (Point& point : points) point = scaled(point, length);
     for (double& value : charges) value = static_cast<float>(value * charge);
     const Scene<float> scene(points, points, charges);
-    Solver<float> solver(Space(), scene.sources, {1e-4});
+    Solver<float> solver(Space(), scene.sources, with_tree(1e-4));
     scene.expect_within(solver, 1e-4);
   }
 }
@@ -89,7 +90,7 @@ TEST(Solver, WorksInAnyUnits) {
 TEST(Solver, GivesTheSameBitsAfterOtherChargesAndPositionsThatNeedNoMoreOrders) {
   const Scene<float> first(shaped("plummer", 4000));
   const Scene<float> other(shaped("grid", 5000), shaped("grid", 5000), std::vector<double>(5000, 1), 31);
-  Solver<float> solver(Space(), first.sources, {1e-3});
+  Solver<float> solver(Space(), first.sources, with_tree(1e-3));
   const auto potentials = [&](const Kokkos::View<float*>& charges) {
     solver.evaluate(Space(), charges, first.potentials);
     return to_host(first.potentials);
@@ -103,11 +104,76 @@ TEST(Solver, GivesTheSameBitsAfterOtherChargesAndPositionsThatNeedNoMoreOrders) 
   EXPECT_EQ(potentials(first.charges), before);
 }
 
+TEST(Solver, SumsFewPointsDirectlyAndChangesOverAsTheyGrow) {
+  const Scene<float> few(shaped("plummer", 333));
+  const Scene<float> many(shaped("cube", 21'000));
+  Solver<float> solver(Space(), few.sources, {1e-3});
+  for (int round = 0; round < 2; ++round) {
+    few.expect_within(solver, 1e-5);
+    EXPECT_EQ(solver.order(), 0);
+    solver.move(Space(), many.sources);
+    many.expect_within(solver, 1e-3);
+    EXPECT_GT(solver.order(), 0);
+    solver.move(Space(), few.sources);
+  }
+}
+
+/// Moves the solver, checks its field, and returns whether it sorted the points again.
+bool rebuilds(Solver<float>& solver, const Scene<float>& scene, bool with_targets = false) {
+  const perch::test::Events events = perch::test::events_of(
+      [&] { with_targets ? solver.move(Space(), scene.sources, scene.targets) : solver.move(Space(), scene.sources); });
+  scene.expect_within(solver, 1e-4);
+  return std::count(events.kernels.begin(), events.kernels.end(), "perch::fmm::Solver::tree") > 0;
+}
+
+/// Each point moves at random by up to `distance`.
+std::vector<Point> shaken(std::vector<Point> points, double distance, unsigned seed) {
+  const std::vector<Point> steps = cloud(static_cast<int>(points.size()), {}, distance, seed);
+  std::transform(points.begin(), points.end(), steps.begin(), points.begin(), minus);
+  return points;
+}
+
+TEST(MovingSolver, KeepsItsTreeUntilManyPointsHaveLeftTheirCells) {
+  const std::vector<Point> start = shaped("plummer", 5000);
+  Solver<float> solver(Space(), vectors<float>(start), with_tree(1e-4));
+  EXPECT_FALSE(rebuilds(solver, Scene<float>(shaken(start, 1e-3, 1))));
+  EXPECT_FALSE(rebuilds(solver, Scene<float>(shaken(start, 1e-2, 2))));
+  EXPECT_TRUE(rebuilds(solver, Scene<float>(shaken(start, 0.2, 3))));
+  EXPECT_FALSE(rebuilds(solver, Scene<float>(shaken(start, 0.201, 3))));
+
+  SolverOptions always = with_tree(1e-4);
+  always.refit = false;
+  Solver<float> rebuilding(Space(), vectors<float>(start), always);
+  EXPECT_TRUE(rebuilds(rebuilding, Scene<float>(start)));
+}
+
+TEST(MovingSolver, RebuildsIfOnePointJumpsOrCoincidentOnesPart) {
+  std::vector<Point> points = shaped("grid", 4096);
+  Solver<float> solver(Space(), vectors<float>(points), with_tree(1e-4));
+  points.front() = {14.5, 14.5, 14.5};
+  EXPECT_TRUE(rebuilds(solver, Scene<float>(points)));
+
+  std::fill_n(points.begin(), 1000, points.front());
+  Solver<float> piled(Space(), vectors<float>(points), with_tree(1e-4));
+  EXPECT_TRUE(rebuilds(piled, Scene<float>(shaken(points, 1e-3, 1))));
+}
+
+TEST(MovingSolver, RefitsBothTreesOrNeither) {
+  const std::vector<Point> sources = shaped("cube", 3000), targets = shaped("sphere", 2000);
+  const auto scene = [&](double sources_by, double targets_by) {
+    return Scene<float>(shaken(sources, sources_by, 1), shaken(targets, targets_by, 2), random_charges(3000, 3), 7);
+  };
+  const Scene<float> first = scene(1e-4, 1e-4);
+  Solver<float> solver(Space(), first.sources, first.targets, with_tree(1e-4));
+  EXPECT_FALSE(rebuilds(solver, scene(2e-4, 2e-4), true));
+  EXPECT_TRUE(rebuilds(solver, scene(3e-4, 0.5), true));
+}
+
 TEST(Solver, TakesViewsOfAnyLayout) {
   const Scene<double> scene(shaped("cube", 1500));
   const Kokkos::View<double*[3], Kokkos::LayoutLeft> positions("positions", 1500), gradients("gradients", 1500);
   Kokkos::deep_copy(positions, scene.sources);
-  Solver<double>(Space(), positions, {1e-5}).evaluate(Space(), scene.charges, scene.potentials, gradients);
+  Solver<double>(Space(), positions, with_tree(1e-5)).evaluate(Space(), scene.charges, scene.potentials, gradients);
   Kokkos::deep_copy(scene.gradients, gradients);
   EXPECT_LT(errors_of(scene.potentials, scene.gradients, scene.exact, scene.step).gradients, 30e-5);
 }

@@ -79,7 +79,7 @@ TEST(Potential, NamesWhatIsBeyondAFloatsRange) {
   EXPECT_THAT(refusal("potential", on_a_line(1, 2, 1e-50)), HasSubstr("all are too small for a float"));
   EXPECT_TRUE(all_variants_verify("potential", on_a_line(1, 2, 0)));
   EXPECT_TRUE(all_variants_verify("potential", on_a_line(1, 1e19F, 1)));
-  EXPECT_THAT(all_variants_verify("potential", on_a_line(1, 1e21F, 1)).message(), HasSubstr("a factor of 1e+19"));
+  EXPECT_THAT(all_variants_verify("potential", on_a_line(1, 1e28F, 1)).message(), HasSubstr("a factor of 1e+19"));
   EXPECT_THAT(all_variants_verify("potential", on_a_line(1e25F, 3e25F, 1)).message(), HasSubstr("underflows"));
 }
 

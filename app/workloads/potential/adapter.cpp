@@ -61,8 +61,8 @@ class PotentialAdapter : public Adapter {
   }
 
   std::string note() const override {
-    if (order_ == 0) return {};
-    return "The solver chose order " + std::to_string(order_) +
+    if (order_ < 0) return {};
+    return (order_ == 0 ? "The solver summed all pairs" : "The solver chose order " + std::to_string(order_)) +
            (changed_precision_ ? " and worked in double, for the net charge" : "") +
            (limited_by_rounding_ ? ", and found itself limited by rounding." : ".");
   }
@@ -72,7 +72,7 @@ class PotentialAdapter : public Adapter {
   Kokkos::View<T*, Space::memory_space> positions_;
   Kokkos::View<T*, Space::memory_space> charges_;
   Kokkos::View<T*, Space::memory_space> dipoles_;
-  int order_ = 0;
+  int order_ = -1;
   bool limited_by_rounding_ = false;
   bool changed_precision_ = false;
 };

@@ -186,6 +186,7 @@ PotentialInputs potential_inputs(const Case& deck_case) {
   config.in_double = positions.dtype() == DType::float64;
   config.gradient = deck_case.value_or<std::string>("gradient", "false") == "true";
   config.rebuild = deck_case.value_or<std::string>("rebuild", "false") == "true";
+  config.solver.refit = false;  // The points of `rebuild` do not really move.
   config.targets_are_sources = deck_case.settings.count("targets") == 0;
   for (const auto& [key, reason] :
        {std::pair{"tolerance", fmm::tolerance_unsupported_reason(solver.tolerance, config.in_double)},

@@ -34,6 +34,10 @@ double likely_separation(int order) { return 1 - 0.007 * (order - lowest_solver_
 
 double ratio(double error, double size) { return error == 0 ? 0 : error / size; }
 
+bool are_finite(const detail::FieldErrors& errors) {
+  return std::isfinite(errors[0].error + errors[0].field + errors[1].error + errors[1].field);
+}
+
 }  // namespace
 
 namespace detail {
@@ -73,7 +77,7 @@ OrderSearch::ErrorRatios OrderSearch::ratios_of(const FieldErrors& errors) const
 }
 
 bool OrderSearch::meets_tolerance(const FieldErrors& errors) const {
-  return std::isfinite(errors[0].error + errors[1].error) && !ratios_of(errors).misses;
+  return are_finite(errors) && !ratios_of(errors).misses;
 }
 
 void OrderSearch::begin() {
@@ -92,9 +96,13 @@ bool OrderSearch::accept(const ErrorRatios& ratios) {
   return true;
 }
 
+void OrderSearch::settle(const FieldErrors& errors) {
+  if (are_finite(errors)) accept(ratios_of(errors));
+}
+
 bool OrderSearch::accepts(const FieldErrors& errors) {
   // No order helps with a charge that is not finite, or a field that overflows.
-  if (!std::isfinite(errors[0].error + errors[0].field + errors[1].error + errors[1].field)) return true;
+  if (!are_finite(errors)) return true;
   const ErrorRatios ratios = ratios_of(errors);
   ++progress_.tries;
   if (!ratios.misses) return accept(ratios);

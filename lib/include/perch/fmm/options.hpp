@@ -29,6 +29,11 @@ struct SolverOptions {
   double tolerance = 1e-4;  ///< Bounds the relative L2 error of the potentials, and 30 times it that of the gradients.
   PeriodicBox box = {};
   double softening = 0;  ///< The potential at the centre of a charge q is q / softening. 0 is a point charge.
+
+  /// In open space, up to this many sources and targets are summed pair by pair. -1 is the device's break-even point.
+  std::int64_t max_direct_points = -1;
+
+  bool refit = true;  ///< Whether `move` may keep the tree for points that have moved little.
 };
 
 /// The limit on the sources, and on the targets.

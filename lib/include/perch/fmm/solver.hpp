@@ -65,7 +65,8 @@ class Solver {
     move(space, sources, targets);
   }
 
-  /// Rebuilds the tree for any number of other positions, reusing the memory. Fences, and throws as above.
+  /// Takes any number of other positions, and rebuilds or refits the tree in the same memory. Fences, and throws as
+  /// above.
   template <class Positions>
   void move(const Space& space, const Positions& positions) {
     move(space, positions, impl_->box());
@@ -120,8 +121,8 @@ class Solver {
   std::int64_t sources() const { return impl_->sources(); }
   std::int64_t targets() const { return impl_->targets(); }
 
-  /// The order of the last evaluation; before the first, the one that it will start from.
-  int order() const { return impl_->search().order(); }
+  /// The order of the last evaluation; before the first, the one that it will start from. 0 for direct sums.
+  int order() const { return impl_->order(); }
 
   /// The relative error of the last checked evaluation: max(potentials', gradients' / 30). NaN if there was none, or if
   /// its field is not finite.

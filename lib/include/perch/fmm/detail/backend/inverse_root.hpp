@@ -22,6 +22,24 @@ PERCH_INLINE double inverse_root(double x) {
 #endif
 }
 
+#ifdef __CUDA_ARCH__
+/// x^2 + y^2 + z^2 for clamped_inverse_root. For a zero vector it is a negative subnormal, even under --ftz.
+__device__ __forceinline__ float biased_square(float x, float y, float z) {
+  float sum = 0;
+  asm("fma.rn.f32 %0, %1, %1, 0f80000001;" : "=f"(sum) : "f"(x));
+  asm("fma.rn.f32 %0, %1, %1, %0;" : "+f"(sum) : "f"(y));
+  asm("fma.rn.f32 %0, %1, %1, %0;" : "+f"(sum) : "f"(z));
+  return sum;
+}
+
+/// The lesser of `limit` and 1 / sqrt(square), but 0 for a zero vector. That needs no test: its root is -infinity, and
+/// an H100 clamps an integer at both ends in one instruction.
+__device__ __forceinline__ float clamped_inverse_root(float square, float limit) {
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(square));
+  return __int_as_float(max(min(__float_as_int(square), __float_as_int(limit)), 0));
+}
+#endif
+
 inline namespace PERCH_ISA {
 
 /// An estimate of 1 / sqrt(x), and the number of terms that invert_roots needs to refine it.

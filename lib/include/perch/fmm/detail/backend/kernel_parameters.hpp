@@ -35,6 +35,17 @@ struct DefaultKernelParameters {
     return on_cpu ? 4 * order + 45 : order <= 6 ? 36 : order <= 8 ? 46 : 4 * order + 42;
   }
 
+  /// The points that a thread, or on CUDA a warp, sorts. Few points need small blocks to fill a GPU.
+  static constexpr int sort_block_size(std::int64_t points, bool on_cpu, bool on_cuda) {
+    return on_cpu ? 2048 : !on_cuda || points < 200'000 ? 64 : points < 2'000'000 ? 256 : 512;
+  }
+
+  /// With more than this share of the points outside their leaf's cell, the larger boxes cost more than a new tree.
+  static constexpr double max_stray_share = 0.06;
+
+  /// Up to this many sources and targets, summing all pairs is faster than building a tree.
+  static constexpr int max_direct_points(bool on_cpu) { return on_cpu ? 1000 : 8000; }
+
   /// The break-even points against direct sums: in points for M2P and P2L, and in pairs for M2L.
   static constexpr int min_expanded_points(int order, bool on_cpu) {
     return (order + 1) * (order + 1) / 2 + (on_cpu ? 8 : 72);
@@ -60,6 +71,8 @@ struct HopperKernelParameters : DefaultKernelParameters {
   /// From this order on, the matrices and the tiles together exceed the L1 cache.
   static constexpr int low_occupancy_order = 19;
   static constexpr int low_occupancy_team_size = 160;
+
+  static constexpr int max_direct_points(bool /*on_cpu*/) { return 20'000; }
 };
 
 #ifdef KOKKOS_ARCH_HOPPER

@@ -72,6 +72,17 @@ class SubWarp {
     return reduce(value, [](T a, T b) { return a + b; });
   }
 
+  /// Replaces `value` by its sum over the lanes, and returns its sum over the lanes before this one.
+  PERCH_INLINE int scan(int& value) const {
+    int before = 0;
+    for (int distance = 1; distance < size(); distance *= 2) {
+      const int other = exchange(value, distance);
+      before += (lane() & distance) != 0 ? other : 0;
+      value += other;
+    }
+    return before;
+  }
+
   /// Calls `use(i, sum of value(i) over the lanes)` in one lane, for each i below N, a multiple of size(). Each step
   /// halves the values that a lane holds, so this takes N shuffles where N calls of sum would take 5 N.
   template <int N, class Value, class Use>

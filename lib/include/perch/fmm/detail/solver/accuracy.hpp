@@ -42,6 +42,9 @@ class OrderSearch {
   /// Takes the errors at order(). If it rejects them, it sets the next parameters, or throws Error if none are left.
   bool accepts(const FieldErrors& errors);
 
+  /// Takes errors that no order would change.
+  void settle(const FieldErrors& errors);
+
   /// Whether the errors are finite and within the tolerance. It does not read ErrorNorms::rounding.
   bool meets_tolerance(const FieldErrors& errors) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The sums over all sources at the check's sample. In a periodic box they are the short-range part of an EwaldSplit.
+// The sums over all sources at a sample of the targets. In a periodic box they are the short-range part of an
+// EwaldSplit.
 
 #include <perch/fmm/detail/solver/sample.hpp>
 
@@ -165,7 +166,7 @@ struct SumDirectly {
       PairTerms<Space, Real, 1, Form> terms;
       terms.towards[0] = towards(own, v, loaded.at[0]);
       const auto target = [&](int lane) {
-        return sample.targets[min(own.first + v * Of::width + lane, sample.count - 1)].point;
+        return sample[min(own.first + v * Of::width + lane, sample.count - 1)].point;
       };
       if (!terms.set_excess(sources.softening, source, target)) continue;
       terms.template add_sizes<Gradient>(loaded, sums[v]);
@@ -173,6 +174,38 @@ struct SumDirectly {
     }
   }
 };
+
+/// The inputs of SumDirectly.
+template <class T>
+struct DirectJob {
+  PairSources<T> sources;
+  std::int64_t source_count;
+  const Particle<T>* targets;
+  TargetSample sample;
+  int parts;
+  bool gradient;
+};
+
+/// Returns the partial sums, which it keeps in `memory`.
+template <class Real, class Space, class T>
+double* sum_directly(const Space& space, const DirectJob<T>& job, GrowingArray<Space, double>& memory,
+                     const ShortRange<Real>& box = {}) {
+  constexpr int width = SumDirectly<Space, T, Real, false, PairForm::plain>::width;
+  double* const sums = memory.reserve(space, round_up(job.sample.count, width) * job.parts * direct_sum_kinds);
+  const PairForm form = job.sources.form(box.degree > 0);
+  with_pair_form(
+      form == PairForm::softened && box.degree > 0 ? PairForm::dipoles : form, job.gradient,
+      [&](auto given, auto gradient) {
+        // Rare cases take the most general kernel, which saves compiling theirs.
+        constexpr PairForm asked = decltype(given)::value;
+        constexpr PairForm known = asked == PairForm::plain || std::is_same_v<Real, T> ? asked : PairForm::dipoles;
+        const SumDirectly<Space, T, Real, decltype(gradient)::value || known != PairForm::plain, known> sum{
+            job.sources, job.source_count, job.targets, job.sample, job.parts, sums, box};
+        run_step<void, PairBounds<known, Real>>("perch::fmm::Solver::direct", space,
+                                                sum.warp().items(std::int64_t{job.parts} * sum.tasks_per_part()), sum);
+      });
+  return sums;
+}
 
 }  // namespace PERCH_ISA
 }  // namespace perch::fmm::detail

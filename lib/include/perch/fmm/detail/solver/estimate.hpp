@@ -90,8 +90,8 @@ struct EstimateErrors {
   SourcePower<T>* powers;
   BoxError<T>* errors;
   ListRanges pairs;
+  ListImages<T> images;
   ListRanges lists[m2l_bands] = {};
-  ListImages<T> images[m2l_bands] = {};
   int orders[m2l_bands] = {};
 
   PERCH_INLINE static constexpr SubWarp warp() { return SubWarp::of<Space>(8); }
@@ -121,7 +121,7 @@ struct EstimateErrors {
         const int source = lists[band].sources[entry];
         const BoxBounds<T> from = sources.bounds[source];
         const SourcePower<T> sums = powers[source];
-        const HalfShift<T> half = images[band].shift(entry);
+        const HalfShift<T> half = images.shift(entry);
         T distance_squared = 0;
         for (int axis = 0; axis < 3; ++axis) {
           const T along = half.between(to.centre[axis], from.centre[axis], axis) * inverse_radius;

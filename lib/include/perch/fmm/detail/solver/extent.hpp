@@ -91,6 +91,11 @@ struct Scaling {
     if (half_side > 0) factor = std::ldexp(1.0, std::min(working_side_bits - 1 - std::ilogb(half_side), 1000));
   }
 
+  bool operator==(const Scaling& other) const {
+    return factor == other.factor && std::equal(origin, origin + 3, other.origin) &&
+           std::equal(period, period + 3, other.period);
+  }
+
   PERCH_INLINE bool is_periodic() const { return period[0] > 0; }
   PERCH_INLINE double operator()(double coordinate, int axis) const { return (coordinate - origin[axis]) * factor; }
 

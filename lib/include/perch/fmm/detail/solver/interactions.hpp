@@ -1,266 +1,207 @@
 #pragma once
 
-// The interaction lists, from a dual tree traversal that takes one level of targets at a time. A target box inherits
-// the sources that its parent deferred, and opens those that are too large. Each level is traversed twice: to count the
-// entries, and to write them. In a periodic box the root starts with its near images, and each entry has an image.
-
-#include <array>
+// The interaction lists. Only the deferred sources are found a level at a time, and without waiting for the host. Then
+// all boxes walk at once, twice: to count their entries, and to write them.
 
 #include <perch/fmm/detail/solver/tree.hpp>
+#include <perch/fmm/detail/solver/walk.hpp>
 
 namespace perch::fmm::detail {
 
-/// The lists of a target box. M2L has three bands of distance, and the further ones use lower orders.
-enum Interaction : int { m2l_near, m2l_middle, m2l_far, by_m2p, by_p2l, by_pairs, deferred, interaction_kinds };
-inline constexpr int m2l_bands = 3;
+/// A team finds the deferred sources of one box. They are placed by an atomic addition, but their order is fixed.
+template <class Space, class T, bool Plain>
+struct ListDeferred {
+  static constexpr int team_size = is_host<Space> ? 1 : 256;
+  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_size>, LightWeight>;
 
-/// The largest convergence rate in each band: the error at order p + 1 over that at order p. Two cubes with one cube
-/// between them have 0.58.
-inline constexpr double band_rates[m2l_bands] = {0.61, 0.43, 0.3};
+  TreeWalk<T, Plain> walk;
+  std::int64_t* total;
+  std::int64_t capacity;  ///< Entries past it are counted and left out.
+  int first_box = 0;
 
-/// In a periodic box the potentials are several times smaller than in open space, and their errors are not. Most of
-/// those errors come from the few largest boxes, so a lower rate for these is cheaper than a higher order.
-inline constexpr double strict_factor = 0.7;
-inline constexpr int strict_leaves = 24;  ///< The least size of such a box.
-
-/// The images of the sources with which the root starts.
-template <class T>
-struct RootImages {
-  ListImages<T> list;
-  int count = 1;
-};
-
-struct WalkRules {
-  double rates[m2l_bands];
-  int min_expanded_points;   ///< Below this many points, direct sums are cheaper than M2P or P2L.
-  int min_translated_pairs;  ///< Below this many pairs, direct sums are cheaper than M2L.
-  double min_gap = 0;        ///< Boxes that are closer are summed directly: expansions do not hold softened terms.
-
-  /// Targets of at least this many points get `strict_factor` times the rates.
-  std::int64_t strict_points = std::numeric_limits<std::int64_t>::max();
-};
-
-/// Scans the counts, which are ordered by kind and then by item, and records the running total at the end of each kind.
-struct SumCounts {
-  using value_type = std::int64_t;
-  ScanInPlace<int> scan;
-  std::int64_t* totals;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum, bool final) const {
-    scan(i, sum, final);
-    const std::int64_t items = scan.count / interaction_kinds;
-    if (final && (i + 1) % items == 0) totals[i / items] = sum;
+  KOKKOS_FUNCTION void operator()(const typename Policy::member_type& team) const {
+    const int box = first_box + team.league_rank();
+    if (walk.targets.is_leaf(box)) return;
+    const DeferredLists& lists = walk.inherited;
+    std::int64_t next = 0;
+    PERCH_NO_UNROLL
+    for (int pass = 0; pass < 2; ++pass) {
+      const auto add = [&](Interaction kind, int source, Image image) {
+        if (kind != deferred) return;
+        if (pass == 1 && next < capacity) {
+          lists.sources[next] = source;
+          if (!Plain && lists.images != nullptr) lists.images[next] = image;
+        }
+        ++next;
+      };
+      walk.template visit<is_host<Space> ? 1 : 8>(box, team.team_rank(), team_size, add);
+      if (pass == 0) next = team.team_scan(next, total);
+      if (team.team_rank() == pass * (team_size - 1))
+        lists.ranges[2 * std::int64_t{box} + pass] = static_cast<int>(min(next, capacity));
+    }
   }
 };
 
-/// `Plain` leaves out images and softening, which would cost a GPU registers.
-template <class T, bool Plain>
-struct WalkLevel {
-  TreeView<T> targets;
-  TreeView<T> sources;
-  WalkRules rules;
-  RootImages<T> root;
-  int first_box;
-  int boxes;
-  int* starts[interaction_kinds] = {};
-  int* entries[interaction_kinds] = {};   ///< An entry of by_pairs is two: the start and end of a run of points.
-  Image* images[interaction_kinds] = {};  ///< Of each entry; null in open space.
-  int listed[interaction_kinds] = {};     ///< The entries of the levels above.
+/// All lists share one array of entries. Those of by_pairs are two numbers each, the start and end of a run of points,
+/// and come first so that they are aligned.
+PERCH_INLINE constexpr int list_position(int kind) { return kind == by_pairs ? 0 : kind + 1; }
 
-  /// A box's inherited sources are divided among 2^part_bits work items.
-  int part_bits = 0;
-  int* counts = nullptr;  ///< By kind, then item.
+/// A sub-warp divides a box's walk.
+template <class T, bool Plain>
+struct ListSources {
+  TreeWalk<T, Plain> walk;
+  SubWarp warp;
+  std::int64_t boxes;
+  int* starts;   ///< By list_position, then box. Counts, until they are scanned.
+  int* offsets;  ///< By kind, then item: where a lane's entries start among its box's.
+  int* entries = nullptr;
+  Image* images = nullptr;
 
   struct Count {};
   struct Write {};
 
-  PERCH_INLINE std::int64_t items() const { return std::int64_t{boxes} << part_bits; }
-
   KOKKOS_FUNCTION void operator()(Count /*step*/, std::int64_t item) const {
-    int found[interaction_kinds] = {};
-    walk(item, [&](Interaction kind, int /*entry*/, Image /*image*/) { ++found[kind]; });
-    for (int kind = 0; kind < interaction_kinds; ++kind) counts[kind * items() + item] = found[kind];
+    int found[list_kinds] = {};
+    each_entry(item, [&](Interaction kind, int /*entry*/, Image /*image*/) { ++found[kind]; });
+    PERCH_EACH
+    for (int kind = 0; kind < list_kinds; ++kind) {
+      offset(kind, item) = warp.scan(found[kind]);
+      if (warp.lane() == 0) start(kind, item) = found[kind];
+    }
   }
 
   KOKKOS_FUNCTION void operator()(Write /*step*/, std::int64_t item) const {
-    int next[interaction_kinds];
-    for (int kind = 0; kind < interaction_kinds; ++kind) next[kind] = place(kind, item);
-    for (int kind = 0; kind < interaction_kinds && first_box + item == 0; ++kind) starts[kind][0] = 0;
-    walk(item, [&](Interaction kind, int entry, Image image) {
-      if (!Plain && root.list.images != nullptr) images[kind][next[kind]] = image;
-      entries[kind][next[kind]++] = entry;
+    int next[list_kinds];
+    for (int kind = 0; kind < list_kinds; ++kind) next[kind] = start(kind, item) + offset(kind, item);
+    each_entry(item, [&](Interaction kind, int entry, Image image) {
+      if (!Plain && images != nullptr) images[next[kind]] = image;
+      entries[next[kind]++] = entry;
     });
-    if (((item + 1) & ((1 << part_bits) - 1)) != 0) return;
-    for (int kind = 0; kind < interaction_kinds; ++kind)
-      starts[kind][first_box + ((item + 1) >> part_bits)] = next[kind];
   }
 
  private:
-  static constexpr auto open = interaction_kinds;
-  static constexpr auto nothing = static_cast<Interaction>(-1);
-
-  PERCH_INLINE int place(int kind, std::int64_t item) const {
-    const int* own = counts + kind * items();
-    return listed[kind] + (own[item] - own[0]);
+  PERCH_INLINE int& start(int kind, std::int64_t item) const {
+    return starts[list_position(kind) * boxes + warp.task(item)];
   }
+  PERCH_INLINE int& offset(int kind, std::int64_t item) const { return offsets[kind * boxes * warp.size() + item]; }
 
-  /// Depth first, without a stack, since siblings have consecutive numbers.
   template <class List>
-  PERCH_INLINE void walk(std::int64_t item, const List& list) const {
-    const int target = first_box + static_cast<int>(item >> part_bits);
-    const int* inherited = starts[deferred] + targets.parent[target];
-    const std::int64_t first = target == 0 ? 0 : inherited[0];
-    const std::int64_t count = target == 0 ? root.count : inherited[1] - first;
-    const std::int64_t part = item & ((1 << part_bits) - 1);
-    std::int64_t entry = first + (part * count >> part_bits);
-    const std::int64_t end = first + ((part + 1) * count >> part_bits);
-    if (entry == end) return;
-    std::int64_t run_first = 0;  // Adjacent runs of points are merged.
-    std::int64_t run_last = 0;
+  PERCH_INLINE void each_entry(std::int64_t item, const List& list) const {
+    int run_first = 0;  // Adjacent runs of points are merged.
+    int run_last = 0;
     Image run_image{};
     const auto end_run = [&] {
       if (run_first == run_last) return;
-      list(by_pairs, static_cast<int>(run_first), run_image);
-      list(by_pairs, static_cast<int>(run_last), run_image);
+      list(by_pairs, run_first, run_image);
+      list(by_pairs, run_last, run_image);
     };
-    int top = 0;
-    Image image{};
-    const auto start_entry = [&] {
-      if constexpr (!Plain) image = ListImages<T>{target == 0 ? root.list.images : images[deferred]}.at(entry);
-      return top = target == 0 ? 0 : entries[deferred][entry];
+    const auto add = [&](Interaction kind, int source, Image image) {
+      if (kind < by_pairs) list(kind, source, image);
+      if (kind != by_pairs) return;
+      if (!(walk.sources.first[source] == run_last && image == run_image)) {
+        end_run();
+        run_first = static_cast<int>(walk.sources.first[source]);
+        run_image = image;
+      }
+      run_last = static_cast<int>(walk.sources.last[source]);
     };
-    for (int source = start_entry();;) {
-      const Interaction kind = decide(target, source, root.list.shift(image));
-      if (kind == open) {
-        source = sources.first_child[source];
-        continue;
-      }
-      if (kind == by_pairs) {
-        if (!(sources.first[source] == run_last && image == run_image)) {
-          end_run();
-          run_first = sources.first[source];
-          run_image = image;
-        }
-        run_last = sources.last[source];
-      } else if (kind != nothing) {
-        list(kind, source, image);
-      }
-      while (source != top && source + 1 == sources.first_child[sources.parent[source] + 1])
-        source = sources.parent[source];
-      if (source != top) {
-        ++source;
-      } else if (++entry < end) {
-        source = start_entry();
-      } else {
-        return end_run();
-      }
-    }
+    walk.template visit<1>(static_cast<int>(warp.task(item)), warp.lane(), warp.size(), add);
+    end_run();
   }
+};
 
-  PERCH_INLINE Interaction decide(int target, int source, const HalfShift<T>& half) const {
-    const BoxBounds<T> to = targets.bounds[target];
-    const BoxBounds<T> from = sources.bounds[source];
-    // Squares of distances: between the centres, from each centre to the other box, and between the boxes.
-    double between_centres = 0, to_target = 0, to_source = 0, between_boxes = 0, sides = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      const double along =
-          abs(Plain ? from.centre[axis] - to.centre[axis] : half.between(to.centre[axis], from.centre[axis], axis));
-      const double target_gap = max(0.0, along - to.half_side[axis]);
-      const double source_gap = max(0.0, along - from.half_side[axis]);
-      const double gap = max(0.0, target_gap - from.half_side[axis]);
-      between_centres += along * along;
-      between_boxes += gap * gap;
-      to_target += target_gap * target_gap;
-      to_source += source_gap * source_gap;
-      sides += to.half_side[axis] + from.half_side[axis];
-    }
-    if (between_centres == 0 && sides == 0 && rules.min_gap == 0) return nothing;
-    const bool is_apart = Plain || between_boxes >= rules.min_gap * rules.min_gap;
-    const double factor = !Plain && targets.count(target) >= rules.strict_points ? strict_factor : 1;
-    const double a = from.radius;
-    const double b = to.radius;
-    const auto multipole_converges = [&](double rate) { return is_apart && a * a <= rate * rate * to_target; };
-    const auto local_converges = [&](double rate) { return is_apart && b * b <= rate * rate * to_source; };
+/// Scans the counts, and records where each kind of list ends.
+struct SumCounts {
+  using value_type = std::int64_t;
+  ScanInPlace<int> scan;
+  std::int64_t* ends;
 
-    const bool target_is_leaf = targets.is_leaf(target);
-    const bool source_is_leaf = sources.is_leaf(source);
-    if (target_is_leaf && targets.count(target) * sources.count(source) < rules.min_translated_pairs) return by_pairs;
-    for (int band = m2l_bands - 1; band >= 0; --band) {
-      // Terms of high degree in both expansions converge as 4ab / d^2. Few pairs of points reach that, so 3 is enough.
-      const double rate = factor * rules.rates[band];
-      if (multipole_converges(rate) && local_converges(rate) && 3 * a * b <= rate * between_centres)
-        return static_cast<Interaction>(band);
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum, bool final) const {
+    for (int position = 0; position < list_kinds && final; ++position) {
+      if (i == (position + 1) * (scan.count / list_kinds)) ends[position] = sum;
     }
-    const bool many_sources = sources.count(source) >= rules.min_expanded_points;
-    const double rate = factor * rules.rates[0];
-    if (target_is_leaf && many_sources && multipole_converges(rate)) return by_m2p;
-    if (source_is_leaf && targets.count(target) >= rules.min_expanded_points && local_converges(rate)) return by_p2l;
-    if (target_is_leaf) return source_is_leaf || !many_sources ? by_pairs : open;
-    return !source_is_leaf && a > 1.3 * b ? open : deferred;
+    scan(i, sum, final);
   }
 };
 
 template <class Space, class T>
 class Interactions {
  public:
-  void build(const Space& space, const Tree<Space, T>& targets, const Tree<Space, T>& sources, const WalkRules& rules,
-             const RootImages<T>& root) {
+  /// Fences.
+  void build(const Space& space, const Tree<Space, T>& targets, const Tree<Space, T>& sources,
+             const WalkRules<T>& rules, const RootImages<T>& root) {
+    root_ = root.list;
+    boxes_ = targets.boxes();
     const bool is_plain = root.list.images == nullptr && rules.min_gap == 0;
-    is_plain ? walk<true>(space, targets, sources, rules, root) : walk<false>(space, targets, sources, rules, root);
+    is_plain ? build(space, targets, TreeWalk<T, true>{targets.view(), sources.view(), rules, root, {}})
+             : build(space, targets, TreeWalk<T, false>{targets.view(), sources.view(), rules, root, {}});
   }
 
-  int size(int kind) const { return lists_[kind].size; }
+  bool has_any(int kind) const {
+    const int position = list_position(kind);
+    return ends_[position] > (position > 0 ? ends_[position - 1] : 0);
+  }
 
-  ListRanges ranges(int kind) const { return {lists_[kind].starts.data(), lists_[kind].entries.data()}; }
+  ListRanges ranges(int kind) const { return {starts_.data() + list_position(kind) * boxes_, entries_.data()}; }
 
-  ListImages<T> images(int kind) const {
+  /// Those of the entries of all kinds.
+  ListImages<T> images() const {
     ListImages<T> own = root_;
-    if (own.images != nullptr) own.images = lists_[kind].images.data();
+    if (own.images != nullptr) own.images = images_.data();
     return own;
   }
 
  private:
+  static constexpr const char* label = "perch::fmm::Solver::lists";
+
   template <bool Plain>
-  void walk(const Space& space, const Tree<Space, T>& targets, const Tree<Space, T>& sources, const WalkRules& rules,
-            const RootImages<T>& root) {
-    using Kernel = WalkLevel<T, Plain>;
-    const char* label = "perch::fmm::Solver::lists";
-    Kernel kernel{targets.view(), sources.view(), rules, root, 0, 0};
-    root_ = root.list;
-    for (int kind = 0; kind < interaction_kinds; ++kind)
-      kernel.starts[kind] = lists_[kind].starts.reserve(space, std::int64_t{targets.boxes()} + 1);
-    for (int level = 0; level < targets.levels(); ++level) {
-      kernel.first_box = targets.level_start(level);
-      kernel.boxes = targets.level_start(level + 1) - kernel.first_box;
-      kernel.part_bits = is_host<Space> ? 0 : 6;
-      while (kernel.part_bits > 2 && kernel.items() > 1 << 18) --kernel.part_bits;
-      const std::int64_t counts = interaction_kinds * kernel.items();
-      kernel.counts = counts_.reserve(space, counts);
-      run_step<typename Kernel::Count>(label, space, kernel.items(), kernel);
-      Kokkos::parallel_scan(label, Range<Space>(space, 0, counts),
-                            SumCounts{{kernel.counts, counts}, totals_.reserve(space, interaction_kinds)});
-      const std::vector<std::int64_t> totals = totals_.read(space, interaction_kinds);
-      for (int kind = 0; kind < interaction_kinds; ++kind) {
-        const int added = checked_count(totals[kind]) - (kind > 0 ? checked_count(totals[kind - 1]) : 0);
-        lists_[kind].size = checked_count(std::int64_t{kernel.listed[kind]} + added);
-        kernel.entries[kind] = lists_[kind].entries.reserve(space, lists_[kind].size, kernel.listed[kind]);
-        if (root_.images != nullptr)
-          kernel.images[kind] = lists_[kind].images.reserve(space, lists_[kind].size, kernel.listed[kind]);
-      }
-      run_step<typename Kernel::Write>(label, space, kernel.items(), kernel);
-      for (int kind = 0; kind < interaction_kinds; ++kind) kernel.listed[kind] = lists_[kind].size;
+  void build(const Space& space, const Tree<Space, T>& targets, const TreeWalk<T, Plain>& walk) {
+    using Kernel = ListSources<T, Plain>;
+    int lanes = 32;
+    while (lanes > 4 && lanes * boxes_ > 1 << 19) lanes /= 2;
+    const SubWarp warp = SubWarp::of<Space>(lanes);
+    const std::int64_t counts = list_kinds * boxes_;
+    Kernel kernel{walk, warp, boxes_, starts_.reserve(space, counts + 1), offsets_.reserve(space, warp.items(counts))};
+    // Uniform points defer about 8 sources for each box. If there are more than fit, the walk is repeated.
+    for (std::int64_t room = 12 * boxes_ + 4096;; room = 4 * ends_[list_kinds]) {
+      std::int64_t* const ends = totals_.zeroed(space, list_kinds + 1);
+      const int capacity = list_deferred(space, targets, kernel.walk, room, ends + list_kinds);
+      run_step<typename Kernel::Count>(label, space, warp.items(boxes_), kernel);
+      Kokkos::parallel_scan(label, Range<Space>(space, 0, counts + 1), SumCounts{{kernel.starts, counts}, ends});
+      ends_ = totals_.read(space, list_kinds + 1);
+      if (checked_count(ends_[list_kinds]) <= capacity) break;
     }
+    const int entries = checked_count(ends_[list_kinds - 1]);
+    kernel.entries = entries_.reserve(space, entries);
+    if (root_.images != nullptr) kernel.images = images_.reserve(space, entries);
+    run_step<typename Kernel::Write>(label, space, warp.items(boxes_), kernel);
   }
 
-  struct List {
-    GrowingArray<Space, int> starts{"lists"}, entries{"lists"};
-    GrowingArray<Space, Image> images{"lists"};
-    int size = 0;
-  };
+  /// Fills `walk.inherited`, and returns its capacity, which is at least `room` or as much as an int can count.
+  template <bool Plain>
+  int list_deferred(const Space& space, const Tree<Space, T>& targets, TreeWalk<T, Plain>& walk, std::int64_t room,
+                    std::int64_t* total) {
+    using Kernel = ListDeferred<Space, T, Plain>;
+    constexpr std::int64_t most = std::numeric_limits<int>::max();
+    walk.inherited = {deferred_ranges_.reserve(space, 2 * boxes_), deferred_.reserve(space, std::min(room, most)),
+                      nullptr};
+    Kernel kernel{walk, total, std::min(deferred_.capacity(), most)};
+    if (root_.images != nullptr)
+      kernel.walk.inherited.images = walk.inherited.images = deferred_images_.reserve(space, kernel.capacity);
+    for (int level = 0; level + 1 < targets.levels(); ++level) {
+      kernel.first_box = targets.level_start(level);
+      const int teams = targets.level_start(level + 1) - kernel.first_box;
+      Kokkos::parallel_for(label, typename Kernel::Policy(space, teams, Kernel::team_size), kernel);
+    }
+    return static_cast<int>(kernel.capacity);
+  }
 
   ListImages<T> root_;
-  std::array<List, interaction_kinds> lists_;
-  GrowingArray<Space, int> counts_{"lists"};
+  std::int64_t boxes_ = 0;
+  std::vector<std::int64_t> ends_;  ///< By list_position, and then the number of deferred entries.
+  GrowingArray<Space, int> starts_{"lists"}, offsets_{"lists"}, entries_{"lists"};
+  GrowingArray<Space, int> deferred_ranges_{"lists"}, deferred_{"lists"};
+  GrowingArray<Space, Image> images_{"lists"}, deferred_images_{"lists"};
   GrowingArray<Space, std::int64_t> totals_{"lists"};
 };
 

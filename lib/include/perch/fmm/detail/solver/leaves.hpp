@@ -48,7 +48,6 @@ struct EvaluateLeaves {
   PairSources<T> sources;
   PairRuns<T> pairs;
   ListRanges expansions;
-  ListImages<T> images;  ///< Of `expansions`.
   PeriodicTerms periodic;
   const T* multipoles;
   const T* locals;
@@ -87,7 +86,7 @@ struct EvaluateLeaves {
       const std::int64_t box = multipole ? expansions.sources[entry] : group.leaf;
       const T* row = (multipole ? multipoles : locals) + box * row_size;
       const Spheres<T> boxes = multipole ? source_boxes : targets.spheres();
-      const HalfShift<T> half = Form != PairForm::plain && multipole ? images.shift(entry) : HalfShift<T>{};
+      const HalfShift<T> half = Form != PairForm::plain && multipole ? pairs.images.shift(entry) : HalfShift<T>{};
       add_expansion<Gradient>(field, at.from(boxes, box, half), boxes.unit(box), multipole, row, order, steps);
       if constexpr (Form != PairForm::plain) carry();
     }
@@ -98,23 +97,15 @@ struct EvaluateLeaves {
  private:
   PERCH_INLINE void store(const double* potentials, const PointLanes<Space, T>& gradient,
                           const PointLanes<Space, T>& at, int leaf, std::int64_t first, std::int64_t last) const {
-    const double charge_unit = *output.charge_unit;
-    const double factor = output.length_factor;
     const bool is_periodic = Form != PairForm::plain && periodic.quadratic != nullptr;
     double constant = is_periodic ? periodic.constants[0] : 0;
     for (int box = leaf; is_periodic && box > 0; box = targets.parent[box]) constant += periodic.constants[box];
     PERCH_EACH
     for (int lane = 0; lane < Of::width; ++lane) {
       if (first + lane >= last) break;
-      const std::int64_t row = output.user_rows[first + lane];
       double values[4] = {potentials[lane] + constant, gradient.x[lane], gradient.y[lane], gradient.z[lane]};
       if (is_periodic) periodic.quadratic->add(periodic.quadratic_factor, {at.x[lane], at.y[lane], at.z[lane]}, values);
-      output.potentials.set(row, 0, values[0] * factor * charge_unit);
-      if (Gradient && output.gradients.data != nullptr) {
-        PERCH_UNROLL
-        for (int axis = 0; axis < 3; ++axis)
-          output.gradients.set(row, axis, values[1 + axis] * factor * charge_unit * factor);
-      }
+      output.template store<Gradient>(output.user_rows[first + lane], values);
     }
   }
 };

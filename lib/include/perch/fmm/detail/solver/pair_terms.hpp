@@ -3,7 +3,7 @@
 // The terms between a few sources and a vector of targets, for the near field and for the check's direct sums.
 
 #include <perch/fmm/detail/backend/lane_choice.hpp>
-#include <perch/fmm/detail/solver/tree.hpp>
+#include <perch/fmm/detail/solver/tree_view.hpp>
 
 namespace perch::fmm::detail {
 
@@ -58,6 +58,12 @@ struct PairSources {
   const Particle<T>* particles;
   const Dipole<T>* dipoles;  ///< May be null.
   Softening<T> softening;
+
+  PairForm form(bool is_periodic) const {
+    if (dipoles != nullptr) return PairForm::dipoles;
+    if (softening.square > 0) return PairForm::softened;
+    return is_periodic ? PairForm::periodic : PairForm::plain;
+  }
 };
 
 template <class T, int N>
@@ -90,6 +96,8 @@ struct PairTerms {
   using Lanes = typename Of::Type;
   using Vector = PointLanes<Space, Real>;
 
+  static constexpr bool clamps_roots = sizeof(Real) == 4 && Form == PairForm::softened;  ///< On CUDA.
+
   Vector towards[N];  ///< From the targets to the source.
   Lanes square[N];
   Lanes inverse[N];  ///< 1 / r, or 0 where r is 0.
@@ -101,7 +109,13 @@ struct PairTerms {
 
   PERCH_INLINE void measure() {
     PERCH_UNROLL
-    for (int i = 0; i < N; ++i) square[i] = towards[i].dot(towards[i]);
+    for (int i = 0; i < N; ++i) {
+      square[i] = towards[i].dot(towards[i]);
+#ifdef __CUDA_ARCH__
+      if constexpr (clamps_roots)
+        square[i] = Of::from([&](int l) { return biased_square(towards[i].x[l], towards[i].y[l], towards[i].z[l]); });
+#endif
+    }
   }
 
   /// The terms of point sources. Within a softened source, 1 / r stays at its value on the surface, and set_excess
@@ -114,6 +128,10 @@ struct PairTerms {
     PERCH_UNROLL
     for (int i = 0; i < N; ++i) {
       value[i] = Form >= PairForm::softened ? lesser(inverse[i], Of::all(softening.inverse_radius)) : inverse[i];
+#ifdef __CUDA_ARCH__
+      if constexpr (clamps_roots)
+        value[i] = Of::from([&](int l) { return clamped_inverse_root(square[i][l], softening.inverse_radius); });
+#endif
       slope[i] = value[i] * value[i] * value[i];
       bend[i] = slope[i] * (value[i] * value[i] * square[i]) * Real{3};
     }

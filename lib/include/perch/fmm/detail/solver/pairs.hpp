@@ -86,9 +86,10 @@ class NearField {
     const int first_run = runs_.lists.starts[group_.leaf] / 2;
     const int last_run = runs_.lists.starts[group_.leaf + 1] / 2;
     if constexpr (Form == PairForm::plain) {
-      use(sum_runs<false>(at, {first_run, last_run, {}, false}));
+      use(sum_runs<false>(at, {first_run, last_run, {}}));
     } else {
-      Runs runs{first_run, first_run, {}, Form >= PairForm::softened && threads > 1 && meets_only_itself(at)};
+      Runs runs{first_run, first_run, {}};
+      if constexpr (Form >= PairForm::softened && threads > 1) find_own_sources(at, runs);
       for (; runs.first < last_run; runs.first = runs.last) {
         // The runs of an image are consecutive.
         const Image image = runs_.images.at(2 * runs.first);
@@ -110,24 +111,30 @@ class NearField {
     int first;
     int last;
     HalfShift<T> half;
-    bool may_skip_zeros;  ///< A distance of 0 needs no set_excess.
+
+    /// A load of sources that starts in this range has no distance of 0 but a target's to itself.
+    int own_first = 0;
+    unsigned own_count = 0;
   };
 
   PERCH_INLINE Pack<int, 2> run_at(int index) const { return load_pack<2>(runs_.lists.sources + 2 * index); }
 
-  /// Whether no other source is at the place of one of a group's targets. In one tree, it would be in their leaf. Only
-  /// a warp, which waits for each of its threads, gains from knowing.
-  PERCH_INLINE bool meets_only_itself(const Targets& at) const {
-    if (sources_.softening.square == 0 || sources_.particles != targets_.particles) return false;
+  /// In one tree, each target meets itself among its group's points. Taking set_excess for that would double a warp's
+  /// time, since it waits for each of its threads.
+  PERCH_INLINE void find_own_sources(const Targets& at, Runs& runs) const {
+    if (sources_.softening.square == 0 || sources_.particles != targets_.particles) return;
+    constexpr int longest_load = 4;
+    const int first = max(0, group_.first - (longest_load - 1));
+    const int last = group_.first + GroupShape<Space, T>::width;
     int met = 0;
-    const auto last = static_cast<int>(targets_.last[group_.leaf]);
-    for (auto i = static_cast<int>(targets_.first[group_.leaf]); i < last; ++i) {
+    for (int i = first; i < min<std::int64_t>(last + longest_load - 1, targets_.last[0]); ++i) {
       const Targets towards = Targets::all(load_read_only(sources_.particles + i).at) - at;
       const Lanes square = towards.dot(towards);
       PERCH_EACH
       for (int lane = 0; lane < Of::width; ++lane) met += square[lane] < FLT_MIN ? 1 : 0;
     }
-    return SubWarp::of<Space>(threads).sum(met) == threads * Of::width;
+    runs.own_first = first;
+    runs.own_count = SubWarp::of<Space>(threads).sum(met) == threads * Of::width ? last - first : 0;
   }
 
   template <bool Shifted>
@@ -166,7 +173,7 @@ class NearField {
                         Sums (&sums)[threads]) const {
     const Softening<T>& softening = sources_.softening;
     const LoadedSources<T, N> loaded = load<N, Shifted>(first, last, runs.half);
-    WithinSource<Space, T> within(softening, runs.may_skip_zeros);
+    WithinSource<Space, T> within(softening, static_cast<unsigned>(first - runs.own_first) < runs.own_count);
     PERCH_UNROLL
     for (int i = 0; i < threads; ++i) {
       PairTerms<Space, T, N, Form> terms;
@@ -212,8 +219,8 @@ class NearField {
     for (int i = 1; i < threads; ++i) at[i] = {exchange(own.x, i), exchange(own.y, i), exchange(own.z, i)};
 
     // One flat loop over all runs, so that the groups of a warp diverge only at its end. A lane takes `unroll`
-    // consecutive sources at a time.
-    constexpr int unroll = (Form == PairForm::dipoles ? 8 : 16) / sizeof(T);
+    // consecutive sources at a time, as many as it has registers to load at once.
+    constexpr int unroll = Form == PairForm::softened ? 2 : (Form == PairForm::dipoles ? 8 : 16) / sizeof(T);
     int run_index = runs.first;
     int last = 0;
     int padded_last = 0;

@@ -31,11 +31,7 @@ struct Evaluation {
   PairSources<T> strengths;
   FarImages<Space, T>* far_images;  ///< Null in open space.
 
-  PairForm form() const {
-    if (strengths.dipoles != nullptr) return PairForm::dipoles;
-    if (strengths.softening.square > 0) return PairForm::softened;
-    return far_images != nullptr ? PairForm::periodic : PairForm::plain;
-  }
+  PairForm form() const { return strengths.form(far_images != nullptr); }
 };
 
 /// A row for each box.
@@ -97,12 +93,12 @@ class Passes {
       translate(Operator::m2m, order, {from.first_child}, sources.level_start(level), sources.level_start(level + 1));
 
     for (int band = m2l_bands - 1; band >= 0; --band) {
-      if (lists.size(band) > 0)
-        translate(Operator::m2l, band_order(order, band), lists.ranges(band), 0, targets.boxes(), lists.images(band));
+      if (lists.has_any(band))
+        translate(Operator::m2l, band_order(order, band), lists.ranges(band), 0, targets.boxes(), lists.images());
     }
-    if (lists.size(by_p2l) > 0) {
+    if (lists.has_any(by_p2l)) {
       form("perch::fmm::p2l", {from.points(), to.spheres(), lists.ranges(by_p2l), locals, targets.boxes(), order, true,
-                               slots, lists.images(by_p2l)});
+                               slots, lists.images()});
     }
     PeriodicTerms periodic;
     if (evaluation.far_images != nullptr) {
@@ -121,9 +117,8 @@ class Passes {
                      to,
                      from.spheres(),
                      evaluation.strengths,
-                     {lists.ranges(by_pairs), lists.images(by_pairs)},
+                     {lists.ranges(by_pairs), lists.images()},
                      lists.ranges(by_m2p),
-                     lists.images(by_m2p),
                      periodic,
                      multipoles,
                      locals,

@@ -14,8 +14,12 @@ struct SampledTarget {
 };
 
 struct TargetSample {
-  const SampledTarget* targets;
+  const SampledTarget* targets;  ///< If null, the sample is every target.
   int count;
+
+  PERCH_INLINE SampledTarget operator[](std::int64_t i) const {
+    return targets != nullptr ? targets[i] : SampledTarget{static_cast<int>(i), 1};
+  }
 };
 
 /// A pseudo-random number in [0, 1) that depends only on x.
@@ -25,20 +29,20 @@ PERCH_INLINE double hashed_fraction(std::uint64_t x) {
   return static_cast<double>((x ^ (x >> 32)) * 0xD6E8FEB86659FD93 >> 32) * 0x1p-32;
 }
 
-/// Draws one target from each of `count` strata of equal probability. Without `scores` it takes every target.
+/// Draws one target from each of `count` strata of equal probability.
 struct DrawTargets {
   SubWarp warp;
   SampledTarget* sample;
   int count;
-  const Score* scores = nullptr;
-  const double* sums = nullptr;  ///< ScoreTargets::sums, after an exclusive scan.
-  Groups groups = {};
-  int group_width = 0;
-  const std::int64_t* leaf_ends = nullptr;
+  const Score* scores;
+  const double* sums;  ///< ScoreTargets::sums, after an exclusive scan.
+  Groups groups;
+  int group_width;
+  const std::int64_t* leaf_ends;
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
     const std::int64_t i = warp.task(item);
-    const SampledTarget target = scores != nullptr ? draw(i) : SampledTarget{static_cast<int>(i), 1};
+    const SampledTarget target = draw(i);
     if (warp.lane() == 0) sample[i] = target;
   }
 
@@ -84,7 +88,7 @@ template <class Space, class Real, class T>
 PERCH_INLINE PointLanes<Space, Real> sampled_points(const Particle<T>* targets, const TargetSample& sample, int first) {
   const auto along = [&](int axis) {
     return LanesOf<Space, Real>::from(
-        [&](int lane) { return Real{targets[sample.targets[min(first + lane, sample.count - 1)].point].at[axis]}; });
+        [&](int lane) { return Real{targets[sample[min(first + lane, sample.count - 1)].point].at[axis]}; });
   };
   return {along(0), along(1), along(2)};
 }
@@ -98,26 +102,16 @@ class TargetSampler {
     using Estimate = EstimateErrors<Space, T>;
     const char* label = "perch::fmm::Solver::sample";
     const auto& [sources, targets, groups, lists, order, strengths, far_images] = evaluation;
-    const bool takes_all = targets.points() <= 512;
+    if (targets.points() <= 512) return {nullptr, static_cast<int>(targets.points())};
     // At high orders the error is less uniform, and the direct sums are a smaller share of an evaluation's time.
     // Ewald's sums take three times as long.
-    const int drawn_count = (order <= 12 ? 256 : 512) / (far_images != nullptr ? 2 : 1);
-    const int count = takes_all ? static_cast<int>(targets.points()) : drawn_count;
-    SampledTarget* const sample = sample_.reserve(space, count);
-    const SubWarp warp = SubWarp::of<Space>(32);
-    const auto drawn = [&](const DrawTargets& kernel) {
-      Kokkos::parallel_for(label, Range<Space>(space, 0, warp.items(count)), kernel);
-      return TargetSample{sample, count};
-    };
-    if (takes_all) return drawn({warp, sample, count});
-
+    const int count = (order <= 12 ? 256 : 512) / (far_images != nullptr ? 2 : 1);
     SourcePower<T>* const powers = powers_.reserve(space, sources.boxes());
     BoxError<T>* const errors = errors_.reserve(space, targets.boxes());
-    Estimate estimate{sources.view(), targets.view(),        expansions, field_squares, powers,
-                      errors,         lists.ranges(by_pairs)};
+    Estimate estimate{sources.view(), targets.view(),         expansions,    field_squares, powers,
+                      errors,         lists.ranges(by_pairs), lists.images()};
     for (int band = 0; band < m2l_bands; ++band) {
       estimate.lists[band] = lists.ranges(band);
-      estimate.images[band] = lists.images(band);
       estimate.orders[band] = band_order(order, band);
     }
     run_step<typename Estimate::OfSources>(label, space, estimate.warp().items(sources.boxes()), estimate);
@@ -130,7 +124,7 @@ class TargetSampler {
                                        groups,
                                        sources.view().spheres(),
                                        lists.ranges(by_m2p),
-                                       lists.images(by_m2p),
+                                       lists.images(),
                                        field,
                                        field_squares,
                                        order,
@@ -140,7 +134,11 @@ class TargetSampler {
                                        sums};
     Kokkos::parallel_for(label, Range<Space>(space, 0, score.warp().items(groups.count)), score);
     scan_in_place(space, sums, 2 * groups.count);
-    return drawn({warp, sample, count, scores, sums, groups, GroupShape<Space, T>::width, targets.view().last});
+    const DrawTargets draw{
+        SubWarp::of<Space>(32), sample_.reserve(space, count), count, scores, sums, groups, GroupShape<Space, T>::width,
+        targets.view().last};
+    run_step<void>(label, space, draw.warp.items(count), draw);
+    return {draw.sample, count};
   }
 
  private:

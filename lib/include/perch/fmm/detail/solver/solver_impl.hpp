@@ -5,92 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <utility>
 
+#include <perch/fmm/detail/solver/all_pairs.hpp>
+#include <perch/fmm/detail/solver/any_solver.hpp>
 #include <perch/fmm/detail/solver/check.hpp>
+#include <perch/fmm/detail/solver/copies.hpp>
 
 namespace perch::fmm::detail {
-
-/// The reduction finds the largest |q|, or |p| over the working side. The loop copies the strengths into the tree in
-/// that unit, so that no sum overflows.
-template <class T>
-struct PlaceStrengths {
-  Strengths given;
-  TreeView<T> tree;
-  Dipole<T>* dipoles;
-  const double* unit;
-  double length_factor;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i, double& largest) const {
-    largest = max(largest, DBL_MIN);  // Keeps 1 / unit finite.
-    if (given.charges.data != nullptr) largest = max(largest, abs(given.charges(i)));
-    for (int axis = 0; axis < 3 && dipoles != nullptr; ++axis)
-      largest = max(largest, abs(given.dipoles(i, axis)) * (length_factor / (1 << working_side_bits)));
-  }
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    const int row = tree.user_rows[i];
-    tree.particles[i].charge = given.charges.data != nullptr ? static_cast<T>(given.charges(row) / *unit) : 0;
-    if (dipoles == nullptr) return;
-    const auto along = [&](int axis) { return static_cast<T>(given.dipoles(row, axis) * length_factor / *unit); };
-    const T x = along(0), y = along(1), z = along(2);
-    dipoles[i] = {{x, y, z}, sqrt(x * x + y * y + z * z)};
-  }
-};
-
-struct ClearField {
-  FieldOutput output;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    output.potentials.set(i, 0, 0);
-    for (int axis = 0; axis < 3 && output.gradients.data != nullptr; ++axis) output.gradients.set(i, axis, 0);
-  }
-};
-
-/// Writes a periodic tree's points in the user's order and units.
-template <class T>
-struct RestorePositions {
-  TreeView<T> tree;
-  UserArray<void> positions;
-  double length_factor;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    for (int axis = 0; axis < 3; ++axis)
-      positions.set(tree.user_rows[i], axis, tree.particles[i].at[axis] / length_factor);
-  }
-};
-
-/// A solver of either precision.
-template <class Space>
-class AnySolver {
- public:
-  AnySolver(const SolverOptions& options, bool in_double)
-      : search_(options.tolerance, in_double), options_(options), in_double_(in_double) {}
-  AnySolver(const AnySolver&) = delete;
-  AnySolver& operator=(const AnySolver&) = delete;
-  virtual ~AnySolver() = default;
-
-  virtual void set_up(const Space& space, const Positions& sources, const TargetPoints& targets,
-                      const PeriodicBox& box) = 0;
-
-  /// Returns null, or a solver in double that must take this one's place and repeat the call.
-  virtual std::unique_ptr<AnySolver> evaluate(const Space& space, const Strengths& strengths, FieldOutput output,
-                                              bool checked) = 0;
-
-  std::int64_t sources() const { return source_count_; }
-  std::int64_t targets() const { return target_count_; }
-  const PeriodicBox& box() const { return options_.box; }
-  const OrderSearch& search() const { return search_; }
-  bool in_double() const { return in_double_; }
-
- protected:
-  OrderSearch search_;
-  SolverOptions options_;
-  std::int64_t source_count_ = 0;
-  std::int64_t target_count_ = 0;
-
- private:
-  bool in_double_;
-};
 
 inline namespace PERCH_ISA {
 
@@ -111,6 +33,7 @@ class SolverImpl final : public AnySolver<Space> {
   using Base::options_;
   using Base::search_;
   using Base::source_count_;
+  using Base::sums_directly_;
   using Base::target_count_;
   static constexpr const char* name = "perch::fmm::Solver";
 
@@ -120,12 +43,15 @@ class SolverImpl final : public AnySolver<Space> {
   double leaf_points() const {
     return KernelParameters<Space>::leaf_points(likely_order(search_.tolerance()), is_host<Space>);
   }
+  bool may_refit(const Space& space, const Positions& sources, const TargetPoints& targets, const Scaling& scaling);
   void make_lists(const Space& space);
   Softening<T> softening() const;
   std::unique_ptr<Base> copy_in_double(const Space& space) const;
 
   double listed_separation_ = 0;  ///< The separation factor of the lists, or 0 if there are none.
   bool is_set_up_ = false;
+  bool is_refitted_ = false;
+  int moves_before_refit_ = 0;
   std::int64_t first_source_ = 0;  ///< As in TargetPoints.
   Scaling scaling_;
   Tree<Space, T> sources_, targets_;
@@ -137,6 +63,7 @@ class SolverImpl final : public AnySolver<Space> {
   GrowingArray<Space, Dipole<T>> dipoles_{"dipoles"};
   Passes<Space, T> passes_;
   FieldCheck<Space, T> check_;
+  AllPairs<Space, T> all_pairs_;
 };
 
 template <class Space, class T>
@@ -162,6 +89,7 @@ void SolverImpl<Space, T>::set_up(const Space& space, const Positions& sources, 
   require(options_.softening == 0 || options_.softening * scaling.factor >= 0x1p-42, name,
           "the softening is below 1e-20 of the points' extent; give 0 for none");
 
+  const bool refits = may_refit(space, sources, targets, scaling);
   is_set_up_ = false;
   options_.box = box;
   scaling_ = scaling;
@@ -169,18 +97,50 @@ void SolverImpl<Space, T>::set_up(const Space& space, const Positions& sources, 
   target_count_ = targets.points.count;
   first_source_ = targets.first_source;
   listed_separation_ = 0;
-  if (!is_empty()) {
+  const std::int64_t direct_points = options_.max_direct_points >= 0
+                                         ? options_.max_direct_points
+                                         : KernelParameters<Space>::max_direct_points(is_host<Space>);
+  sums_directly_ = !box.is_periodic() && std::max(source_count_, target_count_) <= direct_points;
+  charge_unit_.reserve(space, 1);
+  if (sums_directly_) {
+    sources_.load(space, sources, scaling_);
+    if (!has_one_tree()) targets_.load(space, targets.points, scaling_);
+    fence(space, "perch::fmm::Solver::set_up");
+  } else if (refits) {
+    sources_.refit(space);
+    if (!has_one_tree()) targets_.refit(space);
+    make_lists(space);
+  } else if (!is_empty()) {
     // For sources and targets with the same distribution, this gives the leaves of both trees the same side.
     const double leaf_size_ratio =
         std::clamp(std::sqrt(static_cast<double>(source_count_) / static_cast<double>(target_count_)), 0.25, 4.0);
     sources_.build(space, sources, source_extent, scaling_, static_cast<int>(leaf_points() * leaf_size_ratio));
     if (!has_one_tree())
       targets_.build(space, targets.points, target_extent, scaling_, static_cast<int>(leaf_points() / leaf_size_ratio));
-    charge_unit_.reserve(space, 1);
     all_ = make_groups(space, target_tree(), groups_);
     make_lists(space);
   }
   is_set_up_ = true;
+}
+
+/// In a box, some point nearly always crosses a face, so it is not tried there.
+template <class Space, class T>
+bool SolverImpl<Space, T>::may_refit(const Space& space, const Positions& sources, const TargetPoints& targets,
+                                     const Scaling& scaling) {
+  const bool was_refitted = std::exchange(is_refitted_, false);
+  const bool has_tree = is_set_up_ && !is_empty() && !sums_directly_;
+  const bool is_alike = sources.count == source_count_ && targets.points.count == target_count_ &&
+                        targets.first_source == first_source_ && scaling == scaling_;
+  if (!options_.refit || scaling.is_periodic() || !has_tree || !is_alike) return false;
+  if (moves_before_refit_ > 0) {
+    --moves_before_refit_;
+    return false;
+  }
+  is_refitted_ = sources_.may_refit(space, sources, scaling) &&
+                 (has_one_tree() || targets_.may_refit(space, targets.points, scaling));
+  // If a new tree did not last for one move, the next ones will hardly do so.
+  if (!is_refitted_ && !was_refitted) moves_before_refit_ = 7;
+  return is_refitted_;
 }
 
 template <class Space, class T>
@@ -188,11 +148,12 @@ void SolverImpl<Space, T>::make_lists(const Space& space) {
   if (listed_separation_ == search_.separation_factor()) return;
   listed_separation_ = 0;
   const int order = likely_order(search_.tolerance());
-  WalkRules rules{{},
-                  KernelParameters<Space>::min_expanded_points(order, is_host<Space>),
-                  KernelParameters<Space>::min_translated_pairs(order),
-                  softening_radius_factor * options_.softening * scaling_.factor};
-  for (int band = 0; band < m2l_bands; ++band) rules.rates[band] = band_rates[band] * search_.separation_factor();
+  WalkRules<T> rules{{},
+                     KernelParameters<Space>::min_expanded_points(order, is_host<Space>),
+                     KernelParameters<Space>::min_translated_pairs(order),
+                     static_cast<T>(softening_radius_factor * options_.softening * scaling_.factor)};
+  for (int band = 0; band < m2l_bands; ++band)
+    rules.rates[band] = static_cast<T>(band_rates[band] * search_.separation_factor());
   RootImages<T> root;
   if (options_.box.is_periodic()) {
     rules.strict_points = static_cast<std::int64_t>(strict_leaves * leaf_points());
@@ -222,7 +183,7 @@ std::unique_ptr<AnySolver<Space>> SolverImpl<Space, T>::evaluate(const Space& sp
   if (is_empty()) {
     Kokkos::parallel_for(label, Range<Space>(space, 0, target_count_), ClearField{output});
     if (!checked) return nullptr;
-    search_.accepts({});
+    search_.settle({});
     fence(space, label);
     return nullptr;
   }
@@ -237,6 +198,17 @@ std::unique_ptr<AnySolver<Space>> SolverImpl<Space, T>::evaluate(const Space& sp
   output.user_rows = target_tree().view().user_rows;
   output.charge_unit = unit;
   output.length_factor = scaling_.factor;
+  const PairSources<T> placed{sources_.view().particles, dipoles, softening()};
+  if (sums_directly_) {
+    const DirectJob<T> job{placed,
+                           source_count_,
+                           target_tree().view().particles,
+                           {nullptr, static_cast<int>(target_count_)},
+                           1,
+                           output.gradients.data != nullptr};
+    all_pairs_.evaluate(space, job, output, checked ? &search_ : nullptr);
+    return nullptr;
+  }
   for (bool done = false; !done;) {
     make_lists(space);
     const Evaluation<Space, T> evaluation{sources_,
@@ -244,7 +216,7 @@ std::unique_ptr<AnySolver<Space>> SolverImpl<Space, T>::evaluate(const Space& sp
                                           all_,
                                           lists_,
                                           search_.order(),
-                                          {sources_.view().particles, dipoles, softening()},
+                                          placed,
                                           options_.box.is_periodic() ? &far_images_ : nullptr};
     const TreeExpansions<T> expansions = passes_.run(space, evaluation, output);
     done = !checked || check_.passes(space, evaluation, expansions, output, search_);

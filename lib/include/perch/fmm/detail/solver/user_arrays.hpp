@@ -62,6 +62,18 @@ struct FieldOutput {
   const int* user_rows = nullptr;
   const double* charge_unit = nullptr;
   double length_factor = 1;
+
+  /// `field` is a potential and its gradient, in the solver's units.
+  template <bool Gradient = true>
+  PERCH_INLINE void store(std::int64_t row, const double* field) const {
+    const double unit = *charge_unit;
+    potentials.set(row, 0, field[0] * length_factor * unit);
+    if (Gradient && gradients.data != nullptr) {
+      PERCH_UNROLL
+      for (int axis = 0; axis < 3; ++axis)
+        gradients.set(row, axis, field[1 + axis] * length_factor * unit * length_factor);
+    }
+  }
 };
 
 }  // namespace perch::fmm::detail

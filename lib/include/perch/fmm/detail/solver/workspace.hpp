@@ -18,10 +18,11 @@ class GrowingArray {
   explicit GrowingArray(const char* name) : name_(name) {}
 
   Item* data() const { return view_.data(); }
+  std::int64_t capacity() const { return static_cast<std::int64_t>(view_.size()); }
 
   /// Makes room for `count` items, of which the first `kept` keep their values.
   PERCH_ONCE Item* reserve(const Space& space, std::int64_t count, std::int64_t kept = 0) {
-    if (count <= static_cast<std::int64_t>(view_.size())) return data();
+    if (count <= capacity()) return data();
     // An eighth extra, since the next level or the next positions may need a little more.
     const std::int64_t wanted = view_.size() == 0 ? count : count + count / 8;
     fence(space, "perch::fmm::Solver::grow");
@@ -95,26 +96,20 @@ struct ScanInPlace {
   }
 };
 
-template <class Space, class Value, class... Total>
-void scan_in_place(const Space& space, Value* values, std::int64_t count, Total&... total) {
+template <class Space, class Value>
+void scan_in_place(const Space& space, Value* values, std::int64_t count) {
   Kokkos::parallel_scan("perch::fmm::Solver::scan", Range<Space>(space, 0, count + 1),
-                        ScanInPlace<Value>{values, count}, total...);
+                        ScanInPlace<Value>{values, count});
 }
 
-/// Scans in place and returns the total. Fences.
-template <class Space>
-int counts_to_starts(const Space& space, int* values, std::int64_t count) {
-  std::int64_t total = 0;
-  scan_in_place(space, values, count, total);
-  fence(space, "perch::fmm::Solver::scan");
-  return checked_count(total);
-}
+/// Passes a functor of 512 bytes or more as an argument. Through constant memory, its launch would wait for the last.
+using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
 /// Runs one of a kernel's tagged operators, or for `void` its plain one.
 template <class Tag, class Bounds = Kokkos::LaunchBounds<>, class Space, class Kernel>
 void run_step(const char* label, const Space& space, std::int64_t count, const Kernel& kernel) {
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Tag, Bounds, Kokkos::IndexType<std::int64_t>>(space, 0, count),
-                       kernel);
+  using Policy = Kokkos::RangePolicy<Space, Tag, Bounds, LightWeight, Kokkos::IndexType<std::int64_t>>;
+  Kokkos::parallel_for(label, Policy(space, 0, count), kernel);
 }
 
 }  // namespace perch::fmm::detail
