@@ -124,6 +124,12 @@ TEST(CheckedSolver, RepeatsDirectSumsInDoubleWhereTheyCancel) {
   EXPECT_TRUE(solver.limited_by_rounding());
 }
 
+TEST(CheckedSolver, KeepsChargesNeutralThoughTheirRatioIsNoFloat) {
+  const Scene<float> scene({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {{1e4, 0, 0}}, {3, -1, -1, -1});
+  Solver<float> solver(Space(), scene.sources, scene.targets, {1e-4});
+  scene.expect_within(solver, 1e-4);
+}
+
 class KeptOrder : public testing::Test {
  protected:
   std::vector<double> evaluate(const Kokkos::View<double*>& charges) {

@@ -6,8 +6,8 @@
 
 namespace perch::fmm::detail {
 
-/// The reduction finds the largest |q|, or |p| over the working side. The loop copies the strengths into the tree in
-/// that unit, so that no sum overflows.
+/// The reduction finds the largest |q|, or |p| over the working side, rounded down to a power of two. The loop copies
+/// the strengths into the tree in that unit, so that none is rounded and no sum overflows.
 template <class T>
 struct PlaceStrengths {
   Strengths given;
@@ -21,6 +21,7 @@ struct PlaceStrengths {
     if (given.charges.data != nullptr) largest = max(largest, abs(given.charges(i)));
     for (int axis = 0; axis < 3 && dipoles != nullptr; ++axis)
       largest = max(largest, abs(given.dipoles(i, axis)) * (length_factor / (1 << working_side_bits)));
+    largest = bit_cast<double>(bit_cast<std::uint64_t>(largest) >> 52 << 52);
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {

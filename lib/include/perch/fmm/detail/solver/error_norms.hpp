@@ -26,7 +26,7 @@ struct CompareSample {
   KOKKOS_FUNCTION void operator()(std::int64_t i, value_type squares) const {
     const SampledTarget target = sample[i];
     const double* const exact = sums + i * direct_sum_kinds;
-    // The net charge, and the largest charge, which is 1 in these units.
+    // The net charge, and the largest charge, which is from 1 to 2 in these units.
     const double charge = quadratic != nullptr ? abs(quadratic->charge) + 1 : 0;
     const double least_normal = field.output.potentials.is_float ? FLT_MIN : DBL_MIN;
     for (int kind = 0; kind < (field.columns() > 1 ? 2 : 1); ++kind) {

@@ -147,7 +147,7 @@ class FarImages {
   const PeriodicBox::Sides& sides() const { return sides_; }
   const QuadraticTerm* quadratic() const { return quadratic_.data(); }
 
-  /// That of the last evaluation, over the largest charge. Fences.
+  /// That of the last evaluation, in the unit of PlaceStrengths. Fences.
   double net_charge(const Space& space) const { return quadratic_.read(space, 1)[0].charge; }
 
  private:

@@ -127,7 +127,7 @@ struct SumCounts {
 template <class Space, class T>
 class Interactions {
  public:
-  /// Fences.
+  /// Waits for the counts, but not for the entries.
   void build(const Space& space, const Tree<Space, T>& targets, const Tree<Space, T>& sources,
              const WalkRules<T>& rules, const RootImages<T>& root) {
     root_ = root.list;

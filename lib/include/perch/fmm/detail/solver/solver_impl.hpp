@@ -105,7 +105,6 @@ void SolverImpl<Space, T>::set_up(const Space& space, const Positions& sources, 
   if (sums_directly_) {
     sources_.load(space, sources, scaling_);
     if (!has_one_tree()) targets_.load(space, targets.points, scaling_);
-    fence(space, "perch::fmm::Solver::set_up");
   } else if (refits) {
     sources_.refit(space);
     if (!has_one_tree()) targets_.refit(space);
@@ -120,6 +119,7 @@ void SolverImpl<Space, T>::set_up(const Space& space, const Positions& sources, 
     all_ = make_groups(space, target_tree(), groups_);
     make_lists(space);
   }
+  fence(space, "perch::fmm::Solver::set_up");
   is_set_up_ = true;
 }
 

@@ -134,8 +134,8 @@ struct TreeWalk {
     const T factor = !Plain && target.points >= rules.strict_points ? static_cast<T>(strict_factor) : 1;
     const T a = from.radius;
     const T b = to.radius;
-    const auto multipole_converges = [&](T rate) { return is_apart && a * a <= rate * rate * to_target; };
-    const auto local_converges = [&](T rate) { return is_apart && b * b <= rate * rate * to_source; };
+    const auto multipole_converges = [&](T rate) { return is_apart && a * a < rate * rate * to_target; };
+    const auto local_converges = [&](T rate) { return is_apart && b * b < rate * rate * to_source; };
 
     const bool source_is_leaf = sources.is_leaf(source);
     if (target.is_leaf && target.points * sources.count(source) < rules.min_translated_pairs) return by_pairs;

@@ -92,25 +92,22 @@ struct LatticeTile {
   PERCH_INLINE Lanes* lattice(int index) const { return lattices + index * lattice_stride; }
   PERCH_INLINE Frame<Lanes> frame(int group) const { return {frames + group * frame_stride, order + 1}; }
 
-  /// Calls `work(lattice, frame, each_job)` for each of a thread's lattices, where `each_job(task)` calls `task(job)`
+  /// Calls `work(lattice, frame, each_job)` for a GPU thread's lattice, where `each_job(task)` calls `task(job)`
   /// for the thread's jobs. Adjacent threads get the same job on different lattices, which avoids divergence and bank
   /// conflicts. Jobs are sorted longest first, and every second round assigns them in reverse to balance the warps.
   template <class Member, class Work>
   PERCH_INLINE void for_each_lattice(const Member& team, int jobs, const Work& work) const {
-    constexpr bool one_thread = is_host<typename Member::execution_space>;
-    const int threads = one_thread ? 1 : team.team_size() >> lattice_bits;
-    const int own = one_thread ? 0 : team.team_rank() & ((1 << lattice_bits) - 1);
-    for (int index = own; index < (one_thread ? 1 << lattice_bits : own + 1); ++index) {
-      work(lattice(index), frame(index >> part_bits), [&](const auto& task) {
-        int rank = one_thread ? 0 : team.team_rank() >> lattice_bits;
-        PERCH_NO_UNROLL
-        for (int round = 0; round + rank < jobs; round += threads, rank = threads - 1 - rank) task(round + rank);
-      });
-    }
-    if (!one_thread) team.team_barrier();
+    const int threads = team.team_size() >> lattice_bits;
+    const int index = team.team_rank() & ((1 << lattice_bits) - 1);
+    work(lattice(index), frame(index >> part_bits), [&](const auto& task) {
+      int rank = team.team_rank() >> lattice_bits;
+      PERCH_NO_UNROLL
+      for (int round = 0; round + rank < jobs; round += threads, rank = threads - 1 - rank) task(round + rank);
+    });
+    team.team_barrier();
   }
 
-  /// The same with `task(lattice, frame, job)`, which keeps fewer registers live between jobs.
+  /// The same with `task(lattice, frame, job)`, on a CPU too. It keeps fewer registers live between jobs.
   template <class Member, class Task>
   PERCH_INLINE void for_each_job(const Member& team, int jobs, const Task& task) const {
     constexpr bool one_thread = is_host<typename Member::execution_space>;
