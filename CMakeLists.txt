@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(perch VERSION 0.2.0 DESCRIPTION "Finds the fastest place for a kernel's small read-only table" LANGUAGES CXX)
+project(perch VERSION 0.2.0 DESCRIPTION "Finds the fastest way to store and read a kernel's table" LANGUAGES CXX)
 
 option(PERCH_BUILD_APP "Build the perch application" ${PROJECT_IS_TOP_LEVEL})
 option(PERCH_BUILD_TESTS "Build the tests; needs the application" ${PERCH_BUILD_APP})

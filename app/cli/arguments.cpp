@@ -162,7 +162,7 @@ class Grammar {
     add_table_and_page(report);
   }
 
-  CLI::App app_{"Perch finds the fastest place for a kernel's small read-only table.", "perch"};
+  CLI::App app_{"Perch finds the fastest way to store and read a kernel's table.", "perch"};
   std::vector<std::string> commands_;
   Arguments arguments_;
 

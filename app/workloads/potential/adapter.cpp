@@ -62,9 +62,11 @@ class PotentialAdapter : public Adapter {
 
   std::string note() const override {
     if (order_ < 0) return {};
+    const bool lacks_energy = config_.targets_are_sources && dipoles_.size() > 0 && !config_.gradient;
     return (order_ == 0 ? "The solver summed all pairs" : "The solver chose order " + std::to_string(order_)) +
            (changed_precision_ ? " and worked in double, for the net charge" : "") +
-           (limited_by_rounding_ ? ", and found itself limited by rounding." : ".");
+           (limited_by_rounding_ ? ", and found itself limited by rounding." : ".") +
+           (lacks_energy ? " The energy of dipoles needs `gradient: true`." : "");
   }
 
  private:
