@@ -14,6 +14,9 @@ using Copy = Gather<int, Placements<placement::Global, placement::ByValue, place
 
 class Captured : public testing::Test {
  protected:
+  /// As in Kokkos, a translation unit's first launch cannot be captured.
+  Captured() { parallel_for("first", range, table, placement::Global{}, Copy{Kokkos::View<int*>("out", 100)}); }
+
   ~Captured() override {
     if (graph_ != nullptr) cudaGraphExecDestroy(graph_);
   }

@@ -31,13 +31,14 @@ struct Scratch : detail::Placement<Scratch> {
   static constexpr bool gives_view = !Use::per_item;
 
   /// Where the copy is. A table that may spill to global memory cannot keep others out of scratch. That needs slower,
-  /// generic loads, so it is disabled for a single table and for one known to have at most 4 KiB.
+  /// generic loads, so it is disabled for a single table and for one known to have at most 4 KiB. A known
+  /// address lets nvcc issue loads earlier, in more registers: that gains only where scratch limits the occupancy.
   enum Start : int { at_offset, at_offset_or_spilled, at_zero };
 
   template <class Use>
   static constexpr int fixed(const detail::StaticSizes& sizes) {
-    if (sizes.is_alone) return at_zero;
     const bool may_be_large = Use::static_bytes == 0 || Use::static_bytes > 4096;
+    if (sizes.is_alone && may_be_large) return at_zero;
     return sizes.count > 1 && !Use::per_item && may_be_large ? at_offset_or_spilled : at_offset;
   }
   static constexpr bool may_spill(int fixed) { return fixed == at_offset_or_spilled; }
