@@ -120,6 +120,17 @@ TEST(PeriodicSolver, MeetsTheToleranceOnUniformMassesInFloat) {
   expect_right(separate, 1, 2, 0);
 }
 
+TEST(PeriodicSolver, GoesOnInDoubleBeforeTheEnergyOfMassesSuffers) {
+  const Vectors<float> points = vectors<float>(cloud(20'000, {}, 9, 1));
+  const Kokkos::View<float*> potentials("potentials", 20'000);
+  const std::vector<double> mixed = random_charges(20'000, 1);
+  Solver<float> solver(Space(), points, {1e-3, 1});
+  solver.evaluate(Space(), to_device(std::vector<float>(mixed.begin(), mixed.end())), potentials);
+  EXPECT_FALSE(solver.works_in_double());
+  solver.evaluate(Space(), to_device(std::vector<float>(20'000, 1)), potentials);
+  EXPECT_TRUE(solver.works_in_double());
+}
+
 TEST(PeriodicSolver, KeepsTheNetChargeOfManyEqualMassesToTheLastDigits) {
   // Two interleaved cubic lattices, of masses 1 and 0.1, whose potentials follow from that of CsCl.
   constexpr int side = 32;

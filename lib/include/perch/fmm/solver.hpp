@@ -131,7 +131,7 @@ class Solver {
   /// Whether that field may miss the tolerance because of rounding in T: its terms cancel, or it underflows.
   bool limited_by_rounding() const { return impl_->search().limited_by_rounding(); }
 
-  /// A Solver<float> goes on in double once the net charge of a periodic box has cost it the tolerance.
+  /// A Solver<float> goes on in double once the net charge of a periodic box threatens its tolerance.
   bool works_in_double() const { return impl_->in_double(); }
 
  private:

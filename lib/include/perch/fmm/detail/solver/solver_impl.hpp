@@ -46,6 +46,7 @@ class SolverImpl final : public AnySolver<Space> {
   bool may_refit(const Space& space, const Positions& sources, const TargetPoints& targets, const Scaling& scaling);
   void make_lists(const Space& space);
   Softening<T> softening() const;
+  bool needs_double(const Space& space) const;
   std::unique_ptr<Base> copy_in_double(const Space& space) const;
 
   double listed_separation_ = 0;  ///< The separation factor of the lists, or 0 if there are none.
@@ -220,11 +221,19 @@ std::unique_ptr<AnySolver<Space>> SolverImpl<Space, T>::evaluate(const Space& sp
                                           options_.box.is_periodic() ? &far_images_ : nullptr};
     const TreeExpansions<T> expansions = passes_.run(space, evaluation, output);
     done = !checked || check_.passes(space, evaluation, expansions, output, search_);
+    if (checked && needs_double(space)) return copy_in_double(space);
   }
-  // The images of a net charge Q round a float's potentials at 2e-6 Q over the side. For N uniform masses that
-  // is 2e-6 sqrt(N) of the field, and neighbours share the error, so it adds up in the energy.
-  const bool may_gain = sizeof(T) == 4 && checked && options_.box.is_periodic() && search_.limited_by_rounding();
-  return may_gain && std::abs(far_images_.net_charge(space)) > 0.5 ? copy_in_double(space) : nullptr;
+  return nullptr;
+}
+
+/// The images of a net charge Q round a float's potentials at 2e-6 Q over the side, where N charges have a field of
+/// about sqrt(N) / 2. Neighbours share that error, so it adds up in the energy even within the tolerance. Fences.
+template <class Space, class T>
+bool SolverImpl<Space, T>::needs_double(const Space& space) const {
+  if (sizeof(T) == 8 || !options_.box.is_periodic()) return false;
+  const double charge = std::abs(far_images_.net_charge(space));
+  return 2e-6 * charge > search_.tolerance() / 4 * std::sqrt(static_cast<double>(source_count_)) ||
+         (search_.limited_by_rounding() && charge > 0.5);
 }
 
 template <class Space, class T>
