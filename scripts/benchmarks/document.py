@@ -27,7 +27,8 @@ def sections(stored: Json) -> dict[str, tuple[str, str]]:
     decks = tables.grouped(stored["cases"], lambda case: str(case.get("deck", "cases")))
     found = {}
     for deck, cases in decks.items():
-        render_deck = tables.question_tables if deck.startswith(tables.QUESTION) else tables.deck_tables
+        compares_variants = deck.startswith(tables.QUESTION) or deck == "m2l_shared"
+        render_deck = tables.question_tables if compares_variants else tables.deck_tables
         found[deck] = (f"`{deck}`", render_deck(cases))
     if stored["peers"]:
         found["peers"] = ("Peers", tables.peer_table(stored))
