@@ -9,7 +9,7 @@ namespace {
 /// A unit charge on a sphere of radius 2, spread evenly. Outside, its field is that of a point.
 class ChargedSphere : public Program {
  protected:
-  static constexpr int sources = 4000;
+  static constexpr int sources = 25'000;  ///< Too many for any device to sum directly.
   static constexpr int targets = 301;
 
   ChargedSphere() {
@@ -25,7 +25,7 @@ class ChargedSphere : public Program {
     for (int i = 0; i < targets; ++i) line += "0," + std::to_string(3 + i) + ",0\r\n";
     dir.write("line.csv", line);
     dir.write("deck.yaml", std::string(briefly) +
-                               "workload: potential\npositions: atoms.npy\ncharges: 0.00025\ntargets: line.csv\n"
+                               "workload: potential\npositions: atoms.npy\ncharges: 0.00004\ntargets: line.csv\n"
                                "tolerance: 1e-8\ngradient: true\noutput: field.npy\n");
   }
 

@@ -232,8 +232,9 @@ template <class Space, class T>
 bool SolverImpl<Space, T>::needs_double(const Space& space) const {
   if (sizeof(T) == 8 || !options_.box.is_periodic()) return false;
   const double charge = std::abs(far_images_.net_charge(space));
-  return 2e-6 * charge > search_.tolerance() / 4 * std::sqrt(static_cast<double>(source_count_)) ||
-         (search_.limited_by_rounding() && charge > 0.5);
+  const double over_root = charge / std::sqrt(static_cast<double>(source_count_));
+  const bool is_chance = over_root < 8;  // Random signs leave a net charge of about sqrt(N).
+  return (!is_chance && 2e-6 * over_root > search_.tolerance() / 4) || (search_.limited_by_rounding() && charge > 0.5);
 }
 
 template <class Space, class T>
