@@ -13,6 +13,8 @@ def group_of(source: Path) -> str:
         return f"package-{source.stem}"
     if parts[:2] == ("app", "device") or "adapter" in source.name:
         return "kernels"
+    if source.name == "solver_steps.cpp":  # A program of its own, as the examples are.
+        return "examples"
     return "-".join(parts[:-1][:2])
 
 

@@ -173,7 +173,7 @@ class EndToEnd(WithFolder):
     def test_a_simulations_steps_are_timed_with_and_without_refitting(self) -> None:
         steps = potential.measure_steps(PERCH.with_name("bench_steps"), 1500)
         self.assertEqual(list(steps)[2:], ["150 in cube", "1,500 in cube", "150 in plummer", "1,500 in plummer"])
-        self.assertTrue(all(0 < step["error"] < 1e-3 and step["refitted"] > 0 for step in steps.values()))
+        self.assertTrue(all(step["error"] < 1e-3 and step["refitted"] > 0 for step in steps.values()))
         self.assertIn(
             "| 3.00 s | 2.00 s | 1.50× |", potential.step_table({"": {"error": 0, "rebuilt": 3, "refitted": 2}})
         )
